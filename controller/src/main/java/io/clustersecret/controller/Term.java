@@ -96,6 +96,8 @@ final class Term implements Election.Work, Changes {
     // Copies whose ClusterSecret went while nobody led.
     caches.secrets().owners().forEach(planner::replan);
     pullSecrets.start(workers);
+    copies.readExisting();
+    // Any sooner, it would count the unread copies as pending, and write that on every restart.
     reporter.start(workers, planner, copies, pullSecrets);
   }
 
@@ -111,7 +113,7 @@ final class Term implements Election.Work, Changes {
 
   private void planned(Wanted wanted, boolean news) {
     if (news) {
-      copies.rollOut(wanted);
+      copies.rollOut(wanted.name());
     }
     pullSecrets.rollOut(wanted);
     reporter.changed(wanted.name());
@@ -143,10 +145,10 @@ final class Term implements Election.Work, Changes {
         finalizers.checkAll();
       }
       for (String copyName : copyNames) {
-        caches.interests().writersOf(copyName).stream()
-            .map(planner::wanted)
-            .filter(Objects::nonNull)
-            .forEach(waiting -> planned(waiting, true));
+        for (String waiting : caches.interests().writersOf(copyName)) {
+          copies.rollOut(waiting);
+          reporter.changed(waiting);
+        }
       }
     }
   }

@@ -45,6 +45,8 @@ public final class Api {
   private static final int LONGEST_STATUS = 64 * 1024;
   private static final int LONGEST_JOINED_BODY = 64 * 1024;
   private static final long LONGEST_RETRY_AFTER_SECONDS = 300;
+  private static final long PAGE_BYTES = 16 << 20;
+  private static final int LARGEST_PAGE = 500;
 
   /** Reads one JSON value; the parser stands on its first token. */
   public interface Reader<T> {
@@ -155,22 +157,29 @@ public final class Api {
     return find(request, TREE);
   }
 
-  /** Hands over the items one by one, page by page, and returns the list's resourceVersion. */
-  public <T> String list(Request request, int pageSize, Reader<T> reader, Consumer<T> items)
+  /**
+   * Hands over the items one by one, and returns the list's resourceVersion. The API server holds a
+   * page in memory and scans its index for each, so later pages are sized by the bytes of the last.
+   */
+  public <T> String list(Request request, int firstPage, Reader<T> reader, Consumer<T> items)
       throws ApiFailure {
-    Request first = request.with("limit", Integer.toString(pageSize));
-    Request page = first;
+    Request next = request;
+    int limit = firstPage;
     while (true) {
-      JsonNode metadata = send(page, json -> readPage(json, reader, items));
-      String next = metadata.path("continue").asText("");
-      if (next.isEmpty()) {
-        return metadata.path("resourceVersion").asText();
+      Page page =
+          send(next.with("limit", Integer.toString(limit)), json -> readPage(json, reader, items));
+      String token = page.metadata().path("continue").asText("");
+      if (token.isEmpty()) {
+        return page.metadata().path("resourceVersion").asText();
       }
-      page = first.with("continue", next);
+      next = request.with("continue", token);
+      limit = (int) Math.max(1, Math.min(LARGEST_PAGE, limit * PAGE_BYTES / page.bytes()));
     }
   }
 
-  private static <T> JsonNode readPage(JsonParser json, Reader<T> reader, Consumer<T> items)
+  private record Page(JsonNode metadata, long bytes) {}
+
+  private static <T> Page readPage(JsonParser json, Reader<T> reader, Consumer<T> items)
       throws IOException {
     JsonNode metadata = MissingNode.getInstance();
     for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
@@ -189,7 +198,7 @@ public final class Api {
       // Some proxy's idea of a reply must not pass for an empty list.
       throw new ApiFailure(ApiFailure.Reason.ServerError, "the API server's reply is not a list");
     }
-    return metadata;
+    return new Page(metadata, json.currentLocation().getByteOffset());
   }
 
   /** The body of a successful reply, whose reads wait no longer than {@code patience}. */

@@ -2,49 +2,36 @@ package io.clustersecret.controller.copy;
 
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.Moment;
-import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Confirmations;
 import io.clustersecret.controller.cache.KnownNamespace;
-import io.clustersecret.controller.cache.SecretRecord;
-import io.clustersecret.controller.cache.SecretReply;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.plan.Obstacle;
-import io.clustersecret.controller.plan.Plan;
 import io.clustersecret.controller.plan.Planner;
-import io.clustersecret.controller.plan.Reason;
 import io.clustersecret.controller.plan.Wanted;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
 import java.time.Duration;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Brings each (ClusterSecret, namespace) pair to its wanted state: look, decide, write, look again.
- */
+/** Queues the (ClusterSecret, namespace) pairs in which something is to be done. */
 public final class Copies {
-  /** Enough for the longest honest path. More means that someone is racing us. */
-  private static final int MOST_STEPS = 6;
+  /** A plan that is on its way may be the one that we had, which would then queue nothing. */
+  static final Duration UNTIL_PLANNED = Duration.ofSeconds(1);
 
   private final Caches caches;
   private final Planner planner;
-  private final Confirmations confirmations;
   private final CopyWriter writer;
   private final Metrics metrics;
   private final Consumer<String> progress;
   private final Survey survey;
-  private final WorkQueue<CopyKey> queue;
+  private final Convergence convergence;
+  private final WorkQueue<CopyKey> pairs;
+  private final WorkQueue<String> surveys = WorkQueue.ofNames(1);
   private final Repairs repairs = new Repairs(System::nanoTime);
   private final Rollouts rollouts = new Rollouts();
-  private final Map<CopyKey, Obstacle> failures = new ConcurrentHashMap<>();
-
-  /** Where a write is under way, or may have been carried out though no reply said so. */
-  private final Map<CopyKey, Place> doubts = new ConcurrentHashMap<>();
+  private volatile boolean existingRead;
 
   /** {@code progress} hears the name of a ClusterSecret whose status may have changed. */
   public Copies(
@@ -57,37 +44,43 @@ public final class Copies {
       Consumer<String> progress) {
     this.caches = caches;
     this.planner = planner;
-    this.confirmations = confirmations;
     this.writer = new CopyWriter(api, caches.secrets(), metrics);
     this.metrics = metrics;
     this.progress = progress;
     this.survey = new Survey(caches);
-    this.queue =
+    this.convergence = new Convergence(caches, planner, confirmations, writer, repairs, rollouts);
+    this.pairs =
         new WorkQueue<>(workers, CopyKey::clusterSecret, CopyKey::namespace, System::nanoTime);
   }
 
-  /** Returns once the bytes of the existing copies are known. */
+  /**
+   * From now on copies are made, repaired and revoked. Comparing them waits for {@link
+   * #readExisting}.
+   */
   public void start(Workers workers) {
-    writer.readAll();
-    metrics.followQueue(queue::depth);
+    metrics.followQueue(pairs::depth);
+    workers.start("survey the copies of", surveys, job -> survey(job.key()), name -> false);
     workers.start(
-        "sync the copy of", queue, this::reconcile, key -> survey.exists(key.clusterSecret()));
+        "sync the copy of", pairs, this::reconcile, key -> survey.exists(key.clusterSecret()));
+  }
+
+  /** Returns once the bytes of the existing copies are known, and the wrong ones will be queued. */
+  public void readExisting() {
+    writer.readAll();
+    existingRead = true;
+    caches.clusterSecrets().values().forEach(definition -> rollOut(definition.name()));
   }
 
   /**
    * Queues the namespaces in which something is to be done, behind more urgent work. A worker that
    * is busy with an older plan looks again after its write.
    */
-  public void rollOut(Wanted wanted) {
-    for (KnownNamespace namespace : caches.namespaces().values()) {
-      if (nextStep(wanted, namespace) != null) {
-        queue.add(new CopyKey(wanted.name(), namespace.name()));
-      }
-    }
+  public void rollOut(String clusterSecret) {
+    surveys.add(clusterSecret);
   }
 
   public void check(CopyKey key) {
-    queue.addUrgent(key);
+    pairs.addUrgent(key);
   }
 
   /** Someone else changed or deleted this copy. */
@@ -98,155 +91,39 @@ public final class Copies {
 
   /** Why the last attempt failed, if it did. */
   public @Nullable Obstacle failure(CopyKey key) {
-    return failures.get(key);
+    return convergence.failure(key);
   }
 
   /** Whether one of our own writes may have changed the Secret without the index knowing. */
   public boolean isInDoubt(CopyKey key) {
-    return doubts.containsKey(key);
+    return convergence.isInDoubt(key);
   }
 
   public Rollouts rollouts() {
     return rollouts;
   }
 
+  private void survey(String clusterSecret) {
+    Wanted wanted = planner.wanted(clusterSecret);
+    if (wanted == null) {
+      surveys.addAfter(clusterSecret, UNTIL_PLANNED);
+      return;
+    }
+    for (KnownNamespace namespace : caches.namespaces().values()) {
+      Survey.Step step = survey.next(wanted, namespace.view());
+      // One list is about to bring what would here cost a request for each copy.
+      if (step != null && (existingRead || step.action() instanceof Action.Write)) {
+        pairs.add(new CopyKey(clusterSecret, namespace.name()));
+      }
+    }
+  }
+
   private void reconcile(WorkQueue.Job<CopyKey> job) throws ApiFailure, InterruptedException {
-    CopyKey key = job.key();
     metrics.waited(job.waitedNanos());
     try {
-      converge(key, System.nanoTime() - job.waitedNanos());
-    } catch (ApiFailure e) {
-      if (Workers.isNews(e, job)) {
-        failures.put(key, new Obstacle(Reason.WriteFailed, e.getMessage()));
-      }
-      throw e;
+      convergence.run(job).ifPresent(delay -> pairs.addAfter(job.key(), delay));
     } finally {
-      progress.accept(key.clusterSecret());
-    }
-  }
-
-  private void converge(CopyKey key, long queuedNanos) throws ApiFailure, InterruptedException {
-    resolveDoubt(key);
-    for (int i = 0; i < MOST_STEPS; i++) {
-      Wanted wanted = planner.wanted(key.clusterSecret());
-      KnownNamespace namespace = caches.namespaces().get(key.namespace());
-      if (wanted == null) {
-        // Its plan is on the way, and may be the one that we had, which would queue nothing.
-        queue.addAfter(key, Duration.ofSeconds(1));
-        return;
-      }
-      Survey.Step step = namespace == null ? null : nextStep(wanted, namespace);
-      if (namespace == null || step == null) {
-        failures.remove(key);
-        return;
-      }
-      if (!(step.action() instanceof Action.Write write)) {
-        writer.read(step.place());
-        continue;
-      }
-      long planMadeAt = wanted instanceof Plan plan ? plan.madeAt() : Moment.NEVER;
-      Optional<Duration> delay =
-          write instanceof Action.Delete ? Optional.empty() : repairs.delay(key, planMadeAt);
-      if (delay.isPresent()) {
-        failures.put(key, repairs.explain(key));
-        queue.addAfter(key, delay.get());
-        return;
-      }
-      SecretRecord existing = step.existing();
-      long secretSeenAt = existing == null ? caches.secrets().lastRemoval() : existing.seenAt();
-      confirmations.require(
-          wanted.name(),
-          wanted.basis(),
-          Math.max(planMadeAt, Math.max(namespace.seenAt(), secretSeenAt)));
-      rollouts.writing(wanted.name(), 1);
-      try {
-        Optional<SecretReply> stored = attempt(key, step.place(), write);
-        rollouts.wrote(wanted.name(), write, queuedNanos);
-        repairs.wrote(key, planMadeAt);
-        if (write instanceof Action.Delivery && stored.isPresent()) {
-          requireStoredAsSent(wanted, namespace, stored.get());
-        }
-      } catch (ApiFailure e) {
-        lookAgain(step.place(), write, e);
-      } finally {
-        rollouts.writing(wanted.name(), -1);
-      }
-    }
-    throw new ApiFailure(ApiFailure.Reason.Conflict, "the Secret keeps changing");
-  }
-
-  private Survey.@Nullable Step nextStep(Wanted wanted, KnownNamespace namespace) {
-    for (Survey.Step step : survey.of(wanted, namespace.view())) {
-      if (step.needsRequest()) {
-        return step;
-      }
-    }
-    return null;
-  }
-
-  /** Reads the Secret if the failure may mean that it is not as we thought; otherwise fails. */
-  private void lookAgain(Place place, Action.Write write, ApiFailure failure)
-      throws ApiFailure, InterruptedException {
-    boolean create = write instanceof Action.Create;
-    switch (failure.reason()) {
-      case AlreadyExists, Conflict -> writer.read(place);
-      case NotFound -> {
-        if (create) {
-          throw failure;
-        }
-        writer.read(place);
-      }
-      case Quota, Denied -> {
-        // Admission answers before storage, so its refusal can hide a Secret that is there.
-        if (!create || caches.secrets().get(place) != null) {
-          throw failure;
-        }
-        writer.read(place);
-        if (caches.secrets().get(place) == null) {
-          throw failure;
-        }
-      }
-      default -> throw failure;
-    }
-  }
-
-  private Optional<SecretReply> attempt(CopyKey key, Place place, Action.Write write)
-      throws ApiFailure, InterruptedException {
-    doubts.put(key, place);
-    try {
-      Optional<SecretReply> stored = writer.write(place, write);
-      doubts.remove(key);
-      return stored;
-    } catch (ApiFailure e) {
-      if (!e.isInconclusive()) {
-        doubts.remove(key);
-      } else if (e.retryAfter().isZero()) {
-        // A server that asked for time gets it; the next attempt then begins with this read.
-        resolveDoubt(key);
-      }
-      throw e;
-    }
-  }
-
-  private void resolveDoubt(CopyKey key) throws ApiFailure, InterruptedException {
-    Place place = doubts.get(key);
-    if (place != null) {
-      writer.read(place);
-      doubts.remove(key);
-    }
-  }
-
-  /** A mutating webhook can change what we send, and sending it again at once would never end. */
-  private void requireStoredAsSent(Wanted wanted, KnownNamespace namespace, SecretReply reply)
-      throws ApiFailure {
-    SecretRecord stored = caches.secrets().get(reply.place());
-    if (stored != null
-        && stored.version() == reply.version()
-        && !stored.marks().deleting()
-        && !(Decision.decide(wanted, namespace.view(), reply.place(), stored, survey)
-            instanceof Action.Synced)) {
-      throw new ApiFailure(
-          ApiFailure.Reason.Denied, "a mutating admission webhook changes the copy as we write it");
+      progress.accept(job.key().clusterSecret());
     }
   }
 }

@@ -19,11 +19,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Carries out an action, and tells the index how the Secret then stands. */
-public final class CopyWriter {
+final class CopyWriter {
   private static final Logger LOG = LoggerFactory.getLogger(CopyWriter.class);
 
-  /** The API server holds a page in memory, and each item can be a mebibyte. */
-  private static final int PAGE = 100;
+  /** Small, because each copy can be a mebibyte. Later pages grow if they are not. */
+  private static final int FIRST_PAGE = 25;
+
+  /** Only ever sent in a dry run. */
+  private static final String SPARE_NAME = "clustersecret-dry-run";
 
   private static final int LARGE_BYTES = 64 * 1024;
 
@@ -34,21 +37,21 @@ public final class CopyWriter {
   /** Large writes take turns, to spare the memory of the API server and of every webhook. */
   private final Semaphore largeBytes = new Semaphore(4 << 20, true);
 
-  public CopyWriter(Api api, SecretIndex index, Metrics metrics) {
+  CopyWriter(Api api, SecretIndex index, Metrics metrics) {
     this.api = api;
     this.index = index;
     this.metrics = metrics;
   }
 
   /** Reads every copy's bytes in a few requests. Those that it misses are read one by one. */
-  public void readAll() {
+  void readAll() {
     if (!index.hasUnreadCopies()) {
       return;
     }
     try {
       api.list(
           Request.get(Paths.SECRETS).with("labelSelector", Marks.LABEL + "=true"),
-          PAGE,
+          FIRST_PAGE,
           SecretReply::read,
           index::learn);
     } catch (ApiFailure e) {
@@ -58,6 +61,26 @@ public final class CopyWriter {
 
   void read(Place place) throws ApiFailure, InterruptedException {
     index.read(place, () -> api.find(Request.get(Paths.secret(place)), SecretReply::read));
+  }
+
+  /**
+   * Whether a mutating webhook would change the new copy. The dry run needs a name that is free, or
+   * the answer would not show the Secret.
+   */
+  boolean wouldBeAltered(Place place, Action.Recreate action) throws ApiFailure {
+    Place spare = new Place(place.namespace(), SPARE_NAME);
+    Request create =
+        CopyRequests.create(action.plan(), action.payload(), spare, MissingNode.getInstance());
+    try {
+      SecretReply reply = api.send(create.with("dryRun", "All"), SecretReply::read);
+      return !action.payload().content().equals(reply.content());
+    } catch (ApiFailure e) {
+      if (e.isInconclusive() || e.reason() == ApiFailure.Reason.Throttled) {
+        throw e;
+      }
+      // The refusal may be of that name alone.
+      return false;
+    }
   }
 
   /** Returns the Secret as it then stands; empty if it is gone. */

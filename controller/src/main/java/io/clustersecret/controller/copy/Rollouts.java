@@ -32,17 +32,6 @@ public final class Rollouts {
 
   private final Map<String, Rollout> open = new ConcurrentHashMap<>();
 
-  private final Map<String, Integer> writing = new ConcurrentHashMap<>();
-
-  /** {@code change} is 1 before a write, and -1 once it has been counted or has failed. */
-  void writing(String clusterSecret, int change) {
-    writing.merge(clusterSecret, change, (a, b) -> a + b == 0 ? null : a + b);
-  }
-
-  public boolean isWriting(String clusterSecret) {
-    return writing.containsKey(clusterSecret);
-  }
-
   void wrote(String clusterSecret, Action.Write action, long queuedNanos) {
     int created = action instanceof Action.Create ? 1 : 0;
     int deleted = action instanceof Action.Delete ? 1 : 0;

@@ -43,6 +43,16 @@ public final class Survey implements Decision.Surroundings {
     return steps;
   }
 
+  /** The first of those steps that needs a request; null if none does. */
+  @Nullable Step next(Wanted wanted, NamespaceView namespace) {
+    for (Step step : of(wanted, namespace)) {
+      if (step.needsRequest()) {
+        return step;
+      }
+    }
+    return null;
+  }
+
   private Step step(Wanted wanted, NamespaceView namespace, String name) {
     Place place = new Place(namespace.name(), name);
     SecretRecord existing = secretAt(place);

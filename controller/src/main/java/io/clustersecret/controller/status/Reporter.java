@@ -93,10 +93,7 @@ public final class Reporter {
     Tally tally = Tally.of(planned.wanted(), caches, copies, pullSecrets);
     // Counting visits every namespace, so in a large cluster it rests even if nothing is written.
     state.quietUntil = began + Math.min(INTERVAL.toNanos(), 100 * (System.nanoTime() - began));
-    if (tally.pending == 0 && copies.rollouts().isWriting(name)) {
-      // Its last write is yet to be counted, and will call us back.
-      return;
-    }
+
     Optional<Rollouts.Rollout> rollout =
         tally.pending == 0 ? copies.rollouts().finish(name) : Optional.empty();
     rollout.ifPresent(

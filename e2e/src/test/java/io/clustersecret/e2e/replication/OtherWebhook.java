@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.replication;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -98,6 +99,18 @@ final class OtherWebhook implements AutoCloseable {
                 .putObject("status")
                 .put("message", "no: " + request.path("object"))
                 .put("reason", request.at("/object/data/token").asText()));
+  }
+
+  /** Puts data of its own into every Secret. */
+  static OtherWebhook altering(TestCluster cluster, String namespace) throws IOException {
+    byte[] patch =
+        "[{\"op\":\"add\",\"path\":\"/data\",\"value\":{\"token\":\"eA==\"}}]".getBytes(UTF_8);
+    return new OtherWebhook(
+        cluster,
+        "Mutating",
+        namespace,
+        "CREATE, UPDATE",
+        (request, response) -> response.put("patchType", "JSONPatch").put("patch", patch));
   }
 
   @Override

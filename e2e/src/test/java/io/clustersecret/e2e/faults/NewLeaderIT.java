@@ -1,0 +1,73 @@
+package io.clustersecret.e2e.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.clustersecret.e2e.faults.ProxiedControllers.Controller;
+import io.clustersecret.e2e.harness.TestCluster;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A new leader must read every copy's bytes, which takes long in a large cluster. */
+class NewLeaderIT {
+  private final TestCluster cluster = TestCluster.shared();
+  @RegisterExtension final ProxiedControllers controllers = new ProxiedControllers(cluster);
+
+  @Test
+  void copiesAreMadeRepairedAndRevokedWhileItReadsAndTheRestAreRotatedAfterwards() {
+    Rotation rotation = Rotation.delivered(cluster, 4);
+    String name = rotation.name();
+    List<String> namespaces = rotation.namespaces();
+    Controller controller = controllers.add(Map.of());
+    FaultProxy proxy = controller.proxy();
+    Injection reading = proxy.inject(NewLeaderIT::listsCopies, new Fault.Hold());
+    rotation.rotate();
+    String missed = cluster.createNamespace("team-missed");
+    controller.replica().start();
+    reading.awaitHits(1);
+
+    String added = cluster.createNamespace("team-added");
+    cluster.client().secrets().inNamespace(namespaces.get(0)).withName(name).delete();
+    cluster.patchClusterSecret(name, "{\"avoidNamespaces\":[\"" + namespaces.get(1) + "\"]}");
+
+    for (String namespace : List.of(missed, added, namespaces.get(0))) {
+      cluster.awaitValues(namespace, name, rotation.values());
+    }
+    cluster.awaitNoSecret(namespaces.get(1), name);
+    assertThat(proxy.calls(call -> call.writes("clustersecrets"))).as("status").isEmpty();
+
+    reading.end();
+    assertThat(cluster.awaitReady(name).path("synced").asInt()).isEqualTo(5);
+    for (String namespace : namespaces.subList(2, 4)) {
+      assertThat(cluster.values(namespace, name)).isEqualTo(rotation.values());
+      assertThat(proxy.calls(call -> call.namespace().equals(namespace)))
+          .extracting(Call::method)
+          .containsExactly("PATCH");
+    }
+  }
+
+  @ParameterizedTest(name = "copies of {0} bytes: pages of {1}")
+  @CsvSource({"10, 25 500", "700000, 25 17"})
+  void itReadsInPagesThatSuitTheSizeOfTheCopies(int bytes, String pages) {
+    Rotation rotation =
+        new Rotation(cluster, 26, Map.of("stringData", Map.of("padding", "x".repeat(bytes))));
+    cluster.awaitReady(rotation.name());
+
+    Controller controller = controllers.start(Map.of());
+    await("it has judged the copies")
+        .until(() -> controller.replica().metrics().sum("clustersecret_ready") == 1);
+
+    assertThat(controller.proxy().calls(NewLeaderIT::listsCopies))
+        .extracting(call -> call.target().replaceFirst(".*limit=(\\d+).*", "$1"))
+        .containsExactly(pages.split(" "));
+    assertThat(controller.proxy().calls(call -> call.name().equals(rotation.name()))).isEmpty();
+  }
+
+  private static boolean listsCopies(Call call) {
+    return call.lists("secrets") && call.target().contains("labelSelector");
+  }
+}
