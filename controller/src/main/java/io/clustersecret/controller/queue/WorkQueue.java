@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A set of keys to be worked on. A key is queued at most once, and is with at most one worker; if
  * it is added meanwhile, it comes round again.
  *
- * <p>Urgent keys go first, and groups take turns. Not one group's bulk work, nor one site's keys,
- * nor all the retries can occupy every worker, so slow failures leave room for the rest.
+ * <p>Urgent keys go first, and groups take turns, as far as the {@link Occupancy} leaves room.
  */
 public final class WorkQueue<K> {
   /**
@@ -33,13 +32,6 @@ public final class WorkQueue<K> {
    * @param failures how often it has failed in a row
    */
   public record Job<K>(K key, int failures, long waitedNanos) {}
-
-  /** In the order in which they are served. */
-  private enum Lane {
-    URGENT,
-    RETRY,
-    BULK
-  }
 
   private static final long UNSET = Long.MAX_VALUE;
 
@@ -66,24 +58,21 @@ public final class WorkQueue<K> {
   private final Map<Lane, Map<String, Deque<Entry<K>>>> lanes = new EnumMap<>(Lane.class);
   private final PriorityQueue<Timer<K>> timers =
       new PriorityQueue<>(Comparator.comparingLong(Timer::dueAt));
-  private final Map<String, Integer> bulkRunning = new HashMap<>();
-  private final Map<String, Integer> siteRunning = new HashMap<>();
+
   private final Map<String, Deque<Entry<K>>> parked = new HashMap<>();
   private final Function<K, String> group;
   private final Function<K, String> site;
   private final LongSupplier nanos;
   private final long origin;
   private final int workers;
-  private final int quarter;
-  private int retriesRunning;
-  private int unhurriedRunning;
+  private final Occupancy occupancy;
   private final AtomicInteger depth = new AtomicInteger();
   private boolean closed;
 
   /** A key's group is whose work it is, and its site is where that work goes. */
   public WorkQueue(
       int workers, Function<K, String> group, Function<K, String> site, LongSupplier nanos) {
-    this.quarter = Math.max(1, workers / 4);
+    this.occupancy = new Occupancy(workers);
     this.site = site;
     this.workers = workers;
     this.group = group;
@@ -231,26 +220,17 @@ public final class WorkQueue<K> {
     return groupsIn(lane).computeIfAbsent(group.apply(entry.key), name -> new ArrayDeque<>());
   }
 
-  private static void count(Map<String, Integer> counts, String name, int change) {
-    counts.merge(name, change, (a, b) -> a + b == 0 ? null : a + b);
-  }
-
   private void occupy(Entry<K> entry, int change) {
-    count(siteRunning, site.apply(entry.key), change);
-    unhurriedRunning += entry.takenFrom == Lane.URGENT ? 0 : change;
-    if (entry.takenFrom == Lane.RETRY) {
-      retriesRunning += change;
-    } else if (entry.takenFrom == Lane.BULK) {
-      count(bulkRunning, group.apply(entry.key), change);
-    }
+    occupancy.count(
+        requireNonNull(entry.takenFrom), group.apply(entry.key), site.apply(entry.key), change);
   }
 
   private void enqueue(Entry<K> entry, Lane lane) {
     if (entry.takenFrom != null) {
-      entry.again = isAhead(lane, entry.again) ? lane : entry.again;
+      entry.again = lane.isAheadOf(entry.again) ? lane : entry.again;
     } else if (entry.notBefore > now()) {
       schedule(entry, entry.notBefore);
-    } else if (isAhead(lane, entry.queuedIn)) {
+    } else if (lane.isAheadOf(entry.queuedIn)) {
       if (entry.queuedIn == null) {
         depth.incrementAndGet();
         entry.queuedAt = now();
@@ -259,10 +239,6 @@ public final class WorkQueue<K> {
       dequeOf(entry, lane).add(entry);
       work.signal();
     }
-  }
-
-  private static boolean isAhead(Lane lane, @Nullable Lane other) {
-    return other == null || lane.compareTo(other) < 0;
   }
 
   private void schedule(Entry<K> entry, long dueAt) {
@@ -285,15 +261,13 @@ public final class WorkQueue<K> {
   }
 
   private @Nullable Entry<K> next(Lane lane) {
-    if ((lane != Lane.URGENT && unhurriedRunning >= workers - quarter / 2)
-        || (lane == Lane.RETRY && retriesRunning >= 2 * quarter)) {
+    if (occupancy.isFull(lane)) {
       return null;
     }
     Map<String, Deque<Entry<K>>> groups = groupsIn(lane);
     for (var turns = groups.entrySet().iterator(); turns.hasNext(); ) {
       var turn = turns.next();
-      if (lane == Lane.BULK
-          && bulkRunning.getOrDefault(turn.getKey(), 0) >= Math.max(1, workers - quarter)) {
+      if (occupancy.isFull(lane, turn.getKey())) {
         continue;
       }
       Deque<Entry<K>> waiting = turn.getValue();
@@ -314,7 +288,7 @@ public final class WorkQueue<K> {
       // An entry that moved to a better lane left its old place behind.
       if (entry.queuedIn == lane) {
         String where = site.apply(entry.key);
-        if (siteRunning.getOrDefault(where, 0) < quarter) {
+        if (!occupancy.isSiteFull(where)) {
           return entry;
         }
         parked.computeIfAbsent(where, name -> new ArrayDeque<>()).add(entry);
