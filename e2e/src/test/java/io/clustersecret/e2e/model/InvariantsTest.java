@@ -1,0 +1,119 @@
+package io.clustersecret.e2e.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** The fault test is worth only as much as its checks, so each is shown to fire. */
+class InvariantsTest {
+  private static final Place SELECTED = new Place("team-a", "db");
+  private static final Place UNSELECTED = new Place("other", "db");
+  private static final Place SOURCE = new Place("team-home", "db");
+  private static final State WANTED = world();
+
+  private static State world() {
+    ObjectNode fields = JsonNodeFactory.instance.objectNode();
+    fields.putArray("matchNamespace").add("team-");
+    fields
+        .putArray("sources")
+        .addObject()
+        .putObject("secretRef")
+        .put("namespace", SOURCE.namespace())
+        .put("name", SOURCE.name());
+    State state = State.EMPTY.after(new Step.PutSource(SOURCE, Map.of("token", "right")));
+    for (Place place : List.of(SELECTED, UNSELECTED, SOURCE)) {
+      state = state.after(new Step.PutNamespace(place.namespace(), new State.Tags("prod", "")));
+    }
+    return state.after(new Step.Create("db", fields));
+  }
+
+  @Test
+  void theWantedCopyMayBeMadeAndMended() {
+    assertThat(after().judgeWrite(null, copy(SELECTED, "right"))).isEmpty();
+    assertThat(after().judgeWrite(copy(SELECTED, "wrong"), copy(SELECTED, "right"))).isEmpty();
+  }
+
+  @Test
+  void aForeignSecretMayBeTakenOnlyByReplaceAndNeverDeleted() {
+    assertThat(after().judgeWrite(foreign(SELECTED), copy(SELECTED, "right")))
+        .hasValue("a foreign Secret, a source or another's copy was changed");
+    assertThat(after(replace()).judgeWrite(foreign(SELECTED), copy(SELECTED, "right"))).isEmpty();
+    assertThat(after(replace()).judgeDeletion(foreign(SELECTED)))
+        .hasValue("a foreign Secret or a source was deleted");
+  }
+
+  @Test
+  void notEvenReplaceMayTakeASource() {
+    assertThat(after(replace()).judgeWrite(foreign(SOURCE), copy(SOURCE, "right")))
+        .hasValue("a foreign Secret, a source or another's copy was changed");
+  }
+
+  @Test
+  void aNamespaceThatWasNeverSelectedMayGetNoCopy() {
+    assertThat(after().judgeWrite(null, copy(UNSELECTED, "right")))
+        .hasValue("a namespace that was not selected got a copy");
+  }
+
+  @Test
+  void aCopyMayGetOnlyWhatWasWantedAtSomeTime() {
+    Step rotation = new Step.PutSource(SOURCE, Map.of("token", "next"));
+
+    assertThat(after().judgeWrite(null, copy(SELECTED, "next")))
+        .hasValue("a copy got something that was not wanted there");
+    assertThat(after(rotation).judgeWrite(null, copy(SELECTED, "next"))).isEmpty();
+    assertThat(after(rotation).judgeWrite(null, copy(SELECTED, "right"))).isEmpty();
+  }
+
+  @Test
+  void aCopyMayBeDeletedOnlyOnceItWasUnwanted() {
+    Stored copy = copy(SELECTED, "right");
+    Step optOut = new Step.PutNamespace(SELECTED.namespace(), new State.Tags("prod", "*"));
+
+    assertThat(after().judgeDeletion(copy)).hasValue("a copy that stayed wanted was deleted");
+    assertThat(after(new Step.DeleteSource(SOURCE)).judgeDeletion(copy))
+        .hasValue("a copy that stayed wanted was deleted");
+    assertThat(after(optOut).judgeDeletion(copy)).isEmpty();
+    assertThat(after(new Step.Delete("db", false)).judgeDeletion(copy)).isEmpty();
+  }
+
+  private static Invariants after(Step... steps) {
+    List<State> past = new ArrayList<>(List.of(WANTED));
+    for (Step step : steps) {
+      past.add(past.get(past.size() - 1).after(step));
+    }
+    return new Invariants(past, Set.of(SELECTED));
+  }
+
+  private static Step replace() {
+    return new Step.Edit(
+        "db", JsonNodeFactory.instance.objectNode().put("conflictPolicy", "Replace"));
+  }
+
+  private static Stored copy(Place place, String token) {
+    return new Stored(
+        place,
+        "2",
+        new Content("Opaque", false, Map.of("token", token)),
+        Map.of(Stored.LABEL, "true"),
+        Map.of(Stored.OWNER, "db", Stored.PLACE, place.toString()),
+        Optional.of(new OwnerReference()));
+  }
+
+  private static Stored foreign(Place place) {
+    return new Stored(
+        place,
+        "1",
+        new Content("Opaque", false, Map.of("theirs", "x")),
+        Map.of(),
+        Map.of(),
+        Optional.empty());
+  }
+}
