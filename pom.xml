@@ -32,6 +32,9 @@
     <image.base>eclipse-temurin:25-jre-alpine</image.base>
     <image.name>${project.artifactId}</image.name>
     <jib.skip>true</jib.skip>
+    <!-- Failsafe no longer heeds -DskipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 
