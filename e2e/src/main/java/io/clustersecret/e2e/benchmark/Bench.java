@@ -157,13 +157,23 @@ final class Bench implements AutoCloseable {
         .put("name", "guard.clustersecret.io")
         .put("$patch", "delete");
     api.send(Request.patch(CONFIGURATION, Request.STRATEGIC_PATCH, patch));
+    awaitGuard(false);
+  }
+
+  /** Puts it back, and waits until it is called: without its caBundle it would fail open. */
+  void switchGuardOn() {
+    sandbox.pointWebhooksAt(sandbox.webhookUrl());
+    awaitGuard(true);
+  }
+
+  private void awaitGuard(boolean called) {
     ObjectNode probe = secret("probe", "");
     probe.withObjectProperty("metadata").putObject("labels").put(Marks.LABEL, "true");
     await(
         () -> {
           double before = guardReviews();
           api.send(Request.post(Paths.secrets("default"), probe).with("dryRun", "All"));
-          return guardReviews() == before;
+          return (guardReviews() > before) == called;
         });
   }
 
@@ -184,6 +194,18 @@ final class Bench implements AutoCloseable {
     replica.launch();
     Awaitility.await().pollInterval(Duration.ofMillis(20)).atMost(PATIENCE).until(replica::isReady);
     return Samples.secondsSince(began);
+  }
+
+  /** The controller's highest resident size, once it has restarted and judged every copy again. */
+  long peakThroughRestart(int clusterSecrets) {
+    restart(sandbox.controller());
+    awaitJudged(clusterSecrets);
+    return peakMebibytes(sandbox.controller());
+  }
+
+  /** The chart's default, from which the sandbox also sizes the heap. */
+  int limitMebibytes(Role role) {
+    return (int) (sandbox.memoryLimit(role) >> 20);
   }
 
   /** The highest resident size that this process, or one before its restarts, has had. */

@@ -74,7 +74,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
     }
     if (parts.contains(Part.LARGE)) {
       try (Bench bench = new Bench(dir.resolve("large"), namespaces / 2)) {
-        ScalePart.largeSecrets(bench, report);
+        LargePart.run(bench, report);
       }
     }
     return 0;

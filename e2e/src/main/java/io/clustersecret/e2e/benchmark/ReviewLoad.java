@@ -4,16 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.clustersecret.certs.Pem;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.e2e.sandbox.Sandbox;
+import io.clustersecret.e2e.sandbox.Tls;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.security.KeyStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +22,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 
 /** Sends reviews straight to the webhook at a fixed rate, whether or not it keeps up. */
 final class ReviewLoad {
@@ -38,14 +36,7 @@ final class ReviewLoad {
         bench.api.send(
             Request.get(
                 Paths.secret(new Place(Sandbox.NAMESPACE, "clustersecret-webhook-self-signed"))));
-    KeyStore authorities = KeyStore.getInstance("PKCS12");
-    authorities.load(null, null);
-    authorities.setCertificateEntry(
-        "ca", Pem.certificates(new String(secret.at("/data/ca.crt").binaryValue(), UTF_8)).get(0));
-    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(authorities);
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(null, trust.getTrustManagers(), null);
+    SSLContext tls = Tls.trusting(new String(secret.at("/data/ca.crt").binaryValue(), UTF_8));
     http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(tls).build();
   }
 

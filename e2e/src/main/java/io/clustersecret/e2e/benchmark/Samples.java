@@ -3,20 +3,16 @@ package io.clustersecret.e2e.benchmark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.Callable;
 
 /** Measurements of one thing. */
 final class Samples {
   private final List<Double> values = new ArrayList<>();
 
-  /** One measurement. */
-  interface Run {
-    double measure() throws Exception;
-  }
-
-  static Samples of(int count, Run run) throws Exception {
+  static Samples of(int count, Callable<Double> run) throws Exception {
     Samples samples = new Samples();
     for (int i = 0; i < count; i++) {
-      samples.add(run.measure());
+      samples.add(run.call());
     }
     return samples;
   }

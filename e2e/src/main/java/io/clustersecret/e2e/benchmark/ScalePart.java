@@ -1,14 +1,13 @@
 package io.clustersecret.e2e.benchmark;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.e2e.sandbox.Role;
 
-/** The measurements on ten times as many namespaces, and those of memory under large Secrets. */
+/** The measurements on ten times as many namespaces. */
 final class ScalePart {
   private static final int CLUSTER_SECRETS = 10;
-
-  /** The chart's default for the controller, from which the sandbox also sizes the heap. */
-  private static final int MEMORY_LIMIT = 256;
 
   private ScalePart() {}
 
@@ -32,7 +31,7 @@ final class ScalePart {
     report.ratio("rotation" + size, rotation, 2);
     bench.switchGuardOff();
     report.ratio("rotation with the guard off" + size, FanOut.rotation(bench, name, runs), 1.5);
-    bench.sandbox.pointWebhooksAt(bench.sandbox.webhookUrl());
+    bench.switchGuardOn();
     report.latency(
         "a new namespace during a rotation" + size, duringRotation(bench, name, 2 * runs + 1), 150);
 
@@ -40,39 +39,29 @@ final class ScalePart {
       bench.create("token-" + i, bench.value(Bench.KIB));
     }
     bench.awaitJudged(CLUSTER_SECRETS);
-    long began = System.nanoTime();
-    long peak = peakThroughRestart(bench, CLUSTER_SECRETS);
-    String copies = CLUSTER_SECRETS * bench.namespaces + " copies";
-    report.note(
-        "a restart, until it has checked " + copies,
-        Math.round(Samples.secondsSince(began)) + " s");
-    report.memory("controller's peak RSS, " + copies, peak, MEMORY_LIMIT);
+    restart(bench, report, name);
     return rotation.product();
   }
 
-  /** One cluster holds both loads at once. */
-  static void largeSecrets(Bench bench, Report report) throws Exception {
-    bench.sandbox.up();
-    int unrelated = 4 * bench.namespaces;
-    String value = bench.value(100 * Bench.KIB);
-    bench.inParallel(
-        unrelated,
-        i ->
-            Request.post(
-                Paths.secrets(Bench.namespace(i % bench.namespaces)),
-                Bench.secret("unrelated-" + i, value)));
-    bench.create("large", bench.value(Bench.KIB * Bench.KIB));
-    bench.awaitReady("large");
-    bench.rotate("large", bench.value(Bench.KIB * Bench.KIB));
-    bench.awaitReady("large");
-    String load =
-        unrelated
-            + " unrelated Secrets of 100 KiB and 1 MiB in "
-            + bench.namespaces
-            + " namespaces";
-    report.memory("controller's peak RSS, " + load, peakThroughRestart(bench, 1), MEMORY_LIMIT);
-    report.note(
-        "webhook's peak RSS meanwhile", bench.peakMebibytes(bench.sandbox.webhook()) + " MiB");
+  private static void restart(Bench bench, Report report, String name) throws Exception {
+    String copies = CLUSTER_SECRETS * bench.namespaces + " copies";
+    try (Observer observer = new Observer(bench.api, name)) {
+      JsonNode stored = bench.api.send(Request.get(Paths.clusterSecret(name)));
+      observer.expect(stored.at("/data/token").asText());
+      long began = System.nanoTime();
+      bench.restart(bench.sandbox.controller());
+      FanOut.newNamespace(bench, observer, "bench-new-after-restart");
+      report.note(
+          "a restart with " + copies + ", until a new namespace has its copy",
+          Math.round(Samples.secondsSince(began)) + " s");
+      bench.awaitJudged(CLUSTER_SECRETS);
+      report.note(
+          "and until it has checked them all", Math.round(Samples.secondsSince(began)) + " s");
+    }
+    report.memory(
+        "controller's peak RSS, " + copies,
+        bench.peakMebibytes(bench.sandbox.controller()),
+        bench.limitMebibytes(Role.CONTROLLER));
   }
 
   private static Samples duringRotation(Bench bench, String name, int count) throws Exception {
@@ -90,11 +79,5 @@ final class ScalePart {
       bench.awaitReady(name);
       return times;
     }
-  }
-
-  private static long peakThroughRestart(Bench bench, int clusterSecrets) {
-    bench.restart(bench.sandbox.controller());
-    bench.awaitJudged(clusterSecrets);
-    return bench.peakMebibytes(bench.sandbox.controller());
   }
 }

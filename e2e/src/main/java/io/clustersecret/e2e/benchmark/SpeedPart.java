@@ -12,6 +12,7 @@ import io.clustersecret.e2e.sandbox.ApiRequests;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -46,14 +47,11 @@ final class SpeedPart {
     reviews();
     bench.switchGuardOff();
     report.ratio("rotation with the guard off" + size, FanOut.rotation(bench, NAME, runs), 1.5);
-    bench.sandbox.pointWebhooksAt(bench.sandbox.webhookUrl());
+    bench.switchGuardOn();
     latencies();
-    bench.restart(bench.sandbox.controller());
-    bench.awaitJudged(1);
+
     report.memory(
-        "controller's peak RSS, " + bench.namespaces + " copies",
-        bench.peakMebibytes(bench.sandbox.controller()),
-        134);
+        "controller's peak RSS, " + bench.namespaces + " copies", bench.peakThroughRestart(1), 134);
     report.memory("webhook's peak RSS", bench.peakMebibytes(bench.sandbox.webhook()), 128);
     return rotation.product();
   }
@@ -66,7 +64,7 @@ final class SpeedPart {
     AtomicLong lastFinalized = new AtomicLong();
     Cache<Boolean> finalizers =
         new Cache<>(
-            (object, previous) -> NamespaceView.of(object).finalized(),
+            (object, previous) -> NamespaceView.of(object).hasFinalizer(),
             (name, had, has) -> {
               lastFinalized.set(System.nanoTime());
               finalized.addAndGet(
@@ -167,7 +165,7 @@ final class SpeedPart {
               () -> FanOut.newNamespace(bench, observer, "bench-new-" + next.incrementAndGet())),
           20);
       next.set(0);
-      Samples.Run repair =
+      Callable<Double> repair =
           () -> {
             Place place = new Place(Bench.namespace(next.getAndIncrement()), NAME);
             observer.expect(value);

@@ -9,14 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
-import java.security.KeyStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 
 /** etcd, kube-apiserver and kube-controller-manager on loopback. It runs no Pods. */
 public final class ControlPlane {
@@ -72,15 +70,9 @@ public final class ControlPlane {
       ServingCertificate serving =
           new ServingCertificate(
               Pem.privateKey(Disk.read(keyFile())), Pem.certificates(Disk.read(certificateFile())));
-      KeyStore store = serving.keyStore(password);
-      store.setCertificateEntry("ca", Pem.certificates(Disk.read(caFile())).get(0));
       KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-      keys.init(store, password);
-      TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-      trust.init(store);
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-      return context;
+      keys.init(serving.keyStore(password), password);
+      return Tls.trusting(Disk.read(caFile()), keys.getKeyManagers());
     } catch (GeneralSecurityException e) {
       throw new SandboxException("Cannot load the API server's key pair", e);
     }

@@ -71,7 +71,7 @@ public final class Replica {
 
   /** Starts it and returns at once. */
   public Replica launch() {
-    long memory = sandbox.chart().memoryLimit(role);
+    long memory = sandbox.memoryLimit(role);
     Path jar = Project.jar(role.module());
     if (sandbox.settings().detached()) {
       // It outlives this command, and the next build rewrites the jar in place.

@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sandbox implements AutoCloseable {
   /** The namespace of the chart's release. */
+  /** No Service leads to a sandbox's webhook, so it need not wait for one to forget it. */
+  private static final List<String> VALUES =
+      List.of("webhook.env[0].name=SHUTDOWN_DELAY", "webhook.env[0].value=0s");
+
   public static final String NAMESPACE = "clustersecret";
 
   private final Path dir;
@@ -37,7 +41,7 @@ public final class Sandbox implements AutoCloseable {
   public Sandbox(Path dir, Settings settings) {
     this.dir = Disk.createDirectory(dir.toAbsolutePath().normalize());
     this.settings = settings;
-    this.chart = new RenderedChart(settings.values());
+    this.chart = new RenderedChart(VALUES);
   }
 
   /** Starts whatever is not running, and returns when admission and replication work. */
@@ -150,6 +154,11 @@ public final class Sandbox implements AutoCloseable {
 
   Settings settings() {
     return settings;
+  }
+
+  /** The chart's default for this process, in bytes. */
+  public long memoryLimit(Role role) {
+    return chart.memoryLimit(role);
   }
 
   RenderedChart chart() {

@@ -112,6 +112,12 @@ public enum Tool {
   }
 
   private Path install() {
+    int server = serverMinor();
+    if (!fits(Version.parse(pinned).orElseThrow(), server)) {
+      throw new SandboxException(
+          "Your kube-apiserver is 1.%d. Put a %s of that version on the PATH, or name it in %s."
+              .formatted(server, program, variable()));
+    }
     String byHand =
         "put %s %s on the PATH, or name it in %s".formatted(program, pinned, variable());
     return ToolCache.install(condaPackage, pinned, byHand).resolve(program);

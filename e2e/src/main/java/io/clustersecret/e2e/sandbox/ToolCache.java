@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
 /** Pinned conda-forge packages, installed once into the user's cache. */
@@ -51,15 +52,24 @@ final class ToolCache {
             .with("--prefix", prefix.toString(), "--override-channels", "--channel", "conda-forge");
     CompletableFuture<Command.Result> running =
         CompletableFuture.supplyAsync(() -> create.run(spec));
-    while (running.copy().completeOnTimeout(null, 1, TimeUnit.SECONDS).join() == null) {
-      System.err.print('.');
-    }
-    System.err.println();
-    Command.Result result = running.join();
+    Command.Result result = awaitWithDots(running);
     if (!result.succeeded()) {
       throw new SandboxException(
           "micromamba could not install %s. Try again, or %s.%n%s%s"
               .formatted(spec, byHand, result.out(), result.err()));
+    }
+  }
+
+  private static Command.Result awaitWithDots(CompletableFuture<Command.Result> running) {
+    try {
+      while (running.copy().completeOnTimeout(null, 1, TimeUnit.SECONDS).join() == null) {
+        System.err.print('.');
+      }
+      return running.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof SandboxException explained ? explained : e;
+    } finally {
+      System.err.println();
     }
   }
 

@@ -2,9 +2,9 @@ package io.clustersecret.e2e.admission;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.clustersecret.certs.Pem;
 import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.Replica;
+import io.clustersecret.e2e.sandbox.Tls;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
 import java.io.IOException;
@@ -12,7 +12,6 @@ import java.net.Socket;
 import java.net.SocketException;
 import java.net.URI;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.Base64;
 import java.util.List;
@@ -20,7 +19,6 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocket;
-import javax.net.ssl.TrustManagerFactory;
 
 /** Connections straight to a webhook replica, which trust what the API server is told to trust. */
 record Direct(TestCluster cluster, Replica replica) {
@@ -72,16 +70,7 @@ record Direct(TestCluster cluster, Replica replica) {
   }
 
   SSLContext trust() throws IOException, GeneralSecurityException {
-    KeyStore roots = KeyStore.getInstance("JKS");
-    roots.load(null, null);
-    for (X509Certificate root : Pem.certificates(bundles(cluster).get(0))) {
-      roots.setCertificateEntry("ca-" + roots.size(), root);
-    }
-    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(roots);
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(null, trust.getTrustManagers(), null);
-    return context;
+    return Tls.trusting(bundles(cluster).get(0));
   }
 
   SSLSocket connect(String protocol) throws IOException, GeneralSecurityException {

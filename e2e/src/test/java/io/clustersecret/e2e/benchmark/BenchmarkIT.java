@@ -28,6 +28,7 @@ class BenchmarkIT {
             "| a deleted copy is back",
             "10× the namespaces",
             "peak RSS, 2 copies",
+            "| a restart with 200 copies, until a new namespace has its copy",
             "peak RSS, 200 copies",
             "unrelated Secrets",
             "| copy guard, p99",
