@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A few named texts that all replicas share, with a version to settle who writes. */
 public interface CertificateStore {
-  /** What is stored now, not a cached copy; empty if the store does not exist. */
+  /**
+   * What is stored; empty if the store does not exist. It may be as old as a watch can be silent,
+   * about a minute, but never older than the last {@link #write}.
+   */
   Optional<Stored> read() throws IOException;
 
   /**

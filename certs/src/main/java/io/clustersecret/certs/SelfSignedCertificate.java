@@ -37,8 +37,8 @@ import org.slf4j.LoggerFactory;
  * life. A CA leaves the bundle when it expires, and no certificate outlives its CA.
  *
  * <p>A replica publishes only a bundle that it has just read and in which nothing is due. So one
- * without the successor was read before the successor was due, and would have to be in flight for a
- * ninth of the CA's life to arrive after the successor began to sign.
+ * without the successor was read before the successor was due, and would have to be stale, or in
+ * flight, for a ninth of the CA's life to arrive after the successor began to sign.
  *
  * <h2>Repair</h2>
  *

@@ -17,7 +17,7 @@ public record ServingCertificate(PrivateKey key, List<X509Certificate> chain) {
     }
   }
 
-  /** When the first certificate of the chain expires. */
+  /** The earliest expiry in the chain. */
   public Instant notAfter() {
     return chain.stream().map(Certificates::notAfter).min(Instant::compareTo).orElseThrow();
   }

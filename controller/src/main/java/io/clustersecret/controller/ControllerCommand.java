@@ -6,6 +6,7 @@ import io.clustersecret.common.process.Launcher;
 import io.clustersecret.common.process.ProbeServer;
 import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.process.Version;
+import io.clustersecret.common.rules.Syntax;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.SecretMarks;
 import io.clustersecret.controller.install.InstallCrdCommand;
@@ -97,6 +98,7 @@ public final class ControllerCommand implements Callable<Integer> {
     process.require(
         apiRateLimit == 0 || apiRateLimit >= 0.1, "--api-rate-limit must be 0, or at least 0.1");
     process.require(leaseDuration.toSeconds() >= 2, "--lease-duration must be at least 2s");
+    process.requireName("--lease-name", leaseName, Syntax.NAME);
     Api api = process.start();
     CollectorRegistry registry = new CollectorRegistry();
     Metrics metrics = new Metrics(registry);

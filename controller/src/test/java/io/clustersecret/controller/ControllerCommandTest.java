@@ -27,6 +27,8 @@ class ControllerCommandTest {
           NAMESPACE_FINALIZERS | maybe  | is not a boolean
           LOG_LEVEL            | chatty | --log-level
           API_RATE_LIMIT       | -1     | --api-rate-limit must be 0, or at least 0.1
+          POD_NAMESPACE        | a/b    | --pod-namespace "a/b" is not a namespace's name
+          LEASE_NAME           | My One | --lease-name "My One" is not a valid name
           """)
   void aBadSettingStopsTheStartAndIsNamed(String variable, String value, String complaint) {
     StringWriter err = new StringWriter();

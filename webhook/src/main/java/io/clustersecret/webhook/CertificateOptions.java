@@ -4,9 +4,10 @@ import io.clustersecret.certs.CertificateSource;
 import io.clustersecret.certs.MountedCertificate;
 import io.clustersecret.certs.SelfSignedCertificate;
 import io.clustersecret.common.kube.Api;
-import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.process.ProcessOptions;
+import io.clustersecret.common.rules.Syntax;
+import io.clustersecret.common.text.Text;
 import io.clustersecret.webhook.tls.CaBundles;
 import io.clustersecret.webhook.tls.SecretStore;
 import java.io.IOException;
@@ -80,6 +81,8 @@ final class CertificateOptions {
     process.require(
         certificateFile != null || !hosts.isBlank(),
         "give --tls-cert-file and --tls-key-file, or --tls-hosts for a self-signed certificate");
+    process.requireName("--tls-secret", secret, Syntax.NAME);
+    process.requireName("--webhook-configuration", configuration, Syntax.NAME);
     process.require(!interval.isZero(), "--certificate-check-interval must be more than 0");
   }
 
@@ -98,7 +101,7 @@ final class CertificateOptions {
               process.settings().pullSecrets(),
               process.watchTimeout(),
               onChange),
-          Marks.split(hosts),
+          Text.commaSeparated(hosts),
           caLifetime,
           lifetime,
           clock);

@@ -120,6 +120,7 @@ public final class Informer implements AutoCloseable {
         }
       } catch (RuntimeException e) {
         LOG.error("The watch of {} met a bug, and starts again", resource(), e);
+        up = false;
         version = null;
         pause(Backoff.WATCHES.longest());
       }

@@ -83,7 +83,7 @@ final class ReplyStream extends InputStream implements AsyncBody.Consumer<List<B
     return count == 0 && length > 0 ? read(into, offset, length) : count;
   }
 
-  /** Any thread may close it; a reader then sees the end. */
+  /** Any thread may close it; a reader then fails, once it has had what was buffered. */
   @Override
   public void close() {
     AsyncBody unfinished;

@@ -1,8 +1,6 @@
 package io.clustersecret.common.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Arrays;
-import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -54,10 +52,5 @@ public final class Marks {
   /** Anyone who can edit an object can write a mark, and names from marks go into URLs. */
   public static boolean isName(String text) {
     return NAME.matcher(text).matches();
-  }
-
-  /** The items of a comma-separated mark. */
-  public static List<String> split(String list) {
-    return Arrays.stream(list.split(",", -1)).map(String::strip).filter(s -> !s.isEmpty()).toList();
   }
 }

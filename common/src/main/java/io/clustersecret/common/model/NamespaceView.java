@@ -2,6 +2,7 @@ package io.clustersecret.common.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.common.text.Text;
 import java.util.List;
 import java.util.Map;
 
@@ -9,7 +10,7 @@ import java.util.Map;
  * What we keep of a namespace.
  *
  * @param exclusions the ClusterSecrets that it opts out of
- * @param finalized whether it has our finalizer
+ * @param hasFinalizer whether it has our finalizer
  */
 public record NamespaceView(
     String name,
@@ -18,7 +19,7 @@ public record NamespaceView(
     Map<String, String> labels,
     List<String> exclusions,
     Phase phase,
-    boolean finalized) {
+    boolean hasFinalizer) {
 
   /** How far a namespace's deletion has come. */
   public enum Phase {
@@ -32,7 +33,10 @@ public record NamespaceView(
     JsonNode metadata = namespace.path("metadata");
     Phase phase = Phase.ACTIVE;
     if (metadata.hasNonNull("deletionTimestamp")) {
-      boolean emptying = Json.strings(namespace.at("/spec/finalizers")).contains("kubernetes");
+      // Metadata alone cannot tell, and doubt must not read as the phase in which we delete.
+      boolean emptying =
+          !namespace.has("status")
+              || Json.strings(namespace.at("/spec/finalizers")).contains("kubernetes");
       phase = emptying ? Phase.TERMINATING : Phase.ABANDONED;
     }
     return new NamespaceView(
@@ -40,7 +44,7 @@ public record NamespaceView(
         metadata.path("uid").asText(),
         Json.version(namespace),
         Json.stringMap(metadata.path("labels")),
-        Marks.split(metadata.path("annotations").path(Marks.EXCLUDE).asText("")),
+        Text.commaSeparated(metadata.path("annotations").path(Marks.EXCLUDE).asText("")),
         phase,
         Json.strings(metadata.path("finalizers")).contains(Marks.FINALIZER));
   }

@@ -3,6 +3,7 @@ package io.clustersecret.common.model;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ public record PullSecretEntries(List<String> names, Map<String, String> added) {
     serviceAccount.path("imagePullSecrets").forEach(e -> names.add(e.path("name").asText("")));
     Map<String, String> added = new HashMap<>();
     JsonNode mark = serviceAccount.at("/metadata/annotations").path(Marks.PULL_SECRETS);
-    for (String item : Marks.split(mark.asText(""))) {
+    for (String item : Text.commaSeparated(mark.asText(""))) {
       int equals = item.indexOf('=');
       if (equals > 0 && Marks.isName(item.substring(equals + 1))) {
         added.put(item.substring(0, equals), item.substring(equals + 1));

@@ -79,7 +79,8 @@ public final class Launcher {
   }
 
   /**
-   * Runs the action on SIGTERM or Ctrl-C, and then exits with 0: being asked to stop is no failure.
+   * Runs the action on SIGTERM or Ctrl-C, and then exits with 0 unless the command had failed:
+   * being asked to stop is no failure.
    */
   public static void onStop(AutoCloseable action) {
     Runnable stop =

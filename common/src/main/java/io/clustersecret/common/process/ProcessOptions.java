@@ -1,8 +1,9 @@
 package io.clustersecret.common.process;
 
 import io.clustersecret.common.kube.Api;
-import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.rules.Syntax;
+import io.clustersecret.common.text.Text;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
@@ -79,6 +80,9 @@ public final class ProcessOptions {
   /** Sets up logging, and a client for the cluster. */
   public Api start() throws IOException {
     require(watchTimeout.toSeconds() >= 1, "--watch-timeout must be at least 1s");
+    if (podNamespace != null) {
+      requireName("--pod-namespace", podNamespace, Syntax.NAMESPACE);
+    }
     Logging.configure(logLevel, logFormat);
     try {
       Config config = Config.autoConfigure(null);
@@ -107,8 +111,15 @@ public final class ProcessOptions {
     }
   }
 
+  /** Refuses a name that no object can have, before it becomes part of a request's path. */
+  public void requireName(String flag, String name, Syntax syntax) {
+    syntax
+        .objection(flag + " " + Text.quote(name), name)
+        .ifPresent(complaint -> require(false, complaint));
+  }
+
   public Settings settings() {
-    return new Settings(replaceExisting, Marks.split(blockedLabels), pullSecrets);
+    return new Settings(replaceExisting, Text.commaSeparated(blockedLabels), pullSecrets);
   }
 
   /** Known once {@link #start} has run. */

@@ -57,7 +57,11 @@ public final class ClusterSecretParser {
                 root.get("missingSourcePolicy").choice("Keep", "Delete", false),
                 root.get("suspend").flag()));
     return new Parsed(
-        problems.isEmpty() ? clusterSecret : null, List.copyOf(problems), data.sources());
+        problems.isEmpty() ? clusterSecret : null,
+        List.copyOf(problems),
+        data.sources(),
+        clusterSecret.policies().replace(),
+        clusterSecret.serviceAccounts());
   }
 
   /** The problem with a source that the ClusterSecret itself wrote. */

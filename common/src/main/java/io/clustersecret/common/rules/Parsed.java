@@ -10,5 +10,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param valid null if there are problems
  * @param sources those that it names, even if it is invalid: they are protected all the same
+ * @param replaces whether its effective conflictPolicy is Replace, even if it is invalid
+ * @param serviceAccounts those that it names, likewise, so that one rejection can list everything
  */
-public record Parsed(@Nullable ClusterSecret valid, List<Problem> problems, List<Source> sources) {}
+public record Parsed(
+    @Nullable ClusterSecret valid,
+    List<Problem> problems,
+    List<Source> sources,
+    boolean replaces,
+    List<String> serviceAccounts) {}

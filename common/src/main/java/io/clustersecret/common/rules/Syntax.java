@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Kubernetes' rules for names. */
-enum Syntax {
+public enum Syntax {
   NAMESPACE(
       "a namespace's name",
       "at most 63 lower-case letters, digits and \"-\", with a letter or digit at each end"),
@@ -48,12 +48,17 @@ enum Syntax {
     return check(entry, key, "this");
   }
 
+  /** What is wrong with the text, if anything; {@code subject} begins the sentence. */
+  public Optional<String> objection(String subject, String text) {
+    return accepts(text)
+        ? Optional.empty()
+        : Optional.of(subject + " is not " + what + "; use " + advice);
+  }
+
   private boolean check(Field field, String text, String subject) {
-    boolean right = accepts(text);
-    if (!right) {
-      field.reject(subject + " is not " + what + "; use " + advice);
-    }
-    return right;
+    Optional<String> objection = objection(subject, text);
+    objection.ifPresent(field::reject);
+    return objection.isEmpty();
   }
 
   private boolean accepts(String text) {

@@ -1,9 +1,11 @@
 package io.clustersecret.common.text;
 
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.stream.Collectors;
 
-/** Puts users' text, and counts of things, into messages. */
+/** Puts users' text, and counts of things, into messages, and takes their lists apart. */
 public final class Text {
   private static final int LONGEST = 120;
   private static final int EXAMPLES = 5;
@@ -37,6 +39,11 @@ public final class Text {
               }
             });
     return line.toString();
+  }
+
+  /** The items of a comma-separated list, without spaces or empty ones. */
+  public static List<String> commaSeparated(String list) {
+    return Arrays.stream(list.split(",", -1)).map(String::strip).filter(s -> !s.isEmpty()).toList();
   }
 
   /** {@code 1 namespace}, {@code 2 namespaces}. */

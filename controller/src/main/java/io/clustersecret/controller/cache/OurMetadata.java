@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.text.Text;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -79,7 +80,7 @@ public record OurMetadata(@Nullable Keys keys, String digest) {
   private static Map<String, String> pick(JsonNode entries, List<String> marks, JsonNode listed) {
     List<String> keys = new ArrayList<>(marks);
     if (listed.isTextual()) {
-      keys.addAll(Marks.split(listed.asText()));
+      keys.addAll(Text.commaSeparated(listed.asText()));
     }
     Map<String, String> picked = new HashMap<>();
     for (String key : keys) {

@@ -70,7 +70,7 @@ public final class NamespaceFinalizers {
     NamespaceView namespace = known.view();
     boolean needed = eligible.test(name) && holdsCopy(name);
     // Kubernetes takes no new finalizer once the deletion has begun.
-    if (needed != namespace.finalized() && !(needed && namespace.isTerminating())) {
+    if (needed != namespace.hasFinalizer() && !(needed && namespace.isTerminating())) {
       metrics.count("finalizer", () -> api.send(request(namespace, needed)));
     }
   }

@@ -56,7 +56,7 @@ public final class Release {
         PAGE,
         json -> NamespaceView.of(Api.TREE.read(json)),
         namespace -> {
-          if (namespace.finalized()) {
+          if (namespace.hasFinalizer()) {
             holding.add(namespace);
           }
         });

@@ -65,7 +65,7 @@ class GuardIT {
         .containsExactly(
             "this Secret is a copy of the ClusterSecret "
                 + name
-                + ", so your change to its data will be undone; change the ClusterSecret or its source instead");
+                + ", which undoes changes to its data unless it is suspended or gone; change the ClusterSecret or its source instead");
     cluster.awaitValues(team, name, Map.of("user", "app"));
   }
 

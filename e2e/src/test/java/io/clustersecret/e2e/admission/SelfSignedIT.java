@@ -8,8 +8,11 @@ import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.Replica;
 import io.clustersecret.e2e.sandbox.Role;
 import io.clustersecret.e2e.sandbox.Sandbox;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +38,38 @@ class SelfSignedIT {
 
     await().until(() -> Direct.bundles(cluster).equals(bundles) && stored.equals(stored()));
     await().until(() -> requests.admit().succeeded());
+  }
+
+  @Test
+  void somebodyElsesBinaryEntrySurvivesOurWrite() {
+    var secret = cluster.client().secrets().inNamespace(Sandbox.NAMESPACE).withName(SECRET);
+    String binary = Base64.getEncoder().encodeToString(new byte[] {0x30, (byte) 0x82, -1, 0});
+
+    secret.patch(
+        PatchContext.of(PatchType.JSON_MERGE),
+        "{\"data\":{\"keystore.p12\":\"" + binary + "\",\"ca.crt\":null}}");
+
+    await("the missing entry is written back").until(() -> stored().containsKey("ca.crt"));
+    assertThat(secret.get().getData()).containsEntry("keystore.p12", binary);
+  }
+
+  @Test
+  void aNamespaceThatDoesNotExistIsNamedAsTheCause() {
+    Replica replica =
+        cluster
+            .newReplica(Role.WEBHOOK)
+            .set("KUBECONFIG", cluster.kubeconfig().file().toString())
+            .set("POD_NAMESPACE", "nowhere")
+            .launch();
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(replica.log().text())
+                    .contains(
+                        "cannot write the Secret nowhere/"
+                            + SECRET
+                            + ": its namespace does not exist"));
   }
 
   @Test

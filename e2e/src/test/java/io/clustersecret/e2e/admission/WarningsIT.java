@@ -20,7 +20,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class WarningsIT {
   private static final String HERE = "matchNamespace: [${test}-]";
   private static final String DATA = "stringData: {user: app}";
-  private static final String GAIN = "1 namespace would gain the Secret: ${test}-a";
+  private static final String GAIN = "1 namespace would gain a copy: ${test}-a";
 
   @RegisterExtension final TestCluster cluster = TestCluster.shared();
   private String team;
@@ -42,20 +42,20 @@ class WarningsIT {
 
     assertDryRun(
         clusterSecret("matchNamespace: [${test}-nowhere]", DATA),
-        "no namespace is selected now; one that matches later will get the Secret");
+        "no namespace is selected now; one that matches later will get a copy");
     assertDryRun(
         clusterSecret("matchNamespace: [kube-system]", DATA),
-        "1 namespace would gain the Secret: kube-system",
-        "system namespaces are selected (kube-system); unless they need the Secret, add them to avoidNamespaces");
+        "1 namespace would gain a copy: kube-system",
+        "system namespaces are selected (kube-system); unless they need a copy, add them to avoidNamespaces");
     assertDryRun(
         clusterSecret("matchNamespace: [${test}-a]", DATA),
-        "2 namespaces would gain the Secret: ${test}-a, ${test}-a-test",
+        "2 namespaces would gain a copy: ${test}-a, ${test}-a-test",
         "matchNamespace[0]: \"${test}-a\" also selects longer names (${test}-a-test); for whole names only, write \"${test}-a$\"");
     assertDryRun(
         clusterSecret(HERE, "avoidNamespaces: ['${test}-*-test', 'dev, prod']", DATA),
         "avoidNamespaces[0]: \"${test}-*-test\" is read as a regular expression, where \"*\" repeats the character before it; for any text, write \"${test}-.*-test$\"",
         "avoidNamespaces[1]: \"dev, prod\" has a capital, \"_\", a comma or a space, which no namespace's name has; give each name as an item of its own, in lower case",
-        "2 namespaces would gain the Secret: ${test}-a, ${test}-a-test");
+        "2 namespaces would gain a copy: ${test}-a, ${test}-a-test");
   }
 
   @Test
@@ -135,7 +135,7 @@ class WarningsIT {
     assertDryRun(
         clusterSecret(HERE, DATA, target, "conflictPolicy: Replace"),
         GAIN,
-        found + "it will be overwritten, unless it is a source, a copy or another controller's");
+        found + "it will be overwritten, unless it is a source or another controller's");
   }
 
   @Test
@@ -147,14 +147,34 @@ class WarningsIT {
 
     assertDryRun(
         moved,
-        "7 namespaces would gain the Secret: ${test}-b1, ${test}-b2, ${test}-b3, ${test}-b4, ${test}-b5 and 2 more",
-        "1 namespace would lose the Secret: ${test}-a");
+        "7 namespaces would gain a copy: ${test}-b1, ${test}-b2, ${test}-b3, ${test}-b4, ${test}-b5 and 2 more",
+        "1 namespace would lose its copy: ${test}-a");
     assertThat(cluster.clusterSecret(cluster.name("db")).at("/metadata/generation").asInt())
         .isEqualTo(1);
 
     assertThat(warnings(cluster.apply(moved)))
-        .containsExactly("1 namespace will lose the Secret: " + team);
+        .containsExactly("1 namespace will lose its copy: " + team);
     cluster.awaitNoSecret(team, cluster.name("db"));
+  }
+
+  @Test
+  void thereIsNoPreviewAgainstAStoredPatternThatIsTooCostlyToTry() {
+    cluster.createNamespace("a".repeat(55));
+    cluster.applyUnchecked(clusterSecret("matchNamespace: ['${test}-(a+)+(a+)+b']", DATA));
+
+    assertDryRun(clusterSecret(HERE, DATA));
+  }
+
+  @Test
+  void anotherClusterSecretsCopyIsNotCalledForeignNorPromisedToReplace() {
+    cluster.apply(clusterSecret(HERE, DATA));
+    cluster.awaitReady(cluster.name("db"));
+
+    assertDryRun(
+        clusterSecret(HERE, DATA, "target: {name: ${test}-db}", "conflictPolicy: Replace")
+            .replaceFirst("\\$\\{test}-db", "\\${test}-rival"),
+        GAIN,
+        "another ClusterSecret's copy named ${test}-db is in the way in 1 namespace (${test}-a); it stays while that ClusterSecret exists");
   }
 
   @Test

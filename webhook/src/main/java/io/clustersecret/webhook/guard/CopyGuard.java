@@ -49,6 +49,6 @@ public final class CopyGuard implements Reviewer {
         List.of(
             "this Secret is a copy of the ClusterSecret "
                 + owner
-                + ", so your change to its data will be undone; change the ClusterSecret or its source instead"));
+                + ", which undoes changes to its data unless it is suspended or gone; change the ClusterSecret or its source instead"));
   }
 }

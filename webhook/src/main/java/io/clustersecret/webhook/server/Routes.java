@@ -19,6 +19,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,7 +28,6 @@ public final class Routes {
   private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
   private static final int WAITING = 128;
 
-  private final Executor large = pool("large-review", 2);
   private final Counter decisions;
   private final Histogram durations;
   private final Map<String, Handler> handlers = new HashMap<>();
@@ -75,21 +75,26 @@ public final class Routes {
 
   private void add(String name, int room, Reviewer reviewer, Executor ordinary) {
     Semaphore bodyBytes = new Semaphore(room * Body.MAX_BYTES);
+    // One at a time, for its memory, and never behind another reviewer's, which may be waiting.
+    Executor large = pool(name + "-large", 1);
+    Function<Body, Executor> threads = body -> body.isLarge() ? large : ordinary;
     List.of("allowed", "denied", "refused").forEach(decision -> decisions.labels(name, decision));
     handlers.put(
         "/" + name,
         context ->
-            context.future(() -> serve(context, name, new Body(bodyBytes), reviewer, ordinary)));
+            context.future(() -> serve(context, name, new Body(bodyBytes), reviewer, threads)));
   }
 
   private CompletableFuture<?> serve(
-      Context context, String name, Body body, Reviewer reviewer, Executor ordinary) {
+      Context context,
+      String name,
+      Body body,
+      Reviewer reviewer,
+      Function<Body, Executor> threads) {
     Histogram.Timer timer = durations.labels(name).startTimer();
     return body.collect(context.req())
         .thenCompose(
-            full ->
-                CompletableFuture.supplyAsync(
-                    () -> judge(full, reviewer), full.isLarge() ? large : ordinary))
+            full -> CompletableFuture.supplyAsync(() -> judge(full, reviewer), threads.apply(full)))
         .handle(
             (exchange, error) -> {
               body.close();

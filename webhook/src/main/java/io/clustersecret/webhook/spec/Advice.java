@@ -7,7 +7,7 @@ import io.clustersecret.common.pattern.Match;
 import io.clustersecret.common.pattern.PythonPattern;
 import io.clustersecret.common.rules.Globs;
 import io.clustersecret.common.rules.SecretRules;
-import io.clustersecret.common.rules.UnknownFields;
+import io.clustersecret.common.text.Spelling;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ final class Advice {
       SecretRules.BUILT_IN_TYPES.stream()
           .filter(known -> known.endsWith("/" + type))
           .findFirst()
-          .or(() -> UnknownFields.nearest(type, SecretRules.BUILT_IN_TYPES))
+          .or(() -> Spelling.nearest(type, SecretRules.BUILT_IN_TYPES))
           .ifPresent(
               near ->
                   warnings.add(
@@ -101,7 +101,7 @@ final class Advice {
 
   static List<String> onSelection(Selection selection, SortedSet<String> selected) {
     if (selected.isEmpty()) {
-      return List.of("no namespace is selected now; one that matches later will get the Secret");
+      return List.of("no namespace is selected now; one that matches later will get a copy");
     }
     List<String> warnings = new ArrayList<>();
     List<String> system =
@@ -112,7 +112,7 @@ final class Advice {
       warnings.add(
           "system namespaces are selected ("
               + Text.some(system)
-              + "); unless they need the Secret, add them to avoidNamespaces");
+              + "); unless they need a copy, add them to avoidNamespaces");
     }
     List<PythonPattern> patterns = Objects.requireNonNullElse(selection.match(), List.of());
     List<String> partly =
@@ -145,7 +145,7 @@ final class Advice {
         && (pattern.matchesWhole(name) || !LOOKS_WHOLE.matcher(pattern.source()).matches());
   }
 
-  /** Who gains and who loses the Secret. A real write mentions only a loss. */
+  /** Who gains and who loses a copy. A real write mentions only a loss. */
   static List<String> preview(
       SortedSet<String> before, SortedSet<String> after, boolean dryRun, boolean suspended) {
     List<String> gained = after.stream().filter(name -> !before.contains(name)).toList();
@@ -158,7 +158,7 @@ final class Advice {
           when
               + Text.count(gained.size(), "namespace")
               + verb
-              + "gain the Secret: "
+              + "gain a copy: "
               + Text.some(gained));
     }
     if (!lost.isEmpty()) {
@@ -166,7 +166,7 @@ final class Advice {
           when
               + Text.count(lost.size(), "namespace")
               + verb
-              + "lose the Secret: "
+              + (lost.size() == 1 ? "lose its copy: " : "lose their copies: ")
               + Text.some(lost));
     }
     return warnings;

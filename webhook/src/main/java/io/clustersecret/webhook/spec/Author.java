@@ -29,7 +29,7 @@ final class Author {
   }
 
   /** What the author would gain through this ClusterSecret that they do not have already. */
-  List<Problem> overreach(Parsed parsed, JsonNode manifest, Settings settings) throws ApiFailure {
+  List<Problem> overreach(Parsed parsed, Settings settings) throws ApiFailure {
     List<Problem> problems = new ArrayList<>();
     String who = "forbidden: the user " + Text.quote(review.username()) + " may not ";
     for (Source source : parsed.sources()) {
@@ -43,17 +43,16 @@ final class Author {
                     + ", and so may not share it; ask for that permission"));
       }
     }
-    String policy = manifest.path("conflictPolicy").asText("");
-    boolean byDefault = policy.isEmpty() && settings.replaceExisting();
-    if ((byDefault || policy.equals("Replace")) && !may("update", "secrets", "", "")) {
-      String why = byDefault ? "Replace, the default here, needs" : "Replace needs";
+    if (parsed.replaces() && !may("update", "secrets", "", "")) {
+      String why =
+          settings.replaceExisting() ? "Replace, the default here, needs" : "Replace needs";
       problems.add(
           new Problem(
               "conflictPolicy",
               who + "update Secrets in all namespaces, which " + why + "; write Skip"));
     }
     if (settings.pullSecrets()
-        && !manifest.path("serviceAccounts").isEmpty()
+        && !parsed.serviceAccounts().isEmpty()
         && !may("patch", "serviceaccounts", "", "")) {
       problems.add(
           new Problem(

@@ -10,10 +10,13 @@ import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Warns of the Secrets that are in the copies' way. */
 final class ForeignSecrets {
@@ -29,7 +32,8 @@ final class ForeignSecrets {
       Api api, Author author, ClusterSecret clusterSecret, Set<String> selected, Findings findings)
       throws ApiFailure {
     String name = clusterSecret.target().name();
-    SortedSet<String> foreign = new TreeSet<>();
+    SortedSet<String> taken = new TreeSet<>();
+    Set<String> byCopies = new HashSet<>();
     // Version 0 is served from the API server's cache, and so costs etcd no scan of all Secrets.
     Request list =
         Request.get(Paths.SECRETS)
@@ -43,38 +47,55 @@ final class ForeignSecrets {
         secret -> {
           JsonNode metadata = secret.path("metadata");
           String namespace = metadata.path("namespace").asText();
+          String owner = Marks.ownerOf(metadata);
           if (selected.contains(namespace)
-              && !clusterSecret.name().equals(Marks.ownerOf(metadata))
+              && !clusterSecret.name().equals(owner)
               && !Marks.isAdoptable(metadata)) {
-            foreign.add(namespace);
+            taken.add(namespace);
+            if (owner != null) {
+              byCopies.add(namespace);
+            }
           }
         });
+    Map<Boolean, List<String>> visible =
+        visibleTo(author, name, taken).stream()
+            .collect(Collectors.partitioningBy(byCopies::contains));
+    visible.forEach(
+        (isCopy, where) -> {
+          if (!where.isEmpty()) {
+            findings.warnings().add(warning(clusterSecret, isCopy, where));
+          }
+        });
+  }
+
+  private static List<String> visibleTo(Author author, String name, SortedSet<String> namespaces)
+      throws ApiFailure {
+    if (namespaces.isEmpty() || author.mayRead(new Place("", name))) {
+      return List.copyOf(namespaces);
+    }
     List<String> visible = new ArrayList<>();
-    if (!foreign.isEmpty() && author.mayRead(new Place("", name))) {
-      visible.addAll(foreign);
-    } else {
-      for (String namespace : foreign.stream().limit(MOST_QUESTIONS).toList()) {
-        if (author.mayRead(new Place(namespace, name))) {
-          visible.add(namespace);
-        }
+    for (String namespace : namespaces.stream().limit(MOST_QUESTIONS).toList()) {
+      if (author.mayRead(new Place(namespace, name))) {
+        visible.add(namespace);
       }
     }
-    if (!visible.isEmpty()) {
-      String outcome =
-          clusterSecret.policies().replace()
-              ? "it will be overwritten, unless it is a source, a copy or another controller's"
-              : "it stays, and there will be no copy there";
-      findings
-          .warnings()
-          .add(
-              "a foreign Secret named "
-                  + name
-                  + " is in the way in "
-                  + Text.count(visible.size(), "namespace")
-                  + " ("
-                  + Text.some(visible)
-                  + "); "
-                  + outcome);
+    return visible;
+  }
+
+  private static String warning(ClusterSecret clusterSecret, boolean isCopy, List<String> where) {
+    String outcome = "it stays, and there will be no copy there";
+    if (clusterSecret.policies().replace()) {
+      outcome =
+          isCopy
+              ? "it stays while that ClusterSecret exists"
+              : "it will be overwritten, unless it is a source or another controller's";
     }
+    return "%s named %s is in the way in %s (%s); %s"
+        .formatted(
+            isCopy ? "another ClusterSecret's copy" : "a foreign Secret",
+            clusterSecret.target().name(),
+            Text.count(where.size(), "namespace"),
+            Text.some(where),
+            outcome);
   }
 }

@@ -15,6 +15,7 @@ import io.clustersecret.webhook.review.Review;
 import io.clustersecret.webhook.review.Reviewer;
 import io.clustersecret.webhook.review.Verdict;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -73,8 +74,7 @@ public final class SpecReviewer implements Reviewer {
     findings.problems().addAll(parsed.problems());
     Author author = new Author(api, review);
     if (!within(
-        AUTHORIZATION,
-        () -> findings.problems().addAll(author.overreach(parsed, manifest, settings)))) {
+        AUTHORIZATION, () -> findings.problems().addAll(author.overreach(parsed, settings)))) {
       findings
           .problems()
           .add(
@@ -143,31 +143,48 @@ public final class SpecReviewer implements Reviewer {
       return;
     }
     Reach reach = Reach.of(valid, namespaces);
-    if (!reach.tooCostly().isEmpty()) {
-      findings.problems().addAll(PatternCost.check(review.object(), List.of(), reach.tooCostly()));
+    if (reach.tooCostly().isPresent()) {
+      findings
+          .problems()
+          .addAll(
+              PatternCost.check(review.object(), List.of(), reach.tooCostly().stream().toList()));
       return;
     }
 
-    // What an invalid ClusterSecret had reached cannot be told.
-    if (old != null || !review.isUpdate()) {
-      SortedSet<String> before =
-          old == null ? new TreeSet<>() : Reach.of(old, namespaces).selected();
+    if (old != null) {
+      findings.warnings().addAll(changes(old, valid, reach.selected(), review.isDryRun()));
+    } else if (!review.isUpdate()) {
       findings
           .warnings()
           .addAll(
               Advice.preview(
-                  before, reach.selected(), review.isDryRun(), valid.policies().suspend()));
-      if (old != null && !Collections.disjoint(before, reach.selected())) {
-        findings
-            .warnings()
-            .addAll(Advice.onRename(old.target(), valid.target(), review.isDryRun()));
-      }
+                  new TreeSet<>(),
+                  reach.selected(),
+                  review.isDryRun(),
+                  valid.policies().suspend()));
     }
     findings.warnings().addAll(Advice.onSelection(valid.selection(), reach.selected()));
     if (secretLookups) {
       sources.check(valid, review.object().hasNonNull("type"), findings);
       ForeignSecrets.check(api, author, valid, reach.selected(), findings);
     }
+  }
+
+  private List<String> changes(
+      ClusterSecret old, ClusterSecret valid, SortedSet<String> after, boolean dryRun)
+      throws InterruptedException {
+    Reach before = Reach.of(old, namespaces);
+    if (before.tooCostly().isPresent()) {
+      // As for an invalid ClusterSecret, what it had reached cannot be told.
+      return List.of();
+    }
+    List<String> warnings =
+        new ArrayList<>(
+            Advice.preview(before.selected(), after, dryRun, valid.policies().suspend()));
+    if (!Collections.disjoint(before.selected(), after)) {
+      warnings.addAll(Advice.onRename(old.target(), valid.target(), dryRun));
+    }
+    return warnings;
   }
 
   /** Whether the step succeeded in time. */

@@ -1,7 +1,5 @@
 package io.clustersecret.webhook.tls;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.certs.CertificateStore;
@@ -13,6 +11,8 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.text.Json;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the self-signed certificates in a Secret. */
 public final class SecretStore implements CertificateStore {
+  /** Ours are ASCII, and this one brings back any byte of somebody else's entry. */
+  private static final Charset LOSSLESS = StandardCharsets.ISO_8859_1;
+
   private final Api api;
   private final Place place;
   private final ObjectWatch watch;
@@ -48,7 +51,7 @@ public final class SecretStore implements CertificateStore {
         object -> {
           Map<String, String> entries = new HashMap<>();
           SecretData.ofSecret(object)
-              .forEach((key, value) -> entries.put(key, new String(value, UTF_8)));
+              .forEach((key, value) -> entries.put(key, new String(value, LOSSLESS)));
           return new Stored(entries, Long.toString(Json.version(object)));
         });
   }
@@ -69,7 +72,7 @@ public final class SecretStore implements CertificateStore {
         .put("name", place.name())
         .put("resourceVersion", expectedVersion);
     ObjectNode data = object.putObject("data");
-    entries.forEach((key, value) -> data.put(key, value.getBytes(UTF_8)));
+    entries.forEach((key, value) -> data.put(key, value.getBytes(LOSSLESS)));
     watch.doubt();
     try {
       api.send(
@@ -78,10 +81,14 @@ public final class SecretStore implements CertificateStore {
               : Request.put(Paths.secret(place), object));
       return true;
     } catch (ApiFailure e) {
-      if (e.isExpected()) {
+      boolean missing = e.reason() == ApiFailure.Reason.NotFound;
+      if (e.reason() == ApiFailure.Reason.AlreadyExists
+          || e.reason() == ApiFailure.Reason.Conflict
+          || (missing && expectedVersion != null)) {
         return false;
       }
-      throw new IOException("cannot write the Secret " + place + ": " + e.getMessage(), e);
+      String why = missing ? "its namespace does not exist" : e.getMessage();
+      throw new IOException("cannot write the Secret " + place + ": " + why, e);
     }
   }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.AfterEach;
@@ -112,6 +113,20 @@ class TlsServerTest {
     assertThat(post("held", "{}" + padding).get().statusCode())
         .as("the room is given back")
         .isEqualTo(200);
+  }
+
+  @Test
+  void largeReviewsThatWaitHoldUpNoOtherReviewersLargeOnes() throws Exception {
+    String large = "{}" + " ".repeat(70_000);
+    var held = Stream.generate(() -> post("held", large)).limit(4).toList();
+    entered.acquire();
+
+    for (int i = 0; i < held.size(); i++) {
+      assertThat(post("quick", large).get().statusCode()).isEqualTo(200);
+    }
+
+    released.countDown();
+    assertThat(held).allMatch(reply -> reply.join().statusCode() == 200);
   }
 
   @Test
