@@ -83,12 +83,13 @@ public final class Planner {
 
   /**
    * A cycle that this change closes is found by planning it; one that it breaks or moves is not.
+   * Any known cycle counts, since the others in it may have found it before this ClusterSecret did.
    */
   public void revised(String name) {
-    replan(name);
-    if (cyclic.contains(name)) {
+    if (!cyclic.isEmpty()) {
       replanChains();
     }
+    replan(name);
   }
 
   private void replanChains() {
