@@ -54,7 +54,17 @@ final class FencedLease extends LeaseLock {
 
   @Override
   public synchronized void update(KubernetesClient client, LeaderElectionRecord record) {
-    write(record, () -> super.update(client, record));
+    // The elector releases with a null holder, which its patch leaves out: the old name would stay.
+    LeaderElectionRecord named =
+        record.getHolderIdentity() != null
+            ? record
+            : new LeaderElectionRecord(
+                "",
+                record.getLeaseDuration(),
+                record.getAcquireTime(),
+                record.getRenewTime(),
+                record.getLeaderTransitions());
+    write(named, () -> super.update(client, named));
   }
 
   private void write(LeaderElectionRecord record, Runnable request) {

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.clustersecret.e2e.faults.ProxiedControllers.Controller;
 import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.sandbox.Sandbox;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -40,6 +41,23 @@ class ReplicasIT {
 
     rotation.awaitDelivery();
     assertThat(leader.log().problems()).isEmpty();
+  }
+
+  @Test
+  void theLeaseNamesNobodyOnceTheLastReplicaHasStopped() {
+    Controller leader = controllers.start(Map.of());
+    controllers.awaitLeader();
+    var lease =
+        cluster
+            .client()
+            .leases()
+            .inNamespace(Sandbox.NAMESPACE)
+            .withName("clustersecret-controller");
+    assertThat(lease.require().getSpec().getHolderIdentity()).isEqualTo(leader.replica().name());
+
+    leader.replica().stop();
+
+    assertThat(lease.require().getSpec().getHolderIdentity()).isNullOrEmpty();
   }
 
   @Test
