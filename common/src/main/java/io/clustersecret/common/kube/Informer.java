@@ -196,7 +196,7 @@ public final class Informer implements AutoCloseable {
   private void deliver(Consumer<JsonNode> action, JsonNode object) {
     try {
       action.accept(object);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | StackOverflowError e) {
       LOG.error("Cannot handle {} {}", resource(), object.at("/metadata/name").asText(), e);
     }
   }

@@ -88,7 +88,10 @@ final class ReplyStream extends InputStream implements AsyncBody.Consumer<List<B
   public void close() {
     AsyncBody unfinished;
     synchronized (this) {
-      unfinished = ended ? null : body;
+      if (ended) {
+        return;
+      }
+      unfinished = body;
       end(new InterruptedIOException());
     }
     if (unfinished != null) {

@@ -95,6 +95,20 @@ public final class Launcher {
     Runtime.getRuntime().addShutdownHook(new Thread(stop, "stop"));
   }
 
+  /**
+   * After an Error the process ends, to be started afresh. It would otherwise keep the Lease and
+   * look healthy, with a watch or a worker gone for good.
+   */
+  static void threadEnded(Thread thread, Throwable cause) {
+    try {
+      LoggerFactory.getLogger(Launcher.class).error("Thread {} ended", thread.getName(), cause);
+    } finally {
+      if (cause instanceof Error) {
+        Runtime.getRuntime().halt(CommandLine.ExitCode.SOFTWARE);
+      }
+    }
+  }
+
   private static Duration duration(String text) {
     Matcher matcher = DURATION.matcher(text.equals("0") ? "0s" : text);
     if (!matcher.matches()) {

@@ -80,9 +80,6 @@ public final class Logging {
           @Override
           public void close() {}
         });
-    Thread.setDefaultUncaughtExceptionHandler(
-        (thread, error) ->
-            OURS.log(Level.ERROR.threshold, "Thread " + thread.getName() + " ended", error));
   }
 
   static String line(LogRecord record, Format format) {

@@ -77,13 +77,15 @@ public final class ProcessOptions {
           "A watch is renewed this often, and other requests get two thirds of it. Default 45s.")
   private Duration watchTimeout;
 
-  /** Sets up logging, and a client for the cluster. */
+  /** Sets up logging and the JVM, and makes a client for the cluster. */
   public Api start() throws IOException {
     require(watchTimeout.toSeconds() >= 1, "--watch-timeout must be at least 1s");
     if (podNamespace != null) {
       requireName("--pod-namespace", podNamespace, Syntax.NAMESPACE);
     }
     Logging.configure(logLevel, logFormat);
+    Thread.setDefaultUncaughtExceptionHandler(Launcher::threadEnded);
+    HeapTrimmer.start();
     try {
       Config config = Config.autoConfigure(null);
       if (config.getCurrentContext() == null && System.getenv("KUBERNETES_SERVICE_HOST") == null) {

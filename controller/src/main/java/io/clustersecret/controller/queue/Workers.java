@@ -92,7 +92,7 @@ public final class Workers {
               LOG.warn("Cannot {} {}, and will keep trying: {}", task, key, e.getMessage());
             }
           }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
           queue.failed(key, Duration.ZERO);
           metrics.error("Bug");
           if (isFirst(task + e.getClass())) {
