@@ -1,4 +1,5 @@
 # A CA's certificate for everyone to trust. Its private key stays where it is.
+# Until the Secret certificates/root-ca exists, Ready says SourceNotFound.
 apiVersion: clustersecret.io/v1
 kind: ClusterSecret
 metadata:

@@ -1,4 +1,5 @@
 # Two registries' credentials in one pull secret, which each default ServiceAccount gets.
+# Until both sources exist, Ready says SourceNotFound.
 apiVersion: clustersecret.io/v1
 kind: ClusterSecret
 metadata:

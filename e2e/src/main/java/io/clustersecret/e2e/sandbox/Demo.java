@@ -91,7 +91,7 @@ final class Demo {
           .daemon()
           .await("write the copy in " + namespace, () -> wanted.equals(valueIn(namespace)));
     }
-    System.out.println();
+    System.out.printf("%nThe Secrets named %s, decoded:%n", NAME);
     for (Secret secret :
         sandbox
             .client()

@@ -1,5 +1,7 @@
 package io.clustersecret.e2e.sandbox;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,11 +51,17 @@ public final class SandboxCommand {
     Settings settings = Settings.DEFAULT.detach();
     Sandbox sandbox = new Sandbox(dir, cluster == null ? settings : settings.withCluster(cluster));
     sandbox.up();
-    String kubectl = Tool.KUBECTL.path().toString();
+    Path env =
+        Disk.write(
+            sandbox.dir().resolve("env"),
+            "export KUBECONFIG=%s%nexport PATH=%s:\"$PATH\"%n"
+                .formatted(
+                    quoted(sandbox.kubeconfig().file()),
+                    quoted(requireNonNull(Tool.KUBECTL.path().getParent()))));
     Children.release();
     System.out.printf(
-        "The sandbox is up, with its logs in %s. To use it:%n  export KUBECONFIG=%s%n  %s get clustersecrets%n",
-        sandbox.dir(), quoted(sandbox.kubeconfig().file().toString()), quoted(kubectl));
+        "The sandbox is up, with its logs in %s. To use it:%n  . %s%n  kubectl get clustersecrets%n",
+        sandbox.dir(), quoted(env));
   }
 
   @CommandLine.Command(description = "Stop what `up` started. DIR keeps its files.")
@@ -75,7 +83,8 @@ public final class SandboxCommand {
     Demo.run();
   }
 
-  private static String quoted(String word) {
+  private static String quoted(Path path) {
+    String word = path.toString();
     return word.matches("[\\w./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 

@@ -115,7 +115,7 @@ class ProcessIT {
     cluster.apply(clusterSecret(nowhere, data, "conflictPolicy: Skip"), author, DRY_RUN);
     assertThat(
             warnings(cluster.apply(clusterSecret(nowhere, sourceIn("default", "absent")), DRY_RUN)))
-        .containsExactly("no namespace is selected now; one that matches later will get a copy");
+        .containsExactly("matchNamespace: an empty list selects no namespace, now or later");
 
     replica.stop();
     assertThat(replica.log().problems()).isEmpty();

@@ -7,11 +7,14 @@ import io.clustersecret.certs.CertificateAuthority;
 import io.clustersecret.certs.Pem;
 import io.clustersecret.certs.ServingCertificate;
 import io.clustersecret.e2e.harness.ClusterAccess;
+import io.clustersecret.e2e.harness.Guide;
 import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Role;
 import io.fabric8.certmanager.api.model.v1.Certificate;
 import io.fabric8.certmanager.api.model.v1.Issuer;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -20,6 +23,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 @Tag("pods")
 class CertificatePodsIT {
@@ -43,6 +47,25 @@ class CertificatePodsIT {
     cluster.assertWorks();
     assertThat(webhookPods()).isEqualTo(pods);
     cluster.assertNoRestart();
+  }
+
+  @Test
+  void theManualsStepsReplaceALeakedCa(@TempDir Path dir) throws IOException {
+    cluster.install(Helm.V4, "{}");
+    String secret = webhookName() + "-self-signed";
+    String leaked = cluster.values(cluster.namespace(), secret).get("signer.crt");
+
+    String output =
+        new Guide("certificates.md", cluster, dir)
+            .set("NAMESPACE", cluster.namespace())
+            .set("WEBHOOK", webhookName())
+            .run("Replacing a leaked CA", 1);
+
+    assertThat(output).endsWith("The CA was replaced.\n");
+    assertThat(cluster.values(cluster.namespace(), secret).get("ca.crt")).doesNotContain(leaked);
+    assertThat(webhookPods()).hasSize(2);
+    cluster.awaitRollout();
+    await().untilAsserted(cluster::assertWorks);
   }
 
   /** The test plays cert-manager's part, going only by what the chart's objects ask for. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.e2e.harness.Guide;
 import io.clustersecret.e2e.sandbox.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,7 +44,7 @@ class TakeoverPodsIT {
     python.apply("applied");
     names.forEach(name -> python.handle(name, teams));
     List<String> before = identities("clustersecrets,secrets");
-    Guide guide = new Guide(cluster, helm, dir);
+    Guide guide = guide(helm, dir);
 
     assertThat(guide.run("Before you start", 1)).isEqualTo("Cluster\n");
     guide.run("From its Helm chart", 0);
@@ -66,7 +67,7 @@ class TakeoverPodsIT {
     python.handle("listed", teams);
     List<String> before = identities("clustersecrets,secrets");
     String crd = crdSpec();
-    Guide guide = new Guide(cluster, Helm.V4, dir);
+    Guide guide = guide(Helm.V4, dir);
     guide.run("Before you start", 1);
     guide.run("From its Helm chart", 0, 1);
     guide.run("Check the result", 0);
@@ -104,7 +105,7 @@ class TakeoverPodsIT {
     python.apply("applied");
     python.handle("applied", teams);
     List<String> before = identities("clustersecrets,secrets");
-    Guide guide = new Guide(cluster, helm, dir);
+    Guide guide = guide(helm, dir);
 
     guide.run("From plain manifests", 0);
     guide.run("Check the result", 0);
@@ -120,7 +121,7 @@ class TakeoverPodsIT {
     python.handle("applied", teams);
     List<String> copies = identities("secrets");
     String crd = crdSpec();
-    Guide guide = new Guide(cluster, Helm.V4, dir);
+    Guide guide = guide(Helm.V4, dir);
 
     assertThatThrownBy(() -> cluster.install(Helm.V4, "{}", "--skip-crds"))
         .hasMessageContaining("pre-install");
@@ -147,7 +148,7 @@ class TakeoverPodsIT {
     python.apply("applied");
     python.handle("applied", teams);
     List<String> copies = identities("secrets");
-    Guide guide = new Guide(cluster, Helm.V3, dir);
+    Guide guide = guide(Helm.V3, dir);
 
     guide.run("From a Namespaced CRD", 0);
     guide.run("From its Helm chart", 0, 1);
@@ -196,5 +197,15 @@ class TakeoverPodsIT {
         .kubectl("get", "crd", BorrowedCluster.CRD, "-o=jsonpath={.spec}")
         .orThrow()
         .out();
+  }
+
+  private Guide guide(Helm helm, Path dir) throws IOException {
+    return new Guide("migrate.md", cluster, dir)
+        .withHelm(helm.tool())
+        .set("NAMESPACE", cluster.namespace())
+        .set("RELEASE", cluster.release())
+        .set("REVISION", 1)
+        // To a container runtime, library/NAME is the same image as NAME.
+        .set("REGISTRY", "library");
   }
 }

@@ -38,6 +38,12 @@ class ScriptIT {
       assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(dir().resolve(file))))
           .isEqualTo("rw-------");
     }
+    assertThat(
+            Command.of(List.of("sh", "-c", ". \"$0\" && kubectl get --raw /readyz"))
+                .run(dir().resolve("env").toString())
+                .orThrow()
+                .out())
+        .isEqualTo("ok");
     String webhook = Disk.read(dir().resolve("webhook.pid"));
     Daemon controller = new Daemon(dir(), "controller");
     assertThat(controller.process().orElseThrow().info().commandLine().orElseThrow())

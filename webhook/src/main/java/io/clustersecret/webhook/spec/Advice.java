@@ -100,6 +100,9 @@ final class Advice {
   }
 
   static List<String> onSelection(Selection selection, SortedSet<String> selected) {
+    if (List.of().equals(selection.match())) {
+      return List.of("matchNamespace: an empty list selects no namespace, now or later");
+    }
     if (selected.isEmpty()) {
       return List.of("no namespace is selected now; one that matches later will get a copy");
     }

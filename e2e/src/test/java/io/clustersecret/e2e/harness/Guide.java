@@ -1,4 +1,4 @@
-package io.clustersecret.e2e.chart;
+package io.clustersecret.e2e.harness;
 
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Disk;
@@ -11,15 +11,17 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Runs the shell blocks of docs/migrate.md as they stand, in a directory of its own. */
-final class Guide {
+/** Runs the shell blocks of a page of the manual as they stand, in a directory of its own. */
+public final class Guide {
   private static final Pattern BLOCK = Pattern.compile("```sh\n(.*?)```", Pattern.DOTALL);
 
-  private final Command shell;
+  private final String page;
+  private final Path bin;
+  private Command shell;
 
-  Guide(PodCluster cluster, Helm helm, Path dir) throws IOException {
-    Path bin = Disk.createDirectory(dir.resolve("bin"));
-    Files.createSymbolicLink(bin.resolve("helm"), helm.tool().path());
+  public Guide(String page, ClusterAccess cluster, Path dir) throws IOException {
+    this.page = Disk.read(Project.root().resolve("docs/" + page));
+    bin = Disk.createDirectory(dir.resolve("bin"));
     Files.createSymbolicLink(bin.resolve("kubectl"), Tool.KUBECTL.path());
     Files.createSymbolicLink(dir.resolve("charts"), Project.chart().getParent());
     shell =
@@ -28,18 +30,23 @@ final class Guide {
                 cluster.kubeconfig().kubectl().environment(),
                 "")
             .withEnvironment("PATH", bin + File.pathSeparator + System.getenv("PATH"))
-            .withEnvironment("DIR", dir)
-            .withEnvironment("NAMESPACE", cluster.namespace())
-            .withEnvironment("RELEASE", cluster.release())
-            .withEnvironment("REVISION", 1)
-            // To a container runtime, library/NAME is the same image as NAME.
-            .withEnvironment("REGISTRY", "library");
+            .withEnvironment("DIR", dir);
+  }
+
+  public Guide withHelm(Tool helm) throws IOException {
+    Files.createSymbolicLink(bin.resolve("helm"), helm.path());
+    return this;
+  }
+
+  /** Sets a variable that the page asks its reader to set. */
+  public Guide set(String variable, Object value) {
+    shell = shell.withEnvironment(variable, value);
+    return this;
   }
 
   /** Runs the blocks at these positions under a heading, and returns the last one's output. */
-  String run(String heading, int... positions) {
-    String page = Disk.read(Project.root().resolve("docs/migrate.md"));
-    String section = page.split("\n## " + heading + "\n", 2)[1].split("\n## ", 2)[0];
+  public String run(String heading, int... positions) {
+    String section = page.split("\n#+ " + heading + "\n", 2)[1].split("\n## ", 2)[0];
     List<String> blocks = BLOCK.matcher(section).results().map(block -> block.group(1)).toList();
     String output = "";
     for (int position : positions) {
