@@ -49,6 +49,9 @@ final class Script {
     for (int i = 0; i < STEPS_IN_A_ROUND; i++) {
       add(new Step.Pause(random.nextBoolean() ? 0 : random.nextInt(1000)));
       add(draw());
+      if (random.nextInt(10) == 0) {
+        avoidAndCreate(pick(names));
+      }
     }
     return List.copyOf(steps);
   }
@@ -66,6 +69,19 @@ final class Script {
     }
     add(create(names.get(0)));
     add(create(names.get(1)));
+  }
+
+  /**
+   * Two changes that come by different watches, of which the second is safe only after the first.
+   */
+  private void avoidAndCreate(String name) {
+    if (state.spec(name).isPresent()) {
+      Step.PutNamespace namespace = newNamespace();
+      ObjectNode patch = JsonNodeFactory.instance.objectNode();
+      patch.putArray("avoidNamespaces").add(namespace.name() + "$");
+      add(new Step.Edit(name, patch));
+      add(namespace);
+    }
   }
 
   private void add(Step step) {
@@ -164,7 +180,7 @@ final class Script {
     return prefix + pick(List.of("", "team", "(app|home)", ".*-[13]$", "(?!app)", "nowhere"));
   }
 
-  private Step newNamespace() {
+  private Step.PutNamespace newNamespace() {
     int number = state.namespaces().size() + state.terminated().size();
     return new Step.PutNamespace(prefix + pick(List.of("team-", "app-")) + number, tags());
   }
