@@ -116,6 +116,10 @@ final class Body implements ReadListener, AutoCloseable {
     complete.completeExceptionally(new Refusal(400, "the request's body broke off"));
   }
 
+  synchronized int length() {
+    return length;
+  }
+
   synchronized boolean isLarge() {
     return borrowed > 0;
   }

@@ -27,6 +27,12 @@ import org.slf4j.LoggerFactory;
 public final class Routes {
   private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
   private static final int WAITING = 128;
+  private static final int HUGE_BYTES = 256 * 1024;
+
+  /**
+   * The heap holds two of the largest reviews and no more, so all reviewers share these threads.
+   */
+  private final Executor huge = pool("huge-review", 2);
 
   private final Counter decisions;
   private final Histogram durations;
@@ -54,12 +60,12 @@ public final class Routes {
    *     copies of one large Secret cannot keep ClusterSecrets from being written
    */
   public void addQuick(String name, int room, Reviewer reviewer) {
-    add(name, room, reviewer, Runnable::run);
+    add(name, room, reviewer, Runnable::run, pool(name + "-large", 1));
   }
 
   /** Adds a reviewer that may wait for the API server, and so gets threads of its own. */
   public void addWaiting(String name, int room, Reviewer reviewer) {
-    add(name, room, reviewer, pool(name, 8));
+    add(name, room, reviewer, pool(name, 8), pool(name + "-large", room));
   }
 
   /**
@@ -73,11 +79,13 @@ public final class Routes {
     return handlers;
   }
 
-  private void add(String name, int room, Reviewer reviewer, Executor ordinary) {
+  /**
+   * Few large reviews run at a time, for their memory. Only huge ones wait for another reviewer's.
+   */
+  private void add(String name, int room, Reviewer reviewer, Executor ordinary, Executor large) {
     Semaphore bodyBytes = new Semaphore(room * Body.MAX_BYTES);
-    // One at a time, for its memory, and never behind another reviewer's, which may be waiting.
-    Executor large = pool(name + "-large", 1);
-    Function<Body, Executor> threads = body -> body.isLarge() ? large : ordinary;
+    Function<Body, Executor> threads =
+        body -> body.length() > HUGE_BYTES ? huge : body.isLarge() ? large : ordinary;
     List.of("allowed", "denied", "refused").forEach(decision -> decisions.labels(name, decision));
     handlers.put(
         "/" + name,
