@@ -96,7 +96,11 @@ final class Term implements Election.Work, Changes {
     // Copies whose ClusterSecret went while nobody led.
     caches.secrets().owners().forEach(planner::replan);
     pullSecrets.start(workers);
-    copies.readExisting();
+    try {
+      copies.readExisting();
+    } catch (InterruptedException termIsOver) {
+      return;
+    }
     // Any sooner, it would count the unread copies as pending, and write that on every restart.
     reporter.start(workers, planner, copies, pullSecrets);
   }
@@ -129,7 +133,7 @@ final class Term implements Election.Work, Changes {
       return;
     }
     confirmations.forget(name);
-    planner.revised(name);
+    planner.replanWithChains(name);
     // Being somebody's source, or a live ClusterSecret's copy, protects a Secret from others.
     Stream.of(before, after)
         .filter(Objects::nonNull)
@@ -167,7 +171,7 @@ final class Term implements Election.Work, Changes {
     for (Definition definition : caches.clusterSecrets().values()) {
       concerned.add(definition.name());
       if (cyclesMayChange(definition, name)) {
-        planner.replan(definition.name());
+        planner.replanWithChains(definition.name());
       }
     }
     concerned.forEach(clusterSecret -> copies.check(new CopyKey(clusterSecret, name)));
@@ -190,7 +194,7 @@ final class Term implements Election.Work, Changes {
   @Override
   public void secret(
       Place place, @Nullable SecretRecord before, @Nullable SecretRecord after, boolean byUs) {
-    caches.interests().readersOf(place).forEach(planner::replan);
+    caches.interests().readersOf(place).forEach(planner::replanWithChains);
     String was = before == null ? null : before.marks().owner();
     String is = after == null ? null : after.marks().owner();
     if (!byUs && was != null) {

@@ -82,10 +82,11 @@ public final class Planner {
   }
 
   /**
-   * A cycle that this change closes is found by planning it; one that it breaks or moves is not.
-   * Any known cycle counts, since the others in it may have found it before this ClusterSecret did.
+   * For a change of the ClusterSecret, or of who writes one of its sources. A cycle that this
+   * closes is found by planning it; one that it breaks or moves is not. Any known cycle counts,
+   * since the others in it may have found it when this ClusterSecret could not.
    */
-  public void revised(String name) {
+  public void replanWithChains(String name) {
     if (!cyclic.isEmpty()) {
       replanChains();
     }
@@ -134,9 +135,11 @@ public final class Planner {
     }
     ClusterSecret clusterSecret = definition.parsed().valid();
     if (definition.revision().deleting()) {
+      cyclic.remove(name);
       publish(
           new Wanted.Frozen(definition, new Obstacle(Reason.Suspended, "its deletion has begun")));
     } else if (clusterSecret == null) {
+      cyclic.remove(name);
       publish(invalid(definition, definition.parsed().problems()));
     } else {
       // A selection must not meet labels that are older than itself, or than the last leader's.
