@@ -173,8 +173,17 @@ public final class Api {
         return page.metadata().path("resourceVersion").asText();
       }
       next = request.with("continue", token);
-      limit = (int) Math.max(1, Math.min(LARGEST_PAGE, limit * PAGE_BYTES / page.bytes()));
+      limit = nextLimit(limit, page.bytes());
     }
+  }
+
+  /**
+   * Grows by steps, as larger items may follow. The largest page is that of Kubernetes' own
+   * clients.
+   */
+  static int nextLimit(int limit, long bytes) {
+    return (int)
+        Math.max(1, Math.min(Math.min(LARGEST_PAGE, 2L * limit), limit * PAGE_BYTES / bytes));
   }
 
   private record Page(JsonNode metadata, long bytes) {}

@@ -95,11 +95,16 @@ public final class Launcher {
     Runtime.getRuntime().addShutdownHook(new Thread(stop, "stop"));
   }
 
+  static void prepareForLongLife() {
+    Thread.setDefaultUncaughtExceptionHandler(Launcher::threadEnded);
+    HeapTrimmer.start();
+  }
+
   /**
    * After an Error the process ends, to be started afresh. It would otherwise keep the Lease and
    * look healthy, with a watch or a worker gone for good.
    */
-  static void threadEnded(Thread thread, Throwable cause) {
+  private static void threadEnded(Thread thread, Throwable cause) {
     try {
       LoggerFactory.getLogger(Launcher.class).error("Thread {} ended", thread.getName(), cause);
     } finally {

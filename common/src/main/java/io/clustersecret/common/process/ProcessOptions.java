@@ -84,8 +84,7 @@ public final class ProcessOptions {
       requireName("--pod-namespace", podNamespace, Syntax.NAMESPACE);
     }
     Logging.configure(logLevel, logFormat);
-    Thread.setDefaultUncaughtExceptionHandler(Launcher::threadEnded);
-    HeapTrimmer.start();
+    Launcher.prepareForLongLife();
     try {
       Config config = Config.autoConfigure(null);
       if (config.getCurrentContext() == null && System.getenv("KUBERNETES_SERVICE_HOST") == null) {

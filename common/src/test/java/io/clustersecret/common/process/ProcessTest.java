@@ -39,7 +39,7 @@ class ProcessTest {
   static final class DyingThread {
     public static void main(String[] arguments) throws InterruptedException {
       Logging.configure(Logging.Level.INFO, Logging.Format.TEXT);
-      Thread.setDefaultUncaughtExceptionHandler(Launcher::threadEnded);
+      Launcher.prepareForLongLife();
       Runnable dying =
           () -> {
             if (arguments[0].equals("error")) {
@@ -60,7 +60,7 @@ class ProcessTest {
     static volatile byte[] litter;
 
     public static void main(String[] arguments) throws InterruptedException {
-      HeapTrimmer.start();
+      Launcher.prepareForLongLife();
       GarbageCollectorMXBean full =
           ManagementFactory.getGarbageCollectorMXBeans().stream()
               .filter(collector -> collector.getName().equals("MarkSweepCompact"))

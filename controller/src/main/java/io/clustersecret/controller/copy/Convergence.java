@@ -5,6 +5,7 @@ import io.clustersecret.common.kube.Moment;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Confirmations;
+import io.clustersecret.controller.cache.Content;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.cache.SecretRecord;
 import io.clustersecret.controller.cache.SecretReply;
@@ -28,6 +29,9 @@ final class Convergence {
   /** Enough for the longest honest path. More means that someone is racing us. */
   private static final int MOST_STEPS = 6;
 
+  /** What a mutating webhook made of what we sent. */
+  private record Alteration(Content sent, @Nullable Content stored) {}
+
   private final Caches caches;
   private final Planner planner;
   private final Confirmations confirmations;
@@ -36,6 +40,7 @@ final class Convergence {
   private final Repairs repairs;
   private final Rollouts rollouts;
   private final Map<CopyKey, Obstacle> failures = new ConcurrentHashMap<>();
+  private final Map<CopyKey, Alteration> alterations = new ConcurrentHashMap<>();
 
   /** Where a write is under way, or may have been carried out though no reply said so. */
   private final Map<CopyKey, Place> doubts = new ConcurrentHashMap<>();
@@ -88,6 +93,7 @@ final class Convergence {
       Survey.Step step = namespace == null ? null : survey.next(wanted, namespace.view());
       if (namespace == null || step == null) {
         failures.remove(key);
+        alterations.remove(key);
         return Optional.empty();
       }
       if (!(step.action() instanceof Action.Write write)) {
@@ -101,18 +107,16 @@ final class Convergence {
         failures.put(key, repairs.explain(key));
         return delay;
       }
-      // A retry must not delete the copy again, only for its successor to be altered too.
-      if (write instanceof Action.Recreate recreate
-          && failures.containsKey(key)
-          && writer.wouldBeAltered(step.place(), recreate)) {
-        throw altered();
-      }
+
       SecretRecord existing = step.existing();
       long secretSeenAt = existing == null ? caches.secrets().lastRemoval() : existing.seenAt();
       confirmations.require(
           wanted.name(),
           wanted.basis(),
           Math.max(planMadeAt, Math.max(namespace.seenAt(), secretSeenAt)));
+      if (write instanceof Action.Recreate recreate && isFutile(key, step.place(), recreate)) {
+        throw altered();
+      }
       Optional<SecretReply> stored;
       try {
         stored = attempt(key, step.place(), write, queuedNanos);
@@ -121,8 +125,11 @@ final class Convergence {
         continue;
       }
       repairs.wrote(key, planMadeAt);
-      if (write instanceof Action.Delivery && stored.isPresent()) {
-        requireStoredAsSent(wanted, namespace, stored.get());
+      if (write instanceof Action.Delivery delivery
+          && stored.isPresent()
+          && !isStoredAsSent(wanted, namespace, stored.get())) {
+        alterations.put(key, new Alteration(delivery.payload().content(), stored.get().content()));
+        throw altered();
       }
     }
     throw new ApiFailure(ApiFailure.Reason.Conflict, "the Secret keeps changing");
@@ -184,16 +191,21 @@ final class Convergence {
   }
 
   /** A mutating webhook can change what we send, and sending it again at once would never end. */
-  private void requireStoredAsSent(Wanted wanted, KnownNamespace namespace, SecretReply reply)
-      throws ApiFailure {
+  private boolean isStoredAsSent(Wanted wanted, KnownNamespace namespace, SecretReply reply) {
     SecretRecord stored = caches.secrets().get(reply.place());
-    if (stored != null
-        && stored.version() == reply.version()
-        && !stored.marks().deleting()
-        && !(Decision.decide(wanted, namespace.view(), reply.place(), stored, survey)
-            instanceof Action.Synced)) {
-      throw altered();
-    }
+    return stored == null
+        || stored.version() != reply.version()
+        || stored.marks().deleting()
+        || Decision.decide(wanted, namespace.view(), reply.place(), stored, survey)
+            instanceof Action.Synced;
+  }
+
+  /** Whether the copy is what came of sending this very data, and the same would happen again. */
+  private boolean isFutile(CopyKey key, Place place, Action.Recreate action)
+      throws ApiFailure, InterruptedException {
+    return new Alteration(action.payload().content(), action.judged().content())
+            .equals(alterations.get(key))
+        && writer.wouldBeAltered(place, action);
   }
 
   private static ApiFailure altered() {

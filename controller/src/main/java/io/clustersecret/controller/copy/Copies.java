@@ -65,7 +65,7 @@ public final class Copies {
   }
 
   /** Returns once the bytes of the existing copies are known, and the wrong ones will be queued. */
-  public void readExisting() {
+  public void readExisting() throws InterruptedException {
     writer.readAll();
     existingRead = true;
     caches.clusterSecrets().values().forEach(definition -> rollOut(definition.name()));

@@ -44,7 +44,7 @@ final class CopyWriter {
   }
 
   /** Reads every copy's bytes in a few requests. Those that it misses are read one by one. */
-  void readAll() {
+  void readAll() throws InterruptedException {
     if (!index.hasUnreadCopies()) {
       return;
     }
@@ -55,6 +55,9 @@ final class CopyWriter {
           SecretReply::read,
           index::learn);
     } catch (ApiFailure e) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
       LOG.debug("Could not list the copies: {}", e.getMessage());
     }
   }
@@ -67,10 +70,12 @@ final class CopyWriter {
    * Whether a mutating webhook would change the new copy. The dry run needs a name that is free, or
    * the answer would not show the Secret.
    */
-  boolean wouldBeAltered(Place place, Action.Recreate action) throws ApiFailure {
+  boolean wouldBeAltered(Place place, Action.Recreate action)
+      throws ApiFailure, InterruptedException {
     Place spare = new Place(place.namespace(), SPARE_NAME);
     Request create =
         CopyRequests.create(action.plan(), action.payload(), spare, MissingNode.getInstance());
+    int weight = awaitTurn(action);
     try {
       SecretReply reply = api.send(create.with("dryRun", "All"), SecretReply::read);
       return !action.payload().content().equals(reply.content());
@@ -80,23 +85,31 @@ final class CopyWriter {
       }
       // The refusal may be of that name alone.
       return false;
+    } finally {
+      largeBytes.release(weight);
     }
   }
 
   /** Returns the Secret as it then stands; empty if it is gone. */
   Optional<SecretReply> write(Place place, Action.Write action)
       throws ApiFailure, InterruptedException {
-    int size = action instanceof Action.Delivery delivery ? delivery.payload().members().length : 0;
-    int weight = size > LARGE_BYTES ? size : 0;
-    if (weight > 0) {
-      largeBytes.acquire(weight);
-    }
+    int weight = awaitTurn(action);
     try {
       // A recreation is one exchange, so nobody who waits for the place ever sees it free.
       return index.write(place, () -> send(place, action));
     } finally {
       largeBytes.release(weight);
     }
+  }
+
+  /** Returns the permits of {@link #largeBytes} that the caller must release. */
+  private int awaitTurn(Action.Write action) throws InterruptedException {
+    int size = action instanceof Action.Delivery delivery ? delivery.payload().members().length : 0;
+    if (size <= LARGE_BYTES) {
+      return 0;
+    }
+    largeBytes.acquire(size);
+    return size;
   }
 
   private Optional<SecretReply> send(Place place, Action.Write action) throws ApiFailure {

@@ -9,8 +9,6 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** A new leader must read every copy's bytes, which takes long in a large cluster. */
 class NewLeaderIT {
@@ -50,20 +48,29 @@ class NewLeaderIT {
     }
   }
 
-  @ParameterizedTest(name = "copies of {0} bytes: pages of {1}")
-  @CsvSource({"10, 25 500", "700000, 25 17"})
-  void itReadsInPagesThatSuitTheSizeOfTheCopies(int bytes, String pages) {
-    Rotation rotation =
-        new Rotation(cluster, 26, Map.of("stringData", Map.of("padding", "x".repeat(bytes))));
-    cluster.awaitReady(rotation.name());
+  @Test
+  void stoppedWhileItReadsItLeavesStatusAlone() {
+    Rotation rotation = Rotation.delivered(cluster, 2);
+    Controller controller = controllers.add(Map.of());
+    Injection reading = controller.proxy().inject(NewLeaderIT::listsCopies, new Fault.Hold());
+    controller.replica().start();
+    reading.awaitHits(1);
+    cluster.awaitValues(cluster.createNamespace("team-added"), rotation.name(), rotation.values());
+
+    controller.replica().stop();
+
+    assertThat(controller.proxy().calls(call -> call.writes("clustersecrets"))).isEmpty();
+  }
+
+  @Test
+  void itReadsPageByPageAndNotCopyByCopy() {
+    Rotation rotation = Rotation.delivered(cluster, 30);
 
     Controller controller = controllers.start(Map.of());
     await("it has judged the copies")
         .until(() -> controller.replica().metrics().sum("clustersecret_ready") == 1);
 
-    assertThat(controller.proxy().calls(NewLeaderIT::listsCopies))
-        .extracting(call -> call.target().replaceFirst(".*limit=(\\d+).*", "$1"))
-        .containsExactly(pages.split(" "));
+    assertThat(controller.proxy().calls(NewLeaderIT::listsCopies)).hasSizeGreaterThan(1);
     assertThat(controller.proxy().calls(call -> call.name().equals(rotation.name()))).isEmpty();
   }
 

@@ -127,8 +127,12 @@ class OtherWebhooksIT extends Scenario {
       assertThat(uid(copy(a))).isEqualTo(uid);
       assertThat(status().at("/failures/0/message").asText())
           .contains("a mutating admission webhook changes the copy");
+
+      setToken(2);
+      await("new data is sent all the same")
+          .until(() -> copy(a), copy -> copy != null && !uid(copy).equals(uid));
     }
-    awaitToken(a, 1);
+    awaitToken(a, 2);
     assertThat(cluster.client().secrets().inNamespace(a).list().getItems()).hasSize(1);
   }
 }
