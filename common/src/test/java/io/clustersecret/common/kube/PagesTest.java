@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ApiTest {
+class PagesTest {
   @ParameterizedTest(name = "after {0} items of {1} bytes, {2}")
   @CsvSource({
     "25, 2000, 50",
@@ -16,6 +16,6 @@ class ApiTest {
     "1, 20000000, 1"
   })
   void pagesGrowByStepsAndShrinkAtOnce(int limit, long itemBytes, int next) {
-    assertThat(Api.nextLimit(limit, limit * itemBytes)).isEqualTo(next);
+    assertThat(Pages.nextLimit(limit, limit * itemBytes)).isEqualTo(next);
   }
 }
