@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.util.function.Consumer;
 
 /**
- * Reads a list. The API server holds a page in memory and scans its index for each, so later pages
- * are sized by the bytes of the last.
+ * Reads a list. The API server holds a page in memory, and each is a round trip, so later pages are
+ * sized by the bytes of the last.
  */
 final class Pages {
   private static final long PAGE_BYTES = 16 << 20;

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * Brings one (ClusterSecret, namespace) pair to its wanted state: look, decide, write, look again.
  */
 final class Convergence {
+  /** A plan that is on its way may be the one that we had, which would then queue nothing. */
+  static final Duration UNTIL_PLANNED = Duration.ofSeconds(1);
+
   /** Enough for the longest honest path. More means that someone is racing us. */
   private static final int MOST_STEPS = 6;
 
@@ -50,13 +53,14 @@ final class Convergence {
       Planner planner,
       Confirmations confirmations,
       CopyWriter writer,
+      Survey survey,
       Repairs repairs,
       Rollouts rollouts) {
     this.caches = caches;
     this.planner = planner;
     this.confirmations = confirmations;
     this.writer = writer;
-    this.survey = new Survey(caches);
+    this.survey = survey;
     this.repairs = repairs;
     this.rollouts = rollouts;
   }
@@ -88,7 +92,7 @@ final class Convergence {
       Wanted wanted = planner.wanted(key.clusterSecret());
       KnownNamespace namespace = caches.namespaces().get(key.namespace());
       if (wanted == null) {
-        return Optional.of(Copies.UNTIL_PLANNED);
+        return Optional.of(UNTIL_PLANNED);
       }
       Survey.Step step = namespace == null ? null : survey.next(wanted, namespace.view());
       if (namespace == null || step == null) {

@@ -11,14 +11,11 @@ import io.clustersecret.controller.plan.Planner;
 import io.clustersecret.controller.plan.Wanted;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
-import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Queues the (ClusterSecret, namespace) pairs in which something is to be done. */
 public final class Copies {
-  /** A plan that is on its way may be the one that we had, which would then queue nothing. */
-  static final Duration UNTIL_PLANNED = Duration.ofSeconds(1);
 
   private final Caches caches;
   private final Planner planner;
@@ -48,7 +45,8 @@ public final class Copies {
     this.metrics = metrics;
     this.progress = progress;
     this.survey = new Survey(caches);
-    this.convergence = new Convergence(caches, planner, confirmations, writer, repairs, rollouts);
+    this.convergence =
+        new Convergence(caches, planner, confirmations, writer, survey, repairs, rollouts);
     this.pairs =
         new WorkQueue<>(workers, CopyKey::clusterSecret, CopyKey::namespace, System::nanoTime);
   }
@@ -106,7 +104,7 @@ public final class Copies {
   private void survey(String clusterSecret) {
     Wanted wanted = planner.wanted(clusterSecret);
     if (wanted == null) {
-      surveys.addAfter(clusterSecret, UNTIL_PLANNED);
+      surveys.addAfter(clusterSecret, Convergence.UNTIL_PLANNED);
       return;
     }
     for (KnownNamespace namespace : caches.namespaces().values()) {

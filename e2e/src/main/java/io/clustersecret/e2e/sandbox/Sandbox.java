@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Sandbox implements AutoCloseable {
-  /** The namespace of the chart's release. */
   /** No Service leads to a sandbox's webhook, so it need not wait for one to forget it. */
   private static final List<String> VALUES =
       List.of("webhook.env[0].name=SHUTDOWN_DELAY", "webhook.env[0].value=0s");
 
+  /** The namespace of the chart's release. */
   public static final String NAMESPACE = "clustersecret";
 
   private final Path dir;

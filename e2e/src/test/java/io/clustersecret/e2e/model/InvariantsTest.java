@@ -22,12 +22,7 @@ class InvariantsTest {
   private static State world() {
     ObjectNode fields = JsonNodeFactory.instance.objectNode();
     fields.putArray("matchNamespace").add("team-");
-    fields
-        .putArray("sources")
-        .addObject()
-        .putObject("secretRef")
-        .put("namespace", SOURCE.namespace())
-        .put("name", SOURCE.name());
+    Script.readFrom(SOURCE, fields);
     State state = State.EMPTY.after(new Step.PutSource(SOURCE, Map.of("token", "right")));
     for (Place place : List.of(SELECTED, UNSELECTED, SOURCE)) {
       state = state.after(new Step.PutNamespace(place.namespace(), new State.Tags("prod", "")));

@@ -194,7 +194,7 @@ final class Script {
     return new Step.PutSource(source, Map.of("password", value()));
   }
 
-  private static void readFrom(Place source, ObjectNode fields) {
+  static void readFrom(Place source, ObjectNode fields) {
     fields
         .putArray("sources")
         .addObject()

@@ -29,6 +29,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -143,25 +144,14 @@ public final class SpecReviewer implements Reviewer {
       return;
     }
     Reach reach = Reach.of(valid, namespaces);
-    if (reach.tooCostly().isPresent()) {
-      findings
-          .problems()
-          .addAll(
-              PatternCost.check(review.object(), List.of(), reach.tooCostly().stream().toList()));
+    if (!reach.tooCostly().isEmpty()) {
+      findings.problems().addAll(PatternCost.check(review.object(), List.of(), reach.tooCostly()));
       return;
     }
 
-    if (old != null) {
+    // What an invalid ClusterSecret had reached cannot be told.
+    if (old != null || !review.isUpdate()) {
       findings.warnings().addAll(changes(old, valid, reach.selected(), review.isDryRun()));
-    } else if (!review.isUpdate()) {
-      findings
-          .warnings()
-          .addAll(
-              Advice.preview(
-                  new TreeSet<>(),
-                  reach.selected(),
-                  review.isDryRun(),
-                  valid.policies().suspend()));
     }
     findings.warnings().addAll(Advice.onSelection(valid.selection(), reach.selected()));
     if (secretLookups) {
@@ -170,18 +160,19 @@ public final class SpecReviewer implements Reviewer {
     }
   }
 
+  /** {@code old} is null for a create. */
   private List<String> changes(
-      ClusterSecret old, ClusterSecret valid, SortedSet<String> after, boolean dryRun)
+      @Nullable ClusterSecret old, ClusterSecret valid, SortedSet<String> after, boolean dryRun)
       throws InterruptedException {
-    Reach before = Reach.of(old, namespaces);
-    if (before.tooCostly().isPresent()) {
-      // As for an invalid ClusterSecret, what it had reached cannot be told.
+    Reach before = old == null ? new Reach(new TreeSet<>(), List.of()) : Reach.of(old, namespaces);
+    if (!before.tooCostly().isEmpty()) {
+
       return List.of();
     }
     List<String> warnings =
         new ArrayList<>(
             Advice.preview(before.selected(), after, dryRun, valid.policies().suspend()));
-    if (!Collections.disjoint(before.selected(), after)) {
+    if (old != null && !Collections.disjoint(before.selected(), after)) {
       warnings.addAll(Advice.onRename(old.target(), valid.target(), dryRun));
     }
     return warnings;
