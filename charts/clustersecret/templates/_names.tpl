@@ -63,3 +63,7 @@ labels:
 {{- $metadata := include "clustersecret.metadata" (initial .) | fromYaml -}}
 {{- mergeOverwrite $metadata (dict "labels" (default dict (last .))) | toYaml -}}
 {{- end }}
+
+{{- define "clustersecret.controllerUser" -}}
+system:serviceaccount:{{ .Release.Namespace }}:{{ include "clustersecret.controller" . }}
+{{- end }}

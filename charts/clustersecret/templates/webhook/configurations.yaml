@@ -84,6 +84,10 @@ webhooks:
     objectSelector:
       matchLabels:
         clustersecret.io: "true"
+    matchConditions:
+      # The controller checks its own updates against its own watch of namespaces, which is as fresh.
+      - name: not-the-controllers-update
+        expression: {{ printf "request.operation != 'UPDATE' || request.userInfo.username != '%s'" (include "clustersecret.controllerUser" $) | quote }}
     rules:
       - apiGroups: [""]
         apiVersions: [v1]

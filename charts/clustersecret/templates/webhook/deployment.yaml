@@ -4,7 +4,7 @@
 {{- $settings := dict
   "LISTEN_ADDRESS" (printf ":%d" (int $values.port))
   "METRICS_ADDRESS" (printf ":%d" (int $values.metricsPort))
-  "CONTROLLER_USER" (printf "system:serviceaccount:%s:%s" .Release.Namespace (include "clustersecret.controller" .))
+  "CONTROLLER_USER" (include "clustersecret.controllerUser" .)
   "SECRET_LOOKUPS" $values.secretLookups -}}
 {{- if $mounted -}}
 {{- $_ := set $settings "TLS_CERT_FILE" "/tls/tls.crt" -}}

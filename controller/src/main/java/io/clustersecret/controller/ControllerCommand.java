@@ -1,25 +1,23 @@
 package io.clustersecret.controller;
 
+import io.clustersecret.common.copy.SecretMarks;
 import io.clustersecret.common.kube.Api;
-import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.process.Launcher;
 import io.clustersecret.common.process.ProbeServer;
 import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.process.Version;
 import io.clustersecret.common.rules.Syntax;
+import io.clustersecret.common.time.Uptime;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.SecretMarks;
+import io.clustersecret.controller.cache.Watches;
 import io.clustersecret.controller.install.InstallCrdCommand;
 import io.clustersecret.controller.install.UninstallCommand;
 import io.clustersecret.controller.leader.Election;
 import io.clustersecret.controller.metrics.Metrics;
-import io.clustersecret.controller.queue.RateLimit;
 import io.prometheus.client.CollectorRegistry;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
@@ -64,7 +62,8 @@ public final class ControllerCommand implements Callable<Integer> {
       names = "--api-rate-limit",
       paramLabel = "N",
       defaultValue = "0",
-      description = "Requests a second, watches and the Lease apart. Default 0: no limit.")
+      description =
+          "The most API requests a second, not counting watches and Lease renewals. Default 0: no limit.")
   private double apiRateLimit;
 
   @Option(
@@ -102,7 +101,8 @@ public final class ControllerCommand implements Callable<Integer> {
     Api api = process.start();
     CollectorRegistry registry = new CollectorRegistry();
     Metrics metrics = new Metrics(registry);
-    Caches caches = new Caches(api, process.settings(), process.watchTimeout());
+    Caches caches = new Caches(process.settings());
+    Watches watches = new Watches(api, caches, process.settings(), process.watchTimeout());
     AtomicReference<Election> standing = new AtomicReference<>();
     Launcher.onStop(
         () -> {
@@ -111,35 +111,32 @@ public final class ControllerCommand implements Callable<Integer> {
             election.stop();
           }
         });
-    ProbeServer.start(
-        process.metricsAddress(), registry, caches.informers(), () -> notReady(caches));
+    ProbeServer.start(process.metricsAddress(), registry, watches.informers(), watches::trouble);
     log.info("Controller {} starting, in the namespace {}", Version.NUMBER, process.namespace());
-    caches.fill();
+    watches.start();
 
     // Under its Pod's name, a restarted container has its Lease back at once.
     String identity = podName == null ? UUID.randomUUID().toString() : podName;
     Election election = new Election(api, process.namespace(), leaseName, identity, leaseDuration);
     standing.set(election);
-    Api limited = apiRateLimit > 0 ? api.behind(new RateLimit(apiRateLimit)) : api;
-    Api fenced = limited.behind(election.fence());
+    Api fenced = api.behind(election.fence());
     // Nobody would be left to release our own namespace.
     Term.Options options =
         new Term.Options(
             process.settings(),
             workers,
+            apiRateLimit,
             name -> namespaceFinalizers && !name.equals(process.namespace()));
-    election.run(() -> new Term(fenced, caches, metrics, options, Clock.systemUTC()));
+    election.run(
+        () ->
+            new Term(
+                fenced,
+                caches,
+                watches.namespaces(),
+                metrics,
+                options,
+                Uptime.CLOCK,
+                Clock.systemUTC()));
     return 0;
-  }
-
-  private static Optional<String> notReady(Caches caches) {
-    List<String> down =
-        caches.informers().stream()
-            .filter(informer -> !informer.isUp())
-            .map(Informer::resource)
-            .toList();
-    return down.isEmpty()
-        ? Optional.empty()
-        : Optional.of("not watching " + String.join(", ", down));
   }
 }

@@ -2,112 +2,127 @@ package io.clustersecret.controller;
 
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Source;
+import io.clustersecret.common.kube.FreshLists;
+import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Changes;
-import io.clustersecret.controller.cache.Confirmations;
-import io.clustersecret.controller.cache.Definition;
-import io.clustersecret.controller.cache.KnownNamespace;
-import io.clustersecret.controller.cache.SecretRecord;
-import io.clustersecret.controller.copy.Copies;
-import io.clustersecret.controller.copy.CopyKey;
+import io.clustersecret.controller.copy.Convergence;
+import io.clustersecret.controller.copy.ExistingCopies;
+import io.clustersecret.controller.copy.Pipeline;
+import io.clustersecret.controller.copy.Survey;
 import io.clustersecret.controller.finalizer.NamespaceFinalizers;
 import io.clustersecret.controller.leader.Election;
 import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.outcome.Outcomes;
+import io.clustersecret.controller.plan.Confirmations;
 import io.clustersecret.controller.plan.Planner;
-import io.clustersecret.controller.plan.Wanted;
-import io.clustersecret.controller.pullsecret.PullSecrets;
+import io.clustersecret.controller.plan.Plans;
+import io.clustersecret.controller.queue.Pacing;
+import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
+import io.clustersecret.controller.source.Bodies;
+import io.clustersecret.controller.source.SourceReader;
 import io.clustersecret.controller.status.Reporter;
 import io.clustersecret.controller.takeover.KopfLeftovers;
-import java.time.Clock;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Objects;
-import java.util.Set;
+import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Everything that exists only while this replica leads, and which change wakes which part of it.
- */
-final class Term implements Election.Work, Changes {
+/** Wires, starts and stops everything that exists only while this replica leads. */
+final class Term implements Election.Work {
+  private static final int PLANNERS = 8;
+  private static final int FINALIZER_WORKERS = 8;
+  private static final int REPORTERS = 4;
+
   /**
    * The leader's settings.
    *
+   * @param rateLimit requests a second; 0 for no limit
    * @param finalizable the namespaces that may have our finalizer
    */
-  record Options(Settings settings, int workers, Predicate<String> finalizable) {}
+  record Options(Settings settings, int workers, double rateLimit, Predicate<String> finalizable) {}
 
   private final Caches caches;
   private final Metrics metrics;
   private final Workers workers;
-  private final Confirmations confirmations;
+  private final Api patientApi;
+  private final WorkQueue<CopyKey> copies;
+  private final Survey survey;
   private final Planner planner;
-  private final Copies copies;
-  private final NamespaceFinalizers finalizers;
-  private final PullSecrets pullSecrets;
-  private final KopfLeftovers leftovers;
-  private final Reporter reporter;
-  private final Thread starter;
+  private final Dispatcher dispatcher;
+  private final Thread starter = new Thread(this::begin, "term");
   private final AtomicBoolean over = new AtomicBoolean();
 
-  Term(Api shared, Caches caches, Metrics metrics, Options options, Clock clock) {
-    // A worker that outlives its term must stay silent, even if we are elected again.
-    Api api =
-        shared.behind(
-            request -> {
-              if (over.get()) {
-                throw new ApiFailure(ApiFailure.Reason.NotLeader, "this replica's term is over");
-              }
-            });
+  Term(
+      Api shared,
+      Caches caches,
+      FreshLists namespaceLists,
+      Metrics metrics,
+      Options options,
+      InstantSource clock,
+      InstantSource wallClock) {
     this.caches = caches;
     this.metrics = metrics;
-    workers = new Workers(metrics);
-    confirmations = new Confirmations(api, options.settings());
-    reporter = new Reporter(api, caches, metrics, clock);
-    planner = new Planner(api, caches, this::planned);
+
+    Pacing pacing = new Pacing(options.rateLimit(), clock);
+    Api api = shared.behind(this::refuseOnceOver).behind(pacing);
+    patientApi = shared.behind(this::refuseOnceOver).behind(pacing.sleeping());
+
+    WorkQueue<String> planning = WorkQueue.ofNames(PLANNERS, pacing, clock);
     copies =
-        new Copies(
-            api, caches, planner, confirmations, metrics, options.workers(), reporter::changed);
-    pullSecrets = new PullSecrets(api, caches, planner, confirmations, metrics, reporter::changed);
-    finalizers = new NamespaceFinalizers(api, caches, metrics, options.finalizable());
-    leftovers = new KopfLeftovers(api, caches, metrics);
-    starter = new Thread(this::startWorkers, "term");
+        new WorkQueue<>(
+            options.workers(), CopyKey::clusterSecret, CopyKey::namespace, pacing, clock);
+    WorkQueue<String> finalizers = WorkQueue.ofNames(FINALIZER_WORKERS, pacing, clock);
+    finalizers.giveWayTo(copies);
+    WorkQueue<String> reports = WorkQueue.ofNames(REPORTERS, pacing, clock);
+    WorkQueue<String> leftovers = WorkQueue.ofNames(1, pacing, clock);
+
+    Outcomes outcomes = new Outcomes();
+    Reporter reporter =
+        new Reporter(api, caches.clusterSecrets(), outcomes, reports, metrics, clock, wallClock);
+    outcomes.reportTo(reporter::changed);
+    Plans plans = new Plans(caches.clusterSecrets());
+    Bodies bodies = new Bodies(new SourceReader(api, caches, options.settings(), clock));
+    Confirmations confirmations = new Confirmations(api, options.settings(), plans, clock);
+    Pipeline pipeline = new Pipeline(caches, plans, bodies, confirmations, copies, outcomes, clock);
+    Convergence convergence = new Convergence(api, pipeline, metrics);
+    survey = convergence.newSurvey();
+    planner = new Planner(api, caches, namespaceLists, bodies, plans, survey, planning, clock);
+    dispatcher = new Dispatcher(pipeline, planner, convergence, reporter, finalizers, leftovers);
+
+    workers = new Workers(metrics, clock);
+    workers.add("plan the ClusterSecret", planning, planner, name -> false);
+    workers.add(
+        "sync the copy of",
+        copies,
+        convergence,
+        key -> caches.clusterSecrets().get(key.clusterSecret()) != null);
+    workers.add(
+        "set the finalizers of the namespace",
+        finalizers,
+        new NamespaceFinalizers(api, caches, metrics, options.finalizable()),
+        name -> false);
+    workers.add("report the status of", reports, reporter, name -> false);
+    workers.add(
+        "clear kopf's leftovers from",
+        leftovers,
+        new KopfLeftovers(api, caches.clusterSecrets(), metrics),
+        name -> false);
   }
 
   @Override
   public void start() {
     metrics.startedLeading();
-    caches.reportTo(this);
+    metrics.followQueue(copies::depth);
+    caches.reportTo(dispatcher);
     starter.start();
-  }
-
-  private void startWorkers() {
-    finalizers.start(workers);
-    leftovers.start(workers);
-    copies.start(workers);
-    planner.start(workers);
-    // Copies whose ClusterSecret went while nobody led.
-    caches.secrets().owners().forEach(planner::replan);
-    pullSecrets.start(workers);
-    try {
-      copies.readExisting();
-    } catch (InterruptedException termIsOver) {
-      return;
-    }
-    // Any sooner, it would count the unread copies as pending, and write that on every restart.
-    reporter.start(workers, planner, copies, pullSecrets);
   }
 
   @Override
   public void stop(Duration grace) throws InterruptedException {
-    caches.reportTo(null);
+    caches.reportTo(change -> {});
     starter.interrupt();
     starter.join();
     workers.stop(grace);
@@ -115,121 +130,34 @@ final class Term implements Election.Work, Changes {
     metrics.stoppedLeading();
   }
 
-  private void planned(Wanted wanted, boolean news) {
-    if (news) {
-      copies.rollOut(wanted.name());
+  private void begin() {
+    boolean unread = caches.secrets().hasUnreadCopies();
+    if (unread) {
+      survey.awaitCopies();
     }
-    pullSecrets.rollOut(wanted);
-    reporter.changed(wanted.name());
-  }
-
-  @Override
-  public void clusterSecret(String name, @Nullable Definition before, @Nullable Definition after) {
-    if (after != null) {
-      leftovers.check(after);
-    }
-    reporter.changed(name);
-    if (before != null && after != null && before.revision().equals(after.revision())) {
-      return;
-    }
-    confirmations.forget(name);
-    planner.replanWithChains(name);
-    // Being somebody's source, or a live ClusterSecret's copy, protects a Secret from others.
-    Stream.of(before, after)
-        .filter(Objects::nonNull)
-        .flatMap(d -> d.parsed().sources().stream())
-        .forEach(
-            source -> {
-              checkWriters(source.place());
-              finalizers.check(source.place().namespace());
-            });
-    if (before == null || after == null) {
-      List<String> copyNames = caches.secrets().copyNames(name);
-      if (!copyNames.isEmpty()) {
-        finalizers.checkAll();
+    dispatcher.catchUp();
+    workers.start();
+    if (unread) {
+      try {
+        ExistingCopies.read(patientApi, caches.secretFeed());
+      } catch (InterruptedException termIsOver) {
+        return;
       }
-      for (String copyName : copyNames) {
-        for (String waiting : caches.interests().writersOf(copyName)) {
-          copies.rollOut(waiting);
-          reporter.changed(waiting);
-        }
-      }
+      survey.copiesRead().forEach(planner::resurvey);
     }
   }
 
-  @Override
-  public void namespace(
-      String name, @Nullable KnownNamespace before, @Nullable KnownNamespace after) {
-    finalizers.check(name);
-    if (before != null && after != null && before.seenAt() == after.seenAt()) {
-      return;
-    }
-    if (after == null) {
-      planner.forgetNamespace(name);
-    }
-    Set<String> concerned = new HashSet<>(caches.secrets().owners());
-    for (Definition definition : caches.clusterSecrets().values()) {
-      concerned.add(definition.name());
-      if (cyclesMayChange(definition, name)) {
-        planner.replanWithChains(definition.name());
-      }
-    }
-    concerned.forEach(clusterSecret -> copies.check(new CopyKey(clusterSecret, name)));
-    pullSecrets.check(name);
+  /** In place of {@link #start}, for a caller that runs the jobs itself, one at a time. */
+  Workers startWithoutThreads() {
+    caches.reportTo(dispatcher);
+    dispatcher.catchUp();
+    return workers;
   }
 
-  /**
-   * Whether another ClusterSecret writes one of its sources can depend on the namespace's labels.
-   */
-  private boolean cyclesMayChange(Definition definition, String namespace) {
-    for (Source source : definition.parsed().sources()) {
-      if (source.place().namespace().equals(namespace)
-          && !caches.interests().writersOf(source.place().name()).isEmpty()) {
-        return true;
-      }
+  /** A worker that outlives its term must stay silent, even if we are elected again. */
+  private void refuseOnceOver(Request request) throws ApiFailure {
+    if (over.get()) {
+      throw new ApiFailure(ApiFailure.Reason.NotLeader, "this replica's term is over");
     }
-    return false;
-  }
-
-  @Override
-  public void secret(
-      Place place, @Nullable SecretRecord before, @Nullable SecretRecord after, boolean byUs) {
-    caches.interests().readersOf(place).forEach(planner::replanWithChains);
-    String was = before == null ? null : before.marks().owner();
-    String is = after == null ? null : after.marks().owner();
-    if (!byUs && was != null) {
-      copies.disturbed(
-          new CopyKey(was, place.namespace()), after == null ? null : after.marks().editor());
-    }
-    if (byUs && Objects.equals(was, is) && is != null) {
-      return;
-    }
-    // Its writer looks again by itself, but another may be waiting for the place.
-    for (String writer : caches.interests().writersOf(place.name())) {
-      if (!byUs || !(writer.equals(was) || writer.equals(is))) {
-        copies.check(new CopyKey(writer, place.namespace()));
-      }
-    }
-    if (!byUs && is != null) {
-      copies.check(new CopyKey(is, place.namespace()));
-    }
-    if (is != null) {
-      finalizers.check(place.namespace());
-    } else if (was != null) {
-      finalizers.copyLeft(place.namespace());
-    }
-    pullSecrets.check(place.namespace());
-  }
-
-  @Override
-  public void serviceAccount(String namespace) {
-    pullSecrets.check(namespace);
-  }
-
-  private void checkWriters(Place place) {
-    caches
-        .interests()
-        .writersOf(place.name())
-        .forEach(writer -> copies.check(new CopyKey(writer, place.namespace())));
   }
 }

@@ -1,11 +1,11 @@
 package io.clustersecret.webhook;
 
 import io.clustersecret.certs.CertificateSource;
+import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.kube.Paths;
-import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.process.Launcher;
 import io.clustersecret.common.process.ProbeServer;
@@ -42,6 +42,10 @@ import picocli.CommandLine.Option;
     mixinStandardHelpOptions = true,
     versionProvider = Version.class)
 public final class WebhookCommand implements Callable<Integer> {
+  // The chart's timeoutSeconds.
+  private static final Duration SPEC_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration OPTIONAL_TIMEOUT = Duration.ofSeconds(2);
+
   /** Not static: a logger made before {@link Launcher#run} would silence the log during a drain. */
   private final Logger log = LoggerFactory.getLogger(WebhookCommand.class);
 
@@ -122,19 +126,24 @@ public final class WebhookCommand implements Callable<Integer> {
         new Informer(api, Paths.NAMESPACES, true, process.watchTimeout(), namespaces);
     informers.add(namespaceWatch);
     routes.addWaiting(
-        "validate", 2, new SpecReviewer(api, settings, namespaces.values(), secretLookups));
+        "validate",
+        2,
+        SPEC_TIMEOUT,
+        new SpecReviewer(api, settings, namespaces.values(), secretLookups));
     routes.addQuick(
         "guard",
         2,
+        OPTIONAL_TIMEOUT,
         new CopyGuard(
             name -> Optional.ofNullable(namespaces.get(name)),
             namespaceWatch::isUp,
             controllerUser));
     if (settings.pullSecrets()) {
-      Cache<Optional<ClusterSecret>> askers = PullSecretInjector.cache(settings);
+      Cache<Optional<Plan>> askers = PullSecretInjector.cache(settings);
       informers.add(
           new Informer(api, Paths.CLUSTER_SECRETS, false, process.watchTimeout(), askers));
-      routes.addWaiting("pull-secrets", 1, new PullSecretInjector(api, namespaces, askers));
+      routes.addWaiting(
+          "pull-secrets", 1, OPTIONAL_TIMEOUT, new PullSecretInjector(api, namespaces, askers));
     }
     return informers;
   }

@@ -124,6 +124,11 @@ public final class ApiFailure extends IOException {
     return wait.compareTo(retryAfter) > 0 ? new ApiFailure(reason, getMessage(), wait) : this;
   }
 
+  /** The same failure, with a message that begins by saying what was being done. */
+  public ApiFailure during(String what) {
+    return new ApiFailure(reason, what + ": " + getMessage(), retryAfter);
+  }
+
   /** Whether we merely lost a race, which is nobody's error. */
   public boolean isExpected() {
     return switch (reason) {

@@ -1,6 +1,7 @@
 package io.clustersecret.common.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.ResourceVersion;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
@@ -78,7 +79,7 @@ public final class Cache<T> implements Store {
   }
 
   @Override
-  public void endList(long version) {
+  public void endList(ResourceVersion version) {
     unlisted.forEach(this::remove);
     unlisted = new HashSet<>();
   }

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.common.time.Signal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,13 +21,18 @@ import org.slf4j.LoggerFactory;
 /**
  * Lists one resource and then follows it, until it is closed. No failure ends it.
  *
- * <p>The server is asked to end each watch after a short time, and the next one resumes where it
- * stopped. So a watch that outlives its time has gone silent, and is replaced without a new list.
- * fabric8's own informer cannot tell that for up to twelve minutes, and must then list again.
+ * <p>fabric8's informer has no metadata-only watch, so with it every Secret's values would pass
+ * through this process. It also takes up to twelve minutes to notice a silent watch. This one asks
+ * the server to end each watch after a short time, and resumes where that one stopped. A watch that
+ * outlives its time has gone silent, and is replaced without a new list.
  */
-public final class Informer implements AutoCloseable {
+public final class Informer implements FreshLists, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Informer.class);
-  private static final int PAGE = 500;
+  private static final int FIRST_PAGE_OF_METADATA = 500;
+
+  /** A whole object can be a mebibyte. Later pages grow if they are not. */
+  private static final int FIRST_PAGE = 25;
+
   private static final Duration SHORTEST_WATCH = Duration.ofMillis(500);
 
   private final Api api;
@@ -39,8 +47,10 @@ public final class Informer implements AutoCloseable {
   private volatile boolean up;
   private volatile long lastHeardNanos = System.nanoTime();
   private volatile @Nullable InputStream watch;
-  private volatile long listWanted = Moment.NEVER;
-  private volatile long listed = Moment.NEVER;
+  private volatile Moment listWanted = Moment.NEVER;
+  private volatile Moment listed = Moment.NEVER;
+  private volatile @Nullable ApiFailure lastingFailure;
+  private Signal nextAttempt = new Signal();
   private @Nullable String version;
   private int failures;
 
@@ -65,7 +75,7 @@ public final class Informer implements AutoCloseable {
 
   /** Whether the store has held a complete list. */
   public boolean isSynced() {
-    return listed != Moment.NEVER;
+    return listed.isAfter(Moment.NEVER);
   }
 
   /** Whether the store is following changes now, as far as we can tell. */
@@ -84,21 +94,21 @@ public final class Informer implements AutoCloseable {
     }
   }
 
-  /** Returns once the store holds a list that was asked for after this moment. */
-  public synchronized void awaitListAfter(long moment, Duration limit)
-      throws ApiFailure, InterruptedException {
-    if (listed <= moment && listWanted < moment) {
+  @Override
+  public synchronized Optional<Signal> awaitedListAfter(Moment moment) {
+    if (listed.isAfter(moment)) {
+      return Optional.empty();
+    }
+    if (moment.isAfter(listWanted)) {
       listWanted = moment;
       closeWatch();
     }
-    long deadline = System.nanoTime() + limit.toNanos();
-    while (listed <= moment) {
-      long left = deadline - System.nanoTime();
-      if (left <= 0) {
-        throw new ApiFailure(ApiFailure.Reason.Unreachable, "no list of " + resource() + " yet");
-      }
-      TimeUnit.NANOSECONDS.timedWait(this, left);
-    }
+    return Optional.of(nextAttempt);
+  }
+
+  @Override
+  public @Nullable ApiFailure lastingFailure() {
+    return lastingFailure;
   }
 
   @Override
@@ -128,21 +138,31 @@ public final class Informer implements AutoCloseable {
   }
 
   private boolean isListWanted() {
-    return listWanted > listed;
+    return listWanted.isAfter(listed);
   }
 
   private void list() throws ApiFailure {
-    long began = Moment.now();
+    Moment began = Moment.now();
     version = null;
     store.beginList();
     Request request = metadataOnly ? Request.get(path).metadataList() : Request.get(path);
-    version = api.list(request, PAGE, Api.TREE, object -> deliver(store::put, object));
-    store.endList(Long.parseLong(version));
+    int firstPage = metadataOnly ? FIRST_PAGE_OF_METADATA : FIRST_PAGE;
+    version = api.list(request, firstPage, Api.TREE, object -> deliver(store::put, object));
+    store.endList(new ResourceVersion(Long.parseLong(version)));
     lastHeardNanos = System.nanoTime();
+    lastingFailure = null;
+    listed = began;
+    attemptEnded();
+  }
+
+  private void attemptEnded() {
+    Signal ended;
     synchronized (this) {
-      listed = began;
+      ended = nextAttempt;
+      nextAttempt = new Signal();
       notifyAll();
     }
+    ended.fire();
   }
 
   private void follow() throws IOException {
@@ -207,6 +227,7 @@ public final class Informer implements AutoCloseable {
       LOG.info("The watch of {} works again", resource());
     }
     failures = 0;
+    lastingFailure = null;
   }
 
   private void pauseAfter(ApiFailure failure) {
@@ -220,6 +241,8 @@ public final class Informer implements AutoCloseable {
     } else {
       LOG.debug("The watch of {} ended: {}", resource(), failure.getMessage());
     }
+    lastingFailure = failures > 1 ? failure : null;
+    attemptEnded();
     pause(Backoff.WATCHES.after(failures, failure.retryAfter()));
   }
 

@@ -1,7 +1,7 @@
 package io.clustersecret.common.kube;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.text.Json;
 import java.util.List;
 
@@ -21,22 +21,23 @@ public record Request(
     return new Request("GET", path, JSON, JSON, List.of());
   }
 
-  public static Request post(String path, JsonNode object) {
+  /** The body is a JSON tree, a record or one of fabric8's models, here and below. */
+  public static Request post(String path, Object object) {
     return new Request("POST", path, JSON, JSON, List.of(Json.bytes(object)));
   }
 
-  public static Request put(String path, JsonNode object) {
+  public static Request put(String path, Object object) {
     return new Request("PUT", path, JSON, JSON, List.of(Json.bytes(object)));
   }
 
-  public static Request patch(String path, String kind, JsonNode patch) {
+  public static Request patch(String path, String kind, Object patch) {
     return new Request("PATCH", path, JSON, kind, List.of(Json.bytes(patch)));
   }
 
   /** Deletes this version of the object, and no other. */
-  public static Request delete(String path, long version) {
+  public static Request delete(String path, ResourceVersion version) {
     ObjectNode options = Json.object();
-    options.putObject("preconditions").put("resourceVersion", Long.toString(version));
+    options.putObject("preconditions").put("resourceVersion", version.toString());
     return new Request("DELETE", path, JSON, JSON, List.of(Json.bytes(options)));
   }
 

@@ -1,6 +1,7 @@
 package io.clustersecret.common.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.ResourceVersion;
 
 /** Where an {@link Informer} puts what it learns. All calls come from its one thread, in order. */
 public interface Store {
@@ -12,5 +13,5 @@ public interface Store {
   void remove(JsonNode object);
 
   /** The list is complete: whatever was not put since it began was gone at this version. */
-  void endList(long version);
+  void endList(ResourceVersion version);
 }

@@ -1,6 +1,5 @@
 package io.clustersecret.common.model;
 
-import io.clustersecret.common.pattern.Match;
 import java.util.List;
 
 /**
@@ -18,29 +17,12 @@ public record ClusterSecret(
     List<String> serviceAccounts,
     Policies policies) {
 
-  /** Whether this namespace would hold a copy; a source's own place never does. */
-  public Match wantsCopyIn(NamespaceView namespace) {
-    return readsFrom(placeIn(namespace.name())) ? Match.NO : selection.selects(name, namespace);
+  public Outline outline() {
+    return new Outline(
+        name, selection, target.name(), Source.places(sources), serviceAccounts, policies);
   }
 
-  public Place placeIn(String namespace) {
-    return new Place(namespace, target.name());
-  }
-
-  public boolean readsFrom(Place place) {
-    for (Source source : sources) {
-      if (source.place().equals(place)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  public boolean isPullSecretOf(String serviceAccount) {
-    return serviceAccounts.contains("*") || serviceAccounts.contains(serviceAccount);
-  }
-
-  /** For caches that have no use for the values. */
+  /** For telling an edit of the values from any other. */
   public ClusterSecret withoutData() {
     return new ClusterSecret(
         name, selection, type, SecretData.EMPTY, sources, target, serviceAccounts, policies);

@@ -15,7 +15,7 @@ import java.util.Map;
 public record NamespaceView(
     String name,
     String uid,
-    long version,
+    ResourceVersion version,
     Map<String, String> labels,
     List<String> exclusions,
     Phase phase,
@@ -42,7 +42,7 @@ public record NamespaceView(
     return new NamespaceView(
         metadata.path("name").asText().intern(),
         metadata.path("uid").asText(),
-        Json.version(namespace),
+        ResourceVersion.of(namespace),
         Json.stringMap(metadata.path("labels")),
         Text.commaSeparated(metadata.path("annotations").path(Marks.EXCLUDE).asText("")),
         phase,

@@ -13,32 +13,33 @@ import org.jspecify.annotations.Nullable;
 public record Selection(
     @Nullable List<PythonPattern> match, List<PythonPattern> avoid, List<LabelRequirement> labels) {
 
-  /** {@code TOO_COSTLY} only when the answer hangs on a pattern that ran out of steps. */
-  public Match selects(String clusterSecret, NamespaceView namespace) {
-    return admits(clusterSecret, namespace) ? selectsName(namespace.name()) : Match.NO;
+  /** Why the namespace is not selected; null if it is. */
+  public @Nullable Why objection(String clusterSecret, NamespaceView namespace) {
+    Why byMetadata = objectionToMetadata(clusterSecret, namespace);
+    return byMetadata != null ? byMetadata : objectionToName(namespace.name());
   }
 
-  /** The part of the answer that can change while the namespace lives: labels and opt-out. */
-  public boolean admits(String clusterSecret, NamespaceView namespace) {
+  /** The cheap part of the answer, which can change while the namespace lives. */
+  public @Nullable Why objectionToMetadata(String clusterSecret, NamespaceView namespace) {
     for (LabelRequirement requirement : labels) {
       if (!requirement.isMetBy(namespace.labels())) {
-        return false;
+        return Why.LABELS_DIFFER;
       }
     }
-    return !namespace.excludes(clusterSecret);
+    return namespace.excludes(clusterSecret) ? Why.OPTED_OUT : null;
   }
 
-  /** The part of the answer that the patterns give. */
-  public Match selectsName(String name) {
+  /** The patterns' part. It is "too costly" only if the answer hangs on a pattern that was. */
+  public @Nullable Why objectionToName(String name) {
     Match matched = match == null ? Match.YES : any(match, name);
     if (matched == Match.NO) {
-      return Match.NO;
+      return Why.NOT_MATCHED;
     }
-    return switch (any(avoid, name)) {
-      case YES -> Match.NO;
-      case NO -> matched;
-      case TOO_COSTLY -> Match.TOO_COSTLY;
-    };
+    Match avoided = any(avoid, name);
+    if (avoided == Match.YES) {
+      return Why.AVOIDED;
+    }
+    return matched == Match.YES && avoided == Match.NO ? null : Why.PATTERN_TOO_COSTLY;
   }
 
   private static Match any(List<PythonPattern> patterns, String name) {

@@ -1,8 +1,11 @@
 package io.clustersecret.common.model;
 
 import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,12 @@ public record Source(
     /** As the Python operator treats {@code valueFrom}: a key that is missing is skipped. */
     SECRET,
     NOTHING
+  }
+
+  public static Set<Place> places(List<Source> sources) {
+    Set<Place> inOrder = new LinkedHashSet<>();
+    sources.forEach(source -> inOrder.add(source.place()));
+    return inOrder.isEmpty() ? Set.of() : Collections.unmodifiableSet(inOrder);
   }
 
   /** The keys that the manifest names and the source lacks. */

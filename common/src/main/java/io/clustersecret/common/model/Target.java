@@ -1,7 +1,33 @@
 package io.clustersecret.common.model;
 
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** The name and metadata of the copies: what the ClusterSecret passes on, then what it sets. */
 public record Target(
-    String name, Map<String, String> labels, Map<String, String> annotations, boolean immutable) {}
+    String name, Map<String, String> labels, Map<String, String> annotations, boolean immutable) {
+
+  /** Every label that we set on a copy. */
+  public Map<String, String> markedLabels() {
+    Map<String, String> all = new TreeMap<>(labels);
+    all.put(Marks.LABEL, "true");
+    return all;
+  }
+
+  /** Every annotation that we set on this ClusterSecret's copies, but for each one's place. */
+  public Map<String, String> markedAnnotations(String clusterSecret) {
+    Map<String, String> all = new TreeMap<>(annotations);
+    all.put(Marks.CREATED_BY, Marks.CREATED_BY_VALUE);
+    all.put(Marks.OWNER, clusterSecret);
+    listKeys(labels, Marks.LABEL_KEYS, all);
+    listKeys(annotations, Marks.ANNOTATION_KEYS, all);
+    return all;
+  }
+
+  private static void listKeys(Map<String, String> entries, String mark, Map<String, String> into) {
+    if (!entries.isEmpty()) {
+      into.put(mark, String.join(",", new TreeSet<>(entries.keySet())));
+    }
+  }
+}

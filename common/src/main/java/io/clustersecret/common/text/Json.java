@@ -1,6 +1,7 @@
 package io.clustersecret.common.text;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -14,15 +15,10 @@ import java.util.Map;
 
 /** Reading and building JSON trees. */
 public final class Json {
-  /**
-   * Reads whatever the API server can store, or one odd object would fail a whole list. Keys come
-   * from users, so they are not interned.
-   */
+  /** Reads whatever the API server can store, or one odd object would fail a whole list. */
   public static final ObjectMapper MAPPER =
       new ObjectMapper(
-          JsonFactory.builder()
-              .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-              .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+          forUsersKeys()
               .streamReadConstraints(
                   StreamReadConstraints.builder()
                       .maxNestingDepth(20_000)
@@ -32,6 +28,16 @@ public final class Json {
 
   private Json() {}
 
+  /**
+   * For parsers of objects whose keys come from users. Those are not interned, and it is no error
+   * that thousands of similar ones collide in the parser's table of names.
+   */
+  public static JsonFactoryBuilder forUsersKeys() {
+    return new JsonFactoryBuilder()
+        .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+        .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW);
+  }
+
   public static ObjectNode object() {
     return MAPPER.createObjectNode();
   }
@@ -40,9 +46,9 @@ public final class Json {
     return MAPPER.createArrayNode();
   }
 
-  public static byte[] bytes(JsonNode node) {
+  public static byte[] bytes(Object value) {
     try {
-      return MAPPER.writeValueAsBytes(node);
+      return MAPPER.writeValueAsBytes(value);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
@@ -60,17 +66,5 @@ public final class Json {
     Map<String, String> map = new HashMap<>();
     object.forEachEntry((key, value) -> map.put(key, value.asText("")));
     return Map.copyOf(map);
-  }
-
-  /** An object's resourceVersion. Those of one kind of object can be ordered as numbers. */
-  public static long version(JsonNode object) {
-    return object.path("metadata").path("resourceVersion").asLong();
-  }
-
-  /** A patch that applies only to this version of its object. */
-  public static ObjectNode patchOf(long version) {
-    ObjectNode patch = object();
-    patch.putObject("metadata").put("resourceVersion", Long.toString(version));
-    return patch;
   }
 }

@@ -11,11 +11,13 @@ import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Policies;
+import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Source;
-import io.clustersecret.common.pattern.Match;
+import io.clustersecret.common.model.Why;
 import io.clustersecret.common.text.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,7 +27,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ClusterSecretParserTest {
   private static final NamespaceView PROD =
       new NamespaceView(
-          "shop", "uid", 1, Map.of("env", "prod"), List.of(), NamespaceView.Phase.ACTIVE, false);
+          "shop",
+          "uid",
+          ResourceVersion.NONE,
+          Map.of("env", "prod"),
+          List.of(),
+          NamespaceView.Phase.ACTIVE,
+          false);
 
   @Test
   void whatIsLeftOutGetsTheSafeDefault() {
@@ -64,22 +72,44 @@ class ClusterSecretParserTest {
       quoteCharacter = '"',
       textBlock =
           """
-      matchNamespace: null | YES
-      matchNamespace: [] | NO
-      matchNamespace: ['sh'] | YES
-      matchNamespace: ['hop'] | NO
-      matchNamespace: ['shop'], avoidNamespaces: ['s'] | NO
-      matchNamespace: ['x'], namespaceSelector: {matchLabels: {env: 'prod'}} | NO
-      namespaceSelector: {matchLabels: {env: 'prod'}} | YES
-      namespaceSelector: {matchLabels: {env: ''}} | NO
-      namespaceSelector: {matchExpressions: [{key: 'env', operator: 'In', values: ['qa', 'prod']}]} | YES
-      namespaceSelector: {matchExpressions: [{key: 'env', operator: 'NotIn', values: ['prod']}]} | NO
-      namespaceSelector: {matchExpressions: [{key: 'tier', operator: 'NotIn', values: ['a']}]} | YES
-      namespaceSelector: {matchExpressions: [{key: 'env', operator: 'Exists'}]} | YES
-      namespaceSelector: {matchExpressions: [{key: 'env', operator: 'DoesNotExist'}]} | NO
+      matchNamespace: null |
+      matchNamespace: [] | NOT_MATCHED
+      matchNamespace: ['sh'] |
+      matchNamespace: ['hop'] | NOT_MATCHED
+      matchNamespace: ['shop'], avoidNamespaces: ['s'] | AVOIDED
+      matchNamespace: ['x'], namespaceSelector: {matchLabels: {env: 'prod'}} | NOT_MATCHED
+      namespaceSelector: {matchLabels: {env: 'prod'}} |
+      namespaceSelector: {matchLabels: {env: ''}} | LABELS_DIFFER
+      namespaceSelector: {matchExpressions: [{key: 'env', operator: 'In', values: ['qa', 'prod']}]} |
+      namespaceSelector: {matchExpressions: [{key: 'env', operator: 'NotIn', values: ['prod']}]} | LABELS_DIFFER
+      namespaceSelector: {matchExpressions: [{key: 'tier', operator: 'NotIn', values: ['a']}]} |
+      namespaceSelector: {matchExpressions: [{key: 'env', operator: 'Exists'}]} |
+      namespaceSelector: {matchExpressions: [{key: 'env', operator: 'DoesNotExist'}]} | LABELS_DIFFER
       """)
-  void selectionMeansWhatItSays(String fields, Match expected) {
-    assertThat(valid("data: {}, " + fields).wantsCopyIn(PROD)).isEqualTo(expected);
+  void selectionMeansWhatItSays(String fields, Why objection) {
+    assertThat(valid("data: {}, " + fields).outline().objection(PROD)).isEqualTo(objection);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "annotations, 300, 810, false",
+    "annotations, 280, 810, true",
+    "labels, 8000, 0, false"
+  })
+  void ourListsOfKeysCountAgainstKubernetesLimitOnAnnotations(
+      String field, int count, int length, boolean fits) {
+    String entries =
+        IntStream.range(1000, 1000 + count)
+            .mapToObj(
+                i -> "'example.com/a-key-that-is-long-%d': '%s'".formatted(i, "x".repeat(length)))
+            .collect(Collectors.joining(", "));
+
+    List<Problem> problems =
+        parse("data: {}, target: {%s: {%s}}".formatted(field, entries)).problems();
+
+    assertThat(problems)
+        .hasSize(fits ? 0 : 1)
+        .allMatch(problem -> problem.message().contains("with our marks"));
   }
 
   @Test

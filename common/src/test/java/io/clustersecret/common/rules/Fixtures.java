@@ -14,10 +14,10 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Manifests in JSON without most of its quotes. */
-final class Fixtures {
+public final class Fixtures {
   private Fixtures() {}
 
-  static ObjectNode json(String fields) {
+  public static ObjectNode json(String fields) {
     try {
       return (ObjectNode)
           Json.MAPPER
@@ -30,18 +30,18 @@ final class Fixtures {
     }
   }
 
-  static Parsed parse(String fields) {
+  public static Parsed parse(String fields) {
     return ClusterSecretParser.parse(json("metadata: {name: 'db'}, " + fields), Settings.DEFAULT);
   }
 
-  static ClusterSecret valid(String fields) {
+  public static ClusterSecret valid(String fields) {
     Parsed parsed = parse(fields);
     assertThat(parsed.problems()).isEmpty();
     return parsed.valid();
   }
 
   /** From key, value, key, value. */
-  static SecretData data(String... entries) {
+  public static SecretData data(String... entries) {
     Map<String, byte[]> values = new HashMap<>();
     for (int i = 0; i < entries.length; i += 2) {
       values.put(entries[i], entries[i + 1].getBytes(UTF_8));

@@ -1,17 +1,24 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.kube.Moment;
+import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.model.PullSecretEntries;
-import io.clustersecret.common.text.Json;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.time.Moment;
+import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** A ServiceAccount in the cache. */
 public record Account(
-    String namespace, String name, long version, PullSecretEntries entries, long seenAt) {
+    String namespace,
+    String name,
+    ResourceVersion version,
+    PullSecretEntries entries,
+    Moment seenAt) {
+
   static Account of(JsonNode object, @Nullable Account previous) {
-    long version = Json.version(object);
-    if (previous != null && previous.version == version) {
+    ResourceVersion version = ResourceVersion.of(object);
+    if (previous != null && previous.version.equals(version)) {
       return previous;
     }
     JsonNode metadata = object.path("metadata");
@@ -21,5 +28,10 @@ public record Account(
         version,
         Interner.intern(PullSecretEntries.of(object)),
         Moment.now());
+  }
+
+  /** The ClusterSecrets for which we added an entry. */
+  public Collection<String> owners() {
+    return entries.added().values();
   }
 }

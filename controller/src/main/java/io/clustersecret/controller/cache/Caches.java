@@ -1,69 +1,41 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.kube.Api;
+import static java.util.Objects.requireNonNull;
+
 import io.clustersecret.common.kube.Cache;
-import io.clustersecret.common.kube.Informer;
-import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.rules.Settings;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The caches, and the informers that fill them. */
+/** What every replica knows of the cluster. The {@link Watches} fill it. */
 public final class Caches {
-  private final Cache<Definition> clusterSecrets;
-  private final Cache<KnownNamespace> namespaces;
-  private final Cache<Account> accounts;
-  private final SecretIndex secrets;
-  private final Informer clusterSecretInformer;
-  private final Informer namespaceInformer;
-  private final List<Informer> informers = new ArrayList<>();
-  private volatile Interests interests = new Interests(List.of());
-  private volatile @Nullable Changes changes;
+  private static final int MANIFEST_BYTES = 6 << 20;
 
-  public Caches(Api api, Settings settings, Duration watchTimeout) {
-    secrets =
-        new SecretIndex(
-            (place, before, after, byUs) -> tell(to -> to.secret(place, before, after, byUs)));
+  private final Interests interests = new Interests();
+  private final SecretIndex secrets = new SecretIndex();
+  private final SecretFeed secretFeed = new SecretFeed(secrets, interests, this::tell);
+  private final SizedCache<String, Manifest> manifests = new SizedCache<>(MANIFEST_BYTES);
+  private final Cache<Definition> clusterSecrets;
+  private final Cache<KnownNamespace> namespaces =
+      new Cache<>(KnownNamespace::of, this::namespaceChanged);
+  private final Cache<Account> accounts = new Cache<>(Account::of, this::accountChanged);
+  private final Map<String, Integer> entriesByOwner = new ConcurrentHashMap<>();
+  private volatile Consumer<Change> listener = change -> {};
+
+  public Caches(Settings settings) {
     clusterSecrets =
         new Cache<>(
-            (object, old) -> Definition.of(object, old, settings), this::clusterSecretChanged);
-    namespaces =
-        new Cache<>(
-            KnownNamespace::of,
-            (name, before, after) -> tell(to -> to.namespace(name, before, after)));
-    accounts =
-        new Cache<>(
-            Account::of,
-            (key, before, after) ->
-                tell(to -> to.serviceAccount(key.substring(0, key.indexOf('/')))));
-    clusterSecretInformer =
-        new Informer(api, Paths.CLUSTER_SECRETS, false, watchTimeout, clusterSecrets);
-    namespaceInformer = new Informer(api, Paths.NAMESPACES, false, watchTimeout, namespaces);
-    informers.add(clusterSecretInformer);
-    informers.add(namespaceInformer);
-    informers.add(new Informer(api, Paths.SECRETS, true, watchTimeout, secrets));
-    if (settings.pullSecrets()) {
-      informers.add(new Informer(api, Paths.SERVICE_ACCOUNTS, false, watchTimeout, accounts));
-    }
+            (object, previous) -> Definition.of(object, previous, settings, this::keep),
+            this::clusterSecretChanged);
   }
 
-  /** Returns once every cache is full, however long the API server takes. */
-  public void fill() throws InterruptedException {
-    // The ClusterSecrets say which Secrets are worth remembering.
-    clusterSecretInformer.start();
-    clusterSecretInformer.awaitSynced();
-    informers.stream().skip(1).forEach(Informer::start);
-    for (Informer informer : informers) {
-      informer.awaitSynced();
-    }
-  }
-
-  /** Sets who hears of changes: the leader's work, or nobody. */
-  public void reportTo(@Nullable Changes listener) {
-    changes = listener;
+  /** Sets who hears of changes. Calls come from the watches and the workers, and must not block. */
+  public void reportTo(Consumer<Change> next) {
+    listener = next;
   }
 
   public Cache<Definition> clusterSecrets() {
@@ -82,32 +54,71 @@ public final class Caches {
     return secrets;
   }
 
+  public SecretFeed secretFeed() {
+    return secretFeed;
+  }
+
   public Interests interests() {
     return interests;
   }
 
-  public Informer namespaceInformer() {
-    return namespaceInformer;
+  /** This revision in full; null if there has been no room for it. */
+  public @Nullable Manifest manifestOf(Definition definition) {
+    Manifest manifest = manifests.get(definition.name());
+    return manifest != null && manifest.revision().equals(definition.revision()) ? manifest : null;
   }
 
-  public List<Informer> informers() {
-    return List.copyOf(informers);
+  public void keep(Manifest manifest) {
+    manifests.put(manifest.clusterSecret().name(), manifest, manifest.bytes());
+  }
+
+  /** Whether some ServiceAccount has an entry that we added for this ClusterSecret. */
+  public boolean hasPullSecretEntries(String clusterSecret) {
+    return entriesByOwner.containsKey(clusterSecret);
+  }
+
+  /** The ClusterSecrets, present or deleted, with a copy or a pull secret in the namespace. */
+  public Set<String> ownersIn(String namespace) {
+    Set<String> owners = new HashSet<>(secrets.ownersIn(namespace));
+    accounts.in(namespace).forEach(account -> owners.addAll(account.owners()));
+    return owners;
   }
 
   private void clusterSecretChanged(
       String name, @Nullable Definition before, @Nullable Definition after) {
-    if (before == null || after == null || !before.revision().equals(after.revision())) {
-      Interests next = new Interests(clusterSecrets.values());
-      interests = next;
-      secrets.watchNames(next.secretNames());
+    Change.OfClusterSecret change = new Change.OfClusterSecret(name, before, after);
+    if (change.isNewRevision()) {
+      interests.update(name, before, after).forEach(secrets::forgetUnmarked);
     }
-    tell(to -> to.clusterSecret(name, before, after));
+    if (after == null || after.outline() == null) {
+      manifests.remove(name);
+    }
+    tell(change);
   }
 
-  private void tell(Consumer<Changes> news) {
-    Changes listener = changes;
-    if (listener != null) {
-      news.accept(listener);
+  private void namespaceChanged(
+      String name, @Nullable KnownNamespace before, @Nullable KnownNamespace after) {
+    tell(
+        new Change.OfNamespace(
+            name, before == null ? null : before.view(), after == null ? null : after.view()));
+  }
+
+  private void accountChanged(String key, @Nullable Account before, @Nullable Account after) {
+    countEntries(after, 1);
+    countEntries(before, -1);
+    Account either = requireNonNull(after == null ? before : after);
+    tell(new Change.OfAccount(either.namespace(), either.name(), before, after));
+  }
+
+  private void countEntries(@Nullable Account account, int change) {
+    if (account != null) {
+      for (String owner : account.owners()) {
+        entriesByOwner.merge(owner, change, (a, b) -> a + b == 0 ? null : a + b);
+      }
     }
+  }
+
+  private void tell(Change change) {
+    listener.accept(change);
   }
 }

@@ -1,55 +1,80 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.kube.Moment;
+import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Parsed;
+import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.common.time.Moment;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stored ClusterSecret, valid or not.
+ * What we keep of a stored ClusterSecret, valid or not. Its values are in a {@link Manifest}.
  *
- * @param selectionSeenAt the {@link Moment} at which we learnt which namespaces it selects
- * @param orphans whether it asks for {@code deletionPolicy: Orphan}, even if it is invalid
+ * @param selectionSeenAt when we learnt which namespaces it selects
  * @param kopfAnnotations keys that the Python operator left on it
  */
 public record Definition(
     String name,
-    long version,
+    ResourceVersion version,
     Revision revision,
-    Parsed parsed,
-    long selectionSeenAt,
-    boolean orphans,
-    JsonNode status,
+    Meaning meaning,
+    Moment selectionSeenAt,
+    ClusterSecretStatus status,
     List<String> finalizers,
     List<String> kopfAnnotations) {
 
-  static Definition of(JsonNode object, @Nullable Definition previous, Settings settings) {
+  /**
+   * What the rules make of one revision.
+   *
+   * @param outline null if it is invalid
+   * @param problems why it is invalid; empty if it is not
+   * @param sources those that it names, even if it is invalid: they are protected all the same
+   * @param orphans whether it asks for {@code deletionPolicy: Orphan}, even if it is invalid
+   * @param manifestBytes the memory that its {@link Manifest} takes
+   */
+  public record Meaning(
+      @Nullable Outline outline,
+      String problems,
+      Set<Place> sources,
+      boolean orphans,
+      long manifestBytes) {}
+
+  /** {@code manifests} gets each new, valid revision. */
+  static Definition of(
+      JsonNode object,
+      @Nullable Definition previous,
+      Settings settings,
+      Consumer<Manifest> manifests) {
     Revision revision = Revision.of(object, settings);
-    Parsed parsed;
+    Meaning meaning;
     if (previous != null && previous.revision.equals(revision)) {
       revision = previous.revision;
-      parsed = previous.parsed;
+      meaning = previous.meaning;
     } else {
-      parsed = ClusterSecretParser.parse(object, settings);
+      meaning = interpret(object, revision, settings, manifests);
     }
     JsonNode metadata = object.path("metadata");
     return new Definition(
         metadata.path("name").asText().intern(),
-        Json.version(object),
+        ResourceVersion.of(object),
         revision,
-        parsed,
-        previous != null && previous.selectsAs(revision, parsed)
+        meaning,
+        previous != null && previous.selectsAs(revision, meaning.outline())
             ? previous.selectionSeenAt
             : Moment.now(),
-        object.path("deletionPolicy").asText().equalsIgnoreCase("Orphan"),
-        object.path("status"),
+        ClusterSecretStatus.of(object),
         Json.strings(metadata.path("finalizers")),
         metadata
             .path("annotations")
@@ -59,16 +84,35 @@ public record Definition(
             .toList());
   }
 
-  public boolean readsFrom(Place place) {
-    return parsed.sources().stream().anyMatch(source -> source.place().equals(place));
+  /** Null if it is invalid. */
+  public @Nullable Outline outline() {
+    return meaning.outline();
   }
 
-  private boolean selectsAs(Revision otherRevision, Parsed other) {
-    ClusterSecret mine = parsed.valid();
-    ClusterSecret theirs = other.valid();
+  public Set<Place> sources() {
+    return meaning.sources();
+  }
+
+  private static Meaning interpret(
+      JsonNode object, Revision revision, Settings settings, Consumer<Manifest> manifests) {
+    Parsed parsed = ClusterSecretParser.parse(object, settings);
+    boolean orphans = object.path("deletionPolicy").asText().equalsIgnoreCase("Orphan");
+    ClusterSecret valid = parsed.valid();
+    if (valid == null) {
+      return new Meaning(
+          null, Problem.summary(parsed.problems()), Source.places(parsed.sources()), orphans, 0);
+    }
+    Manifest manifest = new Manifest(revision, valid);
+    manifests.accept(manifest);
+    Outline outline = valid.outline();
+    return new Meaning(outline, "", outline.sources(), orphans, manifest.bytes());
+  }
+
+  private boolean selectsAs(Revision otherRevision, @Nullable Outline other) {
+    Outline mine = outline();
     return revision.uid().equals(otherRevision.uid())
         && mine != null
-        && theirs != null
-        && mine.selection().equals(theirs.selection());
+        && other != null
+        && mine.selection().equals(other.selection());
   }
 }

@@ -1,41 +1,40 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Source;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Which ClusterSecrets write Secrets of a name, and which read a Secret. */
+/**
+ * Which ClusterSecrets write Secrets of a name, read a Secret, or hand out pull secrets. One thread
+ * updates it, and any may read. Names come in order, so that messages do not vary.
+ */
 public final class Interests {
-  private final Map<String, List<String>> writers = new HashMap<>();
-  private final Map<Place, List<String>> readers = new HashMap<>();
+  private final Map<String, Set<String>> writers = new ConcurrentHashMap<>();
+  private final Map<Place, Set<String>> readers = new ConcurrentHashMap<>();
+  private final Map<String, Set<String>> readersByName = new ConcurrentHashMap<>();
+  private final Set<String> withPullSecrets = ConcurrentHashMap.newKeySet();
 
-  public Interests(Collection<Definition> definitions) {
-    for (Definition definition : definitions) {
-      ClusterSecret valid = definition.parsed().valid();
-      if (valid != null) {
-        writers
-            .computeIfAbsent(valid.target().name(), name -> new ArrayList<>())
-            .add(definition.name());
-      }
-      for (Source source : definition.parsed().sources()) {
-        readers.computeIfAbsent(source.place(), place -> new ArrayList<>()).add(definition.name());
-      }
-    }
+  public Set<String> writersOf(String secretName) {
+    return writers.getOrDefault(secretName, Set.of());
   }
 
-  public List<String> writersOf(String secretName) {
-    return writers.getOrDefault(secretName, List.of());
+  public Set<String> readersOf(Place place) {
+    return readers.getOrDefault(place, Set.of());
   }
 
-  public List<String> readersOf(Place place) {
-    return readers.getOrDefault(place, List.of());
+  public Set<Place> sources() {
+    return readers.keySet();
+  }
+
+  /** The ClusterSecrets that have {@code serviceAccounts}. */
+  public Set<String> withPullSecrets() {
+    return withPullSecrets;
   }
 
   /** The ClusterSecrets with a source that another one might write. */
@@ -52,9 +51,49 @@ public final class Interests {
     return chained;
   }
 
-  Set<String> secretNames() {
-    Set<String> names = new HashSet<>(writers.keySet());
-    readers.keySet().forEach(place -> names.add(place.name()));
-    return names;
+  /** Whether some ClusterSecret writes or reads Secrets of this name. */
+  boolean isWatched(String secretName) {
+    return writers.containsKey(secretName) || readersByName.containsKey(secretName);
+  }
+
+  /** Returns the names of Secrets that no ClusterSecret cares about any more. */
+  Set<String> update(String name, @Nullable Definition before, @Nullable Definition after) {
+    Set<String> dropped = new HashSet<>(targets(before));
+    dropped.addAll(sourceNames(before));
+    move(writers, name, targets(before), targets(after));
+    move(readers, name, sources(before), sources(after));
+    move(readersByName, name, sourceNames(before), sourceNames(after));
+    Outline outline = after == null ? null : after.outline();
+    if (outline == null || outline.serviceAccounts().isEmpty()) {
+      withPullSecrets.remove(name);
+    } else {
+      withPullSecrets.add(name);
+    }
+    dropped.removeIf(this::isWatched);
+    return dropped;
+  }
+
+  /** A key that is in both sets is never touched, so a source is protected at every instant. */
+  private static <K> void move(Map<K, Set<String>> index, String name, Set<K> from, Set<K> to) {
+    to.forEach(key -> index.computeIfAbsent(key, k -> new ConcurrentSkipListSet<>()).add(name));
+    for (K key : from) {
+      if (!to.contains(key)) {
+        index.computeIfPresent(
+            key, (k, names) -> names.remove(name) && names.isEmpty() ? null : names);
+      }
+    }
+  }
+
+  private static Set<String> targets(@Nullable Definition definition) {
+    Outline outline = definition == null ? null : definition.outline();
+    return outline == null ? Set.of() : Set.of(outline.targetName());
+  }
+
+  private static Set<Place> sources(@Nullable Definition definition) {
+    return definition == null ? Set.of() : definition.sources();
+  }
+
+  private static Set<String> sourceNames(@Nullable Definition definition) {
+    return sources(definition).stream().map(Place::name).collect(Collectors.toSet());
   }
 }

@@ -1,16 +1,16 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.kube.Moment;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.time.Moment;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A namespace in the cache.
  *
- * @param seenAt the {@link Moment} at which we learnt of the last change that bears on its copies
+ * @param seenAt when we learnt of the last change that bears on its copies
  */
-public record KnownNamespace(NamespaceView view, long seenAt) {
+public record KnownNamespace(NamespaceView view, Moment seenAt) {
   static KnownNamespace of(JsonNode object, @Nullable KnownNamespace previous) {
     NamespaceView view = NamespaceView.of(object);
     if (previous != null

@@ -1,18 +1,24 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.copy.Digest;
 import io.clustersecret.common.rules.PassedOn;
 import io.clustersecret.common.rules.Settings;
 
-/** Identifies one state of a ClusterSecret, as far as its copies are concerned. */
-public record Revision(String uid, long generation, boolean deleting, PassedOn passedOn) {
+/**
+ * Identifies one state of a ClusterSecret, as far as its copies are concerned.
+ *
+ * @param passedOn a digest of the labels and annotations that go onto the copies
+ */
+public record Revision(String uid, long generation, boolean deleting, String passedOn) {
   /** The object's metadata is enough. */
   public static Revision of(JsonNode clusterSecret, Settings settings) {
     JsonNode metadata = clusterSecret.path("metadata");
+    PassedOn passedOn = PassedOn.of(clusterSecret, settings);
     return new Revision(
         metadata.path("uid").asText(),
         metadata.path("generation").asLong(),
         metadata.hasNonNull("deletionTimestamp"),
-        PassedOn.of(clusterSecret, settings));
+        Digest.ofMetadata(passedOn.labels(), passedOn.annotations()).intern());
   }
 }

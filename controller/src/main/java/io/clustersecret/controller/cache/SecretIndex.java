@@ -1,39 +1,24 @@
 package io.clustersecret.controller.cache;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.Moment;
-import io.clustersecret.common.kube.Store;
-import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.copy.SecretRecord;
 import io.clustersecret.common.model.Place;
-import java.util.ArrayList;
+import io.clustersecret.common.time.Moment;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A small record for each copy, each source, and each Secret with a copy's name. The watch of all
- * Secrets feeds it, and so do the replies to our own requests, so that a worker never acts on a
- * version older than the one that it wrote.
- *
- * <p>While a request for a Secret is under way, the watch's news of it waits. Applied after the
- * reply, the echo of our own write is then known for what it is, and a deletion is never undone.
+ * A small record for each copy, each source, and each Secret with a copy's name. Only the {@link
+ * SecretFeed} changes it.
  */
-public final class SecretIndex implements Store {
-  /** Told of each change, under the index's lock. */
-  public interface Listener {
-    void changed(
-        Place place, @Nullable SecretRecord before, @Nullable SecretRecord after, boolean byUs);
-  }
-
-  /** A request for one Secret. Empty means that it does not exist, or no longer does. */
-  public interface Exchange {
-    Optional<SecretReply> send() throws ApiFailure;
-  }
+public final class SecretIndex {
+  private static final int REMOVAL_BUCKETS = 1024;
 
   private static final class Slot {
     SecretRecord record;
@@ -44,23 +29,18 @@ public final class SecretIndex implements Store {
     }
   }
 
-  /** By name, then by namespace: there are few names, and the namespaces' strings are shared. */
-  private final Map<String, Map<String, Slot>> slots = new HashMap<>();
+  private final Map<String, Map<String, Slot>> byNamespace = new HashMap<>();
 
   /** For each ClusterSecret, how many copies it has of each name. */
   private final Map<String, Map<String, Integer>> copyNames = new HashMap<>();
 
-  private final Map<Place, List<Runnable>> deferred = new HashMap<>();
-  private final Listener listener;
-  private Set<String> watchedNames = Set.of();
-  private int list;
-  private boolean listing;
-  private long newest;
-  private long newestBeforeList;
-  private long lastRemoval = Moment.NEVER;
+  private final Set<Place> adoptable = new HashSet<>();
 
-  public SecretIndex(Listener listener) {
-    this.listener = listener;
+  /** Places share these, so that what is gone takes no memory. */
+  private final Moment[] removals = new Moment[REMOVAL_BUCKETS];
+
+  SecretIndex() {
+    Arrays.fill(removals, Moment.NEVER);
   }
 
   public synchronized @Nullable SecretRecord get(Place place) {
@@ -73,214 +53,115 @@ public final class SecretIndex implements Store {
     return List.copyOf(copyNames.getOrDefault(clusterSecret, Map.of()).keySet());
   }
 
-  /** Every ClusterSecret that has a copy, whether it still exists or not. */
-  public synchronized List<String> owners() {
-    return List.copyOf(copyNames.keySet());
+  /** The ClusterSecrets that have a copy in the namespace, whether they still exist or not. */
+  public synchronized List<String> ownersIn(String namespace) {
+    return slotsIn(namespace).values().stream()
+        .map(slot -> slot.record.marks().owner())
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** The test runs under the index's lock. */
+  public synchronized boolean anyIn(String namespace, BiPredicate<Place, SecretRecord> test) {
+    return slotsIn(namespace).entrySet().stream()
+        .anyMatch(
+            named -> test.test(new Place(namespace, named.getKey()), named.getValue().record));
+  }
+
+  /** The namespaces in which the Python operator left a Secret of this name. */
+  public synchronized List<String> adoptableNamed(String name) {
+    return adoptable.stream()
+        .filter(place -> place.name().equals(name))
+        .map(Place::namespace)
+        .toList();
   }
 
   public synchronized boolean hasUnreadCopies() {
-    return slots.values().stream()
+    return byNamespace.values().stream()
         .flatMap(named -> named.values().stream())
         .anyMatch(slot -> slot.record.marks().owner() != null && slot.record.content() == null);
   }
 
-  /** The {@link Moment} at which we last learnt that someone else had deleted a Secret. */
-  public synchronized long lastRemoval() {
-    return lastRemoval;
+  /** No earlier than the moment at which we learnt that someone else had deleted this Secret. */
+  public synchronized Moment removalSeenAt(Place place) {
+    return removals[bucket(place)];
   }
 
-  /** Sets the names under which foreign Secrets matter, and forgets those that no longer do. */
-  synchronized void watchNames(Set<String> names) {
-    Set<String> dropped = new HashSet<>(watchedNames);
-    dropped.removeAll(names);
-    watchedNames = names;
-    for (String name : dropped) {
-      slots.computeIfPresent(
-          name,
-          (key, named) -> {
-            named.values().removeIf(slot -> !isMarked(slot.record.marks()));
-            return named.isEmpty() ? null : named;
-          });
+  synchronized void put(Place place, SecretRecord record) {
+    Slot slot = slot(place);
+    count(place, record, 1);
+    if (slot == null) {
+      byNamespace
+          .computeIfAbsent(place.namespace().intern(), namespace -> new HashMap<>(2))
+          .put(place.name().intern(), new Slot(record));
+    } else {
+      count(place, slot.record, -1);
+      slot.record = record;
+    }
+    if (record.marks().adoptable()) {
+      adoptable.add(place);
+    } else {
+      adoptable.remove(place);
     }
   }
 
-  /** Notes what a Secret holds, if the index still has that version. */
-  public synchronized void learn(SecretReply reply) {
-    Slot slot = slot(reply.place());
-    if (slot != null && slot.record.version() == reply.version() && reply.content() != null) {
-      SecretRecord known = slot.record;
-      slot.record =
-          new SecretRecord(known.version(), known.marks(), reply.content(), known.seenAt());
+  synchronized void remove(Place place, boolean byUs) {
+    Slot slot = slot(place);
+    if (slot != null) {
+      count(place, slot.record, -1);
+      adoptable.remove(place);
+      byNamespace.computeIfPresent(
+          place.namespace(),
+          (namespace, named) ->
+              named.remove(place.name()) != null && named.isEmpty() ? null : named);
+    }
+    if (!byUs) {
+      removals[bucket(place)] = Moment.now();
     }
   }
 
-  public void read(Place place, Exchange exchange) throws ApiFailure, InterruptedException {
-    exchange(place, exchange, false);
-  }
-
-  public Optional<SecretReply> write(Place place, Exchange exchange)
-      throws ApiFailure, InterruptedException {
-    return exchange(place, exchange, true);
-  }
-
-  private Optional<SecretReply> exchange(Place place, Exchange exchange, boolean writes)
-      throws ApiFailure, InterruptedException {
-    List<Runnable> news = new ArrayList<>();
-    synchronized (this) {
-      while (deferred.putIfAbsent(place, news) != null) {
-        wait();
-      }
-    }
-    try {
-      Optional<SecretReply> reply = exchange.send();
-      synchronized (this) {
-        if (reply.isPresent()) {
-          store(place, reply.get(), writes);
-        } else {
-          replace(place, null, writes);
-        }
-      }
-      return reply;
-    } finally {
-      synchronized (this) {
-        deferred.remove(place);
-        news.forEach(Runnable::run);
-        notifyAll();
+  /** Drops the Secrets of this name that have nobody's marks. */
+  synchronized void forgetUnmarked(String name) {
+    for (var namespaces = byNamespace.values().iterator(); namespaces.hasNext(); ) {
+      Map<String, Slot> named = namespaces.next();
+      named.computeIfPresent(name, (key, slot) -> slot.record.marks().isMarked() ? slot : null);
+      if (named.isEmpty()) {
+        namespaces.remove();
       }
     }
   }
 
-  @Override
-  public synchronized void beginList() {
-    list++;
-    listing = true;
-    newestBeforeList = newest;
+  /** Notes that the list of this number had the Secret. */
+  synchronized void listed(Place place, int list) {
+    Slot slot = slot(place);
+    if (slot != null) {
+      slot.listedIn = list;
+    }
   }
 
-  @Override
-  public synchronized void put(JsonNode object) {
-    SecretReply news = new SecretReply(object.path("metadata"), null);
-    Place place = news.place();
-    boolean listed = listing;
-    whenIdle(
-        place,
-        () -> {
-          Slot known = slot(place);
-          if (listed
-              && known != null
-              && known.record.version() > news.version()
-              && known.record.version() <= newestBeforeList) {
-            // Older than what we knew before we asked: etcd was restored.
-            replace(place, null, false);
-          }
-          store(place, news, false);
-          Slot slot = slot(place);
-          if (listed && slot != null) {
-            slot.listedIn = list;
-          }
-        });
+  synchronized boolean isMissingFrom(Place place, int list) {
+    Slot slot = slot(place);
+    return slot != null && slot.listedIn < list;
   }
 
-  @Override
-  public synchronized void remove(JsonNode object) {
-    SecretReply news = new SecretReply(object.path("metadata"), null);
-    whenIdle(news.place(), () -> removeUpTo(news.place(), news.version()));
-  }
-
-  @Override
-  public synchronized void endList(long version) {
-    listing = false;
-    int ended = list;
-    long gone = Math.max(version, newestBeforeList);
-    Set<Place> unlisted = new HashSet<>(deferred.keySet());
-    slots.forEach(
-        (name, named) ->
+  synchronized Set<Place> missingFrom(int list) {
+    Set<Place> missing = new HashSet<>();
+    byNamespace.forEach(
+        (namespace, named) ->
             named.forEach(
-                (namespace, slot) -> {
-                  if (slot.listedIn != ended) {
-                    unlisted.add(new Place(namespace, name));
+                (name, slot) -> {
+                  if (slot.listedIn < list) {
+                    missing.add(new Place(namespace, name));
                   }
                 }));
-    for (Place place : unlisted) {
-      whenIdle(
-          place,
-          () -> {
-            Slot slot = slot(place);
-            if (slot != null && slot.listedIn < ended) {
-              removeUpTo(place, gone);
-            }
-          });
-    }
-    newest = version;
+    return missing;
   }
 
-  private void whenIdle(Place place, Runnable news) {
-    List<Runnable> waiting = deferred.get(place);
-    if (waiting == null) {
-      news.run();
-    } else {
-      waiting.add(news);
-    }
-  }
-
-  private void store(Place place, SecretReply reply, boolean byUs) {
-    newest = Math.max(newest, reply.version());
-    SecretRecord known = get(place);
-    if (known != null && known.version() >= reply.version()) {
-      learn(reply);
-      return;
-    }
-    boolean watched = watchedNames.contains(place.name());
-    JsonNode annotations = reply.metadata().path("annotations");
-    if (watched
-        || known != null
-        || annotations.has(Marks.OWNER)
-        || annotations.has(Marks.CREATED_BY)) {
-      SecretMarks marks = SecretMarks.of(reply.metadata());
-      long seenAt = byUs ? Moment.NEVER : Moment.now();
-      SecretRecord record = new SecretRecord(reply.version(), marks, reply.content(), seenAt);
-      replace(place, watched || isMarked(marks) ? record : null, byUs);
-    }
-  }
-
-  private void removeUpTo(Place place, long version) {
-    SecretRecord known = get(place);
-    if (known != null && known.version() <= version) {
-      replace(place, null, false);
-    }
-  }
-
-  private void replace(Place place, @Nullable SecretRecord after, boolean byUs) {
-    Slot slot = slot(place);
-    SecretRecord before = slot == null ? null : slot.record;
-    if (after == null) {
-      if (slot == null) {
-        return;
-      }
-      slots.computeIfPresent(
-          place.name(),
-          (name, named) -> {
-            named.remove(place.namespace());
-            return named.isEmpty() ? null : named;
-          });
-      lastRemoval = byUs ? lastRemoval : Moment.now();
-    } else if (slot == null) {
-      slots
-          .computeIfAbsent(place.name(), name -> new HashMap<>())
-          .put(place.namespace().intern(), new Slot(after));
-    } else {
-      slot.record = after;
-    }
-    countCopy(after, place.name(), 1);
-    countCopy(before, place.name(), -1);
-    listener.changed(place, before, after, byUs);
-  }
-
-  private void countCopy(@Nullable SecretRecord record, String name, int change) {
-    String owner = record == null ? null : record.marks().owner();
+  private void count(Place place, SecretRecord record, int change) {
+    String owner = record.marks().owner();
     if (owner != null) {
-      Map<String, Integer> names = copyNames.computeIfAbsent(owner, key -> new HashMap<>());
-      names.merge(name, change, (a, b) -> a + b == 0 ? null : a + b);
+      Map<String, Integer> names = copyNames.computeIfAbsent(owner, key -> new HashMap<>(2));
+      names.merge(place.name(), change, (a, b) -> a + b == 0 ? null : a + b);
       if (names.isEmpty()) {
         copyNames.remove(owner);
       }
@@ -288,10 +169,14 @@ public final class SecretIndex implements Store {
   }
 
   private @Nullable Slot slot(Place place) {
-    return slots.getOrDefault(place.name(), Map.of()).get(place.namespace());
+    return slotsIn(place.namespace()).get(place.name());
   }
 
-  private static boolean isMarked(SecretMarks marks) {
-    return marks.owner() != null || marks.adoptable();
+  private Map<String, Slot> slotsIn(String namespace) {
+    return byNamespace.getOrDefault(namespace, Map.of());
+  }
+
+  private static int bucket(Place place) {
+    return Math.floorMod(place.hashCode(), REMOVAL_BUCKETS);
   }
 }

@@ -4,15 +4,13 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.clustersecret.common.copy.Content;
+import io.clustersecret.common.copy.Digest;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.ResourceVersion;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.security.DigestOutputStream;
-import java.security.MessageDigest;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,36 +19,36 @@ import org.jspecify.annotations.Nullable;
  * @param content null if the reply held metadata alone
  */
 public record SecretReply(JsonNode metadata, @Nullable Content content) {
+
   /** Reads a whole Secret. Its values stream through the digest, so none is ever held. */
   public static SecretReply read(JsonParser json) throws IOException {
     JsonNode metadata = MissingNode.getInstance();
     String type = "";
     boolean immutable = false;
-    SortedMap<String, byte[]> digests = new TreeMap<>();
+    Digest data = new Digest();
     for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
       json.nextToken();
       switch (field) {
         case "metadata" -> metadata = Api.TREE.read(json);
         case "type" -> type = json.getText();
         case "immutable" -> immutable = json.getValueAsBoolean();
-        case "data" -> digest(json, digests);
+        case "data" -> digest(json, data);
         default -> json.skipChildren();
       }
     }
-    return new SecretReply(metadata, Content.of(type, immutable, digests));
+    return new SecretReply(metadata, Content.of(type, immutable, data));
   }
 
-  private static void digest(JsonParser json, Map<String, byte[]> digests) throws IOException {
+  private static void digest(JsonParser json, Digest data) throws IOException {
     if (!json.isExpectedStartObjectToken()) {
       return;
     }
-    MessageDigest sha = Content.sha256();
-    OutputStream sink = new DigestOutputStream(OutputStream.nullOutputStream(), sha);
     for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
-      if (json.nextToken() == JsonToken.VALUE_STRING) {
-        json.readBinaryValue(sink);
+      try (OutputStream value = data.open(key)) {
+        if (json.nextToken() == JsonToken.VALUE_STRING) {
+          json.readBinaryValue(value);
+        }
       }
-      digests.put(key, sha.digest());
     }
   }
 
@@ -58,7 +56,7 @@ public record SecretReply(JsonNode metadata, @Nullable Content content) {
     return new Place(metadata.path("namespace").asText(), metadata.path("name").asText());
   }
 
-  public long version() {
-    return metadata.path("resourceVersion").asLong();
+  public ResourceVersion version() {
+    return ResourceVersion.ofMetadata(metadata);
   }
 }

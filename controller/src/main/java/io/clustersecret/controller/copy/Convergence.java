@@ -1,219 +1,181 @@
 package io.clustersecret.controller.copy;
 
+import io.clustersecret.common.desire.Action;
+import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.Moment;
-import io.clustersecret.common.model.Place;
-import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Confirmations;
-import io.clustersecret.controller.cache.Content;
-import io.clustersecret.controller.cache.KnownNamespace;
-import io.clustersecret.controller.cache.SecretRecord;
-import io.clustersecret.controller.cache.SecretReply;
-import io.clustersecret.controller.plan.Obstacle;
-import io.clustersecret.controller.plan.Plan;
-import io.clustersecret.controller.plan.Planner;
-import io.clustersecret.controller.plan.Reason;
-import io.clustersecret.controller.plan.Wanted;
-import io.clustersecret.controller.queue.WorkQueue;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.outcome.Outcome;
+import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.pullsecret.PullSecrets;
+import io.clustersecret.controller.queue.Job;
+import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.Workers;
 import java.time.Duration;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Brings one (ClusterSecret, namespace) pair to its wanted state: look, decide, write, look again.
+ * It records the outcome however that ends.
  */
-final class Convergence {
-  /** A plan that is on its way may be the one that we had, which would then queue nothing. */
-  static final Duration UNTIL_PLANNED = Duration.ofSeconds(1);
-
+public final class Convergence implements Reconciler<CopyKey> {
   /** Enough for the longest honest path. More means that someone is racing us. */
   private static final int MOST_STEPS = 6;
 
-  /** What a mutating webhook made of what we sent. */
-  private record Alteration(Content sent, @Nullable Content stored) {}
+  /** For news that should come by a watch, in case it does not. */
+  private static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
 
-  private final Caches caches;
-  private final Planner planner;
-  private final Confirmations confirmations;
-  private final CopyWriter writer;
-  private final Survey survey;
+  private final Pipeline pipeline;
+  private final Metrics metrics;
+  private final Attempts attempts = new Attempts();
   private final Repairs repairs;
-  private final Rollouts rollouts;
-  private final Map<CopyKey, Obstacle> failures = new ConcurrentHashMap<>();
-  private final Map<CopyKey, Alteration> alterations = new ConcurrentHashMap<>();
+  private final RenameRings rings;
+  private final Inspector inspector;
+  private final CopyWriter writer;
+  private final Writes writes;
+  private final PullSecrets pullSecrets;
 
-  /** Where a write is under way, or may have been carried out though no reply said so. */
-  private final Map<CopyKey, Place> doubts = new ConcurrentHashMap<>();
-
-  Convergence(
-      Caches caches,
-      Planner planner,
-      Confirmations confirmations,
-      CopyWriter writer,
-      Survey survey,
-      Repairs repairs,
-      Rollouts rollouts) {
-    this.caches = caches;
-    this.planner = planner;
-    this.confirmations = confirmations;
-    this.writer = writer;
-    this.survey = survey;
-    this.repairs = repairs;
-    this.rollouts = rollouts;
+  public Convergence(Api api, Pipeline pipeline, Metrics metrics) {
+    this.pipeline = pipeline;
+    this.metrics = metrics;
+    repairs = new Repairs(pipeline.clock());
+    rings = new RenameRings(pipeline.caches().secrets(), pipeline.plans());
+    inspector = new Inspector(pipeline.caches(), rings);
+    writer = new CopyWriter(api, pipeline.caches().secretFeed(), attempts, metrics);
+    writes = new Writes(pipeline, writer, attempts, repairs, rings);
+    pullSecrets = new PullSecrets(api, metrics);
   }
 
-  @Nullable Obstacle failure(CopyKey key) {
-    return failures.get(key);
+  /** The survey that finds this work. */
+  public Survey newSurvey() {
+    return new Survey(pipeline, inspector, attempts);
   }
 
-  boolean isInDoubt(CopyKey key) {
-    return doubts.containsKey(key);
+  /** Someone else changed or deleted this copy. */
+  public void disturbed(CopyKey key, @Nullable String editor) {
+    repairs.disturbed(key, editor);
   }
 
-  /** Returns how long to wait before going on; empty when nothing is left to do. */
-  Optional<Duration> run(WorkQueue.Job<CopyKey> job) throws ApiFailure, InterruptedException {
+  @Override
+  public void reconcile(Job<CopyKey> job) throws ApiFailure, NotYet {
+    metrics.waited(job.waited());
+    Turn turn = new Turn(job, pipeline.plans().require(job.key().clusterSecret()));
     try {
-      return converge(job.key(), System.nanoTime() - job.waitedNanos());
+      turn.run();
     } catch (ApiFailure e) {
-      if (Workers.isNews(e, job)) {
-        failures.put(job.key(), new Obstacle(Reason.WriteFailed, e.getMessage()));
+      if (job.isWorthReporting(e)) {
+        attempts.failed(job.key(), new Explanation(Reason.WriteFailed, e.getMessage()));
       }
+      turn.look();
       throw e;
+    } catch (NotYet wait) {
+      turn.look();
+      throw wait;
+    } catch (RuntimeException bug) {
+      attempts.failed(job.key(), new Explanation(Reason.WriteFailed, Workers.BUG));
+      turn.look();
+      throw bug;
     }
   }
 
-  private Optional<Duration> converge(CopyKey key, long queuedNanos)
-      throws ApiFailure, InterruptedException {
-    resolveDoubt(key);
-    for (int i = 0; i < MOST_STEPS; i++) {
-      Wanted wanted = planner.wanted(key.clusterSecret());
-      KnownNamespace namespace = caches.namespaces().get(key.namespace());
-      if (wanted == null) {
-        return Optional.of(UNTIL_PLANNED);
-      }
-      Survey.Step step = namespace == null ? null : survey.next(wanted, namespace.view());
-      if (namespace == null || step == null) {
-        failures.remove(key);
-        alterations.remove(key);
-        return Optional.empty();
-      }
-      if (!(step.action() instanceof Action.Write write)) {
-        writer.read(step.place());
-        continue;
-      }
-      long planMadeAt = wanted instanceof Plan plan ? plan.madeAt() : Moment.NEVER;
-      Optional<Duration> delay =
-          write instanceof Action.Delete ? Optional.empty() : repairs.delay(key, planMadeAt);
-      if (delay.isPresent()) {
-        failures.put(key, repairs.explain(key));
-        return delay;
-      }
+  /**
+   * One job. It writes for one plan only: if it took up each newer one, a source that keeps
+   * changing would keep it in this namespace while the others wait.
+   */
+  private final class Turn {
+    private final Job<CopyKey> job;
+    private final CopyKey key;
+    private Planned planned;
+    private boolean wrote;
 
-      SecretRecord existing = step.existing();
-      long secretSeenAt = existing == null ? caches.secrets().lastRemoval() : existing.seenAt();
-      confirmations.require(
-          wanted.name(),
-          wanted.basis(),
-          Math.max(planMadeAt, Math.max(namespace.seenAt(), secretSeenAt)));
-      if (write instanceof Action.Recreate recreate && isFutile(key, step.place(), recreate)) {
-        throw altered();
-      }
-      Optional<SecretReply> stored;
+    Turn(Job<CopyKey> job, Planned planned) {
+      this.job = job;
+      this.key = job.key();
+      this.planned = planned;
+    }
+
+    void run() throws ApiFailure, NotYet {
+      Situation situation;
       try {
-        stored = attempt(key, step.place(), write, queuedNanos);
-      } catch (ApiFailure e) {
-        lookAgain(step.place(), write, e);
-        continue;
+        situation = convergeCopies();
+      } catch (ApiFailure copyFailed) {
+        setPullSecretsAnyway();
+        throw copyFailed;
       }
-      repairs.wrote(key, planMadeAt);
-      if (write instanceof Action.Delivery delivery
-          && stored.isPresent()
-          && !isStoredAsSent(wanted, namespace, stored.get())) {
-        alterations.put(key, new Alteration(delivery.payload().content(), stored.get().content()));
-        throw altered();
+      if (situation != null && situation.next() != null) {
+        pipeline.queue().add(key);
+      } else if (situation != null && situation.hasWork()) {
+        setPullSecrets(situation);
+        throw NotYet.before(LOOK_AGAIN);
+      } else {
+        attempts.finished(
+            key, situation != null && situation.desire().selected() && !situation.isSynced());
+        rings.tidy(key.namespace(), situation == null ? null : situation.namespace());
       }
     }
-    throw new ApiFailure(ApiFailure.Reason.Conflict, "the Secret keeps changing");
-  }
 
-  /** Reads the Secret if the failure may mean that it is not as we thought; otherwise fails. */
-  private void lookAgain(Place place, Action.Write write, ApiFailure failure)
-      throws ApiFailure, InterruptedException {
-    boolean create = write instanceof Action.Create;
-    switch (failure.reason()) {
-      case AlreadyExists, Conflict -> writer.read(place);
-      case NotFound -> {
-        if (create) {
-          throw failure;
+    /** Inspects the namespace, and records how it stands. Null if it does not exist. */
+    @Nullable Situation look() {
+      Situation situation = inspector.inspect(planned.plan(), key.namespace());
+      Outcome outcome =
+          situation == null
+              ? null
+              : situation.outcome(attempts.doubt(key) != null, attempts.failure(key));
+      if (!pipeline.outcomes().record(key, planned, outcome)) {
+        pipeline.queue().add(key);
+      }
+      return situation;
+    }
+
+    /** Returns once no Secret needs a request, or the next one is for a newer plan. */
+    private @Nullable Situation convergeCopies() throws ApiFailure, NotYet {
+      writes.resolveDoubt(key);
+      for (int i = 0; i < MOST_STEPS; i++) {
+        if (!wrote) {
+          planned = pipeline.plans().require(key.clusterSecret());
         }
-        writer.read(place);
-      }
-      case Quota, Denied -> {
-        // Admission answers before storage, so its refusal can hide a Secret that is there.
-        if (!create || caches.secrets().get(place) != null) {
-          throw failure;
+        Situation situation = look();
+        Situation.Step step = situation == null ? null : situation.next();
+        if (situation == null || step == null || (wrote && isPlanOutdated())) {
+          return situation;
         }
-        writer.read(place);
-        if (caches.secrets().get(place) == null) {
-          throw failure;
+        if (step.action() instanceof Action.Write) {
+          wrote |= writes.carryOut(job, planned, situation, step);
+        } else {
+          writer.read(step.place());
         }
       }
-      default -> throw failure;
+      throw new ApiFailure(ApiFailure.Reason.Conflict, "the Secret keeps changing");
     }
-  }
 
-  private Optional<SecretReply> attempt(
-      CopyKey key, Place place, Action.Write write, long queuedNanos)
-      throws ApiFailure, InterruptedException {
-    doubts.put(key, place);
-    try {
-      Optional<SecretReply> stored = writer.write(place, write);
-      // Counted while still in doubt, so that status never ends a rollout without its last write.
-      rollouts.wrote(key.clusterSecret(), write, queuedNanos);
-      doubts.remove(key);
-      return stored;
-    } catch (ApiFailure e) {
-      if (!e.isInconclusive()) {
-        doubts.remove(key);
-      } else if (e.retryAfter().isZero()) {
-        // A server that asked for time gets it; the next attempt then begins with this read.
-        resolveDoubt(key);
+    private boolean isPlanOutdated() {
+      Planned current = pipeline.plans().current(key.clusterSecret());
+      return current == null || !current.madeAt().equals(planned.madeAt());
+    }
+
+    private void setPullSecrets(Situation situation) throws ApiFailure, NotYet {
+      for (PullSecrets.Edit edit : situation.edits()) {
+        // The webhook may have added the entry for a revision that we have yet to hear of.
+        Moment cause = edit.account().seenAt().orLater(situation.namespace().seenAt());
+        pipeline.confirmations().require(planned, cause);
       }
-      throw e;
+      pullSecrets.apply(situation.edits());
     }
-  }
 
-  private void resolveDoubt(CopyKey key) throws ApiFailure, InterruptedException {
-    Place place = doubts.get(key);
-    if (place != null) {
-      writer.read(place);
-      doubts.remove(key);
+    /** A copy that cannot be written must not keep an entry in place that is no longer wanted. */
+    private void setPullSecretsAnyway() {
+      Situation situation = inspector.inspect(planned.plan(), key.namespace());
+      try {
+        if (situation != null) {
+          setPullSecrets(situation);
+        }
+      } catch (ApiFailure | NotYet again) {
+        // The copy's failure brings the key back.
+      }
     }
-  }
-
-  /** A mutating webhook can change what we send, and sending it again at once would never end. */
-  private boolean isStoredAsSent(Wanted wanted, KnownNamespace namespace, SecretReply reply) {
-    SecretRecord stored = caches.secrets().get(reply.place());
-    return stored == null
-        || stored.version() != reply.version()
-        || stored.marks().deleting()
-        || Decision.decide(wanted, namespace.view(), reply.place(), stored, survey)
-            instanceof Action.Synced;
-  }
-
-  /** Whether the copy is what came of sending this very data, and the same would happen again. */
-  private boolean isFutile(CopyKey key, Place place, Action.Recreate action)
-      throws ApiFailure, InterruptedException {
-    return new Alteration(action.payload().content(), action.judged().content())
-            .equals(alterations.get(key))
-        && writer.wouldBeAltered(place, action);
-  }
-
-  private static ApiFailure altered() {
-    return new ApiFailure(
-        ApiFailure.Reason.Denied, "a mutating admission webhook changes the copy as we write it");
   }
 }

@@ -1,137 +1,98 @@
 package io.clustersecret.controller.copy;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import io.clustersecret.common.copy.OurMetadata;
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.desire.Action;
+import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.controller.cache.OurMetadata;
-import io.clustersecret.controller.cache.SecretIndex;
-import io.clustersecret.controller.cache.SecretRecord;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.controller.cache.SecretFeed;
 import io.clustersecret.controller.cache.SecretReply;
 import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.source.CopyBody;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/** Carries out an action, and tells the index how the Secret then stands. */
+/** Sends the requests of one action, and tells the index how the Secret then stands. */
 final class CopyWriter {
-  private static final Logger LOG = LoggerFactory.getLogger(CopyWriter.class);
-
-  /** Small, because each copy can be a mebibyte. Later pages grow if they are not. */
-  private static final int FIRST_PAGE = 25;
-
   /** Only ever sent in a dry run. */
   private static final String SPARE_NAME = "clustersecret-dry-run";
 
-  private static final int LARGE_BYTES = 64 * 1024;
-
   private final Api api;
-  private final SecretIndex index;
+  private final SecretFeed feed;
+  private final Attempts attempts;
   private final Metrics metrics;
 
-  /** Large writes take turns, to spare the memory of the API server and of every webhook. */
-  private final Semaphore largeBytes = new Semaphore(4 << 20, true);
-
-  CopyWriter(Api api, SecretIndex index, Metrics metrics) {
+  CopyWriter(Api api, SecretFeed feed, Attempts attempts, Metrics metrics) {
     this.api = api;
-    this.index = index;
+    this.feed = feed;
+    this.attempts = attempts;
     this.metrics = metrics;
   }
 
-  /** Reads every copy's bytes in a few requests. Those that it misses are read one by one. */
-  void readAll() throws InterruptedException {
-    if (!index.hasUnreadCopies()) {
-      return;
-    }
-    try {
-      api.list(
-          Request.get(Paths.SECRETS).with("labelSelector", Marks.LABEL + "=true"),
-          FIRST_PAGE,
-          SecretReply::read,
-          index::learn);
-    } catch (ApiFailure e) {
-      if (Thread.interrupted()) {
-        throw new InterruptedException();
-      }
-      LOG.debug("Could not list the copies: {}", e.getMessage());
-    }
+  void read(Place place) throws ApiFailure, NotYet {
+    feed.read(place, () -> api.find(Request.get(Paths.secret(place)), SecretReply::read));
   }
 
-  void read(Place place) throws ApiFailure, InterruptedException {
-    index.read(place, () -> api.find(Request.get(Paths.secret(place)), SecretReply::read));
+  /**
+   * Returns the Secret as it then stands; empty if it is gone. A delete and its create are one
+   * exchange, so nobody who waits for the place ever sees it free.
+   *
+   * @param body null unless the action is a delivery
+   */
+  Optional<SecretReply> write(
+      Claim claim, Place place, Action.Write action, @Nullable CopyBody body)
+      throws ApiFailure, NotYet {
+    return feed.write(place, () -> send(claim, place, action, body));
   }
 
   /**
    * Whether a mutating webhook would change the new copy. The dry run needs a name that is free, or
    * the answer would not show the Secret.
    */
-  boolean wouldBeAltered(Place place, Action.Recreate action)
-      throws ApiFailure, InterruptedException {
+  boolean wouldBeAltered(Claim claim, Place place, CopyBody body) throws ApiFailure {
     Place spare = new Place(place.namespace(), SPARE_NAME);
-    Request create =
-        CopyRequests.create(action.plan(), action.payload(), spare, MissingNode.getInstance());
-    int weight = awaitTurn(action);
+    Request create = CopyRequests.create(claim, body, spare, Json.object());
     try {
       SecretReply reply = api.send(create.with("dryRun", "All"), SecretReply::read);
-      return !action.payload().content().equals(reply.content());
+      return !body.payload().content().equals(reply.content());
     } catch (ApiFailure e) {
       if (e.isInconclusive() || e.reason() == ApiFailure.Reason.Throttled) {
         throw e;
       }
       // The refusal may be of that name alone.
       return false;
-    } finally {
-      largeBytes.release(weight);
     }
   }
 
-  /** Returns the Secret as it then stands; empty if it is gone. */
-  Optional<SecretReply> write(Place place, Action.Write action)
-      throws ApiFailure, InterruptedException {
-    int weight = awaitTurn(action);
-    try {
-      // A recreation is one exchange, so nobody who waits for the place ever sees it free.
-      return index.write(place, () -> send(place, action));
-    } finally {
-      largeBytes.release(weight);
-    }
-  }
-
-  /** Returns the permits of {@link #largeBytes} that the caller must release. */
-  private int awaitTurn(Action.Write action) throws InterruptedException {
-    int size = action instanceof Action.Delivery delivery ? delivery.payload().members().length : 0;
-    if (size <= LARGE_BYTES) {
-      return 0;
-    }
-    largeBytes.acquire(size);
-    return size;
-  }
-
-  private Optional<SecretReply> send(Place place, Action.Write action) throws ApiFailure {
-    if (action instanceof Action.Create create) {
-      return send(
-          "create",
-          CopyRequests.create(create.plan(), create.payload(), place, MissingNode.getInstance()));
-    }
-    if (action instanceof Action.Update update) {
-      OurMetadata.Keys known = update.judged().marks().ours().keys();
-      OurMetadata.Keys keys = known == null ? OurMetadata.Keys.of(metadata(place)) : known;
-      return send(
-          "update",
-          CopyRequests.update(update.plan(), update.payload(), place, update.judged(), keys));
-    }
-    if (action instanceof Action.Reown reown) {
-      return send("update", CopyRequests.reown(reown.plan(), place, reown.judged()));
-    }
+  private Optional<SecretReply> send(
+      Claim claim, Place place, Action.Write action, @Nullable CopyBody body) throws ApiFailure {
     if (action instanceof Action.Delete delete) {
       return delete(place, delete.judged());
     }
-    return recreate(place, (Action.Recreate) action);
+    if (action instanceof Action.SetOwner setOwner) {
+      return send("update", CopyRequests.setOwner(claim, place, setOwner.judged()));
+    }
+    CopyBody wanted = requireNonNull(body);
+    if (action instanceof Action.Update update) {
+      OurMetadata.Keys known = update.judged().marks().ours().keys();
+      OurMetadata.Keys ours = known == null ? OurMetadata.Keys.of(metadata(place)) : known;
+      return send("update", CopyRequests.update(claim, wanted, place, update.judged(), ours));
+    }
+    if (action instanceof Action.Recreate recreate) {
+      return recreate(claim, place, wanted, recreate.judged());
+    }
+    JsonNode inherited = attempts.inheritance(keyOf(claim, place), place);
+    return send("create", CopyRequests.create(claim, wanted, place, inherited));
   }
 
   private Optional<SecretReply> send(String action, Request request) throws ApiFailure {
@@ -146,8 +107,10 @@ final class CopyWriter {
         .filter(reply -> !reply.metadata().path("finalizers").isEmpty());
   }
 
-  private Optional<SecretReply> recreate(Place place, Action.Recreate action) throws ApiFailure {
-    Request create = CopyRequests.create(action.plan(), action.payload(), place, metadata(place));
+  private Optional<SecretReply> recreate(
+      Claim claim, Place place, CopyBody body, SecretRecord judged) throws ApiFailure {
+    JsonNode inherited = CopyRequests.othersMetadata(metadata(place));
+    Request create = CopyRequests.create(claim, body, place, inherited);
     try {
       api.send(create.with("dryRun", "All"), SecretReply::read);
       throw new ApiFailure(ApiFailure.Reason.NotFound, "the copy is gone already");
@@ -157,11 +120,16 @@ final class CopyWriter {
         throw e;
       }
     }
-    Optional<SecretReply> held = delete(place, action.judged());
+    attempts.keepInheritance(keyOf(claim, place), place, inherited);
+    Optional<SecretReply> held = delete(place, judged);
     return held.isPresent() ? held : send("create", create);
   }
 
   private JsonNode metadata(Place place) throws ApiFailure {
     return api.send(Request.get(Paths.secret(place)).metadataOnly()).path("metadata");
+  }
+
+  private static CopyKey keyOf(Claim claim, Place place) {
+    return new CopyKey(claim.clusterSecret(), place.namespace());
   }
 }

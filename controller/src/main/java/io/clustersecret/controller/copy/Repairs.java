@@ -1,90 +1,99 @@
 package io.clustersecret.controller.copy;
 
+import static java.util.Objects.requireNonNull;
+
 import io.clustersecret.common.kube.Backoff;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.text.Text;
-import io.clustersecret.controller.plan.Obstacle;
-import io.clustersecret.controller.plan.Reason;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.outcome.CopyKey;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Notices a copy that another program keeps undoing, so that we do not race it. */
 final class Repairs {
   private static final int FREE_REPAIRS = 10;
-  private static final long WINDOW_NANOS = Duration.ofMinutes(1).toNanos();
+  private static final Duration WINDOW = Duration.ofMinutes(1);
   private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(2), Duration.ofSeconds(30));
 
   private static final class History {
-    final Deque<Long> times = new ArrayDeque<>();
-    long planMadeAt;
-    long disturbedAt;
-    long heldUntil;
+    final Deque<Instant> times = new ArrayDeque<>(2);
+    Moment planMadeAt = Moment.NEVER;
+    Instant disturbedAt = Instant.MIN;
+    Instant heldUntil = Instant.MIN;
     int rounds;
     @Nullable String editor;
   }
 
-  private final LongSupplier nanos;
+  private final InstantSource clock;
   private final Map<CopyKey, History> histories = new HashMap<>();
-  private long sweptAt;
+  private Instant sweptAt;
 
-  Repairs(LongSupplier nanos) {
-    this.nanos = nanos;
-    this.sweptAt = nanos.getAsLong();
+  Repairs(InstantSource clock) {
+    this.clock = clock;
+    this.sweptAt = clock.instant();
   }
 
   /** Someone else changed or deleted the copy. */
   synchronized void disturbed(CopyKey key, @Nullable String editor) {
-    long now = nanos.getAsLong();
-    if (now - sweptAt > WINDOW_NANOS) {
+    Instant now = clock.instant();
+    Instant longAgo = now.minus(WINDOW);
+    if (sweptAt.isBefore(longAgo)) {
       sweptAt = now;
-      histories.values().removeIf(history -> now - history.disturbedAt > WINDOW_NANOS);
+      histories.values().removeIf(history -> history.disturbedAt.isBefore(longAgo));
     }
     History history = histories.computeIfAbsent(key, k -> new History());
     history.disturbedAt = now;
     history.editor = editor == null ? history.editor : editor;
   }
 
-  /** We wrote the copy. Only writes for one and the same plan are repairs: a new plan is news. */
-  synchronized void wrote(CopyKey key, long planMadeAt) {
+  /** We wrote the copy. Only writes for one and the same plan are repairs. */
+  synchronized void wrote(CopyKey key, Moment planMadeAt) {
     History history = histories.get(key);
     if (history == null) {
       return;
     }
-    long now = nanos.getAsLong();
-    if (history.planMadeAt != planMadeAt || now - history.heldUntil > WINDOW_NANOS) {
+    Instant now = clock.instant();
+    Instant longAgo = now.minus(WINDOW);
+    boolean newPlan = !history.planMadeAt.equals(planMadeAt);
+    if (newPlan || history.heldUntil.isBefore(longAgo)) {
       history.rounds = 0;
     }
-    if (history.planMadeAt != planMadeAt) {
-      history.planMadeAt = planMadeAt;
-      history.times.clear();
-    }
+    history.planMadeAt = planMadeAt;
+    history.times.removeIf(time -> newPlan || time.isBefore(longAgo));
     history.times.add(now);
-    history.times.removeIf(time -> now - time > WINDOW_NANOS);
     if (history.rounds > 0 || history.times.size() >= FREE_REPAIRS) {
-      history.heldUntil = now + BACKOFF.after(++history.rounds, Duration.ZERO).toNanos();
+      history.heldUntil = now.plus(BACKOFF.after(++history.rounds, Duration.ZERO));
     }
   }
 
   /** How long the next repair must wait; empty if it need not. */
-  synchronized Optional<Duration> delay(CopyKey key, long planMadeAt) {
+  synchronized Optional<Duration> delay(CopyKey key, Moment planMadeAt) {
     History history = histories.get(key);
-    if (history == null || history.planMadeAt != planMadeAt || history.rounds == 0) {
-      return Optional.empty();
-    }
-    long left = history.heldUntil - nanos.getAsLong();
-    return left > 0 ? Optional.of(Duration.ofNanos(left)) : Optional.empty();
+    Instant now = clock.instant();
+    boolean held =
+        history != null
+            && history.planMadeAt.equals(planMadeAt)
+            && history.rounds > 0
+            && history.heldUntil.isAfter(now);
+    return held
+        ? Optional.of(Duration.between(now, requireNonNull(history).heldUntil))
+        : Optional.empty();
   }
 
-  synchronized Obstacle explain(CopyKey key) {
+  synchronized Explanation explain(CopyKey key) {
     History history = histories.get(key);
     String editor = history == null ? null : history.editor;
     String who = editor == null ? "another program" : "the field manager " + Text.quote(editor);
-    return new Obstacle(
+    return new Explanation(
         Reason.Conflict, who + " keeps undoing our writes; stop it, or give the copy another name");
   }
 }

@@ -1,76 +1,119 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.model.NamespaceView;
-import io.clustersecret.common.model.Place;
-import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.SecretRecord;
-import io.clustersecret.controller.plan.Plan;
-import io.clustersecret.controller.plan.Wanted;
-import java.util.ArrayList;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.desire.Action;
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.outcome.Outcome;
+import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.Planner;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts the caches before {@link Decision}, for each Secret that a ClusterSecret has or wants in a
- * namespace.
+ * Works out what a new plan means in each namespace. It records the outcomes that need no request,
+ * and queues the rest behind more urgent work.
  */
-public final class Survey implements Decision.Surroundings {
-  /** A Secret, or its absence, and what to do about it. */
-  public record Step(Place place, @Nullable SecretRecord existing, Action action) {
-    public boolean needsRequest() {
-      return action instanceof Action.Write || action instanceof Action.Read;
-    }
+public final class Survey implements Planner.Listener {
+  private final Pipeline pipeline;
+  private final Inspector inspector;
+  private final Attempts attempts;
+
+  /** Null unless a new leader is listing its copies' bytes. */
+  private @Nullable Set<String> incomplete;
+
+  Survey(Pipeline pipeline, Inspector inspector, Attempts attempts) {
+    this.pipeline = pipeline;
+    this.inspector = inspector;
+    this.attempts = attempts;
   }
 
-  private final Caches caches;
-
-  public Survey(Caches caches) {
-    this.caches = caches;
+  /**
+   * Call before a new leader lists its copies' bytes. Until {@link #copiesRead}, copies are made
+   * and revoked, but none is read by a request of its own, and no survey counts as complete.
+   */
+  public synchronized void awaitCopies() {
+    incomplete = new HashSet<>();
   }
 
-  /** The wanted copy first, so that it is there before one under an old name goes. */
-  public List<Step> of(Wanted wanted, NamespaceView namespace) {
-    List<Step> steps = new ArrayList<>(1);
-    String target = wanted instanceof Plan plan ? plan.clusterSecret().target().name() : null;
-    if (target != null) {
-      steps.add(step(wanted, namespace, target));
-    }
-    for (String name : caches.secrets().copyNames(wanted.name())) {
-      if (!name.equals(target)) {
-        steps.add(step(wanted, namespace, name));
+  /** Returns the ClusterSecrets that must now be surveyed again. */
+  public synchronized Set<String> copiesRead() {
+    Set<String> again = requireNonNull(incomplete);
+    incomplete = null;
+    return again;
+  }
+
+  @Override
+  public void replacing(Planned planned) {
+    pipeline.outcomes().begin(planned);
+  }
+
+  @Override
+  public void continuing(Planned planned) {
+    pipeline.outcomes().refresh(planned);
+  }
+
+  @Override
+  public void survey(Planned planned, @Nullable Planned last) {
+    boolean complete = canComplete(planned.name());
+    for (String namespace : namespaces(planned, last)) {
+      CopyKey key = new CopyKey(planned.name(), namespace);
+      Outcome mark = pipeline.outcomes().expect(key);
+      // Read first: a write that ends between the two reads has by then reached the index.
+      boolean inDoubt = attempts.doubt(key) != null;
+      Situation situation = inspector.inspect(planned.plan(), namespace);
+      Outcome outcome =
+          situation == null ? null : situation.outcome(inDoubt, attempts.failure(key));
+      pipeline.outcomes().settle(key, mark, outcome);
+      if (inDoubt
+          || (situation != null && situation.hasWork() && (complete || !needsRead(situation)))) {
+        pipeline.queue().add(key);
       }
     }
-    return steps;
-  }
-
-  /** The first of those steps that needs a request; null if none does. */
-  @Nullable Step next(Wanted wanted, NamespaceView namespace) {
-    for (Step step : of(wanted, namespace)) {
-      if (step.needsRequest()) {
-        return step;
-      }
+    if (complete) {
+      pipeline.outcomes().surveyed(planned.name());
     }
-    return null;
   }
 
-  private Step step(Wanted wanted, NamespaceView namespace, String name) {
-    Place place = new Place(namespace.name(), name);
-    SecretRecord existing = secretAt(place);
-    return new Step(place, existing, Decision.decide(wanted, namespace, place, existing, this));
+  /**
+   * Only a new revision can select other namespaces, so only then are all of them looked through.
+   * Between revisions, the triggers keep the involved ones up to date.
+   */
+  private SortedSet<String> namespaces(Planned planned, @Nullable Planned last) {
+    Plan plan = planned.plan();
+    SortedSet<String> namespaces = new TreeSet<>();
+    String target = plan.claim().targetName();
+    boolean searched =
+        last != null
+            && last.plan().supply() != null
+            && Objects.equals(last.revision(), planned.revision());
+    if (target != null && !searched) {
+      for (KnownNamespace namespace : pipeline.caches().namespaces().values()) {
+        if (plan.desireIn(namespace.view()).selected()) {
+          namespaces.add(namespace.name());
+        }
+      }
+      namespaces.addAll(pipeline.caches().secrets().adoptableNamed(target));
+    }
+    namespaces.addAll(pipeline.outcomes().namespacesOf(planned.name()));
+    return namespaces;
   }
 
-  @Override
-  public @Nullable SecretRecord secretAt(Place place) {
-    return caches.secrets().get(place);
+  private synchronized boolean canComplete(String clusterSecret) {
+    if (incomplete != null) {
+      incomplete.add(clusterSecret);
+    }
+    return incomplete == null;
   }
 
-  @Override
-  public boolean isAnyonesSource(Place place) {
-    return !caches.interests().readersOf(place).isEmpty();
-  }
-
-  @Override
-  public boolean exists(String clusterSecret) {
-    return caches.clusterSecrets().get(clusterSecret) != null;
+  private static boolean needsRead(Situation situation) {
+    Situation.Step next = situation.next();
+    return next != null && next.action() instanceof Action.Read;
   }
 }

@@ -10,6 +10,8 @@ import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.process.Version;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,9 +85,9 @@ public final class InstallCrdCommand implements Callable<Integer> {
             .with("fieldManager", "helm")
             .with("force", "true");
     Api api = process.start();
-    Optional<JsonNode> existing = Step.run("read the CRD", () -> api.find(Request.get(CRD)));
+    Optional<CustomResourceDefinition> existing = Step.run("read the CRD", () -> crd(api));
     if (existing.isPresent()) {
-      if (existing.get().at("/spec/scope").asText().equals("Namespaced")) {
+      if (existing.get().getSpec().getScope().equals("Namespaced")) {
         System.err.println(NAMESPACED);
         return REFUSED;
       }
@@ -129,11 +131,16 @@ public final class InstallCrdCommand implements Callable<Integer> {
     return Request.patch(Paths.clusterSecret(name), Request.MERGE_PATCH, patch).metadataOnly();
   }
 
+  private static Optional<CustomResourceDefinition> crd(Api api) throws ApiFailure {
+    return api.find(Request.get(CRD), Api.model(CustomResourceDefinition.class));
+  }
+
   private static boolean isEstablished(Api api) throws ApiFailure {
-    return api.send(Request.get(CRD))
-        .at("/status/conditions")
-        .valueStream()
-        .filter(condition -> condition.path("type").asText().equals("Established"))
-        .anyMatch(condition -> condition.path("status").asText().equals("True"));
+    return crd(api)
+        .map(CustomResourceDefinition::getStatus)
+        .map(CustomResourceDefinitionStatus::getConditions)
+        .orElse(List.of())
+        .stream()
+        .anyMatch(each -> each.getType().equals("Established") && each.getStatus().equals("True"));
   }
 }

@@ -1,20 +1,21 @@
 package io.clustersecret.controller.install;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.process.Version;
-import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.finalizer.Release;
+import io.fabric8.kubernetes.api.model.PodList;
+import io.fabric8.kubernetes.api.model.apps.ReplicaSet;
+import io.fabric8.kubernetes.api.model.apps.ReplicaSetList;
+import io.fabric8.kubernetes.api.model.autoscaling.v1.Scale;
+import io.fabric8.kubernetes.api.model.autoscaling.v1.ScaleSpec;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,8 +52,8 @@ public final class UninstallCommand implements Callable<Integer> {
     for (String name : new String[] {deployment, process.namespace()}) {
       process.require(name.matches(NAME), Text.quote(name) + " is not a Kubernetes name");
     }
-    ObjectNode zero = Json.object();
-    zero.putObject("spec").put("replicas", 0);
+    Scale zero = new Scale();
+    zero.setSpec(new ScaleSpec(0));
     Request scale =
         Request.patch(apps("deployments/" + deployment + "/scale"), Request.MERGE_PATCH, zero);
     Step.run("scale down the controller", () -> api.find(scale));
@@ -67,18 +68,20 @@ public final class UninstallCommand implements Callable<Integer> {
 
   /** ReplicaSets first: while one still wants a Pod, an empty list of Pods proves nothing. */
   private boolean isStopped(Api api) throws ApiFailure {
-    return selected(api, apps("replicasets"))
-            .allMatch(
-                set ->
-                    set.at("/spec/replicas").asInt() == 0
-                        && set.at("/status/observedGeneration")
-                            .equals(set.at("/metadata/generation")))
-        && selected(api, Paths.namespace(process.namespace()) + "/pods")
-            .allMatch(pod -> pod.at("/status/phase").asText().matches("Succeeded|Failed"));
+    String pods = Paths.namespace(process.namespace()) + "/pods";
+    return selected(api, apps("replicasets"), ReplicaSetList.class).getItems().stream()
+            .allMatch(UninstallCommand::wantsNoPod)
+        && selected(api, pods, PodList.class).getItems().stream()
+            .allMatch(pod -> pod.getStatus().getPhase().matches("Succeeded|Failed"));
   }
 
-  private Stream<JsonNode> selected(Api api, String path) throws ApiFailure {
-    return api.send(Request.get(path).with("labelSelector", selector)).path("items").valueStream();
+  private static boolean wantsNoPod(ReplicaSet set) {
+    return set.getSpec().getReplicas() == 0
+        && set.getMetadata().getGeneration().equals(set.getStatus().getObservedGeneration());
+  }
+
+  private <T> T selected(Api api, String path, Class<T> list) throws ApiFailure {
+    return api.send(Request.get(path).with("labelSelector", selector), Api.model(list));
   }
 
   private String apps(String rest) {

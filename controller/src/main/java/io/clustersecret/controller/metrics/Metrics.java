@@ -90,8 +90,8 @@ public final class Metrics {
         });
   }
 
-  public void waited(long nanos) {
-    queueWait.observe(nanos / 1e9);
+  public void waited(Duration time) {
+    queueWait.observe(time.toNanos() / 1e9);
   }
 
   public void propagated(Duration time) {

@@ -4,11 +4,10 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Source;
-import io.clustersecret.common.pattern.Match;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
@@ -32,18 +31,18 @@ final class Cycles {
   }
 
   /** The problem, if one of this ClusterSecret's sources comes from itself by way of others. */
-  Optional<Problem> find(Definition start) throws ApiFailure {
+  Optional<Problem> find(String start, List<Source> sources) throws ApiFailure {
     Set<String> visited = new HashSet<>();
-    for (Source source : start.parsed().sources()) {
-      Deque<String> upstream = new ArrayDeque<>(writersOf(source.place(), start.name()));
+    for (Source source : sources) {
+      Deque<String> upstream = new ArrayDeque<>(writersOf(source.place(), start));
       while (!upstream.isEmpty()) {
         Definition next = caches.clusterSecrets().get(upstream.remove());
         if (next == null || !visited.add(next.name())) {
           continue;
         }
-        for (Source further : next.parsed().sources()) {
-          List<String> writers = writersOf(further.place(), next.name());
-          if (writers.contains(start.name())) {
+        for (Place further : next.sources()) {
+          List<String> writers = writersOf(further, next.name());
+          if (writers.contains(start)) {
             return Optional.of(
                 new Problem(
                     source.field(),
@@ -66,11 +65,11 @@ final class Cycles {
     List<String> candidates = new ArrayList<>();
     for (String name : caches.interests().writersOf(place.name())) {
       Definition definition = caches.clusterSecrets().get(name);
-      ClusterSecret writer = definition == null ? null : definition.parsed().valid();
+      Outline writer = definition == null ? null : definition.outline();
       if (writer != null
           && namespace != null
           && !name.equals(reader)
-          && writer.wantsCopyIn(namespace.view()) == Match.YES) {
+          && writer.objection(namespace.view()) == null) {
         candidates.add(name);
       }
     }

@@ -1,270 +1,211 @@
 package io.clustersecret.controller.plan;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNull;
+
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.Moment;
-import io.clustersecret.common.kube.Paths;
-import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.model.ClusterSecret;
-import io.clustersecret.common.model.Marks;
-import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.SecretData;
-import io.clustersecret.common.model.Source;
-import io.clustersecret.common.rules.ClusterSecretParser;
-import io.clustersecret.common.rules.Composition;
+import io.clustersecret.common.kube.FreshLists;
+import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.rules.Problem;
-import io.clustersecret.common.text.Json;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.common.time.Signal;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
-import io.clustersecret.controller.cache.SecretReply;
+import io.clustersecret.controller.queue.Job;
+import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
+import io.clustersecret.controller.source.Bodies;
+import io.clustersecret.controller.source.Reading;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps a plan for each ClusterSecret. It reads the sources whenever they or the ClusterSecret
- * change.
- */
-public final class Planner {
-  /** A source that is being replaced is gone for a moment, which must not revoke anything. */
-  private static final Duration ABSENCE_BEFORE_REVOKING = Duration.ofSeconds(2);
-
-  private static final Duration LIST_WAIT = Duration.ofSeconds(10);
-
-  /** Told when a ClusterSecret has been planned again. */
-  public interface Listener {
-    /** {@code news} is false when nothing changed for the copies. */
-    void planned(Wanted wanted, boolean news);
-  }
+/** Plans a ClusterSecret again whenever it or one of its sources changes, and has it rolled out. */
+public final class Planner implements Reconciler<String> {
+  private static final Duration SLOW_LIST = Duration.ofSeconds(10);
 
   /**
-   * A plan, with what it was made from.
-   *
-   * @param sourceVersions for each source that exists, its resourceVersion
-   * @param skipped keys that the manifest names and the copies go without
+   * Acts on plans. It is called from the ClusterSecret's own job, so never twice at once for one.
    */
-  public record Planned(Wanted wanted, Map<String, String> sourceVersions, List<Problem> skipped) {}
+  public interface Listener {
+    /** Workers are about to see this plan, which wants something else than the last. */
+    void replacing(Planned planned);
 
-  private final Api api;
+    /** Works out what the plan means in each namespace. {@code last} is the plan before it. */
+    void survey(Planned planned, @Nullable Planned last);
+
+    /** The plan wants what the last one did, though its sources may have other versions. */
+    void continuing(Planned planned);
+  }
+
   private final Caches caches;
-  private final Listener listener;
+  private final FreshLists namespaceLists;
+  private final Bodies bodies;
   private final Cycles cycles;
-  private final long startedAt = Moment.now();
-  private final WorkQueue<String> queue = WorkQueue.ofNames(8);
-  private final Map<String, Planned> plans = new ConcurrentHashMap<>();
-  private final Map<String, Long> sourceGoneSince = new ConcurrentHashMap<>();
+  private final Plans plans;
+  private final Listener listener;
+  private final WorkQueue<String> queue;
+  private final InstantSource clock;
+  private final Moment startedAt = Moment.now();
+  private final Set<String> outdated = ConcurrentHashMap.newKeySet();
+  private final Set<String> unsurveyed = ConcurrentHashMap.newKeySet();
   private final Set<String> cyclic = ConcurrentHashMap.newKeySet();
 
-  public Planner(Api api, Caches caches, Listener listener) {
-    this.api = api;
+  public Planner(
+      Api api,
+      Caches caches,
+      FreshLists namespaceLists,
+      Bodies bodies,
+      Plans plans,
+      Listener listener,
+      WorkQueue<String> queue,
+      InstantSource clock) {
     this.caches = caches;
-    this.listener = listener;
+    this.namespaceLists = namespaceLists;
+    this.bodies = bodies;
     this.cycles = new Cycles(api, caches);
-  }
-
-  public void start(Workers workers) {
-    caches.clusterSecrets().values().forEach(definition -> replan(definition.name()));
-    workers.start("plan the ClusterSecret", queue, job -> plan(job.key()), name -> false);
-  }
-
-  public void replan(String name) {
-    queue.add(name);
+    this.plans = plans;
+    this.listener = listener;
+    this.queue = queue;
+    this.clock = clock;
   }
 
   /**
-   * For a change of the ClusterSecret, or of who writes one of its sources. A cycle that this
-   * closes is found by planning it; one that it breaks or moves is not. Any known cycle counts,
-   * since the others in it may have found it when this ClusterSecret could not.
+   * Any change may end a cycle, and the ClusterSecret that leaves one may never have found it. So
+   * while a cycle is known, all chains are planned again too.
    */
-  public void replanWithChains(String name) {
+  public void replan(String name) {
     if (!cyclic.isEmpty()) {
       replanChains();
     }
-    replan(name);
+    replanAlone(name);
+  }
+
+  /** Has the present plan surveyed again, without reading the sources. */
+  public void resurvey(String name) {
+    unsurveyed.add(name);
+    queue.add(name);
+  }
+
+  @Override
+  public void reconcile(Job<String> job) throws ApiFailure, NotYet {
+    String name = job.key();
+    Planned last = plans.latest(name);
+    if (!outdated.remove(name) && last != null) {
+      publish(last);
+      return;
+    }
+    Definition definition = caches.clusterSecrets().get(name);
+    boolean done = false;
+    try {
+      done = plan(name, definition, job);
+    } catch (RuntimeException | StackOverflowError bug) {
+      if (definition != null) {
+        publish(Planning.frozen(definition, Reason.Syncing, Workers.BUG));
+      }
+      throw bug;
+    } finally {
+      if (!done) {
+        outdated.add(name);
+      }
+    }
+  }
+
+  /** Returns false if it has asked to be run again. */
+  private boolean plan(String name, @Nullable Definition definition, Job<String> job)
+      throws ApiFailure, NotYet {
+    Outline outline = definition == null ? null : definition.outline();
+    if (definition == null || outline == null || definition.revision().deleting()) {
+      cyclic.remove(name);
+      bodies.forget(name);
+      publish(withoutSources(name, definition));
+      return true;
+    }
+    awaitNamespaces(definition, job);
+    Planned planned;
+    try {
+      planned = resolve(definition, outline);
+    } catch (ApiFailure e) {
+      publish(Planning.unreadable(definition, outline, plans.latest(name), e));
+      throw e;
+    }
+    publish(planned);
+    Optional<Instant> nextLook = Planning.nextLook(planned);
+    nextLook.ifPresent(at -> queue.addAfter(name, Duration.between(clock.instant(), at)));
+    return nextLook.isEmpty();
+  }
+
+  private static Planned withoutSources(String name, @Nullable Definition definition) {
+    if (definition == null) {
+      return Planned.deleted(name);
+    }
+    return definition.revision().deleting()
+        ? Planning.frozen(definition, Reason.Suspended, "its deletion has begun")
+        : Planning.frozen(definition, Reason.Invalid, definition.meaning().problems());
+  }
+
+  /**
+   * The watch of namespaces lags on its own, so it may still show labels that the author removed
+   * before writing this selection. A new leader's watch may likewise lag behind the last leader's.
+   */
+  private void awaitNamespaces(Definition definition, Job<String> job) throws NotYet {
+    Optional<Signal> list =
+        namespaceLists.awaitedListAfter(startedAt.orLater(definition.selectionSeenAt()));
+    if (list.isEmpty()) {
+      return;
+    }
+    ApiFailure failure = namespaceLists.lastingFailure();
+    if (failure != null || job.waited().compareTo(SLOW_LIST) >= 0) {
+      String why = failure == null ? "no answer from the API server yet" : failure.getMessage();
+      publish(Planning.frozen(definition, Reason.Syncing, "cannot list the namespaces: " + why));
+    }
+    throw NotYet.before(list.get(), SLOW_LIST);
+  }
+
+  private Planned resolve(Definition definition, Outline outline) throws ApiFailure, NotYet {
+    String name = definition.name();
+    Reading reading = bodies.read(definition);
+    Optional<Problem> cycle = cycles.find(name, reading.sources());
+    if (cycle.isPresent() ? cyclic.add(name) : cyclic.remove(name)) {
+      replanChains();
+    }
+    List<Problem> problems = Stream.concat(reading.ownCopies().stream(), cycle.stream()).toList();
+    return problems.isEmpty()
+        ? Planning.of(definition.revision(), outline, reading, plans.latest(name), clock.instant())
+        : Planning.frozen(definition, Reason.Invalid, Problem.summary(problems));
+  }
+
+  private void publish(Planned next) {
+    Planned last = plans.latest(next.name());
+    boolean same = last != null && last.wantsSameAs(next);
+    Planned planned = same ? next.continuing(requireNonNull(last)) : next;
+    if (same) {
+      listener.continuing(planned);
+    } else {
+      listener.replacing(planned);
+    }
+    plans.put(planned);
+    if (unsurveyed.remove(planned.name()) || !same) {
+      listener.survey(planned, last);
+    }
+  }
+
+  private void replanAlone(String name) {
+    outdated.add(name);
+    queue.add(name);
   }
 
   private void replanChains() {
-    caches.interests().chained().forEach(this::replan);
-    cyclic.forEach(this::replan);
-  }
-
-  /** Null while the plan is older than the cached ClusterSecret. */
-  public @Nullable Planned planned(String name) {
-    Definition definition = caches.clusterSecrets().get(name);
-    if (definition == null) {
-      return new Planned(new Wanted.Gone(name), Map.of(), List.of());
-    }
-    Planned planned = plans.get(name);
-    return planned != null && definition.revision().equals(planned.wanted().basis().orElse(null))
-        ? planned
-        : null;
-  }
-
-  /** As {@link #planned}. The listener hears when there is an answer. */
-  public @Nullable Wanted wanted(String name) {
-    Planned planned = planned(name);
-    return planned == null ? null : planned.wanted();
-  }
-
-  public void forgetNamespace(String namespace) {
-    for (Planned planned : plans.values()) {
-      if (planned.wanted() instanceof Plan plan) {
-        plan.forgetNamespace(namespace);
-      }
-    }
-  }
-
-  private void plan(String name) throws ApiFailure, InterruptedException {
-    Definition definition = caches.clusterSecrets().get(name);
-    if (definition == null) {
-      plans.remove(name);
-      sourceGoneSince.remove(name);
-      cyclic.remove(name);
-      listener.planned(new Wanted.Gone(name), true);
-      return;
-    }
-    ClusterSecret clusterSecret = definition.parsed().valid();
-    if (definition.revision().deleting()) {
-      cyclic.remove(name);
-      publish(
-          new Wanted.Frozen(definition, new Obstacle(Reason.Suspended, "its deletion has begun")));
-    } else if (clusterSecret == null) {
-      cyclic.remove(name);
-      publish(invalid(definition, definition.parsed().problems()));
-    } else {
-      // A selection must not meet labels that are older than itself, or than the last leader's.
-      caches
-          .namespaceInformer()
-          .awaitListAfter(Math.max(startedAt, definition.selectionSeenAt()), LIST_WAIT);
-      try {
-        resolve(definition, clusterSecret);
-      } catch (ApiFailure e) {
-        Obstacle why = new Obstacle(Reason.Syncing, "cannot read a source: " + e.getMessage());
-        // Without its sources, we cannot tell whether a new revision is valid.
-        publish(
-            wanted(name) instanceof Plan
-                ? planOf(definition, clusterSecret, new Supply.Withheld(why, false))
-                : new Wanted.Frozen(definition, why));
-        throw e;
-      }
-    }
-  }
-
-  private void resolve(Definition definition, ClusterSecret clusterSecret)
-      throws ApiFailure, InterruptedException {
-    Map<Place, SecretData> found = new HashMap<>();
-    Map<String, String> versions = new TreeMap<>();
-    List<Problem> problems = new ArrayList<>();
-    for (Source source : clusterSecret.sources()) {
-      Optional<JsonNode> secret =
-          found.containsKey(source.place()) ? Optional.empty() : read(source.place());
-      if (secret.isPresent()) {
-        found.put(source.place(), SecretData.ofSecret(secret.get()));
-        versions.put(source.place().toString(), Long.toString(Json.version(secret.get())));
-        if (definition.name().equals(Marks.ownerOf(secret.get().path("metadata")))) {
-          problems.add(ClusterSecretParser.ownCopy(source));
-        }
-      }
-    }
-    Optional<Problem> cycle = cycles.find(definition);
-    if (cycle.isPresent() ? cyclic.add(definition.name()) : cyclic.remove(definition.name())) {
-      replanChains();
-    }
-    cycle.ifPresent(problems::add);
-    if (problems.isEmpty()) {
-      Composition composition = Composition.of(clusterSecret, found);
-      List<Problem> skipped =
-          composition instanceof Composition.Complete complete ? complete.skipped() : List.of();
-      publish(
-          new Planned(
-              planOf(definition, clusterSecret, supply(clusterSecret, composition)),
-              versions,
-              skipped));
-    } else {
-      publish(invalid(definition, problems));
-    }
-  }
-
-  /** Through the index, which can then tell when the source changes or goes. */
-  private Optional<JsonNode> read(Place place) throws ApiFailure, InterruptedException {
-    List<JsonNode> secret = new ArrayList<>();
-    caches
-        .secrets()
-        .read(
-            place,
-            () -> {
-              Optional<JsonNode> found = api.find(Request.get(Paths.secret(place)));
-              found.ifPresent(secret::add);
-              return found.map(object -> new SecretReply(object.path("metadata"), null));
-            });
-    return secret.stream().findFirst();
-  }
-
-  private Supply supply(ClusterSecret clusterSecret, Composition composition) {
-    boolean revocable =
-        composition instanceof Composition.Missing gone
-            && gone.secretGone()
-            && clusterSecret.policies().revokeWithoutSource();
-    boolean revoked = hasLasted(clusterSecret.name(), revocable);
-    if (composition instanceof Composition.Complete complete) {
-      return new Supply.Payload(clusterSecret, complete.data());
-    }
-    if (composition instanceof Composition.Missing missing) {
-      return new Supply.Withheld(Obstacle.of(Reason.SourceNotFound, missing.problems()), revoked);
-    }
-    return new Supply.Withheld(
-        Obstacle.of(Reason.Invalid, ((Composition.Unfit) composition).problems()), false);
-  }
-
-  private boolean hasLasted(String name, boolean absent) {
-    if (!absent) {
-      sourceGoneSince.remove(name);
-      return false;
-    }
-    long since = sourceGoneSince.computeIfAbsent(name, key -> System.nanoTime());
-    Duration left = ABSENCE_BEFORE_REVOKING.minusNanos(System.nanoTime() - since);
-    if (!left.isNegative()) {
-      queue.addAfter(name, left);
-    }
-    return left.isNegative();
-  }
-
-  private static Wanted invalid(Definition definition, List<Problem> problems) {
-    return new Wanted.Frozen(definition, Obstacle.of(Reason.Invalid, problems));
-  }
-
-  /** The plan that we have, if it says the same. */
-  private Plan planOf(Definition definition, ClusterSecret clusterSecret, Supply supply) {
-    Planned last = plans.get(definition.name());
-    Wanted previous = last == null ? null : last.wanted();
-    if (previous instanceof Plan plan
-        && plan.basis().equals(Optional.of(definition.revision()))
-        && plan.supply().equals(supply)) {
-      return plan;
-    }
-    Plan plan = new Plan(clusterSecret, definition.revision(), supply, previous);
-    // Slow patterns then cost this thread, and not the workers that all ClusterSecrets share.
-    caches.namespaces().values().forEach(namespace -> plan.selects(namespace.view()));
-    return plan;
-  }
-
-  private void publish(Wanted wanted) {
-    publish(new Planned(wanted, Map.of(), List.of()));
-  }
-
-  private void publish(Planned planned) {
-    Wanted wanted = planned.wanted();
-    Planned last = plans.put(wanted.name(), planned);
-    listener.planned(wanted, last == null || !last.wanted().equals(wanted));
+    caches.interests().chained().forEach(this::replanAlone);
+    cyclic.forEach(this::replanAlone);
   }
 }

@@ -2,18 +2,20 @@ package io.clustersecret.controller.queue;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Counts what the workers are busy with. Not one group's bulk work, nor one site's keys, nor all
- * the retries can occupy every worker, so slow failures leave room for the rest.
+ * Counts what the workers are busy with. Not one group, nor one site, nor all the retries can
+ * occupy every worker, so slow failures leave room for the rest.
  */
 final class Occupancy {
   private final int workers;
   private final int quarter;
-  private final Map<String, Integer> bulkByGroup = new HashMap<>();
+  private final Map<String, Integer> byGroup = new HashMap<>();
   private final Map<String, Integer> bySite = new HashMap<>();
+  private final AtomicInteger all = new AtomicInteger();
   private int retries;
-  private int unhurried;
+  private int bulk;
 
   Occupancy(int workers) {
     this.workers = workers;
@@ -23,25 +25,37 @@ final class Occupancy {
   /** {@code change} is 1 when a job begins, and -1 when it ends. */
   void count(Lane lane, String group, String site, int change) {
     add(bySite, site, change);
-    unhurried += lane == Lane.URGENT ? 0 : change;
+    add(byGroup, group, change);
+    all.addAndGet(change);
+    bulk += lane == Lane.BULK ? change : 0;
     retries += lane == Lane.RETRY ? change : 0;
-    if (lane == Lane.BULK) {
-      add(bulkByGroup, group, change);
-    }
+  }
+
+  /** The only method that needs no lock. */
+  boolean isBusy() {
+    return all.get() * 2 > workers;
+  }
+
+  boolean hasBulk() {
+    return bulk > 0;
   }
 
   boolean isFull(Lane lane) {
-    return (lane != Lane.URGENT && unhurried >= workers - quarter / 2)
+    return (lane != Lane.URGENT && bulk + retries >= workers - quarter / 2)
         || (lane == Lane.RETRY && retries >= 2 * quarter);
   }
 
-  boolean isFull(Lane lane, String group) {
-    return lane == Lane.BULK
-        && bulkByGroup.getOrDefault(group, 0) >= Math.max(1, workers - quarter);
+  boolean isGroupFull(Lane lane, String group) {
+    int reserved = lane == Lane.BULK ? quarter : quarter / 2;
+    return byGroup.getOrDefault(group, 0) >= Math.max(1, workers - reserved);
   }
 
   boolean isSiteFull(String site) {
     return bySite.getOrDefault(site, 0) >= quarter;
+  }
+
+  boolean isSiteIdle(String site) {
+    return !bySite.containsKey(site);
   }
 
   private static void add(Map<String, Integer> counts, String name, int change) {

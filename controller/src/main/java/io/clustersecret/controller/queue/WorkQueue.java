@@ -4,88 +4,95 @@ import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.kube.Backoff;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A set of keys to be worked on. A key is queued at most once, and is with at most one worker; if
  * it is added meanwhile, it comes round again.
  *
- * <p>Urgent keys go first, and groups take turns, as far as the {@link Occupancy} leaves room.
+ * <p>Urgent keys go first and groups take turns, as far as the {@link Occupancy} leaves room and
+ * the {@link Pacing} allows. Within a group, keys go in the order in which they came.
  */
 public final class WorkQueue<K> {
-  /**
-   * A key that a worker holds.
-   *
-   * @param failures how often it has failed in a row
-   */
-  public record Job<K>(K key, int failures, long waitedNanos) {}
-
-  private static final long UNSET = Long.MAX_VALUE;
-
   private static final class Entry<K> {
     final K key;
     @Nullable Lane queuedIn;
     @Nullable Lane takenFrom;
-    @Nullable Lane again;
-    long queuedAt;
-    long dueAt = UNSET;
-    long notBefore;
+
+    /** The lane to go back to: after news that came while a worker had it, or after a wait. */
+    @Nullable Lane backTo;
+
+    Instant queuedAt = Instant.MIN;
+    @Nullable Instant dueAt;
+    Instant notBefore = Instant.MIN;
     int failures;
+    String lastFailure = "";
 
     Entry(K key) {
       this.key = key;
     }
   }
 
-  private record Timer<K>(long dueAt, Entry<K> entry) {}
+  private record Timer<K>(Instant dueAt, Entry<K> entry) {}
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition work = lock.newCondition();
   private final Map<K, Entry<K>> entries = new HashMap<>();
-  private final Map<Lane, Map<String, Deque<Entry<K>>>> lanes = new EnumMap<>(Lane.class);
+  private final Map<Lane, Lines<Entry<K>>> lanes = new EnumMap<>(Lane.class);
   private final PriorityQueue<Timer<K>> timers =
-      new PriorityQueue<>(Comparator.comparingLong(Timer::dueAt));
-
-  private final Map<String, Deque<Entry<K>>> parked = new HashMap<>();
+      new PriorityQueue<>(Comparator.comparing(Timer::dueAt));
+  private final Map<String, Deque<Entry<K>>> waitingForSite = new HashMap<>();
   private final Function<K, String> group;
   private final Function<K, String> site;
-  private final LongSupplier nanos;
-  private final long origin;
+  private final Pacing pacing;
+  private final InstantSource clock;
   private final int workers;
   private final Occupancy occupancy;
   private final AtomicInteger depth = new AtomicInteger();
+  private BooleanSupplier givingWay = () -> false;
+  private @Nullable Instant pacedUntil;
   private boolean closed;
 
   /** A key's group is whose work it is, and its site is where that work goes. */
   public WorkQueue(
-      int workers, Function<K, String> group, Function<K, String> site, LongSupplier nanos) {
+      int workers,
+      Function<K, String> group,
+      Function<K, String> site,
+      Pacing pacing,
+      InstantSource clock) {
     this.occupancy = new Occupancy(workers);
     this.site = site;
     this.workers = workers;
     this.group = group;
-    this.nanos = nanos;
-    this.origin = nanos.getAsLong();
+    this.pacing = pacing;
+    this.clock = clock;
     for (Lane lane : Lane.values()) {
-      lanes.put(lane, new LinkedHashMap<>());
+      lanes.put(lane, new Lines<>());
     }
   }
 
   /** A queue of names, each its own group. */
-  public static WorkQueue<String> ofNames(int workers) {
-    return new WorkQueue<>(workers, name -> name, name -> name, System::nanoTime);
+  public static WorkQueue<String> ofNames(int workers, Pacing pacing, InstantSource clock) {
+    return new WorkQueue<>(workers, name -> name, name -> name, pacing, clock);
+  }
+
+  /** While the other queue is busy, this one's bulk work gets a single worker. */
+  public void giveWayTo(WorkQueue<?> other) {
+    locked(() -> givingWay = other.occupancy::isBusy);
   }
 
   public void add(K key) {
@@ -98,7 +105,7 @@ public final class WorkQueue<K> {
 
   /** Adds the key after the delay, unless it comes round sooner. */
   public void addAfter(K key, Duration delay) {
-    locked(() -> schedule(entryOf(key), now() + delay.toNanos()));
+    locked(() -> schedule(entryOf(key), clock.instant().plus(delay)));
   }
 
   public int workers() {
@@ -107,6 +114,30 @@ public final class WorkQueue<K> {
 
   public int depth() {
     return depth.get();
+  }
+
+  /** The next job, if one can start now. Hand it back on the thread that ran it. */
+  public @Nullable Job<K> poll() {
+    lock.lock();
+    try {
+      Instant now = clock.instant();
+      fireTimers(now);
+      pacedUntil = null;
+      for (Lane lane : Lane.values()) {
+        Entry<K> entry = next(lane, now);
+        if (entry != null) {
+          depth.decrementAndGet();
+          entry.queuedIn = null;
+          entry.dueAt = null;
+          entry.takenFrom = lane;
+          occupy(entry, 1);
+          return new Job<>(entry.key, entry.failures, Duration.between(entry.queuedAt, now));
+        }
+      }
+      return null;
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** The next job, when there is one; null once the queue is closed. */
@@ -121,11 +152,11 @@ public final class WorkQueue<K> {
           }
           return job;
         }
-        Timer<K> next = timers.peek();
-        if (next == null) {
+        Instant wake = earlier(pacedUntil, timers.isEmpty() ? null : timers.element().dueAt());
+        if (wake == null) {
           work.await();
         } else {
-          work.awaitNanos(next.dueAt() - now());
+          work.awaitNanos(Duration.between(clock.instant(), wake).toNanos());
         }
       }
       return null;
@@ -134,49 +165,54 @@ public final class WorkQueue<K> {
     }
   }
 
-  /** The next job, if one can start now. */
-  @Nullable Job<K> poll() {
-    lock.lock();
-    try {
-      fireTimers();
-      for (Lane lane : Lane.values()) {
-        Entry<K> entry = next(lane);
-        if (entry != null) {
-          depth.decrementAndGet();
-          entry.queuedIn = null;
-          entry.dueAt = UNSET;
-          entry.takenFrom = lane;
-          occupy(entry, 1);
-          return new Job<>(entry.key, entry.failures, now() - entry.queuedAt);
-        }
-      }
-      return null;
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  void succeeded(K key) {
+  public void succeeded(K key) {
     locked(
         () -> {
           Entry<K> entry = entryOf(key);
           entry.failures = 0;
-          release(entry);
+          release(entry, false);
         });
   }
 
   /**
    * Brings the key back after a backoff. News about it cuts the backoff short, but not the wait
    * that the server asked for.
+   *
+   * @param kind a group's retries take turns by this, so a thousand refusals hide no timeout
    */
-  void failed(K key, Duration retryAfter) {
+  public void failed(K key, String kind, Duration retryAfter) {
     locked(
         () -> {
           Entry<K> entry = entryOf(key);
+          Instant now = clock.instant();
           entry.failures++;
-          entry.notBefore = now() + retryAfter.toNanos();
-          schedule(entry, now() + Backoff.WRITES.after(entry.failures, retryAfter).toNanos());
-          release(entry);
+          entry.lastFailure = kind;
+          entry.notBefore = now.plus(retryAfter);
+          schedule(entry, now.plus(Backoff.WRITES.after(entry.failures, retryAfter)));
+          release(entry, true);
+        });
+  }
+
+  /** Brings the key back, at the head of its line, when its wait is over or there is news of it. */
+  public void postpone(K key, NotYet wait) {
+    locked(
+        () -> {
+          Entry<K> entry = entryOf(key);
+          Lane lane = requireNonNull(entry.takenFrom);
+          Lane news = entry.backTo;
+          entry.backTo = null;
+          schedule(entry, clock.instant().plus(wait.atMost));
+          release(entry, false);
+          entry.backTo = news != null && news.overrides(lane) ? news : lane;
+          if (news != null || wait.wholeGroup) {
+            wake(entry);
+          }
+          if (news == null && wait.wholeGroup) {
+            linesOf(lane).pause(lineOf(entry, lane));
+          }
+          if (wait.signal != null) {
+            wait.signal.onFire(() -> locked(() -> wake(entry)));
+          }
         });
   }
 
@@ -188,36 +224,36 @@ public final class WorkQueue<K> {
         });
   }
 
-  private void release(Entry<K> entry) {
+  private void release(Entry<K> entry, boolean failed) {
+    pacing.finish(requireNonNull(entry.takenFrom), failed);
     occupy(entry, -1);
     entry.takenFrom = null;
-    unpark(site.apply(entry.key));
-    Lane again = entry.again;
-    entry.again = null;
-    if (again != null) {
-      enqueue(entry, again);
-    } else if (entry.dueAt == UNSET) {
+    freeSite(site.apply(entry.key));
+    Lane news = entry.backTo;
+    entry.backTo = null;
+    if (news != null) {
+      enqueue(entry, news);
+    } else if (entry.dueAt == null) {
       entries.remove(entry.key);
     }
   }
 
-  private void unpark(String freed) {
-    Deque<Entry<K>> waiting = parked.get(freed);
-    while (waiting != null && !waiting.isEmpty()) {
-      Entry<K> entry = waiting.remove();
-      if (waiting.isEmpty()) {
-        parked.remove(freed);
-      }
-      if (entry.queuedIn != null) {
-        dequeOf(entry, entry.queuedIn).addFirst(entry);
-        work.signal();
-        return;
-      }
+  /** Lets one waiting key try. When the site's last job ends, all try: no other end would come. */
+  private void freeSite(String freed) {
+    Deque<Entry<K>> waiting = waitingForSite.get(freed);
+    if (waiting == null) {
+      return;
     }
-  }
-
-  private Deque<Entry<K>> dequeOf(Entry<K> entry, Lane lane) {
-    return groupsIn(lane).computeIfAbsent(group.apply(entry.key), name -> new ArrayDeque<>());
+    do {
+      Entry<K> entry = occupancy.isSiteIdle(freed) ? waiting.removeLast() : waiting.removeFirst();
+      if (entry.queuedIn != null) {
+        linesOf(entry.queuedIn).of(lineOf(entry, entry.queuedIn)).addFirst(entry);
+        work.signal();
+      }
+    } while (!waiting.isEmpty() && occupancy.isSiteIdle(freed));
+    if (waiting.isEmpty()) {
+      waitingForSite.remove(freed);
+    }
   }
 
   private void occupy(Entry<K> entry, int change) {
@@ -227,77 +263,95 @@ public final class WorkQueue<K> {
 
   private void enqueue(Entry<K> entry, Lane lane) {
     if (entry.takenFrom != null) {
-      entry.again = lane.isAheadOf(entry.again) ? lane : entry.again;
-    } else if (entry.notBefore > now()) {
+      entry.backTo = lane.overrides(entry.backTo) ? lane : entry.backTo;
+      return;
+    }
+    Instant now = clock.instant();
+    if (entry.notBefore.isAfter(now)) {
       schedule(entry, entry.notBefore);
-    } else if (lane.isAheadOf(entry.queuedIn)) {
+      return;
+    }
+    wake(entry);
+    if (lane.overrides(entry.queuedIn)) {
       if (entry.queuedIn == null) {
         depth.incrementAndGet();
-        entry.queuedAt = now();
+        entry.queuedAt = now;
       }
       entry.queuedIn = lane;
-      dequeOf(entry, lane).add(entry);
+      linesOf(lane).of(lineOf(entry, lane)).addLast(entry);
       work.signal();
     }
   }
 
-  private void schedule(Entry<K> entry, long dueAt) {
-    if (dueAt < entry.dueAt) {
+  /** Ends the wait of a postponed key, and of its line. It does nothing to any other key. */
+  private void wake(Entry<K> entry) {
+    if (entry.takenFrom == null && entry.backTo != null) {
+      Lane lane = entry.backTo;
+      entry.backTo = null;
+      entry.queuedIn = lane;
+      depth.incrementAndGet();
+      linesOf(lane).of(lineOf(entry, lane)).addFirst(entry);
+    }
+    if (entry.queuedIn != null) {
+      linesOf(entry.queuedIn).resume(lineOf(entry, entry.queuedIn));
+      work.signal();
+    }
+  }
+
+  private void schedule(Entry<K> entry, Instant dueAt) {
+    if (entry.dueAt == null || dueAt.isBefore(entry.dueAt)) {
       entry.dueAt = dueAt;
       timers.add(new Timer<>(dueAt, entry));
       work.signal();
     }
   }
 
-  private void fireTimers() {
-    while (!timers.isEmpty() && timers.element().dueAt() <= now()) {
+  private void fireTimers(Instant now) {
+    while (!timers.isEmpty() && !timers.element().dueAt().isAfter(now)) {
       Timer<K> timer = timers.remove();
       Entry<K> entry = timer.entry();
-      if (entry.dueAt == timer.dueAt()) {
-        entry.dueAt = UNSET;
+      if (timer.dueAt().equals(entry.dueAt)) {
+        entry.dueAt = null;
         enqueue(entry, entry.failures > 0 ? Lane.RETRY : Lane.BULK);
       }
     }
   }
 
-  private @Nullable Entry<K> next(Lane lane) {
-    if (occupancy.isFull(lane)) {
+  private @Nullable Entry<K> next(Lane lane, Instant now) {
+    if (linesOf(lane).isIdle()
+        || occupancy.isFull(lane)
+        || (lane == Lane.BULK && occupancy.hasBulk() && givingWay.getAsBoolean())) {
       return null;
     }
-    Map<String, Deque<Entry<K>>> groups = groupsIn(lane);
-    for (var turns = groups.entrySet().iterator(); turns.hasNext(); ) {
-      var turn = turns.next();
-      if (occupancy.isFull(lane, turn.getKey())) {
-        continue;
-      }
-      Deque<Entry<K>> waiting = turn.getValue();
-      Entry<K> entry = firstFree(waiting, lane);
-      turns.remove();
-      if (entry != null) {
-        if (!waiting.isEmpty()) {
-          groups.put(turn.getKey(), waiting);
-        }
-        return entry;
-      }
+    Duration wait = pacing.tryStart(lane);
+    if (!wait.isZero()) {
+      pacedUntil = earlier(pacedUntil, now.plus(wait));
+      return null;
     }
-    return null;
+    Entry<K> entry =
+        linesOf(lane)
+            .next(
+                first -> occupancy.isGroupFull(lane, group.apply(first.key)),
+                // A key that moved to another lane left its old place behind.
+                first -> first.queuedIn == lane && !waitsForSite(first));
+    if (entry == null) {
+      pacing.finish(lane, false);
+    }
+    return entry;
   }
 
-  private @Nullable Entry<K> firstFree(Deque<Entry<K>> waiting, Lane lane) {
-    for (Entry<K> entry = waiting.poll(); entry != null; entry = waiting.poll()) {
-      // An entry that moved to a better lane left its old place behind.
-      if (entry.queuedIn == lane) {
-        String where = site.apply(entry.key);
-        if (!occupancy.isSiteFull(where)) {
-          return entry;
-        }
-        parked.computeIfAbsent(where, name -> new ArrayDeque<>()).add(entry);
-      }
-    }
-    return null;
+  private boolean waitsForSite(Entry<K> entry) {
+    String where = site.apply(entry.key);
+    return occupancy.isSiteFull(where)
+        && waitingForSite.computeIfAbsent(where, name -> new ArrayDeque<>()).add(entry);
   }
 
-  private Map<String, Deque<Entry<K>>> groupsIn(Lane lane) {
+  private String lineOf(Entry<K> entry, Lane lane) {
+    String name = group.apply(entry.key);
+    return lane == Lane.RETRY ? name + " " + entry.lastFailure : name;
+  }
+
+  private Lines<Entry<K>> linesOf(Lane lane) {
     return requireNonNull(lanes.get(lane));
   }
 
@@ -305,8 +359,8 @@ public final class WorkQueue<K> {
     return entries.computeIfAbsent(key, Entry::new);
   }
 
-  private long now() {
-    return nanos.getAsLong() - origin;
+  private static @Nullable Instant earlier(@Nullable Instant one, @Nullable Instant other) {
+    return one == null || (other != null && other.isBefore(one)) ? other : one;
   }
 
   private void locked(Runnable action) {

@@ -1,14 +1,14 @@
 package io.clustersecret.controller.status;
 
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
-import io.clustersecret.controller.copy.Rollouts;
-import io.clustersecret.controller.plan.Obstacle;
-import io.clustersecret.controller.plan.Plan;
-import io.clustersecret.controller.plan.Planner;
-import io.clustersecret.controller.plan.Reason;
-import io.clustersecret.controller.plan.Supply;
-import io.clustersecret.controller.plan.Wanted;
+import io.clustersecret.controller.outcome.Rollout;
+import io.clustersecret.controller.outcome.Tally;
+import io.clustersecret.controller.plan.Planned;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -25,7 +25,7 @@ final class Journal {
   private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
 
   private final String name;
-  private Set<Obstacle> told = Set.of();
+  private Set<Explanation> told = Set.of();
   private List<Problem> skipped = List.of();
   private boolean straysTold;
 
@@ -33,26 +33,30 @@ final class Journal {
     this.name = name;
   }
 
-  void note(Planner.Planned planned, Tally tally) {
-    Wanted wanted = planned.wanted();
-    if (wanted instanceof Plan plan && plan.supply() instanceof Supply.Payload) {
+  void note(Planned planned, Tally tally) {
+    Plan plan = planned.plan();
+    if (plan.supply() instanceof Supply.Available) {
       planned.skipped().stream()
           .filter(problem -> !skipped.contains(problem))
           .forEach(
               problem -> LOG.warn("ClusterSecret {}: {}; the copies go without it", name, problem));
       skipped = planned.skipped();
     }
-    Map<Obstacle, List<String>> current = new LinkedHashMap<>();
-    if (wanted instanceof Wanted.Frozen frozen) {
-      current.put(frozen.why(), List.of());
-    } else if (wanted instanceof Plan plan && plan.supply() instanceof Supply.Withheld withheld) {
-      current.put(withheld.why(), List.of());
+    Map<Explanation, List<String>> current = new LinkedHashMap<>();
+    // Suspension is the reason in status, but a missing source is worth a line all the same.
+    Explanation general =
+        plan.supply() instanceof Supply.Withheld withheld ? withheld.why() : plan.standstill();
+    if (general != null) {
+      current.put(general, List.of());
     }
     current
         .keySet()
         .removeIf(why -> why.reason() == Reason.Syncing || why.reason() == Reason.Suspended);
-    tally.failures.forEach(
-        (namespace, why) -> current.computeIfAbsent(why, key -> new ArrayList<>()).add(namespace));
+    tally
+        .failures()
+        .forEach(
+            (namespace, why) ->
+                current.computeIfAbsent(why, key -> new ArrayList<>()).add(namespace));
     current.forEach(
         (why, namespaces) -> {
           if (!told.contains(why)) {
@@ -60,23 +64,23 @@ final class Journal {
             LOG.warn("ClusterSecret {}: {}{}: {}", name, why.reason(), where, why.message());
           }
         });
-    Set<Obstacle> standing = new HashSet<>(current.keySet());
-    if (tally.pending > 0) {
+    Set<Explanation> standing = new HashSet<>(current.keySet());
+    if (tally.pending() > 0) {
       // A failure that is being tried again is not over.
       standing.addAll(told);
     }
     told = standing;
-    if (!straysTold && !tally.strays.isEmpty()) {
+    if (!straysTold && !tally.strays().isEmpty()) {
       straysTold = true;
       LOG.info(
           "ClusterSecret {}: the Python operator left {} in namespaces that are not selected, where they stay until you delete them: {}",
           name,
-          Text.count(tally.strays.size(), "copy"),
-          Text.some(tally.strays));
+          Text.count(tally.strays().size(), "copy"),
+          Text.some(tally.strays()));
     }
   }
 
-  void rolledOut(Rollouts.Rollout rollout) {
+  static void rolledOut(String name, Rollout rollout) {
     LOG.info("ClusterSecret {}: {} in {} ms", name, rollout, rollout.duration().toMillis());
   }
 }

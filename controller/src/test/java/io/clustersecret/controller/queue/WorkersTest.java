@@ -2,6 +2,7 @@ package io.clustersecret.controller.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.clustersecret.common.time.Uptime;
 import io.clustersecret.controller.metrics.Metrics;
 import io.prometheus.client.CollectorRegistry;
 import java.time.Duration;
@@ -15,12 +16,12 @@ class WorkersTest {
   void aKeyThatOverflowsTheStackIsCountedAndRetriedAndTheWorkerGoesOn()
       throws InterruptedException {
     CollectorRegistry registry = new CollectorRegistry();
-    Workers workers = new Workers(new Metrics(registry));
-    WorkQueue<String> queue = WorkQueue.ofNames(1);
+    Workers workers = new Workers(new Metrics(registry), Uptime.CLOCK);
+    WorkQueue<String> queue = WorkQueue.ofNames(1, new Pacing(0, Uptime.CLOCK), Uptime.CLOCK);
     CountDownLatch retried = new CountDownLatch(1);
     queue.add("deep");
 
-    workers.start(
+    workers.add(
         "test",
         queue,
         job -> {
@@ -31,6 +32,7 @@ class WorkersTest {
         },
         key -> false);
 
+    workers.start();
     retried.await();
     workers.stop(Duration.ZERO);
     assertThat(

@@ -7,6 +7,7 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Store;
+import io.clustersecret.common.model.ResourceVersion;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -75,7 +76,7 @@ final class Observer implements Store, AutoCloseable {
   public void beginList() {}
 
   @Override
-  public void endList(long version) {}
+  public void endList(ResourceVersion version) {}
 
   @Override
   public void close() {

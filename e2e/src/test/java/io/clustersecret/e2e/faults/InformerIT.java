@@ -1,16 +1,15 @@
 package io.clustersecret.e2e.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.kube.Api;
-import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Informer;
-import io.clustersecret.common.kube.Moment;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Store;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.time.Moment;
 import io.clustersecret.e2e.harness.TestCluster;
 import io.fabric8.kubernetes.client.Config;
 import java.time.Duration;
@@ -42,10 +41,11 @@ class InformerIT {
     try (Informer informer = watchNamespaces()) {
       listsFail = true;
 
-      assertThatThrownBy(() -> informer.awaitListAfter(Moment.now(), Duration.ofMillis(1)))
-          .isInstanceOf(ApiFailure.class);
+      Moment asked = Moment.now();
+      assertThat(informer.awaitedListAfter(asked)).isPresent();
 
       await().until(() -> !informer.isUp());
+      assertThat(informer.awaitedListAfter(asked)).as("the list does not count").isPresent();
     }
   }
 
@@ -68,7 +68,7 @@ class InformerIT {
           public void beginList() {}
 
           @Override
-          public void endList(long version) {
+          public void endList(ResourceVersion version) {
             if (listsFail) {
               throw new IllegalStateException();
             }

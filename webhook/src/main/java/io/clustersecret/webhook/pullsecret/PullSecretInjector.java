@@ -1,18 +1,19 @@
 package io.clustersecret.webhook.pullsecret;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.PullSecretEntries;
-import io.clustersecret.common.pattern.Match;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
@@ -33,17 +34,17 @@ import org.jspecify.annotations.Nullable;
 public final class PullSecretInjector implements Reviewer {
   private final Api api;
   private final Cache<NamespaceView> namespaces;
-  private final Cache<Optional<ClusterSecret>> clusterSecrets;
+  private final Cache<Optional<Plan>> clusterSecrets;
 
   public PullSecretInjector(
-      Api api, Cache<NamespaceView> namespaces, Cache<Optional<ClusterSecret>> clusterSecrets) {
+      Api api, Cache<NamespaceView> namespaces, Cache<Optional<Plan>> clusterSecrets) {
     this.api = api.withTimeout(Duration.ofSeconds(1));
     this.namespaces = namespaces;
     this.clusterSecrets = clusterSecrets;
   }
 
-  /** A cache of the ClusterSecrets that hand out pull secrets now, without their data. */
-  public static Cache<Optional<ClusterSecret>> cache(Settings settings) {
+  /** A cache of the ClusterSecrets that have {@code serviceAccounts}, without their data. */
+  public static Cache<Optional<Plan>> cache(Settings settings) {
     return new Cache<>(
         (object, previous) -> {
           if (!object.hasNonNull("serviceAccounts")
@@ -51,8 +52,7 @@ public final class PullSecretInjector implements Reviewer {
             return Optional.empty();
           }
           return Optional.ofNullable(ClusterSecretParser.parse(object, settings).valid())
-              .filter(valid -> !valid.policies().suspend())
-              .map(ClusterSecret::withoutData);
+              .map(valid -> Plan.withoutData(valid.outline()));
         },
         (name, before, after) -> {});
   }
@@ -61,10 +61,10 @@ public final class PullSecretInjector implements Reviewer {
   public Verdict review(Review review) {
     JsonNode account = review.object();
     String name = account.at("/metadata/name").asText("");
-    List<ClusterSecret> askers =
+    List<Plan> askers =
         clusterSecrets.values().stream()
             .flatMap(Optional::stream)
-            .filter(asker -> asker.isPullSecretOf(name))
+            .filter(asker -> asker.claim().isPullSecretOf(name))
             .toList();
     NamespaceView namespace = askers.isEmpty() ? null : namespace(review.namespace());
     if (namespace == null || namespace.isTerminating()) {
@@ -72,9 +72,10 @@ public final class PullSecretInjector implements Reviewer {
     }
     PullSecretEntries before = PullSecretEntries.of(account);
     Map<String, String> wanted = new HashMap<>(before.added());
-    for (ClusterSecret asker : askers) {
-      if (asker.wantsCopyIn(namespace) == Match.YES) {
-        wanted.putIfAbsent(asker.target().name(), asker.name());
+    for (Plan asker : askers) {
+      if (asker.desireIn(namespace).expectsCopy()) {
+        wanted.putIfAbsent(
+            requireNonNull(asker.claim().targetName()), asker.claim().clusterSecret());
       }
     }
     PullSecretEntries after = before.with(wanted);

@@ -1,6 +1,8 @@
 package io.clustersecret.webhook.review;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.text.Json;
+import io.fabric8.kubernetes.api.model.authentication.UserInfo;
 
 /** The request in an AdmissionReview. It holds values, so it has no {@code toString}. */
 public final class Review {
@@ -36,11 +38,11 @@ public final class Review {
   }
 
   /** The author's username, UID, groups and extras. */
-  public JsonNode userInfo() {
-    return request.path("userInfo");
+  public UserInfo userInfo() {
+    return Json.MAPPER.convertValue(request.path("userInfo"), UserInfo.class);
   }
 
   public String username() {
-    return userInfo().path("username").asText();
+    return request.path("userInfo").path("username").asText();
   }
 }

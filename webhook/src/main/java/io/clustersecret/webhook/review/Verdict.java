@@ -1,13 +1,16 @@
 package io.clustersecret.webhook.review;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.api.model.StatusCause;
+import io.fabric8.kubernetes.api.model.StatusDetails;
+import io.fabric8.kubernetes.api.model.admission.v1.AdmissionResponse;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -15,10 +18,15 @@ import java.util.stream.Collectors;
 public final class Verdict {
   private static final int MOST_PROBLEMS = 100;
 
-  private final ObjectNode response;
+  /**
+   * In place of fabric8's AdmissionReview, whose {@code toString} would show a request's values.
+   */
+  public record Answer(String apiVersion, String kind, AdmissionResponse response) {}
+
+  private final AdmissionResponse response = new AdmissionResponse();
 
   private Verdict(boolean allowed) {
-    response = Json.object().put("allowed", allowed);
+    response.setAllowed(allowed);
   }
 
   public static Verdict allow() {
@@ -27,14 +35,14 @@ public final class Verdict {
 
   public static Verdict allow(List<String> warnings) {
     Verdict verdict = new Verdict(true);
-    warnings.forEach(
-        warning -> verdict.response.withArrayProperty("warnings").add(Text.oneLine(warning)));
+    verdict.response.setWarnings(warnings.stream().map(Text::oneLine).toList());
     return verdict;
   }
 
   public static Verdict patch(ArrayNode operations) {
     Verdict verdict = new Verdict(true);
-    verdict.response.put("patchType", "JSONPatch").put("patch", Json.bytes(operations));
+    verdict.response.setPatchType("JSONPatch");
+    verdict.response.setPatch(Base64.getEncoder().encodeToString(Json.bytes(operations)));
     return verdict;
   }
 
@@ -49,65 +57,48 @@ public final class Verdict {
       shown.add(
           new Problem("...", "and " + Text.count(problems.size() - MOST_PROBLEMS, "more problem")));
     }
+    StatusDetails details = new StatusDetails();
+    details.setGroup("clustersecret.io");
+    details.setKind("ClusterSecret");
+    details.setName(name);
+    details.setCauses(
+        shown.stream()
+            .map(
+                problem -> new StatusCause(problem.field(), problem.message(), "FieldValueInvalid"))
+            .toList());
     String message = shown.stream().map(Problem::toString).collect(Collectors.joining("; "));
-    Verdict verdict = deny(422, "Invalid", message);
-    ObjectNode details =
-        verdict
-            .details()
-            .put("group", "clustersecret.io")
-            .put("kind", "ClusterSecret")
-            .put("name", name);
-    for (Problem problem : shown) {
-      details
-          .withArrayProperty("causes")
-          .addObject()
-          .put("reason", "FieldValueInvalid")
-          .put("field", problem.field())
-          .put("message", problem.message());
-    }
-    return verdict;
+    return deny(422, "Invalid", message, details);
   }
 
   /**
    * With the cause that Kubernetes itself gives, so that a client can tell it from other refusals.
    */
   public static Verdict namespaceTerminating(String message) {
-    Verdict verdict = deny(403, "Forbidden", message);
-    verdict
-        .details()
-        .putArray("causes")
-        .addObject()
-        .put("reason", ApiFailure.NAMESPACE_TERMINATING)
-        .put("field", "metadata.namespace")
-        .put("message", message);
-    return verdict;
+    StatusDetails details = new StatusDetails();
+    details.setCauses(
+        List.of(new StatusCause("metadata.namespace", message, ApiFailure.NAMESPACE_TERMINATING)));
+    return deny(403, "Forbidden", message, details);
   }
 
-  private static Verdict deny(int code, String reason, String message) {
+  private static Verdict deny(int code, String reason, String message, StatusDetails details) {
+    Status status = new Status();
+    status.setStatus("Failure");
+    status.setCode(code);
+    status.setReason(reason);
+    status.setMessage(message);
+    status.setDetails(details);
     Verdict verdict = new Verdict(false);
-    verdict
-        .response
-        .putObject("status")
-        .put("status", "Failure")
-        .put("code", code)
-        .put("reason", reason)
-        .put("message", message);
+    verdict.response.setStatus(status);
     return verdict;
   }
 
   public boolean isAllowed() {
-    return response.path("allowed").asBoolean();
+    return response.getAllowed();
   }
 
   /** The AdmissionReview that answers the request with this UID. */
-  public JsonNode answering(String uid) {
-    ObjectNode review =
-        Json.object().put("apiVersion", "admission.k8s.io/v1").put("kind", "AdmissionReview");
-    review.putObject("response").put("uid", uid).setAll(response);
-    return review;
-  }
-
-  private ObjectNode details() {
-    return response.withObjectProperty("status").withObjectProperty("details");
+  public Answer answering(String uid) {
+    response.setUid(uid);
+    return new Answer("admission.k8s.io/v1", "AdmissionReview", response);
   }
 }

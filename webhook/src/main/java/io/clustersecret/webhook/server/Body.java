@@ -14,13 +14,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request's body. It is collected without blocking, so a slow client holds no thread, and only as
- * much memory as it has sent.
+ * A request's body. It is collected without blocking, so a slow client holds no thread. A large one
+ * takes {@link Room} for all of itself once it proves large, so no two can each hold half and wait.
  */
 final class Body implements ReadListener, AutoCloseable {
   /** Room for the API server's largest request, 3 MiB, and for the object that it replaces. */
@@ -30,43 +30,39 @@ final class Body implements ReadListener, AutoCloseable {
   private static final int FREE_BYTES = 32 * 1024;
 
   private static final int CHUNK = 16 * 1024;
-  private static final Duration DEADLINE = Duration.ofSeconds(5);
+  private static final Duration ARRIVAL = Duration.ofSeconds(5);
 
-  private final Semaphore shared;
+  private final Room shared;
+  private final Duration longestWait;
   private final CompletableFuture<Body> complete = new CompletableFuture<>();
   private final List<byte[]> chunks = new ArrayList<>();
+  private CompletableFuture<?> deadline = CompletableFuture.completedFuture(null);
   private @Nullable ServletInputStream input;
+  private Room.@Nullable Ticket ticket;
   private long declared = -1;
   private int length;
-  private int room;
-  private int capacity;
-  private int borrowed;
+  private int unfilled;
 
-  Body(Semaphore shared) {
+  /** {@code longestWait} for room does not count against the time to arrive. */
+  Body(Room shared, Duration longestWait) {
     this.shared = shared;
+    this.longestWait = longestWait;
   }
 
-  /** Completes when all of it has arrived, or fails with a {@link Refusal} or a timeout. */
+  /** Completes when all of it has arrived, or fails with a {@link Refusal}. */
   CompletableFuture<Body> collect(HttpServletRequest request) {
     declared = request.getContentLengthLong();
     if (declared > MAX_BYTES) {
       return CompletableFuture.failedFuture(tooLarge());
     }
     try {
-      ServletInputStream stream = request.getInputStream();
-      input = stream;
-      stream.setReadListener(this);
+      input = request.getInputStream();
+      refuseAfter(ARRIVAL, Body::tooSlow);
+      input.setReadListener(this);
     } catch (IOException e) {
       onError(e);
     }
-    return complete.isDone()
-        ? complete
-        : complete.orTimeout(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
-  }
-
-  static Refusal tooSlow() {
-    return new Refusal(
-        408, "the request's body took more than " + DEADLINE.toSeconds() + " seconds to arrive");
+    return complete;
   }
 
   @Override
@@ -78,36 +74,9 @@ final class Body implements ReadListener, AutoCloseable {
     }
   }
 
-  private synchronized void fill(ServletInputStream stream) throws IOException, Refusal {
-    while (!complete.isDone() && !stream.isFinished() && stream.isReady()) {
-      if (room == 0) {
-        grow();
-      }
-      byte[] chunk = chunks.get(chunks.size() - 1);
-      int count = Math.max(0, stream.read(chunk, chunk.length - room, room));
-      room -= count;
-      length += count;
-      if (length > MAX_BYTES) {
-        throw tooLarge();
-      }
-    }
-  }
-
-  private void grow() throws Refusal {
-    int size = declared < 0 ? CHUNK : (int) Math.min(CHUNK, declared - length + 1);
-    if (capacity + size > FREE_BYTES) {
-      if (!shared.tryAcquire(size)) {
-        throw new Refusal(503, "too many large requests at once; try again");
-      }
-      borrowed += size;
-    }
-    chunks.add(new byte[size]);
-    capacity += size;
-    room = size;
-  }
-
   @Override
   public void onAllDataRead() {
+    stopClock();
     complete.complete(this);
   }
 
@@ -121,7 +90,7 @@ final class Body implements ReadListener, AutoCloseable {
   }
 
   synchronized boolean isLarge() {
-    return borrowed > 0;
+    return ticket != null;
   }
 
   synchronized InputStream open() {
@@ -135,10 +104,87 @@ final class Body implements ReadListener, AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    chunks.clear();
-    shared.release(borrowed);
-    borrowed = 0;
+  public void close() {
+    Room.Ticket held;
+    synchronized (this) {
+      stopClock();
+      chunks.clear();
+      held = ticket;
+    }
+    if (held != null) {
+      held.close();
+    }
+  }
+
+  private synchronized void fill(ServletInputStream stream) throws IOException, Refusal {
+    while (!complete.isDone() && !stream.isFinished() && hasRoom() && stream.isReady()) {
+      byte[] chunk = chunks.get(chunks.size() - 1);
+      int count = Math.max(0, stream.read(chunk, chunk.length - unfilled, unfilled));
+      unfilled -= count;
+      length += count;
+      if (length > MAX_BYTES) {
+        throw tooLarge();
+      }
+    }
+  }
+
+  /** False if it must wait. Nothing is read meanwhile, so the sender waits too. */
+  private boolean hasRoom() {
+    if (unfilled > 0) {
+      return true;
+    }
+    int size = declared < 0 ? CHUNK : (int) Math.min(CHUNK, declared - length + 1);
+    if (length + size > FREE_BYTES) {
+      if (ticket == null) {
+        ticket = shared.ask(declared < 0 ? MAX_BYTES : (int) declared, this::resume);
+        if (!ticket.isGranted()) {
+          refuseAfter(longestWait, Body::tooMany);
+        }
+      }
+      if (!ticket.isGranted()) {
+        return false;
+      }
+    }
+    chunks.add(new byte[size]);
+    unfilled = size;
+    return true;
+  }
+
+  private void resume() {
+    // Not on the caller's thread, which has an answer of its own to send.
+    var unused =
+        CompletableFuture.runAsync(
+            () -> {
+              refuseAfter(ARRIVAL, Body::tooSlow);
+              try {
+                onDataAvailable();
+              } catch (IOException e) {
+                onError(e);
+              }
+            });
+  }
+
+  /** Replaces the last deadline. */
+  private synchronized void refuseAfter(Duration limit, Supplier<Refusal> refusal) {
+    stopClock();
+    CompletableFuture<Boolean> next =
+        new CompletableFuture<Boolean>()
+            .completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS);
+    deadline = next;
+    var unused = next.thenRunAsync(() -> complete.completeExceptionally(refusal.get()));
+  }
+
+  private synchronized void stopClock() {
+    deadline.cancel(false);
+  }
+
+  private static Refusal tooSlow() {
+    return new Refusal(
+        408, "the request's body took more than " + ARRIVAL.toSeconds() + " seconds to arrive");
+  }
+
+  private static Refusal tooMany() {
+    return new Refusal(503, "too many large requests at once; try again");
   }
 
   private static Refusal tooLarge() {

@@ -1,6 +1,5 @@
 package io.clustersecret.webhook.server;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
@@ -9,6 +8,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.clustersecret.common.text.Json;
 import io.clustersecret.webhook.review.Review;
 import io.clustersecret.webhook.review.Reviewer;
 import io.clustersecret.webhook.review.Verdict;
@@ -25,19 +25,22 @@ record Exchange(String uid, Verdict verdict) {
   private static final int MAX_STRING = 3 << 20;
   private static final int MAX_NAME = 50_000;
 
-  private static final ObjectMapper MAPPER =
-      new ObjectMapper(
-              JsonFactory.builder()
-                  .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder()
-                          .maxNestingDepth(MAX_DEPTH)
-                          .maxTokenCount(MAX_TOKENS)
-                          .maxStringLength(MAX_STRING)
-                          .maxNameLength(MAX_NAME)
-                          .build())
-                  .build())
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  private static final ObjectMapper MAPPER = newMapper();
+
+  /** Each one hashes keys with a seed of its own. */
+  static ObjectMapper newMapper() {
+    return new ObjectMapper(
+            Json.forUsersKeys()
+                .streamReadConstraints(
+                    StreamReadConstraints.builder()
+                        .maxNestingDepth(MAX_DEPTH)
+                        .maxTokenCount(MAX_TOKENS)
+                        .maxStringLength(MAX_STRING)
+                        .maxNameLength(MAX_NAME)
+                        .build())
+                .build())
+        .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+  }
 
   /** Reads the review, and has it judged. */
   static Exchange of(Supplier<InputStream> body, Reviewer reviewer)

@@ -7,6 +7,7 @@ import io.javalin.http.Handler;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Counter;
 import io.prometheus.client.Histogram;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,10 +16,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,14 +57,15 @@ public final class Routes {
    *
    * @param room for how many bodies of the largest size. Each reviewer has its own, so that the
    *     copies of one large Secret cannot keep ClusterSecrets from being written
+   * @param timeout how long the API server waits for this webhook, and so a large body for room
    */
-  public void addQuick(String name, int room, Reviewer reviewer) {
-    add(name, room, reviewer, Runnable::run, pool(name + "-large", 1));
+  public void addQuick(String name, int room, Duration timeout, Reviewer reviewer) {
+    add(name, room, timeout, reviewer, Runnable::run, pool(name + "-large", 1));
   }
 
   /** Adds a reviewer that may wait for the API server, and so gets threads of its own. */
-  public void addWaiting(String name, int room, Reviewer reviewer) {
-    add(name, room, reviewer, pool(name, 8), pool(name + "-large", room));
+  public void addWaiting(String name, int room, Duration timeout, Reviewer reviewer) {
+    add(name, room, timeout, reviewer, pool(name, 8), pool(name + "-large", room));
   }
 
   /**
@@ -82,15 +82,22 @@ public final class Routes {
   /**
    * Few large reviews run at a time, for their memory. Only huge ones wait for another reviewer's.
    */
-  private void add(String name, int room, Reviewer reviewer, Executor ordinary, Executor large) {
-    Semaphore bodyBytes = new Semaphore(room * Body.MAX_BYTES);
+  private void add(
+      String name,
+      int room,
+      Duration timeout,
+      Reviewer reviewer,
+      Executor ordinary,
+      Executor large) {
+    Room bodyBytes = new Room(room * Body.MAX_BYTES);
     Function<Body, Executor> threads =
         body -> body.length() > HUGE_BYTES ? huge : body.isLarge() ? large : ordinary;
     List.of("allowed", "denied", "refused").forEach(decision -> decisions.labels(name, decision));
     handlers.put(
         "/" + name,
         context ->
-            context.future(() -> serve(context, name, new Body(bodyBytes), reviewer, threads)));
+            context.future(
+                () -> serve(context, name, new Body(bodyBytes, timeout), reviewer, threads)));
   }
 
   private CompletableFuture<?> serve(
@@ -141,8 +148,7 @@ public final class Routes {
     Refusal refusal;
     if (cause instanceof Refusal known) {
       refusal = known;
-    } else if (cause instanceof TimeoutException) {
-      refusal = Body.tooSlow();
+
     } else if (cause instanceof RejectedExecutionException) {
       refusal = new Refusal(503, "too many requests at once; try again");
     } else {

@@ -1,7 +1,5 @@
 package io.clustersecret.webhook.spec;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
@@ -10,11 +8,15 @@ import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Settings;
-import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.webhook.review.Review;
+import io.fabric8.kubernetes.api.model.authentication.UserInfo;
+import io.fabric8.kubernetes.api.model.authorization.v1.ResourceAttributes;
+import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReview;
+import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** The person or program that sent a request, and what Kubernetes lets them do. */
 final class Author {
@@ -69,29 +71,29 @@ final class Author {
 
   private boolean may(String verb, String resource, String namespace, String name)
       throws ApiFailure {
-    JsonNode question = question(review, verb, resource, namespace, name);
-    return api.send(Request.post(PATH, question)).at("/status/allowed").asBoolean(false);
+    Request request = Request.post(PATH, question(review, verb, resource, namespace, name));
+    SubjectAccessReview answer = api.send(request, Api.model(SubjectAccessReview.class));
+    return answer.getStatus() != null && Objects.equals(answer.getStatus().getAllowed(), true);
   }
 
   /** An authorizer may decide by any part of the author's identity, so all of it is passed on. */
-  static JsonNode question(
+  static SubjectAccessReview question(
       Review review, String verb, String resource, String namespace, String name) {
-    ObjectNode question =
-        Json.object()
-            .put("apiVersion", "authorization.k8s.io/v1")
-            .put("kind", "SubjectAccessReview");
-    ObjectNode spec = question.putObject("spec").put("user", review.username());
-    for (String field : List.of("uid", "groups", "extra")) {
-      if (review.userInfo().hasNonNull(field)) {
-        spec.set(field, review.userInfo().get(field));
-      }
-    }
-    spec.putObject("resourceAttributes")
-        .put("version", "v1")
-        .put("verb", verb)
-        .put("resource", resource)
-        .put("namespace", namespace)
-        .put("name", name);
+    ResourceAttributes attributes = new ResourceAttributes();
+    attributes.setVersion("v1");
+    attributes.setVerb(verb);
+    attributes.setResource(resource);
+    attributes.setNamespace(namespace);
+    attributes.setName(name);
+    UserInfo user = review.userInfo();
+    SubjectAccessReviewSpec spec = new SubjectAccessReviewSpec();
+    spec.setUser(user.getUsername());
+    spec.setUid(user.getUid());
+    spec.setGroups(user.getGroups());
+    spec.setExtra(user.getExtra());
+    spec.setResourceAttributes(attributes);
+    SubjectAccessReview question = new SubjectAccessReview();
+    question.setSpec(spec);
     return question;
   }
 }

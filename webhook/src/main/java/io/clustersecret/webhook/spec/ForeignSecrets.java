@@ -1,14 +1,25 @@
 package io.clustersecret.webhook.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.copy.SecretMarks;
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.desire.Action;
+import io.clustersecret.common.desire.Claim;
+import io.clustersecret.common.desire.Decision;
+import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
-import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Why;
 import io.clustersecret.common.text.Text;
+import io.clustersecret.common.time.Moment;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +36,9 @@ final class ForeignSecrets {
 
   private static final int PAGE = 500;
 
+  private static final Desire SELECTED =
+      new Desire.Keep(Why.NO_DATA, Desire.Extent.VALUES, true, null);
+
   private ForeignSecrets() {}
 
   /** Names only Secrets that the author may read, or a dry run would tell anyone what exists. */
@@ -32,6 +46,7 @@ final class ForeignSecrets {
       Api api, Author author, ClusterSecret clusterSecret, Set<String> selected, Findings findings)
       throws ApiFailure {
     String name = clusterSecret.target().name();
+    Claim claim = Plan.withoutData(clusterSecret.outline()).claim();
     SortedSet<String> taken = new TreeSet<>();
     Set<String> byCopies = new HashSet<>();
     // Version 0 is served from the API server's cache, and so costs etcd no scan of all Secrets.
@@ -47,12 +62,11 @@ final class ForeignSecrets {
         secret -> {
           JsonNode metadata = secret.path("metadata");
           String namespace = metadata.path("namespace").asText();
-          String owner = Marks.ownerOf(metadata);
+          SecretMarks marks = SecretMarks.of(metadata);
           if (selected.contains(namespace)
-              && !clusterSecret.name().equals(owner)
-              && !Marks.isAdoptable(metadata)) {
+              && isInTheWay(claim, new Place(namespace, name), marks)) {
             taken.add(namespace);
-            if (owner != null) {
+            if (marks.owner() != null) {
               byCopies.add(namespace);
             }
           }
@@ -66,6 +80,14 @@ final class ForeignSecrets {
             findings.warnings().add(warning(clusterSecret, isCopy, where));
           }
         });
+  }
+
+  /** Whether it takes Replace, or more, to have a copy there. */
+  private static boolean isInTheWay(Claim claim, Place place, SecretMarks marks) {
+    SecretRecord secret = new SecretRecord(ResourceVersion.NONE, marks, null, Moment.NEVER);
+    Facts facts = new Facts(claim.withoutReplace(), place, secret, false, false, true, null);
+    return Decision.decide(SELECTED, facts) instanceof Action.Blocked blocked
+        && blocked.why().reason() == Reason.Conflict;
   }
 
   private static List<String> visibleTo(Author author, String name, SortedSet<String> namespaces)

@@ -1,8 +1,10 @@
 package io.clustersecret.webhook.spec;
 
+import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
-import io.clustersecret.common.pattern.Match;
+import io.clustersecret.common.model.Why;
 import java.util.Collection;
 import java.util.List;
 import java.util.SortedSet;
@@ -17,16 +19,17 @@ import java.util.TreeSet;
 record Reach(SortedSet<String> selected, List<String> tooCostly) {
   static Reach of(ClusterSecret clusterSecret, Collection<NamespaceView> namespaces)
       throws InterruptedException {
+    Plan plan = Plan.withoutData(clusterSecret.outline());
     SortedSet<String> selected = new TreeSet<>();
     for (NamespaceView namespace : namespaces) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
-      Match match = namespace.isTerminating() ? Match.NO : clusterSecret.wantsCopyIn(namespace);
-      if (match == Match.TOO_COSTLY) {
+      Desire desire = plan.desireIn(namespace);
+      if (desire.isBecause(Why.PATTERN_TOO_COSTLY)) {
         return new Reach(selected, List.of(namespace.name()));
       }
-      if (match == Match.YES) {
+      if (desire.selected()) {
         selected.add(namespace.name());
       }
     }

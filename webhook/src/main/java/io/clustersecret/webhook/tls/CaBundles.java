@@ -9,7 +9,7 @@ import io.clustersecret.certs.TrustPublisher;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.text.Json;
+import io.clustersecret.common.model.ResourceVersion;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Base64;
@@ -65,7 +65,7 @@ public final class CaBundles implements TrustPublisher {
   private void inject(String path, String bundle) throws ApiFailure {
     for (int attempt = 1; ; attempt++) {
       JsonNode configuration = api.find(Request.get(path)).orElse(MissingNode.getInstance());
-      ObjectNode patch = Json.patchOf(Json.version(configuration));
+      ObjectNode patch = ResourceVersion.of(configuration).newPatch();
       for (JsonNode webhook : configuration.path("webhooks")) {
         if (!webhook.at("/clientConfig/caBundle").asText().equals(bundle)) {
           patch

@@ -4,7 +4,7 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.kube.Paths;
-import io.clustersecret.common.text.Json;
+import io.clustersecret.common.model.ResourceVersion;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -14,9 +14,9 @@ final class ObjectWatch {
   private final AtomicBoolean changed = new AtomicBoolean(true);
 
   ObjectWatch(Api api, String collection, String name, Duration watchTimeout, Runnable onChange) {
-    Cache<Long> versions =
+    Cache<ResourceVersion> versions =
         new Cache<>(
-            (object, previous) -> Json.version(object),
+            (object, previous) -> ResourceVersion.of(object),
             (key, before, after) -> {
               changed.set(true);
               onChange.run();

@@ -8,6 +8,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.text.Json;
 import java.io.IOException;
@@ -52,7 +53,7 @@ public final class SecretStore implements CertificateStore {
           Map<String, String> entries = new HashMap<>();
           SecretData.ofSecret(object)
               .forEach((key, value) -> entries.put(key, new String(value, LOSSLESS)));
-          return new Stored(entries, Long.toString(Json.version(object)));
+          return new Stored(entries, ResourceVersion.of(object).toString());
         });
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.webhook.review.Fixtures;
 import io.clustersecret.webhook.review.Review;
 import java.util.Map;
 import java.util.Optional;
@@ -75,6 +76,6 @@ class CopyGuardTest {
                 user,
                 secret.formatted("bmV3"),
                 oldValue == null ? "null" : secret.formatted(oldValue));
-    return guard.review(new Review(json(request))).answering("7").get("response");
+    return Fixtures.response(guard.review(new Review(json(request))));
   }
 }

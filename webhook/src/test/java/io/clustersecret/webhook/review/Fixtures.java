@@ -10,6 +10,11 @@ import java.io.UncheckedIOException;
 public final class Fixtures {
   private Fixtures() {}
 
+  /** The response as the API server gets it, for the request "7". */
+  public static JsonNode response(Verdict verdict) {
+    return Json.MAPPER.valueToTree(verdict.answering("7")).get("response");
+  }
+
   public static JsonNode json(String fields) {
     try {
       return Json.MAPPER

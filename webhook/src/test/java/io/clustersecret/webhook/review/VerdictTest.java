@@ -14,12 +14,13 @@ class VerdictTest {
     Verdict verdict =
         Verdict.invalid("db", List.of(new Problem("a", "one"), new Problem("b", "two")));
 
-    assertThat(verdict.answering("7").get("response"))
+    assertThat(Fixtures.response(verdict))
         .isEqualTo(
             json(
                 """
             uid: '7', allowed: false,
-            status: {status: 'Failure', code: 422, reason: 'Invalid', message: 'a: one; b: two',
+            status: {apiVersion: 'v1', kind: 'Status',
+              status: 'Failure', code: 422, reason: 'Invalid', message: 'a: one; b: two',
               details: {group: 'clustersecret.io', kind: 'ClusterSecret', name: 'db', causes: [
                 {reason: 'FieldValueInvalid', field: 'a', message: 'one'},
                 {reason: 'FieldValueInvalid', field: 'b', message: 'two'}]}}
@@ -31,14 +32,13 @@ class VerdictTest {
     List<Problem> problems =
         IntStream.range(0, 103).mapToObj(i -> new Problem("f" + i, "bad")).toList();
 
-    assertThat(
-            Verdict.invalid("db", problems).answering("7").at("/response/status/message").asText())
+    assertThat(Fixtures.response(Verdict.invalid("db", problems)).at("/status/message").asText())
         .endsWith("f99: bad; ...: and 3 more problems");
   }
 
   @Test
   void aWarningStaysOnOneLine() {
-    assertThat(Verdict.allow(List.of("a\r\nb")).answering("7").at("/response/warnings/0").asText())
+    assertThat(Fixtures.response(Verdict.allow(List.of("a\r\nb"))).at("/warnings/0").asText())
         .isEqualTo("a\\u000d\\nb");
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.certs.CertificateAuthority;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.webhook.review.Reviewer;
 import io.clustersecret.webhook.review.Verdict;
 import io.prometheus.client.CollectorRegistry;
 import java.net.InetAddress;
@@ -31,6 +32,8 @@ import org.junit.jupiter.api.Timeout;
 /** The server with reviewers that the test can hold up. */
 @Timeout(120)
 class TlsServerTest {
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+
   private final Semaphore entered = new Semaphore(0);
   private final CountDownLatch released = new CountDownLatch(1);
   private TlsServer server;
@@ -40,21 +43,22 @@ class TlsServerTest {
   @BeforeEach
   void start() throws Exception {
     Routes routes = new Routes(new CollectorRegistry());
-    routes.addQuick("quick", 1, review -> Verdict.allow());
+    routes.addQuick("quick", 1, MINUTE, review -> Verdict.allow());
     routes.addQuick(
         "broken",
         1,
+        MINUTE,
         review -> {
           throw new IllegalStateException("hunter2");
         });
-    routes.addWaiting(
-        "held",
-        1,
+    Reviewer held =
         review -> {
           entered.release();
           released.await();
           return Verdict.allow();
-        });
+        };
+    routes.addWaiting("held", 1, MINUTE, held);
+    routes.addWaiting("impatient", 1, Duration.ofMillis(100), held);
     Duration day = Duration.ofDays(1);
     CertificateAuthority ca = CertificateAuthority.create("CA", Instant.now(), day);
     server = new TlsServer(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), routes);
@@ -99,20 +103,33 @@ class TlsServerTest {
   @Test
   void largeRequestsToOneReviewerLeaveRoomForSmallOnesAndForOtherReviewers() throws Exception {
     String padding = " ".repeat(Body.MAX_BYTES - 1000);
-    var filling = post("held", "{}" + padding);
+    var filling = post("impatient", "{}" + padding);
     entered.acquire();
 
-    assertThat(post("held", "{}" + " ".repeat(70_000)).get().body())
+    assertThat(post("impatient", "{}" + " ".repeat(70_000)).get().body())
         .isEqualTo("too many large requests at once; try again\n");
     assertThat(post("quick", "{}" + padding).get().statusCode()).isEqualTo(200);
-    var small = post("held", "{}");
+    var small = post("impatient", "{}");
     entered.acquire();
 
     released.countDown();
     assertThat(List.of(filling.get(), small.get())).allMatch(reply -> reply.statusCode() == 200);
-    assertThat(post("held", "{}" + padding).get().statusCode())
+    assertThat(post("impatient", "{}" + padding).get().statusCode())
         .as("the room is given back")
         .isEqualTo(200);
+  }
+
+  @Test
+  void largeRequestsThatFindNoRoomWaitTheirTurn() throws Exception {
+    String large = "{}" + " ".repeat(Body.MAX_BYTES / 2);
+    var all = Stream.generate(() -> post("held", large)).limit(5).toList();
+    entered.acquire();
+    assertThat(post("quick", large).get().statusCode()).isEqualTo(200);
+    assertThat(all).noneMatch(CompletableFuture::isDone);
+
+    released.countDown();
+
+    assertThat(all).allMatch(reply -> reply.join().statusCode() == 200);
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.clustersecret.webhook.spec;
 import static io.clustersecret.webhook.review.Fixtures.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.clustersecret.common.text.Json;
 import io.clustersecret.webhook.review.Review;
 import org.junit.jupiter.api.Test;
 
@@ -13,7 +14,10 @@ class AuthorTest {
     String identity = "uid: '7', groups: ['a', 'b'], extra: {scopes: ['read']}";
     Review review = new Review(json("userInfo: {username: 'ci', " + identity + "}"));
 
-    assertThat(Author.question(review, "get", "secrets", "ns", "db").get("spec"))
+    assertThat(
+            Json.MAPPER
+                .valueToTree(Author.question(review, "get", "secrets", "ns", "db"))
+                .get("spec"))
         .isEqualTo(
             json(
                 "user: 'ci', "

@@ -1,0 +1,90 @@
+package io.clustersecret.common.copy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.Interner;
+import io.clustersecret.common.model.Marks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a Secret's metadata says about who it belongs to. Nothing in it is particular to one
+ * namespace, so the copies of a ClusterSecret share one instance.
+ *
+ * @param owner the ClusterSecret whose copy it is; null for any other Secret
+ * @param reference its ownerReference to a ClusterSecret
+ * @param adoptable whether it has the Python operator's mark, and none of ours
+ * @param ours the labels and annotations that we set, as they are now
+ * @param editor the field manager that last wrote it, if that was not us
+ */
+public record SecretMarks(
+    @Nullable String owner,
+    @Nullable Reference reference,
+    boolean otherController,
+    boolean adoptable,
+    boolean deleting,
+    OurMetadata ours,
+    @Nullable String editor) {
+
+  /** Our name as a field manager. */
+  public static final String MANAGER = "clustersecret-controller";
+
+  /** An ownerReference to a ClusterSecret. */
+  public record Reference(String name, String uid) {
+    public static boolean isOne(JsonNode ownerReference) {
+      return ownerReference.path("kind").asText().equals("ClusterSecret")
+          && ownerReference.path("apiVersion").asText().startsWith("clustersecret.io/");
+    }
+  }
+
+  public static SecretMarks of(JsonNode metadata) {
+
+    Reference reference = null;
+    boolean otherController = false;
+    for (JsonNode owner : metadata.path("ownerReferences")) {
+      if (!owner.path("controller").asBoolean()) {
+        continue;
+      }
+      if (Reference.isOne(owner)) {
+        reference = new Reference(cut(owner.path("name")), cut(owner.path("uid")));
+      } else {
+        otherController = true;
+      }
+    }
+    return Interner.intern(
+        new SecretMarks(
+            Marks.ownerOf(metadata),
+            reference,
+            otherController,
+            Marks.isAdoptable(metadata),
+            metadata.hasNonNull("deletionTimestamp"),
+            OurMetadata.of(metadata),
+            editor(metadata.path("managedFields"))));
+  }
+
+  /** Whether we or the Python operator wrote it. */
+  public boolean isMarked() {
+    return owner != null || adoptable;
+  }
+
+  public @Nullable String referenceUid() {
+    return reference == null ? null : reference.uid();
+  }
+
+  /** No real name or UID is longer. */
+  private static String cut(JsonNode text) {
+    return text.asText().substring(0, Math.min(253, text.asText().length()));
+  }
+
+  private static @Nullable String editor(JsonNode managedFields) {
+    String editor = null;
+    String latest = "";
+    for (JsonNode entry : managedFields) {
+      String manager = entry.path("manager").asText();
+      String time = entry.path("time").asText();
+      if (!manager.equals(MANAGER) && time.compareTo(latest) >= 0) {
+        editor = manager;
+        latest = time;
+      }
+    }
+    return editor;
+  }
+}

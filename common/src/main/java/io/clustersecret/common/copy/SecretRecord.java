@@ -1,0 +1,24 @@
+package io.clustersecret.common.copy;
+
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.time.Moment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a Secret that matters to us.
+ *
+ * @param content null until we have read or written this very version
+ * @param seenAt when we learnt of it; never, if we wrote it
+ */
+public record SecretRecord(
+    ResourceVersion version, SecretMarks marks, @Nullable Content content, Moment seenAt) {
+
+  public boolean isCopyOf(String clusterSecret) {
+    return clusterSecret.equals(marks.owner());
+  }
+
+  /** Whether it is that ClusterSecret's copy, and its deletion has not begun. */
+  public boolean isLiveCopyOf(String clusterSecret) {
+    return isCopyOf(clusterSecret) && !marks.deleting();
+  }
+}

@@ -1,0 +1,44 @@
+package io.clustersecret.common.desire;
+
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Why;
+
+/** What to do about one Secret, or its absence. */
+public sealed interface Action {
+  default boolean needsRequest() {
+    return this instanceof Write || this instanceof Read;
+  }
+
+  /** The copy is right. */
+  record Synced() implements Action {}
+
+  /** There is nothing for us to do here. */
+  record Skip(Why why) implements Action {}
+
+  /** Something is wrong that no write of ours may mend. */
+  record Blocked(Explanation why) implements Action {}
+
+  /** We must see the bytes before we can tell. */
+  record Read() implements Action {}
+
+  /** The actions that change something. All but a create name the version that was judged. */
+  sealed interface Write extends Action {}
+
+  /** The writes that carry the data. */
+  sealed interface Delivery extends Write {
+    Payload payload();
+  }
+
+  record Create(Payload payload) implements Delivery {}
+
+  record Update(Payload payload, SecretRecord judged) implements Delivery {}
+
+  /** Delete and create, for what Kubernetes does not let an update change. */
+  record Recreate(Payload payload, SecretRecord judged) implements Delivery {}
+
+  /** Set or remove the ownerReference, and nothing else. */
+  record SetOwner(SecretRecord judged) implements Write {}
+
+  record Delete(SecretRecord judged) implements Write {}
+}

@@ -1,0 +1,50 @@
+package io.clustersecret.common.desire;
+
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.model.Place;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * On what terms a ClusterSecret writes. It is the same in every namespace.
+ *
+ * @param targetName null if that is unknown, as for an invalid or deleted ClusterSecret
+ * @param sources it never writes or deletes these, whatever marks they carry
+ * @param uid null if it writes no ownerReference because it writes nothing
+ * @param orphans whether the copies should have no ownerReference
+ * @param replaces whether it may overwrite a foreign Secret
+ */
+public record Claim(
+    String clusterSecret,
+    @Nullable String targetName,
+    Set<Place> sources,
+    @Nullable String uid,
+    boolean orphans,
+    boolean replaces,
+    List<String> serviceAccounts) {
+
+  /** The claim of a ClusterSecret that writes nothing. */
+  static Claim idle(String clusterSecret, Set<Place> sources, boolean orphans) {
+    return new Claim(clusterSecret, null, sources, null, orphans, false, List.of());
+  }
+
+  public Claim withoutReplace() {
+    return new Claim(clusterSecret, targetName, sources, uid, orphans, false, serviceAccounts);
+  }
+
+  /** The UID for the copies' ownerReference; null if they are to have none. */
+  public @Nullable String ownerUid() {
+    return orphans ? null : uid;
+  }
+
+  /** Whether the Secret's ownerReference follows {@code deletionPolicy}. */
+  public boolean isOwnedRight(SecretRecord copy) {
+    String held = copy.marks().referenceUid();
+    return orphans ? held == null : uid == null || uid.equals(held);
+  }
+
+  public boolean isPullSecretOf(String serviceAccount) {
+    return serviceAccounts.contains("*") || serviceAccounts.contains(serviceAccount);
+  }
+}

@@ -1,0 +1,140 @@
+package io.clustersecret.common.desire;
+
+import io.clustersecret.common.copy.Content;
+import io.clustersecret.common.copy.SecretMarks;
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.Why;
+import io.clustersecret.common.text.Text;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what to do about one Secret, from what is wanted in its namespace and what is there. */
+public final class Decision {
+  private static final Action SYNCED = new Action.Synced();
+
+  private Decision() {}
+
+  /** For the place of the wanted copy, or of a copy under an earlier name. */
+  public static Action decide(Desire desire, Facts facts) {
+    Claim claim = facts.claim();
+    if (claim.sources().contains(facts.place())) {
+      return new Action.Skip(Why.OWN_SOURCE);
+    }
+    if (desire instanceof Desire.Keep keep && keep.extent() == Desire.Extent.EVERYTHING) {
+      return new Action.Skip(keep.why());
+    }
+    SecretRecord existing = facts.existing();
+    if (existing == null || !existing.isCopyOf(claim.clusterSecret())) {
+      return withoutCopy(desire, facts);
+    }
+    if (existing.marks().deleting()) {
+      return blocked(Reason.WriteFailed, "the copy was deleted, and someone's finalizer holds it");
+    }
+    if (desire instanceof Desire.Absent absent) {
+      boolean orphaned = absent.why() == Why.DELETED && existing.marks().reference() == null;
+      return orphaned ? new Action.Skip(Why.ORPHANED) : new Action.Delete(existing);
+    }
+    Action action =
+        isTarget(facts) ? provide(desire, facts) : underOldName(desire, facts, existing);
+    // deletionPolicy reaches a copy even when its data cannot.
+    boolean settlesOwner = action instanceof Action.Update || action instanceof Action.Delete;
+    return settlesOwner || claim.isOwnedRight(existing) ? action : new Action.SetOwner(existing);
+  }
+
+  private static Action withoutCopy(Desire desire, Facts facts) {
+    if (!isTarget(facts) || !desire.selected()) {
+      return skip(desire);
+    }
+    SecretRecord other = facts.existing();
+    String conflict =
+        other == null || desire.isBecause(Why.PATTERN_TOO_COSTLY)
+            ? null
+            : conflict(facts, other.marks());
+    return conflict == null ? provide(desire, facts) : blocked(Reason.Conflict, conflict);
+  }
+
+  private static Action underOldName(Desire desire, Facts facts, SecretRecord copy) {
+    if (!desire.expectsCopy() || !facts.superseded()) {
+      return skip(desire);
+    }
+    return facts.heir() == null ? new Action.Delete(copy) : new Action.Skip(Why.HANDED_OVER);
+  }
+
+  /** For the wanted place, when it is free, ours, or ours to take. */
+  private static Action provide(Desire desire, Facts facts) {
+    if (desire instanceof Desire.Present present) {
+      return compare(present.payload(), facts);
+    }
+    if (desire.isBecause(Why.PATTERN_TOO_COSTLY)) {
+      return blocked(
+          Reason.Invalid, "a pattern takes too many steps on this namespace's name; simplify it");
+    }
+    if (desire instanceof Desire.Keep keep && keep.heldBack() != null) {
+      Action action = compare(keep.heldBack(), facts);
+      return action instanceof Action.Write ? skip(desire) : action;
+    }
+    return skip(desire);
+  }
+
+  private static Action compare(Payload payload, Facts facts) {
+    SecretRecord existing = facts.existing();
+    if (existing == null) {
+      return new Action.Create(payload);
+    }
+    Content held = existing.content();
+    if (held == null) {
+      return new Action.Read();
+    }
+    if (!held.equals(payload.content())) {
+      return held.immutable() || !held.type().equals(payload.content().type())
+          ? new Action.Recreate(payload, existing)
+          : new Action.Update(payload, existing);
+    }
+    boolean marked =
+        existing.isCopyOf(facts.claim().clusterSecret())
+            && facts.claim().isOwnedRight(existing)
+            && existing.marks().ours().equals(payload.metadata());
+    return marked ? SYNCED : new Action.Update(payload, existing);
+  }
+
+  /** Why we may not take a Secret that is not our copy; null if we may. */
+  private static @Nullable String conflict(Facts facts, SecretMarks marks) {
+    String name = facts.claim().clusterSecret();
+    if (name.equals(facts.heir()) && !marks.otherController() && !marks.deleting()) {
+      return null;
+    }
+    String owner = marks.owner();
+    SecretMarks.Reference reference = marks.reference();
+    if (owner != null && (reference != null || facts.ownerExists())) {
+      return "the Secret there is a copy of the ClusterSecret " + Text.brief(owner);
+    }
+    if (facts.anyonesSource()) {
+      return "the Secret there is another ClusterSecret's source";
+    }
+    if (marks.otherController() || (reference != null && !reference.name().equals(name))) {
+      return "a foreign Secret, which another controller owns, is in the way";
+    }
+    if (marks.deleting()) {
+      return "a foreign Secret, which is being deleted, is in the way";
+    }
+    return marks.adoptable() || facts.claim().replaces()
+        ? null
+        : "a foreign Secret is in the way; delete it, or set conflictPolicy: Replace";
+  }
+
+  private static boolean isTarget(Facts facts) {
+    return facts.place().name().equals(facts.claim().targetName());
+  }
+
+  private static Action skip(Desire desire) {
+    if (desire instanceof Desire.Absent absent) {
+      return new Action.Skip(absent.why());
+    }
+    return new Action.Skip(desire instanceof Desire.Keep keep ? keep.why() : Why.OLD_NAME);
+  }
+
+  private static Action blocked(Reason reason, String message) {
+    return new Action.Blocked(new Explanation(reason, message));
+  }
+}

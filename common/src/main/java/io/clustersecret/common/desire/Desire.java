@@ -1,0 +1,58 @@
+package io.clustersecret.common.desire;
+
+import io.clustersecret.common.model.Why;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one ClusterSecret wants in one namespace. Selection, suspension and a missing source all end
+ * in this value, and nothing downstream asks about them again.
+ */
+public sealed interface Desire {
+  /** Whether the ClusterSecret selects the namespace, or may, even if it writes nothing there. */
+  boolean selected();
+
+  /** Whether the namespace should have a copy as soon as there is data for one. */
+  default boolean expectsCopy() {
+    return this instanceof Present || (this instanceof Keep keep && keep.extent() == Extent.VALUES);
+  }
+
+  default boolean isBecause(Why why) {
+    return (this instanceof Absent absent && absent.why() == why)
+        || (this instanceof Keep keep && keep.why() == why);
+  }
+
+  /** The namespace should hold this. */
+  record Present(Payload payload) implements Desire {
+    @Override
+    public boolean selected() {
+      return true;
+    }
+  }
+
+  /** The namespace should hold no copy. */
+  record Absent(Why why, boolean selected) implements Desire {}
+
+  /**
+   * What the namespace holds stays.
+   *
+   * @param heldBack what would be written otherwise, so that status can count the copies that have
+   *     it
+   */
+  record Keep(Why why, Extent extent, boolean selected, @Nullable Payload heldBack)
+      implements Desire {
+
+    static Keep everything(Why why) {
+      return new Keep(why, Extent.EVERYTHING, false, null);
+    }
+  }
+
+  /** How much a {@link Keep} keeps. */
+  enum Extent {
+    /** No value is written. Everything else goes on, such as removing a copy under an old name. */
+    VALUES,
+    /** No copy is made, changed or revoked, but {@code deletionPolicy} still reaches them. */
+    COPIES,
+    /** Nothing is written at all. */
+    EVERYTHING
+  }
+}

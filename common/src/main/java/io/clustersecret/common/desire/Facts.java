@@ -1,0 +1,23 @@
+package io.clustersecret.common.desire;
+
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.model.Place;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one place at which a ClusterSecret has or wants a copy.
+ *
+ * @param existing the Secret that is there, if one is
+ * @param superseded whether the ClusterSecret has its copy in that namespace under another name
+ * @param anyonesSource whether some ClusterSecret reads that Secret
+ * @param ownerExists whether the ClusterSecret that the Secret's marks name exists
+ * @param heir the ClusterSecret that takes this copy over in a ring of renames, if one does
+ */
+public record Facts(
+    Claim claim,
+    Place place,
+    @Nullable SecretRecord existing,
+    boolean superseded,
+    boolean anyonesSource,
+    boolean ownerExists,
+    @Nullable String heir) {}

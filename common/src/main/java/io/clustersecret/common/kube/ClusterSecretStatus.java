@@ -1,0 +1,52 @@
+package io.clustersecret.common.kube;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.text.Json;
+import io.fabric8.kubernetes.api.model.Condition;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A ClusterSecret's status, as it is stored. A field that is absent is null.
+ *
+ * @param conditions Ready is the first
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record ClusterSecretStatus(
+    @Nullable Long observedGeneration,
+    @Nullable Map<String, String> sourceVersions,
+    @Nullable List<Condition> conditions,
+    @Nullable Integer matched,
+    @Nullable Integer synced,
+    @Nullable Integer failed,
+    @Nullable List<Failure> failures,
+    @Nullable String lastSyncTime) {
+
+  public static final ClusterSecretStatus NONE =
+      new ClusterSecretStatus(null, null, null, null, null, null, null, null);
+
+  public record Failure(String namespace, String reason, String message) {}
+
+  /** A status that is not ours, such as the Python operator's, counts as none. */
+  public static ClusterSecretStatus of(JsonNode clusterSecret) {
+    JsonNode status = clusterSecret.path("status");
+    try {
+      return status.isObject() ? Json.MAPPER.treeToValue(status, ClusterSecretStatus.class) : NONE;
+    } catch (JsonProcessingException foreign) {
+      return NONE;
+    }
+  }
+
+  public Optional<Condition> readyCondition() {
+    return conditions == null ? Optional.empty() : conditions.stream().findFirst();
+  }
+
+  public ClusterSecretStatus withLastSyncTime(String time) {
+    return new ClusterSecretStatus(
+        observedGeneration, sourceVersions, conditions, matched, synced, failed, failures, time);
+  }
+}

@@ -1,0 +1,18 @@
+package io.clustersecret.common.kube;
+
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.common.time.Signal;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Has a cache listed again, for a reader that must not act on a watch that may lag. */
+public interface FreshLists {
+  /**
+   * Empty if the cache holds a list that began after this moment. Otherwise it asks for one, and
+   * returns a signal that fires when the next attempt has ended, well or badly.
+   */
+  Optional<Signal> awaitedListAfter(Moment moment);
+
+  /** Why the cache cannot be filled, once more than one attempt in a row has failed. */
+  @Nullable ApiFailure lastingFailure();
+}

@@ -1,0 +1,131 @@
+package io.clustersecret.common.kube;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.clustersecret.common.text.Json;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
+import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** fabric8's configuration, authentication and HTTP client, with none of its retries. */
+final class HttpTransport implements Transport {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpTransport.class);
+  private static final int LONGEST_STATUS = 64 * 1024;
+  private static final int LONGEST_JOINED_BODY = 64 * 1024;
+  private static final long LONGEST_RETRY_AFTER_SECONDS = 300;
+
+  /** Nothing that reads a reply blocks, so the client needs no threads to hand its work to. */
+  private static final class InlineClientFactory extends JdkHttpClientFactory {
+    @Override
+    protected java.net.http.HttpClient.Builder createNewHttpClientBuilder() {
+      return java.net.http.HttpClient.newBuilder().executor(Runnable::run);
+    }
+  }
+
+  private final Config config;
+  private final HttpClient http;
+  private final String server;
+
+  HttpTransport(Config base, String agent) {
+    config =
+        new ConfigBuilder(base)
+            .withUserAgent(agent)
+            .withRequestRetryBackoffLimit(0)
+            // With HTTP/2, one silent connection would take every request with it.
+            .withHttp2Disable(true)
+            .build();
+    http = new InlineClientFactory().newBuilder(config).build();
+    server = config.getMasterUrl().replaceFirst("/+$", "");
+  }
+
+  @Override
+  public KubernetesClient typed(Duration timeout) {
+    Config timed = new ConfigBuilder(config).withRequestTimeout((int) timeout.toMillis()).build();
+    return new KubernetesClientImpl(http, timed);
+  }
+
+  @Override
+  public InputStream open(Request request, Duration timeout, Duration patience) throws IOException {
+    ReplyStream body = new ReplyStream(patience);
+    CompletableFuture<HttpResponse<AsyncBody>> pending =
+        http.consumeBytes(build(request, timeout), body);
+    HttpResponse<AsyncBody> response;
+    try {
+      response = pending.get();
+    } catch (ExecutionException e) {
+      throw ApiFailure.of(Objects.requireNonNullElse(e.getCause(), e));
+    } catch (InterruptedException e) {
+      pending.cancel(true);
+      Thread.currentThread().interrupt();
+      throw ApiFailure.of(e);
+    }
+    body.attach(response.body());
+    LOG.trace("{} answered {}", request, response.code());
+    if (response.isSuccessful()) {
+      return body;
+    }
+    try (body) {
+      throw ApiFailure.of(
+          response.code(), status(body), retryAfter(response.header("Retry-After")));
+    }
+  }
+
+  private HttpRequest build(Request request, Duration timeout) {
+    HttpRequest.Builder builder =
+        http.newHttpRequestBuilder()
+            .uri(URI.create(server + request.path()))
+            .setHeader("Accept", request.accept())
+            .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    long length = request.length();
+    if (length > LONGEST_JOINED_BODY) {
+      List<ByteArrayInputStream> parts =
+          request.body().stream().map(ByteArrayInputStream::new).toList();
+      InputStream body = new SequenceInputStream(Collections.enumeration(parts));
+      builder.method(request.method(), request.contentType(), body, length);
+    } else if (request.isWrite()) {
+      ByteBuffer body = ByteBuffer.allocate((int) length);
+      request.body().forEach(body::put);
+      builder.method(request.method(), request.contentType(), new String(body.array(), UTF_8));
+    }
+    return builder.build();
+  }
+
+  private static JsonNode status(InputStream body) {
+    try {
+      return Json.MAPPER.readTree(body.readNBytes(LONGEST_STATUS));
+    } catch (IOException notAStatus) {
+      return MissingNode.getInstance();
+    }
+  }
+
+  private static Duration retryAfter(@Nullable String header) {
+    if (header == null || !header.matches("\\d{1,9}")) {
+      return Duration.ZERO;
+    }
+    return Duration.ofSeconds(Math.min(Long.parseLong(header), LONGEST_RETRY_AFTER_SECONDS));
+  }
+}

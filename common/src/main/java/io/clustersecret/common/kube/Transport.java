@@ -1,0 +1,20 @@
+package io.clustersecret.common.kube;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+
+/** Carries requests to the API server. Tests of logic put scripted replies in its place. */
+public interface Transport {
+  /**
+   * The body of a successful reply.
+   *
+   * @param timeout how long the reply may take to begin
+   * @param patience how long each read of the body may wait
+   */
+  InputStream open(Request request, Duration timeout, Duration patience) throws IOException;
+
+  /** fabric8's typed client, on the same connections. */
+  KubernetesClient typed(Duration timeout);
+}

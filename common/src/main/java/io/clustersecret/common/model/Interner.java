@@ -1,0 +1,23 @@
+package io.clustersecret.common.model;
+
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/** Makes thousands of equal immutable values one object. */
+public final class Interner {
+  private static final Map<Object, WeakReference<Object>> KNOWN = new WeakHashMap<>();
+
+  private Interner() {}
+
+  @SuppressWarnings("unchecked") // Only records come here, and equal records have one class.
+  public static synchronized <T extends Record> T intern(T value) {
+    WeakReference<Object> reference = KNOWN.get(value);
+    Object known = reference == null ? null : reference.get();
+    if (known != null) {
+      return (T) known;
+    }
+    KNOWN.put(value, new WeakReference<>(value));
+    return value;
+  }
+}

@@ -1,0 +1,27 @@
+package io.clustersecret.common.model;
+
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a valid ClusterSecret's copies go, without what they hold. Values and the copies' metadata
+ * can be large, so this is all that a process keeps of every ClusterSecret.
+ */
+public record Outline(
+    String name,
+    Selection selection,
+    String targetName,
+    Set<Place> sources,
+    List<String> serviceAccounts,
+    Policies policies) {
+
+  /** Why the namespace is not selected; null if it is. A source's own place never is. */
+  public @Nullable Why objection(NamespaceView namespace) {
+    Why why = selection.objection(name, namespace);
+    boolean mayBeSelected = why == null || why == Why.PATTERN_TOO_COSTLY;
+    return mayBeSelected && sources.contains(new Place(namespace.name(), targetName))
+        ? Why.OWN_SOURCE
+        : why;
+  }
+}

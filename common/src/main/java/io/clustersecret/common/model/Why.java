@@ -1,0 +1,34 @@
+package io.clustersecret.common.model;
+
+/** Why a ClusterSecret does not write its copy in a namespace. */
+public enum Why {
+  /** No pattern of {@code matchNamespace} matches the name. */
+  NOT_MATCHED,
+  /** A pattern of {@code avoidNamespaces} matches the name. */
+  AVOIDED,
+  /** The namespace's labels do not meet {@code namespaceSelector}. */
+  LABELS_DIFFER,
+  /** The namespace has opted out by its annotation. */
+  OPTED_OUT,
+  /** The Secret there is one of the ClusterSecret's own sources. */
+  OWN_SOURCE,
+  /** A pattern ran out of steps on the name, so the selection is unknown. */
+  PATTERN_TOO_COSTLY,
+  NAMESPACE_TERMINATING,
+  /** Kubernetes has finished with the namespace, and will delete nothing more in it. */
+  NAMESPACE_ABANDONED,
+  SUSPENDED,
+  /** The sources are missing or unreadable, or do not come to valid data. */
+  NO_DATA,
+  /** A source is gone, and {@code missingSourcePolicy} is {@code Delete}. */
+  SOURCE_GONE,
+  /** The ClusterSecret is invalid, is being deleted, or cannot be worked out at present. */
+  FROZEN,
+  DELETED,
+  /** The ClusterSecret was deleted, and the copy was meant to outlive it. */
+  ORPHANED,
+  /** The Secret has an earlier {@code target.name}, and stays until its successor exists. */
+  OLD_NAME,
+  /** The Secret has an earlier {@code target.name}, and another ClusterSecret is taking it over. */
+  HANDED_OVER
+}

@@ -1,0 +1,116 @@
+package io.clustersecret.controller;
+
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.Change;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.copy.Convergence;
+import io.clustersecret.controller.copy.Pipeline;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.plan.Planner;
+import io.clustersecret.controller.queue.WorkQueue;
+import io.clustersecret.controller.status.Reporter;
+import io.clustersecret.controller.takeover.KopfLeftovers;
+import io.clustersecret.controller.trigger.SlowPatterns;
+import io.clustersecret.controller.trigger.Task;
+import io.clustersecret.controller.trigger.Triggers;
+import java.time.Duration;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** Hands each change's tasks to their queues. It runs on the thread that saw the change. */
+final class Dispatcher implements Consumer<Change> {
+  /** A copy that is being recreated or repaired is back by then. */
+  private static final Duration SETTLING = Duration.ofSeconds(1);
+
+  /** A Python operator that still runs puts its marks back, and we do not race it. */
+  private static final Duration KOPF_PAUSE = Duration.ofSeconds(1);
+
+  private final Pipeline pipeline;
+  private final Planner planner;
+  private final Convergence convergence;
+  private final Reporter reporter;
+  private final WorkQueue<String> finalizers;
+  private final WorkQueue<String> leftovers;
+  private final SlowPatterns patterns;
+  private final Triggers triggers;
+
+  Dispatcher(
+      Pipeline pipeline,
+      Planner planner,
+      Convergence convergence,
+      Reporter reporter,
+      WorkQueue<String> finalizers,
+      WorkQueue<String> leftovers) {
+    this.pipeline = pipeline;
+    this.planner = planner;
+    this.convergence = convergence;
+    this.reporter = reporter;
+    this.finalizers = finalizers;
+    this.leftovers = leftovers;
+    patterns = new SlowPatterns(pipeline.clock());
+    triggers = new Triggers(pipeline.caches(), pipeline.outcomes(), patterns);
+  }
+
+  @Override
+  public void accept(Change change) {
+    if (change instanceof Change.OfClusterSecret edit && edit.isNewRevision()) {
+      pipeline.confirmations().forget(edit.name());
+      patterns.forget(edit.name());
+    }
+    triggers.of(change).forEach(this::dispatch);
+  }
+
+  /** Queues whatever may have changed while nobody led. */
+  void catchUp() {
+    Caches caches = pipeline.caches();
+    Set<String> names = new TreeSet<>();
+    for (KnownNamespace namespace : caches.namespaces().values()) {
+      finalizers.add(namespace.name());
+      for (String owner : caches.ownersIn(namespace.name())) {
+        pipeline.outcomes().expect(new CopyKey(owner, namespace.name()));
+        names.add(owner);
+      }
+    }
+    for (Definition definition : caches.clusterSecrets().values()) {
+      names.add(definition.name());
+      if (KopfLeftovers.areOn(definition)) {
+        dispatch(new Task.ClearKopf(definition.name()));
+      }
+    }
+    names.forEach(planner::replan);
+  }
+
+  private void dispatch(Task task) {
+    if (task instanceof Task.SyncCopy sync) {
+      sync(sync.key(), sync.urgent());
+    } else if (task instanceof Task.Repair repair) {
+      convergence.disturbed(repair.key(), repair.editor());
+      sync(repair.key(), true);
+    } else if (task instanceof Task.CheckFinalizer check) {
+      switch (check.when()) {
+        case AT_ONCE -> finalizers.addUrgent(check.namespace());
+        case AFTER_THE_COPIES -> finalizers.add(check.namespace());
+        case ONCE_SETTLED -> finalizers.addAfter(check.namespace(), SETTLING);
+      }
+    } else if (task instanceof Task.Replan replan) {
+      planner.replan(replan.clusterSecret());
+    } else if (task instanceof Task.Report report) {
+      reporter.changed(report.clusterSecret());
+    } else {
+      leftovers.addAfter(((Task.ClearKopf) task).clusterSecret(), KOPF_PAUSE);
+    }
+  }
+
+  private void sync(CopyKey key, boolean urgent) {
+    pipeline.outcomes().expect(key);
+    if (urgent) {
+      pipeline.queue().addUrgent(key);
+    } else {
+      pipeline.queue().add(key);
+    }
+    // Status must say so even if no worker gets to the key for long.
+    reporter.changed(key.clusterSecret());
+  }
+}

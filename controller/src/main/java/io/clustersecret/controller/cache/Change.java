@@ -1,0 +1,29 @@
+package io.clustersecret.controller.cache;
+
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Place;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a watch or a reply changed in the caches. Null means that it does not exist. */
+public sealed interface Change {
+  record OfClusterSecret(String name, @Nullable Definition before, @Nullable Definition after)
+      implements Change {
+
+    /** False for a change that cannot reach the copies, such as one of status. */
+    public boolean isNewRevision() {
+      return before == null || after == null || !before.revision().equals(after.revision());
+    }
+  }
+
+  record OfNamespace(String name, @Nullable NamespaceView before, @Nullable NamespaceView after)
+      implements Change {}
+
+  /** Both records are null for a source that may have gone, and that the index did not know. */
+  record OfSecret(
+      Place place, @Nullable SecretRecord before, @Nullable SecretRecord after, boolean byUs)
+      implements Change {}
+
+  record OfAccount(String namespace, String name, @Nullable Account before, @Nullable Account after)
+      implements Change {}
+}

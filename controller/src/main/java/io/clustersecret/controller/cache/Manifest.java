@@ -1,0 +1,43 @@
+package io.clustersecret.controller.cache;
+
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Source;
+import io.clustersecret.common.model.Target;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * One revision of a valid ClusterSecret in full, values and all.
+ *
+ * @param bytes roughly the memory that it takes
+ */
+public record Manifest(Revision revision, ClusterSecret clusterSecret, long bytes) {
+  /** What an entry of a map takes, beside its text. */
+  public static final int ENTRY_BYTES = 128;
+
+  public Manifest(Revision revision, ClusterSecret clusterSecret) {
+    this(revision, clusterSecret, weigh(clusterSecret));
+  }
+
+  private static long weigh(ClusterSecret clusterSecret) {
+    Target target = clusterSecret.target();
+    long bytes = 4L * ENTRY_BYTES + clusterSecret.inline().size();
+    bytes += weigh(clusterSecret.inline().keys());
+    bytes += weigh(target.labels()) + weigh(target.annotations());
+    for (Source source : clusterSecret.sources()) {
+      bytes += ENTRY_BYTES + weigh(source.rename());
+      bytes += weigh(Objects.requireNonNullElse(source.keys(), List.of()));
+    }
+    return bytes;
+  }
+
+  private static long weigh(Map<String, String> entries) {
+    return weigh(entries.keySet()) + weigh(entries.values());
+  }
+
+  private static long weigh(Collection<String> texts) {
+    return texts.stream().mapToLong(text -> ENTRY_BYTES + text.length()).sum();
+  }
+}

@@ -1,0 +1,218 @@
+package io.clustersecret.controller.cache;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.copy.SecretMarks;
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Store;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.common.time.Signal;
+import io.clustersecret.controller.queue.NotYet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds the {@link SecretIndex} from the watch of all Secrets and from the replies to our own
+ * requests, so that a worker never acts on a version older than the one that it wrote.
+ *
+ * <p>While a request for a Secret is under way, the watch's events for it wait. They are applied
+ * after the reply. So the event of our own write is no news, and a late reply undoes no deletion.
+ */
+public final class SecretFeed implements Store {
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
+  /** Requests for one Secret. Empty means that it does not exist, or no longer does. */
+  public interface Exchange {
+    Optional<SecretReply> send() throws ApiFailure;
+  }
+
+  private record UnderWay(List<Runnable> events, Signal over) {}
+
+  private final SecretIndex index;
+  private final Interests interests;
+  private final Consumer<Change> listener;
+  private final Map<Place, UnderWay> underWay = new HashMap<>();
+  private int list;
+  private boolean listing;
+  private ResourceVersion newest = ResourceVersion.NONE;
+  private ResourceVersion newestBeforeList = ResourceVersion.NONE;
+
+  /** The listener is called under this feed's lock. */
+  SecretFeed(SecretIndex index, Interests interests, Consumer<Change> listener) {
+    this.index = index;
+    this.interests = interests;
+    this.listener = listener;
+  }
+
+  /** Notes what a Secret holds, if the index still has that version. */
+  public synchronized void learn(SecretReply reply) {
+    SecretRecord known = index.get(reply.place());
+    if (known != null && known.version().equals(reply.version()) && reply.content() != null) {
+      index.put(
+          reply.place(),
+          new SecretRecord(known.version(), known.marks(), reply.content(), known.seenAt()));
+    }
+  }
+
+  public void read(Place place, Exchange exchange) throws ApiFailure, NotYet {
+    exchange(place, exchange, false);
+  }
+
+  public Optional<SecretReply> write(Place place, Exchange exchange) throws ApiFailure, NotYet {
+    return exchange(place, exchange, true);
+  }
+
+  private Optional<SecretReply> exchange(Place place, Exchange exchange, boolean writes)
+      throws ApiFailure, NotYet {
+    UnderWay ours = new UnderWay(new ArrayList<>(), new Signal());
+    synchronized (this) {
+      UnderWay other = underWay.putIfAbsent(place, ours);
+      if (other != null) {
+        throw NotYet.before(other.over(), LONGEST_WAIT);
+      }
+    }
+    try {
+      Optional<SecretReply> reply = exchange.send();
+      synchronized (this) {
+        if (reply.isPresent()) {
+          store(place, reply.get(), writes);
+        } else {
+          replace(place, null, writes);
+        }
+      }
+      return reply;
+    } finally {
+      synchronized (this) {
+        underWay.remove(place);
+        ours.events().forEach(Runnable::run);
+      }
+      ours.over().fire();
+    }
+  }
+
+  @Override
+  public synchronized void beginList() {
+    list++;
+    listing = true;
+    newestBeforeList = newest;
+  }
+
+  @Override
+  public synchronized void put(JsonNode object) {
+    SecretReply event = new SecretReply(object.path("metadata"), null);
+    Place place = event.place();
+    boolean listed = listing;
+    whenIdle(
+        place,
+        () -> {
+          SecretRecord known = listed ? index.get(place) : null;
+          if (known != null
+              && known.version().isAfter(event.version())
+              && !known.version().isAfter(newestBeforeList)) {
+            // The list is older than what we knew before we asked for it: etcd was restored.
+            replace(place, null, false);
+          }
+          store(place, event, false);
+          if (listed) {
+            index.listed(place, list);
+          }
+        });
+  }
+
+  @Override
+  public synchronized void remove(JsonNode object) {
+    SecretReply event = new SecretReply(object.path("metadata"), null);
+    whenIdle(
+        event.place(),
+        () -> {
+          doubtUnknownSource(event.place());
+          removeUpTo(event.place(), event.version());
+        });
+  }
+
+  @Override
+  public synchronized void endList(ResourceVersion version) {
+    listing = false;
+    int ended = list;
+    ResourceVersion gone = version.orLater(newestBeforeList);
+    interests.sources().forEach(this::doubtUnknownSource);
+    Set<Place> unlisted = index.missingFrom(ended);
+    unlisted.addAll(underWay.keySet());
+    for (Place place : unlisted) {
+      whenIdle(
+          place,
+          () -> {
+            if (index.isMissingFrom(place, ended)) {
+              removeUpTo(place, gone);
+            }
+          });
+    }
+    newest = version;
+  }
+
+  /** A source that is older than its ClusterSecret has no record until it changes. */
+  private void doubtUnknownSource(Place place) {
+    if (!interests.readersOf(place).isEmpty() && index.get(place) == null) {
+      listener.accept(new Change.OfSecret(place, null, null, false));
+    }
+  }
+
+  private void whenIdle(Place place, Runnable event) {
+    UnderWay request = underWay.get(place);
+    if (request == null) {
+      event.run();
+    } else {
+      request.events().add(event);
+    }
+  }
+
+  private void store(Place place, SecretReply reply, boolean byUs) {
+    ResourceVersion version = reply.version();
+    newest = newest.orLater(version);
+    SecretRecord known = index.get(place);
+    if (known != null && !version.isAfter(known.version())) {
+      learn(reply);
+      return;
+    }
+    boolean watched = interests.isWatched(place.name());
+    JsonNode annotations = reply.metadata().path("annotations");
+    if (watched
+        || known != null
+        || annotations.has(Marks.OWNER)
+        || annotations.has(Marks.CREATED_BY)) {
+      SecretMarks marks = SecretMarks.of(reply.metadata());
+      Moment seenAt = byUs ? Moment.NEVER : Moment.now();
+      SecretRecord record = new SecretRecord(version, marks, reply.content(), seenAt);
+      replace(place, watched || marks.isMarked() ? record : null, byUs);
+    }
+  }
+
+  private void removeUpTo(Place place, ResourceVersion version) {
+    SecretRecord known = index.get(place);
+    if (known != null && !known.version().isAfter(version)) {
+      replace(place, null, false);
+    }
+  }
+
+  private void replace(Place place, @Nullable SecretRecord after, boolean byUs) {
+    SecretRecord before = index.get(place);
+    if (after != null) {
+      index.put(place, after);
+    } else if (before != null) {
+      index.remove(place, byUs);
+    } else {
+      return;
+    }
+    listener.accept(new Change.OfSecret(place, before, after, byUs));
+  }
+}

@@ -1,0 +1,96 @@
+package io.clustersecret.controller.copy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.copy.Content;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.controller.cache.Manifest;
+import io.clustersecret.controller.cache.SizedCache;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.plan.Planned;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** What a pair's next attempt must know of the last. A pair at rest has nothing here. */
+final class Attempts {
+  private static final int INHERITED_BYTES = 4 << 20;
+
+  /** What a mutating webhook made of what we sent. */
+  record Alteration(Content sent, @Nullable Content stored) {}
+
+  private record Inheritance(Place place, JsonNode metadata) {}
+
+  private final Map<CopyKey, Explanation> failures = new ConcurrentHashMap<>();
+  private final Map<CopyKey, Place> doubts = new ConcurrentHashMap<>();
+  private final Map<CopyKey, Alteration> alterations = new ConcurrentHashMap<>();
+  private final Map<CopyKey, Planned> foundFree = new ConcurrentHashMap<>();
+  private final SizedCache<CopyKey, Inheritance> inheritances = new SizedCache<>(INHERITED_BYTES);
+
+  @Nullable Explanation failure(CopyKey key) {
+    return failures.get(key);
+  }
+
+  void failed(CopyKey key, Explanation why) {
+    failures.put(key, why);
+  }
+
+  /** Where a write is under way, or may have been carried out though no reply said so. */
+  @Nullable Place doubt(CopyKey key) {
+    return doubts.get(key);
+  }
+
+  void beginDoubt(CopyKey key, Place place) {
+    doubts.put(key, place);
+  }
+
+  void endDoubt(CopyKey key) {
+    doubts.remove(key);
+  }
+
+  @Nullable Alteration alteration(CopyKey key) {
+    return alterations.get(key);
+  }
+
+  void altered(CopyKey key, Alteration alteration) {
+    alterations.put(key, alteration);
+  }
+
+  /** Whether a read found the place free under this revision. Since then, the watch would tell. */
+  boolean wasFoundFree(CopyKey key, Planned planned) {
+    Planned then = foundFree.get(key);
+    return then != null && Objects.equals(then.revision(), planned.revision());
+  }
+
+  void foundFree(CopyKey key, Planned planned) {
+    foundFree.put(key, planned);
+  }
+
+  /** What others had added to the copy that we deleted here in order to create it again. */
+  JsonNode inheritance(CopyKey key, Place place) {
+    Inheritance kept = inheritances.get(key);
+    return kept != null && kept.place().equals(place) ? kept.metadata() : Json.object();
+  }
+
+  void keepInheritance(CopyKey key, Place place, JsonNode metadata) {
+    if (metadata.isEmpty()) {
+      inheritances.remove(key);
+      return;
+    }
+    long entries = metadata.valueStream().mapToLong(JsonNode::size).sum();
+    long bytes = Json.bytes(metadata).length + Manifest.ENTRY_BYTES * (entries + 4);
+    inheritances.put(key, new Inheritance(place, metadata), bytes);
+  }
+
+  /** The pair needs no request now. Its inheritance stays while its copy may yet be created. */
+  void finished(CopyKey key, boolean mayYetCreate) {
+    failures.remove(key);
+    alterations.remove(key);
+    foundFree.remove(key);
+    if (!mayYetCreate) {
+      inheritances.remove(key);
+    }
+  }
+}

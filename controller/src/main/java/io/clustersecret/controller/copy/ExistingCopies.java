@@ -1,0 +1,37 @@
+package io.clustersecret.controller.copy;
+
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.controller.cache.SecretFeed;
+import io.clustersecret.controller.cache.SecretReply;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads every copy's bytes for a new leader, in a few requests. Marks say nothing of the data. */
+public final class ExistingCopies {
+  private static final Logger LOG = LoggerFactory.getLogger(ExistingCopies.class);
+
+  /** Small, because each copy can be a mebibyte. Later pages grow if they are not. */
+  private static final int FIRST_PAGE = 25;
+
+  private ExistingCopies() {}
+
+  /** The workers read those that it misses, one by one. */
+  public static void read(Api api, SecretFeed feed) throws InterruptedException {
+    try {
+      api.list(
+          Request.get(Paths.SECRETS).with("labelSelector", Marks.LABEL + "=true"),
+          FIRST_PAGE,
+          SecretReply::read,
+          feed::learn);
+    } catch (ApiFailure e) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+      LOG.debug("Could not list the copies: {}", e.getMessage());
+    }
+  }
+}

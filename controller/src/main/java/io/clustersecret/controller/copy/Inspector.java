@@ -1,0 +1,80 @@
+package io.clustersecret.controller.copy;
+
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.desire.Claim;
+import io.clustersecret.common.desire.Decision;
+import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.controller.cache.Account;
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.pullsecret.PullSecrets;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the facts of one namespace from the caches, and has them decided. It changes nothing. */
+final class Inspector {
+  private final Caches caches;
+  private final RenameRings rings;
+
+  Inspector(Caches caches, RenameRings rings) {
+    this.caches = caches;
+    this.rings = rings;
+  }
+
+  /** Null if the namespace does not exist. */
+  @Nullable Situation inspect(Plan plan, String namespaceName) {
+    KnownNamespace namespace = caches.namespaces().get(namespaceName);
+    if (namespace == null) {
+      return null;
+    }
+    Claim claim = plan.claim();
+    Desire desire = plan.desireIn(namespace.view());
+    List<Situation.Step> steps = new ArrayList<>(1);
+    boolean superseded = false;
+    if (claim.targetName() != null) {
+      Facts target = facts(claim, namespace.view(), claim.targetName(), false);
+      steps.add(new Situation.Step(target, Decision.decide(desire, target)));
+      SecretRecord there = target.existing();
+      superseded = there != null && there.isLiveCopyOf(claim.clusterSecret());
+    }
+    for (String name : caches.secrets().copyNames(claim.clusterSecret())) {
+      if (!name.equals(claim.targetName())) {
+        Facts old = facts(claim, namespace.view(), name, superseded);
+        steps.add(new Situation.Step(old, Decision.decide(desire, old)));
+      }
+    }
+    if (claim.serviceAccounts().isEmpty() && !caches.hasPullSecretEntries(claim.clusterSecret())) {
+      return new Situation(claim, namespace, desire, steps, List.of(), false);
+    }
+    List<Account> accounts = List.copyOf(caches.accounts().in(namespaceName));
+    List<Facts> secrets = steps.stream().map(Situation.Step::facts).toList();
+    return new Situation(
+        claim,
+        namespace,
+        desire,
+        steps,
+        namespace.view().isTerminating()
+            ? List.of()
+            : PullSecrets.edits(claim, desire, secrets, accounts),
+        accounts.stream().anyMatch(account -> account.owners().contains(claim.clusterSecret())));
+  }
+
+  private Facts facts(Claim claim, NamespaceView namespace, String name, boolean superseded) {
+    Place place = new Place(namespace.name(), name);
+    SecretRecord existing = caches.secrets().get(place);
+    String owner = existing == null ? null : existing.marks().owner();
+    return new Facts(
+        claim,
+        place,
+        existing,
+        superseded,
+        !caches.interests().readersOf(place).isEmpty(),
+        owner != null && caches.clusterSecrets().get(owner) != null,
+        owner == null ? null : rings.heirOf(namespace, name, owner, claim));
+  }
+}

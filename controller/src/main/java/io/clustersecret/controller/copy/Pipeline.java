@@ -1,0 +1,20 @@
+package io.clustersecret.controller.copy;
+
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.outcome.Outcomes;
+import io.clustersecret.controller.plan.Confirmations;
+import io.clustersecret.controller.plan.Plans;
+import io.clustersecret.controller.queue.WorkQueue;
+import io.clustersecret.controller.source.Bodies;
+import java.time.InstantSource;
+
+/** The stages before and after the work on the copies. */
+public record Pipeline(
+    Caches caches,
+    Plans plans,
+    Bodies bodies,
+    Confirmations confirmations,
+    WorkQueue<CopyKey> queue,
+    Outcomes outcomes,
+    InstantSource clock) {}

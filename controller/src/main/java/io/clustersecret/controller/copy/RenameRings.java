@@ -1,0 +1,129 @@
+package io.clustersecret.controller.copy;
+
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.desire.Claim;
+import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.cache.SecretIndex;
+import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.Plans;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds ClusterSecrets that wait for each other's old names, as after two {@code target.name}s are
+ * swapped. None would ever give its old copy up, so each takes the next one's over in place.
+ *
+ * <p>The first takeover ends the ring, so the rest of it is remembered until it is carried out. A
+ * new leader has no such memory, and then deletes the old copy and creates the new one.
+ */
+final class RenameRings {
+  /** {@code heir} takes over the copy that {@code holder} has under this old name. */
+  record Handover(String name, Planned holder, String heir) {}
+
+  private final SecretIndex secrets;
+  private final Plans plans;
+  private final Map<String, List<Handover>> promised = new ConcurrentHashMap<>();
+
+  RenameRings(SecretIndex secrets, Plans plans) {
+    this.secrets = secrets;
+    this.plans = plans;
+  }
+
+  /** Who may take over the holder's copy of this name, as far as it concerns the one who asks. */
+  @Nullable String heirOf(NamespaceView namespace, String name, String holder, Claim asker) {
+    if (holder.equals(asker.clusterSecret()) && name.equals(asker.targetName())) {
+      return null;
+    }
+    return handovers(namespace, asker).stream()
+        .filter(handover -> handover.name().equals(name) && handover.holder().name().equals(holder))
+        .map(Handover::heir)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** The ring that this ClusterSecret is in, or what is left of one; usually nothing. */
+  List<Handover> handovers(NamespaceView namespace, Claim asker) {
+    List<Handover> ring = ringFrom(namespace, asker.clusterSecret());
+    return !ring.isEmpty()
+        ? ring
+        : promised.getOrDefault(namespace.name(), List.of()).stream()
+            .filter(handover -> stillHolds(namespace, handover))
+            .toList();
+  }
+
+  /** Call before a takeover. */
+  void promise(NamespaceView namespace, List<Handover> handovers) {
+    promised.merge(
+        namespace.name(),
+        handovers,
+        (earlier, added) -> Stream.concat(earlier.stream(), added.stream()).distinct().toList());
+  }
+
+  /** Call when a pair has nothing left to do. Drops the handovers there that are over. */
+  void tidy(String namespaceName, @Nullable KnownNamespace namespace) {
+    promised.computeIfPresent(
+        namespaceName,
+        (name, handovers) -> {
+          List<Handover> left =
+              handovers.stream()
+                  .filter(handover -> namespace != null && stillHolds(namespace.view(), handover))
+                  .toList();
+          return left.isEmpty() ? null : left;
+        });
+  }
+
+  private List<Handover> ringFrom(NamespaceView namespace, String start) {
+    List<Handover> ring = new ArrayList<>();
+    Set<String> visited = new HashSet<>();
+    for (String heir = start; visited.add(heir); ) {
+      String name = wantedName(namespace, heir);
+      String owner = name == null ? null : ownerOf(namespace, name);
+      Planned holder = owner == null || owner.equals(heir) ? null : plans.current(owner);
+      if (name == null || holder == null) {
+        return List.of();
+      }
+      ring.add(new Handover(name, holder, heir));
+      heir = holder.name();
+      if (heir.equals(start)) {
+        return ring;
+      }
+    }
+    return List.of();
+  }
+
+  private boolean stillHolds(NamespaceView namespace, Handover handover) {
+    String holder = handover.holder().name();
+    Planned now = plans.current(holder);
+    return now != null
+        && Objects.equals(now.revision(), handover.holder().revision())
+        && holder.equals(ownerOf(namespace, handover.name()))
+        && wantedName(namespace, holder) != null
+        && handover.name().equals(wantedName(namespace, handover.heir()));
+  }
+
+  /** Null unless the ClusterSecret is ready to write a copy there. */
+  private @Nullable String wantedName(NamespaceView namespace, String clusterSecret) {
+    Planned planned = plans.current(clusterSecret);
+    return planned != null && planned.plan().desireIn(namespace) instanceof Desire.Present
+        ? planned.plan().claim().targetName()
+        : null;
+  }
+
+  /** Null unless the Secret is a copy that could be taken over. */
+  private @Nullable String ownerOf(NamespaceView namespace, String name) {
+    SecretRecord secret = secrets.get(new Place(namespace.name(), name));
+    return secret == null || secret.marks().deleting() || secret.marks().otherController()
+        ? null
+        : secret.marks().owner();
+  }
+}

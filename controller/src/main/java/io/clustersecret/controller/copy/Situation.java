@@ -1,0 +1,111 @@
+package io.clustersecret.controller.copy;
+
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.desire.Action;
+import io.clustersecret.common.desire.Claim;
+import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Why;
+import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.outcome.Outcome;
+import io.clustersecret.controller.pullsecret.PullSecrets;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one namespace stands against one plan, and what is to be done there.
+ *
+ * @param steps the wanted copy first, so that it is there before one under an old name goes
+ * @param edits of the ServiceAccounts whose pull secrets are not right
+ * @param hasEntries whether a ServiceAccount has a pull secret that we added for this ClusterSecret
+ */
+record Situation(
+    Claim claim,
+    KnownNamespace namespace,
+    Desire desire,
+    List<Step> steps,
+    List<PullSecrets.Edit> edits,
+    boolean hasEntries) {
+
+  /** A Secret, or its absence, and what to do about it. */
+  record Step(Facts facts, Action action) {
+    Place place() {
+      return facts.place();
+    }
+  }
+
+  /** The first step that needs a request; null if none does. */
+  @Nullable Step next() {
+    for (Step step : steps) {
+      if (step.action().needsRequest()) {
+        return step;
+      }
+    }
+    return null;
+  }
+
+  boolean awaitsHeir() {
+    return has(new Action.Skip(Why.HANDED_OVER));
+  }
+
+  boolean isSynced() {
+    return has(new Action.Synced());
+  }
+
+  /** Whether a worker has anything to do, or to wait for. */
+  boolean hasWork() {
+    return next() != null || !edits.isEmpty() || awaitsHeir();
+  }
+
+  /**
+   * Null if the ClusterSecret is not involved in the namespace.
+   *
+   * @param inDoubt whether a write of ours may have changed the Secret without the index knowing
+   * @param lastFailure why the last attempt failed, if it did
+   */
+  @Nullable Outcome outcome(boolean inDoubt, @Nullable Explanation lastFailure) {
+    boolean holds = hasEntries || inDoubt;
+    boolean stray = false;
+    boolean ownedRight = true;
+    Explanation failure = null;
+    for (Step step : steps) {
+      SecretRecord secret = step.facts().existing();
+      holds |= secret != null && secret.isCopyOf(claim.clusterSecret());
+      if (secret != null && !secret.marks().deleting() && !claim.sources().contains(step.place())) {
+        stray |= secret.marks().adoptable() && !desire.selected();
+        ownedRight &= !secret.isCopyOf(claim.clusterSecret()) || claim.isOwnedRight(secret);
+      }
+      failure = step.action() instanceof Action.Blocked blocked ? blocked.why() : failure;
+    }
+    if (namespace.view().isTerminating() || !(holds || stray || desire.selected())) {
+      return holds ? Outcome.UNCOUNTED : null;
+    }
+    boolean waiting = inDoubt || hasWork();
+    failure = failure == null && waiting ? lastFailure : failure;
+    // A copy that the index has yet to see may still have its owner, and would go with it.
+    boolean mayBeOwned = claim.orphans() && (inDoubt || (waiting && failure == null));
+    return new Outcome(
+        state(failure, waiting), failure, desire.selected(), ownedRight && !mayBeOwned, stray);
+  }
+
+  private Outcome.State state(@Nullable Explanation failure, boolean waiting) {
+    if (failure != null) {
+      return Outcome.State.FAILED;
+    }
+    if (waiting) {
+      return Outcome.State.PENDING;
+    }
+    return isSynced() ? Outcome.State.SYNCED : Outcome.State.IDLE;
+  }
+
+  private boolean has(Action action) {
+    for (Step step : steps) {
+      if (action.equals(step.action())) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

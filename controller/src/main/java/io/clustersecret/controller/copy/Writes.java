@@ -1,0 +1,214 @@
+package io.clustersecret.controller.copy;
+
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.desire.Action;
+import io.clustersecret.common.desire.Decision;
+import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.SecretIndex;
+import io.clustersecret.controller.cache.SecretReply;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.outcome.Rollout;
+import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.queue.ByteBudget;
+import io.clustersecret.controller.queue.Job;
+import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.source.CopyBody;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one decided write through the checks that come before it, and judges how it ended. */
+final class Writes {
+  /** Large writes take turns, to spare the memory of the API server and of every webhook. */
+  private static final int LARGE_BYTES = 4 << 20;
+
+  /** A write that takes longer is waiting for something, and must not keep others from theirs. */
+  private static final Duration LARGE_TURN = Duration.ofSeconds(1);
+
+  private final Pipeline pipeline;
+  private final CopyWriter writer;
+  private final Attempts attempts;
+  private final Repairs repairs;
+  private final RenameRings rings;
+  private final ByteBudget largeWrites;
+
+  Writes(
+      Pipeline pipeline, CopyWriter writer, Attempts attempts, Repairs repairs, RenameRings rings) {
+    this.pipeline = pipeline;
+    this.writer = writer;
+    this.attempts = attempts;
+    this.repairs = repairs;
+    this.rings = rings;
+    this.largeWrites = new ByteBudget(LARGE_BYTES, LARGE_TURN, pipeline.clock());
+  }
+
+  /**
+   * Returns true if it was carried out, and false if the Secret turned out not to be as judged. The
+   * index then has it as it is.
+   */
+  boolean carryOut(Job<CopyKey> job, Planned planned, Situation situation, Situation.Step step)
+      throws ApiFailure, NotYet {
+    CopyKey key = job.key();
+    Action.Write write = (Action.Write) step.action();
+    if (!(write instanceof Action.Delete)) {
+      giveWayToRival(key, planned);
+    }
+    confirm(planned, situation, step.facts());
+    Payload payload = write instanceof Action.Delivery delivery ? delivery.payload() : null;
+    try (ByteBudget.Share turn = largeWrites.take(payload == null ? 0 : payload.size())) {
+      CopyBody body = payload == null ? null : bodyOf(planned, payload);
+      if (body != null && write instanceof Action.Recreate recreate) {
+        refuseIfFutile(key, step, recreate, body);
+      }
+      Optional<SecretReply> stored;
+      try {
+        stored = attempt(job, step, write, body);
+      } catch (ApiFailure e) {
+        lookAgain(key, planned, step.place(), write, e);
+        return false;
+      }
+      repairs.wrote(key, planned.madeAt());
+      if (payload != null && stored.isPresent() && !isStoredAsSent(step, payload, stored.get())) {
+        attempts.altered(key, new Attempts.Alteration(payload.content(), stored.get().content()));
+        throw altered();
+      }
+      return true;
+    }
+  }
+
+  /** Reads the Secret if the last write may have been carried out without a reply. */
+  void resolveDoubt(CopyKey key) throws ApiFailure, NotYet {
+    Place place = attempts.doubt(key);
+    if (place != null) {
+      writer.read(place);
+      attempts.endDoubt(key);
+    }
+  }
+
+  private void giveWayToRival(CopyKey key, Planned planned) throws NotYet {
+    Optional<Duration> delay = repairs.delay(key, planned.madeAt());
+    if (delay.isPresent()) {
+      attempts.failed(key, repairs.explain(key));
+      throw NotYet.before(delay.get());
+    }
+  }
+
+  private void confirm(Planned planned, Situation situation, Facts facts)
+      throws ApiFailure, NotYet {
+    SecretRecord existing = facts.existing();
+    Moment secretSeenAt =
+        existing == null
+            ? pipeline.caches().secrets().removalSeenAt(facts.place())
+            : existing.seenAt();
+    Moment cause = secretSeenAt.orLater(situation.namespace().seenAt());
+    pipeline.confirmations().require(planned, cause);
+    if (planned.name().equals(facts.heir())) {
+      NamespaceView namespace = situation.namespace().view();
+      List<RenameRings.Handover> ring = rings.handovers(namespace, facts.claim());
+      for (RenameRings.Handover handover : ring) {
+        pipeline.confirmations().require(handover.holder(), cause.orLater(planned.madeAt()));
+      }
+      rings.promise(namespace, ring);
+    }
+  }
+
+  private CopyBody bodyOf(Planned planned, Payload payload) throws ApiFailure, NotYet {
+    Definition definition = pipeline.caches().clusterSecrets().get(planned.name());
+    Optional<CopyBody> body =
+        definition != null && definition.revision().equals(planned.revision())
+            ? pipeline.bodies().find(definition, payload)
+            : Optional.empty();
+    // The watch is about to tell of the change that made the payload out of date.
+    return body.orElseThrow(() -> pipeline.plans().untilPlanned(planned.name(), planned));
+  }
+
+  /** If the copy is what came of sending this very data, deleting it again would gain nothing. */
+  private void refuseIfFutile(
+      CopyKey key, Situation.Step step, Action.Recreate action, CopyBody body) throws ApiFailure {
+    var same = new Attempts.Alteration(action.payload().content(), action.judged().content());
+    if (same.equals(attempts.alteration(key))
+        && writer.wouldBeAltered(step.facts().claim(), step.place(), body)) {
+      throw altered();
+    }
+  }
+
+  private Optional<SecretReply> attempt(
+      Job<CopyKey> job, Situation.Step step, Action.Write write, @Nullable CopyBody body)
+      throws ApiFailure, NotYet {
+    CopyKey key = job.key();
+    Instant queuedAt = pipeline.clock().instant().minus(job.waited());
+    attempts.beginDoubt(key, step.place());
+    try {
+      Optional<SecretReply> stored = writer.write(step.facts().claim(), step.place(), write, body);
+      // Counted while still in doubt, so that status never ends a rollout without its last write.
+      Rollout done = Rollout.of(write, queuedAt, pipeline.clock().instant());
+      pipeline.outcomes().wrote(key.clusterSecret(), done);
+      attempts.endDoubt(key);
+      return stored;
+    } catch (NotYet neverSent) {
+      attempts.endDoubt(key);
+      throw neverSent;
+    } catch (ApiFailure e) {
+      if (!e.isInconclusive()) {
+        attempts.endDoubt(key);
+      } else if (e.retryAfter().isZero()) {
+        // A server that asked for time gets it; the next attempt then begins with this read.
+        resolveDoubt(key);
+      }
+      throw e;
+    }
+  }
+
+  /** Reads the Secret if the failure may mean that it is not as we thought; otherwise fails. */
+  private void lookAgain(
+      CopyKey key, Planned planned, Place place, Action.Write write, ApiFailure failure)
+      throws ApiFailure, NotYet {
+    boolean create = write instanceof Action.Create;
+    SecretIndex secrets = pipeline.caches().secrets();
+    switch (failure.reason()) {
+      case AlreadyExists, Conflict -> writer.read(place);
+      case NotFound -> {
+        if (create) {
+          throw failure;
+        }
+        writer.read(place);
+      }
+      case Quota, Denied -> {
+        // Admission answers before storage, so its refusal can hide a Secret that is there.
+        if (!create || secrets.get(place) != null || attempts.wasFoundFree(key, planned)) {
+          throw failure;
+        }
+        writer.read(place);
+        if (secrets.get(place) == null) {
+          attempts.foundFree(key, planned);
+          throw failure;
+        }
+      }
+      default -> throw failure;
+    }
+  }
+
+  /** A mutating webhook can change what we send, and sending it again at once would never end. */
+  private boolean isStoredAsSent(Situation.Step step, Payload payload, SecretReply reply) {
+    SecretRecord stored = pipeline.caches().secrets().get(step.place());
+    if (stored == null || !stored.version().equals(reply.version()) || stored.marks().deleting()) {
+      return true;
+    }
+    Facts now = new Facts(step.facts().claim(), step.place(), stored, false, false, true, null);
+    return Decision.decide(new Desire.Present(payload), now) instanceof Action.Synced;
+  }
+
+  private static ApiFailure altered() {
+    return new ApiFailure(
+        ApiFailure.Reason.Denied, "a mutating admission webhook changes the copy as we write it");
+  }
+}

@@ -1,0 +1,40 @@
+package io.clustersecret.controller.outcome;
+
+import io.clustersecret.common.model.Explanation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one ClusterSecret stands in one namespace.
+ *
+ * @param failure why, if the state is FAILED
+ * @param selected whether it counts as matched
+ * @param policyReached whether {@code deletionPolicy} is known to have reached the copy
+ * @param stray whether the Python operator left a copy here that the ClusterSecret does not select
+ */
+public record Outcome(
+    State state,
+    @Nullable Explanation failure,
+    boolean selected,
+    boolean policyReached,
+    boolean stray) {
+
+  /** For a namespace that holds something of ours, and is in no count. */
+  public static final Outcome UNCOUNTED = new Outcome(State.IDLE, null, false, true, false);
+
+  static final Outcome UNKNOWN = new Outcome(State.PENDING, null, false, false, false);
+
+  public enum State {
+    /** The namespace holds the wanted copy. */
+    SYNCED,
+    /** A request is still to be made, and none has failed. */
+    PENDING,
+    FAILED,
+    /** Nothing is to be done, though the namespace may lack the wanted copy. */
+    IDLE
+  }
+
+  /** A new object, for a namespace that is to be looked at again. A failure stands until then. */
+  Outcome outdated() {
+    return new Outcome(failure == null ? State.PENDING : state, failure, selected, false, stray);
+  }
+}

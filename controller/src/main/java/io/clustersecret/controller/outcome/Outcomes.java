@@ -1,0 +1,146 @@
+package io.clustersecret.controller.outcome;
+
+import io.clustersecret.controller.plan.Planned;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An outcome for each namespace that a ClusterSecret is <em>involved</em> in: one that it selects,
+ * that holds something of its own, or that is queued for it. Other pairs take no memory.
+ */
+public final class Outcomes {
+  private static final class Ledger {
+    final Map<String, Outcome> byNamespace = new HashMap<>(4);
+
+    /** Null for a ClusterSecret that is gone or has no plan yet. */
+    @Nullable Planned planned;
+
+    boolean surveyed = true;
+    @Nullable Rollout rollout;
+
+    boolean isFor(Planned other) {
+      return planned == null ? other.isDeleted() : planned.madeAt().equals(other.madeAt());
+    }
+  }
+
+  private final Map<String, Ledger> ledgers = new HashMap<>();
+  private volatile Consumer<String> listener = name -> {};
+
+  /** The listener hears the name of a ClusterSecret whose tally may have changed. */
+  public void reportTo(Consumer<String> next) {
+    listener = next;
+  }
+
+  /** From now on outcomes are of this plan, and there is no tally until {@link #surveyed}. */
+  public synchronized void begin(Planned planned) {
+    Ledger ledger = ledgerOf(planned.name());
+    ledger.planned = planned.isDeleted() ? null : planned;
+    ledger.surveyed = false;
+  }
+
+  /** The plan wants what it did, and rests on newer versions of its sources. */
+  public void refresh(Planned planned) {
+    synchronized (this) {
+      ledgerOf(planned.name()).planned = planned;
+    }
+    listener.accept(planned.name());
+  }
+
+  /** Every namespace that is involved has an outcome of the present plan, or is queued. */
+  public void surveyed(String clusterSecret) {
+    synchronized (this) {
+      ledgerOf(clusterSecret).surveyed = true;
+    }
+    listener.accept(clusterSecret);
+  }
+
+  /** Marks the namespace as one to be looked at, and returns the mark for {@link #settle}. */
+  public synchronized Outcome expect(CopyKey key) {
+    Map<String, Outcome> outcomes = ledgerOf(key.clusterSecret()).byNamespace;
+    Outcome mark = outcomes.getOrDefault(key.namespace(), Outcome.UNKNOWN).outdated();
+    outcomes.put(key.namespace().intern(), mark);
+    return mark;
+  }
+
+  /** For a survey: replaces its own mark, unless a worker or a trigger has been there since. */
+  @SuppressWarnings("ReferenceEquality") // Only the very mark shows that nobody has.
+  public synchronized void settle(CopyKey key, Outcome mark, @Nullable Outcome outcome) {
+    ledgerOf(key.clusterSecret())
+        .byNamespace
+        .computeIfPresent(key.namespace(), (namespace, now) -> now == mark ? outcome : now);
+  }
+
+  /**
+   * For the worker that holds the key. Returns false if the plan has been replaced; the key must
+   * then be queued again.
+   *
+   * @param outcome null if the ClusterSecret is not involved in the namespace
+   */
+  public boolean record(CopyKey key, Planned planned, @Nullable Outcome outcome) {
+    boolean current;
+    synchronized (this) {
+      Ledger ledger = ledgerOf(key.clusterSecret());
+      current = ledger.isFor(planned);
+      if (!current) {
+        expect(key);
+      } else if (outcome == null) {
+        ledger.byNamespace.remove(key.namespace());
+      } else {
+        ledger.byNamespace.put(key.namespace().intern(), outcome);
+      }
+    }
+    listener.accept(key.clusterSecret());
+    return current;
+  }
+
+  public synchronized void wrote(String clusterSecret, Rollout write) {
+    Ledger ledger = ledgerOf(clusterSecret);
+    ledger.rollout = ledger.rollout == null ? write : ledger.rollout.plus(write);
+  }
+
+  public synchronized boolean isInvolved(CopyKey key) {
+    Ledger ledger = ledgers.get(key.clusterSecret());
+    return ledger != null && ledger.byNamespace.containsKey(key.namespace());
+  }
+
+  public synchronized List<String> namespacesOf(String clusterSecret) {
+    Ledger ledger = ledgers.get(clusterSecret);
+    return ledger == null ? List.of() : List.copyOf(ledger.byNamespace.keySet());
+  }
+
+  public synchronized List<String> clusterSecretsIn(String namespace) {
+    return ledgers.entrySet().stream()
+        .filter(ledger -> ledger.getValue().byNamespace.containsKey(namespace))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  /** Empty while a survey is under way. The listener hears when it is over. */
+  public synchronized Optional<Tally> tally(String clusterSecret) {
+    Ledger ledger = ledgers.getOrDefault(clusterSecret, new Ledger());
+    return ledger.surveyed
+        ? Optional.of(Tally.of(ledger.planned, ledger.byNamespace))
+        : Optional.empty();
+  }
+
+  /**
+   * What was written since the last call. A deleted ClusterSecret that left nothing is forgotten.
+   */
+  public synchronized Optional<Rollout> takeRollout(String clusterSecret) {
+    Ledger ledger = ledgerOf(clusterSecret);
+    Optional<Rollout> rollout = Optional.ofNullable(ledger.rollout);
+    ledger.rollout = null;
+    if (ledger.planned == null && ledger.surveyed && ledger.byNamespace.isEmpty()) {
+      ledgers.remove(clusterSecret);
+    }
+    return rollout;
+  }
+
+  private Ledger ledgerOf(String clusterSecret) {
+    return ledgers.computeIfAbsent(clusterSecret, name -> new Ledger());
+  }
+}

@@ -1,0 +1,50 @@
+package io.clustersecret.controller.outcome;
+
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.controller.plan.Planned;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sum of one ClusterSecret's outcomes.
+ *
+ * @param planned the plan that they are outcomes of; null if the ClusterSecret is gone
+ * @param policyReached whether {@code deletionPolicy} has reached every copy
+ * @param strays namespaces that are not selected and hold a copy by the Python operator
+ */
+public record Tally(
+    @Nullable Planned planned,
+    int matched,
+    int synced,
+    int pending,
+    SortedMap<String, Explanation> failures,
+    boolean policyReached,
+    SortedSet<String> strays) {
+
+  public static Tally of(@Nullable Planned planned, Map<String, Outcome> outcomes) {
+    int matched = 0;
+    int synced = 0;
+    int pending = 0;
+    boolean policyReached = true;
+    SortedMap<String, Explanation> failures = new TreeMap<>();
+    SortedSet<String> strays = new TreeSet<>();
+    for (Map.Entry<String, Outcome> entry : outcomes.entrySet()) {
+      Outcome outcome = entry.getValue();
+      matched += outcome.selected() ? 1 : 0;
+      synced += outcome.state() == Outcome.State.SYNCED ? 1 : 0;
+      pending += outcome.state() == Outcome.State.PENDING ? 1 : 0;
+      policyReached &= outcome.policyReached();
+      if (outcome.failure() != null) {
+        failures.put(entry.getKey(), outcome.failure());
+      }
+      if (outcome.stray()) {
+        strays.add(entry.getKey());
+      }
+    }
+    return new Tally(planned, matched, synced, pending, failures, policyReached, strays);
+  }
+}

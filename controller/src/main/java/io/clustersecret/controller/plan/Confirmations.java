@@ -1,0 +1,125 @@
+package io.clustersecret.controller.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.common.time.Signal;
+import io.clustersecret.controller.cache.Revision;
+import io.clustersecret.controller.queue.NotYet;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Confirms, before a write, that the cached ClusterSecret is still the stored one.
+ *
+ * <p>Each watch lags on its own, so the controller can see a new namespace before it sees the edit
+ * that excludes it. A repair could likewise put back the owner that {@code --cascade=orphan} has
+ * just removed. One read serves all the work that was known when it began, so a rollout costs one
+ * request more.
+ */
+public final class Confirmations {
+  /** How long a read that failed or contradicted the cache answers for others. */
+  private static final Duration BELIEVED = Duration.ofSeconds(1);
+
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+  private static final Duration SWEEP = Duration.ofMinutes(1);
+
+  /** {@code revision} is null if the ClusterSecret was gone, or if the read failed. */
+  private record Answer(
+      Moment askedAt, Instant time, @Nullable Revision revision, @Nullable ApiFailure failure) {}
+
+  private final Api api;
+  private final Settings settings;
+  private final Plans plans;
+  private final InstantSource clock;
+  private final Map<String, Answer> answers = new HashMap<>();
+  private final Map<String, Signal> beingRead = new HashMap<>();
+  private Instant sweptAt;
+
+  public Confirmations(Api api, Settings settings, Plans plans, InstantSource clock) {
+    this.api = api;
+    this.settings = settings;
+    this.plans = plans;
+    this.clock = clock;
+    this.sweptAt = clock.instant();
+  }
+
+  /**
+   * Returns only if a read that began after the plan was made, and after {@code cause} was seen,
+   * shows the plan's revision. The caller sends that read itself, unless another is sending one.
+   */
+  public void require(Planned planned, Moment cause) throws ApiFailure, NotYet {
+    Answer answer = usableAnswer(planned, cause.orLater(planned.madeAt()));
+    if (answer == null) {
+      answer = read(planned.name());
+    }
+    if (answer.failure() != null) {
+      throw answer.failure();
+    }
+    if (!Objects.equals(answer.revision(), planned.revision())) {
+      throw plans.untilPlanned(planned.name(), planned);
+    }
+  }
+
+  /** Call when the cache has learnt of a new revision. */
+  public synchronized void forget(String name) {
+    answers.remove(name);
+  }
+
+  /** Null if the caller must now read. */
+  private synchronized @Nullable Answer usableAnswer(Planned planned, Moment since) throws NotYet {
+    Answer answer = answers.get(planned.name());
+    if (answer != null && answer.askedAt().isAfter(since)) {
+      boolean confirms =
+          answer.failure() == null && Objects.equals(answer.revision(), planned.revision());
+      if (confirms || answer.time().plus(BELIEVED).isAfter(clock.instant())) {
+        return answer;
+      }
+    }
+    Signal other = beingRead.putIfAbsent(planned.name(), new Signal());
+    if (other != null) {
+      throw NotYet.before(other, LONGEST_WAIT).forItsGroup();
+    }
+    return null;
+  }
+
+  private Answer read(String name) {
+    Moment askedAt = Moment.now();
+    Answer answer = null;
+    try {
+      Optional<JsonNode> stored = api.find(Request.get(Paths.clusterSecret(name)).metadataOnly());
+      Revision revision = stored.map(object -> Revision.of(object, settings)).orElse(null);
+      answer = new Answer(askedAt, clock.instant(), revision, null);
+    } catch (ApiFailure e) {
+      answer = new Answer(askedAt, clock.instant(), null, e);
+    } finally {
+      ended(name, answer).fire();
+    }
+    return answer;
+  }
+
+  private synchronized Signal ended(String name, @Nullable Answer answer) {
+    Instant now = clock.instant();
+    if (sweptAt.plus(SWEEP).isBefore(now)) {
+      // No change in the cache will ever clear the answers about ClusterSecrets that are gone.
+      answers.values().removeIf(old -> old.revision() == null && old.time().isBefore(sweptAt));
+      sweptAt = now;
+    }
+    if (answer != null) {
+      answers.put(name, answer);
+    }
+    return requireNonNull(beingRead.remove(name));
+  }
+}

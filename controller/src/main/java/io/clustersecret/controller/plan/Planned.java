@@ -1,0 +1,58 @@
+package io.clustersecret.controller.plan;
+
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.rules.Problem;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.cache.Revision;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A plan, with what it was made from.
+ *
+ * @param revision null for a ClusterSecret that is gone
+ * @param madeAt after its sources were read
+ * @param sourceVersions for each source that exists, its resourceVersion
+ * @param skipped keys that the manifest names and the copies go without
+ * @param goneSince when each missing source was first found missing, in the readings just before
+ */
+public record Planned(
+    Plan plan,
+    @Nullable Revision revision,
+    Moment madeAt,
+    Map<String, String> sourceVersions,
+    List<Problem> skipped,
+    Map<Place, Instant> goneSince) {
+
+  public static Planned deleted(String name) {
+    return new Planned(Plan.deleted(name), null, Moment.NEVER, Map.of(), List.of(), Map.of());
+  }
+
+  static Planned unread(Plan plan, Revision revision) {
+    return new Planned(plan, revision, Moment.now(), Map.of(), List.of(), Map.of());
+  }
+
+  public String name() {
+    return plan.claim().clusterSecret();
+  }
+
+  public boolean isDeleted() {
+    return revision == null;
+  }
+
+  /** Whether both want the same of every namespace. */
+  public boolean wantsSameAs(Planned other) {
+    return Objects.equals(revision, other.revision)
+        && Objects.equals(plan.supply(), other.plan.supply())
+        && Objects.equals(plan.standstill(), other.plan.standstill());
+  }
+
+  /** This reading, as a continuation of a plan that wants the same. */
+  Planned continuing(Planned earlier) {
+    return new Planned(earlier.plan, revision, earlier.madeAt, sourceVersions, skipped, goneSince);
+  }
+}

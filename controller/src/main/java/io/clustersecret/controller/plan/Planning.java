@@ -1,0 +1,108 @@
+package io.clustersecret.controller.plan;
+
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.Source;
+import io.clustersecret.common.rules.Problem;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.Revision;
+import io.clustersecret.controller.source.Reading;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what was read of a ClusterSecret into its plan. No I/O. */
+final class Planning {
+  /** A source that is being replaced is gone for a moment, which must not revoke anything. */
+  private static final Duration ABSENCE_BEFORE_REVOKING = Duration.ofSeconds(2);
+
+  private Planning() {}
+
+  static Planned frozen(Definition definition, Reason reason, String message) {
+    Plan plan =
+        Plan.frozen(
+            definition.name(),
+            definition.sources(),
+            definition.meaning().orphans(),
+            new Explanation(reason, message));
+    return Planned.unread(plan, definition.revision());
+  }
+
+  /**
+   * For sources that cannot be read. Only they can show that a new revision is valid, so it stays
+   * frozen. A revision that is known to be valid goes on revoking.
+   */
+  static Planned unreadable(
+      Definition definition, Outline outline, @Nullable Planned last, ApiFailure failure) {
+    String message = "cannot read a source: " + failure.getMessage();
+    Revision revision = definition.revision();
+    if (last == null || !revision.equals(last.revision()) || last.plan().supply() == null) {
+      return frozen(definition, Reason.Syncing, message);
+    }
+    Supply none = new Supply.Withheld(new Explanation(Reason.Syncing, message), false);
+    return Planned.unread(Plan.of(outline, revision.uid(), none), revision);
+  }
+
+  static Planned of(
+      Revision revision, Outline outline, Reading reading, @Nullable Planned last, Instant now) {
+    Map<String, String> versions = new HashMap<>();
+    reading.versions().forEach((place, at) -> versions.put(place.toString(), at.toString()));
+    Supply supply;
+    List<Problem> skipped = List.of();
+    Map<Place, Instant> goneSince = Map.of();
+    if (reading.result() instanceof Reading.NoData none) {
+      if (none.secretGone() && outline.policies().revokeWithoutSource()) {
+        goneSince = goneSince(revision, reading, last, now);
+      }
+      boolean revoked = !goneSince.isEmpty() && !revocationAt(goneSince).isAfter(now);
+      supply = new Supply.Withheld(none.why(), revoked);
+    } else {
+      Reading.Data data = (Reading.Data) reading.result();
+      supply = new Supply.Available(data.body().payload());
+      skipped = data.skipped();
+    }
+    Plan plan = Plan.of(outline, revision.uid(), supply);
+    return new Planned(plan, revision, Moment.now(), Map.copyOf(versions), skipped, goneSince);
+  }
+
+  /** When a plan that waits out a source's absence must be made again; empty for any other plan. */
+  static Optional<Instant> nextLook(Planned planned) {
+    boolean waits =
+        !planned.goneSince().isEmpty()
+            && planned.plan().supply() instanceof Supply.Withheld withheld
+            && !withheld.revoked();
+    return waits ? Optional.of(revocationAt(planned.goneSince())) : Optional.empty();
+  }
+
+  private static Instant revocationAt(Map<Place, Instant> goneSince) {
+    return Collections.max(goneSince.values()).plus(ABSENCE_BEFORE_REVOKING);
+  }
+
+  /** An absence counts only for the same source of the same ClusterSecret, with no gap. */
+  private static Map<Place, Instant> goneSince(
+      Revision revision, Reading reading, @Nullable Planned last, Instant now) {
+    Revision before = last == null ? null : last.revision();
+    Map<Place, Instant> earlier =
+        last != null && before != null && before.uid().equals(revision.uid())
+            ? last.goneSince()
+            : Map.of();
+    Map<Place, Instant> gone = new HashMap<>();
+    for (Source source : reading.sources()) {
+      if (!reading.versions().containsKey(source.place())) {
+        gone.put(source.place(), earlier.getOrDefault(source.place(), now));
+      }
+    }
+    return Map.copyOf(gone);
+  }
+}

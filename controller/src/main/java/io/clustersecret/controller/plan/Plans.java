@@ -1,0 +1,76 @@
+package io.clustersecret.controller.plan;
+
+import io.clustersecret.common.kube.Cache;
+import io.clustersecret.common.time.Signal;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.queue.NotYet;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The latest plan of each ClusterSecret. Planners write it, and the copies' workers read it. */
+public final class Plans {
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
+
+  private final Cache<Definition> definitions;
+  private final Map<String, Planned> latest = new ConcurrentHashMap<>();
+  private final Map<String, Signal> awaited = new ConcurrentHashMap<>();
+
+  public Plans(Cache<Definition> definitions) {
+    this.definitions = definitions;
+  }
+
+  /** Null while the plan is older than the cached ClusterSecret. */
+  public @Nullable Planned current(String name) {
+    Definition definition = definitions.get(name);
+    Planned planned = latest.get(name);
+    if (definition == null) {
+      return planned == null ? Planned.deleted(name) : null;
+    }
+    return planned != null && definition.revision().equals(planned.revision()) ? planned : null;
+  }
+
+  /** As {@link #current}, for a job that cannot go on without it. */
+  public Planned require(String name) throws NotYet {
+    Planned planned = current(name);
+    if (planned == null) {
+      throw untilPlanned(name, null);
+    }
+    return planned;
+  }
+
+  /**
+   * A wait for the ClusterSecret's next plan. It is short, since a watch may be stalled.
+   *
+   * @param outdated the plan that the job cannot use; null if it has none
+   */
+  public NotYet untilPlanned(String name, @Nullable Planned outdated) {
+    Signal next = awaited.computeIfAbsent(name, key -> new Signal());
+    Planned now = current(name);
+    if (now != null && (outdated == null || !now.wantsSameAs(outdated))) {
+      wake(name);
+    }
+    return NotYet.before(next, LONGEST_WAIT).forItsGroup();
+  }
+
+  @Nullable Planned latest(String name) {
+    return latest.get(name);
+  }
+
+  void put(Planned planned) {
+    if (planned.isDeleted()) {
+      latest.remove(planned.name());
+    } else {
+      latest.put(planned.name(), planned);
+    }
+    wake(planned.name());
+  }
+
+  private void wake(String name) {
+    Signal signal = awaited.remove(name);
+    if (signal != null) {
+      signal.fire();
+    }
+  }
+}

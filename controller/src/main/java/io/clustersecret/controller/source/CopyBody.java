@@ -1,0 +1,64 @@
+package io.clustersecret.controller.source;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.copy.Content;
+import io.clustersecret.common.copy.OurMetadata;
+import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.model.Target;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.controller.cache.Manifest;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a {@link Payload} stands for, ready for a request. It is encoded once, and all the requests
+ * of a rollout share it. Its {@code toString} shows no value.
+ */
+public final class CopyBody {
+  private final Map<String, String> labels;
+  private final Map<String, String> annotations;
+  private final byte[] data;
+  private final Payload payload;
+
+  public CopyBody(ClusterSecret clusterSecret, SecretData values) {
+    Target target = clusterSecret.target();
+    labels = target.markedLabels();
+    annotations = target.markedAnnotations(clusterSecret.name());
+    ObjectNode members = Json.object();
+    values.forEach(members::put);
+    byte[] object = Json.bytes(members);
+    data = Arrays.copyOfRange(object, 1, object.length - 1);
+    payload =
+        new Payload(
+            Content.of(clusterSecret.type(), target.immutable(), values),
+            OurMetadata.of(labels, annotations),
+            data.length + Json.bytes(List.of(labels, annotations)).length);
+  }
+
+  public Payload payload() {
+    return payload;
+  }
+
+  /** Every label that we set on a copy. */
+  public Map<String, String> labels() {
+    return labels;
+  }
+
+  /** Every annotation that we set on a copy, but for its place. */
+  public Map<String, String> annotations() {
+    return annotations;
+  }
+
+  /** The members of the JSON object {@code data}, without its braces. */
+  public byte[] data() {
+    return data;
+  }
+
+  /** Roughly the memory that it takes. */
+  long bytes() {
+    return payload.size() + (long) Manifest.ENTRY_BYTES * (labels.size() + annotations.size());
+  }
+}

@@ -1,0 +1,201 @@
+package io.clustersecret.controller.source;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.model.Source;
+import io.clustersecret.common.rules.ClusterSecretParser;
+import io.clustersecret.common.rules.Composition;
+import io.clustersecret.common.rules.Problem;
+import io.clustersecret.common.rules.SecretRules;
+import io.clustersecret.common.rules.Settings;
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.Manifest;
+import io.clustersecret.controller.cache.Revision;
+import io.clustersecret.controller.queue.ByteBudget;
+import io.clustersecret.controller.queue.NotYet;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and composes a ClusterSecret's data. Large values take a share of a budget while they are
+ * in memory, and a job that finds no room drops what it has read and waits.
+ */
+public final class SourceReader {
+  private static final int BUDGET_BYTES = 20 << 20;
+
+  /** Parsing and encoding hold a Secret's worth of data this many times over. */
+  private static final int WORKING_COPIES = 5;
+
+  private static final Duration UNTIL_WATCH_CATCHES_UP = Duration.ofSeconds(1);
+
+  private final Api api;
+  private final Caches caches;
+  private final Settings settings;
+  private final ByteBudget budget;
+
+  /**
+   * What each large ClusterSecret held when last read, so that it asks for that before it reads.
+   */
+  private final Map<String, Long> lastHeld = new ConcurrentHashMap<>();
+
+  public SourceReader(Api api, Caches caches, Settings settings, InstantSource clock) {
+    this.api = api;
+    this.caches = caches;
+    this.settings = settings;
+    this.budget = new ByteBudget(BUDGET_BYTES, Duration.ofMinutes(5), clock);
+  }
+
+  /** For a valid ClusterSecret. */
+  public Reading read(Definition definition) throws ApiFailure, NotYet {
+    String name = definition.name();
+    long manifestBytes = definition.meaning().manifestBytes();
+    try (ByteBudget.Share share = budget.take(need(lastHeld.getOrDefault(name, manifestBytes)))) {
+      ClusterSecret clusterSecret = manifest(definition).clusterSecret();
+      Sources sources = new Sources(name, share, manifestBytes);
+      try {
+        for (Source source : clusterSecret.sources()) {
+          sources.read(source);
+        }
+      } finally {
+        lastHeld.compute(name, (key, last) -> need(sources.held) > 0 ? sources.held : null);
+      }
+      return new Reading(
+          clusterSecret.sources(),
+          sources.versions,
+          sources.ownCopies,
+          compose(clusterSecret, sources.found));
+    }
+  }
+
+  public void forget(String name) {
+    lastHeld.remove(name);
+  }
+
+  private static long need(long held) {
+    return held <= ByteBudget.FREE_BYTES
+        ? 0
+        : held + WORKING_COPIES * Math.min(held, SecretRules.MAX_BYTES);
+  }
+
+  private Manifest manifest(Definition definition) throws ApiFailure, NotYet {
+    Manifest manifest = caches.manifestOf(definition);
+    if (manifest != null) {
+      return manifest;
+    }
+    ClusterSecret stored =
+        api.find(Request.get(Paths.clusterSecret(definition.name())))
+            .filter(object -> Revision.of(object, settings).equals(definition.revision()))
+            .map(object -> ClusterSecretParser.parse(object, settings).valid())
+            .orElseThrow(() -> NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup());
+    manifest = new Manifest(definition.revision(), stored);
+    caches.keep(manifest);
+    return manifest;
+  }
+
+  private static Reading.Result compose(ClusterSecret clusterSecret, Map<Place, SecretData> found) {
+    Composition composition = Composition.of(clusterSecret, found);
+    if (composition instanceof Composition.Complete complete) {
+      return new Reading.Data(new CopyBody(clusterSecret, complete.data()), complete.skipped());
+    }
+    if (composition instanceof Composition.Missing missing) {
+      return new Reading.NoData(
+          new Explanation(Reason.SourceNotFound, Problem.summary(missing.problems())),
+          missing.secretGone());
+    }
+    List<Problem> problems = ((Composition.Unfit) composition).problems();
+    return new Reading.NoData(new Explanation(Reason.Invalid, Problem.summary(problems)), false);
+  }
+
+  /** The sources of one reading, so far. */
+  private final class Sources {
+    final Map<Place, SecretData> found = new HashMap<>();
+    final Map<Place, ResourceVersion> versions = new HashMap<>();
+    final List<Problem> ownCopies = new ArrayList<>();
+    long held;
+
+    private final String reader;
+    private final ByteBudget.Share share;
+    private @Nullable NotYet noRoom;
+
+    Sources(String reader, ByteBudget.Share share, long held) {
+      this.reader = reader;
+      this.share = share;
+      this.held = held;
+    }
+
+    void read(Source source) throws ApiFailure, NotYet {
+      Place place = source.place();
+      if (found.containsKey(place)) {
+        return;
+      }
+      Map<String, byte[]> values = new HashMap<>();
+      Optional<JsonNode> metadata =
+          api.find(Request.get(Paths.secret(place)), json -> readSecret(json, values));
+      if (noRoom != null) {
+        throw noRoom;
+      }
+      if (metadata.isPresent()) {
+        found.put(place, new SecretData(values));
+        versions.put(place, ResourceVersion.ofMetadata(metadata.get()));
+        if (reader.equals(Marks.ownerOf(metadata.get()))) {
+          ownCopies.add(ClusterSecretParser.ownCopy(source));
+        }
+      }
+    }
+
+    /** Returns its metadata. */
+    private JsonNode readSecret(JsonParser json, Map<String, byte[]> values) throws IOException {
+      JsonNode metadata = MissingNode.getInstance();
+      for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
+        json.nextToken();
+        if (field.equals("metadata")) {
+          metadata = Api.TREE.read(json);
+        } else if (field.equals("data") && json.isExpectedStartObjectToken()) {
+          for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
+            boolean empty = json.nextToken() != JsonToken.VALUE_STRING;
+            hold(key, empty ? new byte[0] : json.getBinaryValue(), values);
+          }
+        } else {
+          json.skipChildren();
+        }
+      }
+      return metadata;
+    }
+
+    /** Without room it goes on counting, so that the next attempt asks for the whole source. */
+    private void hold(String key, byte[] value, Map<String, byte[]> values) {
+      // A key takes memory in each map that it passes through.
+      held += value.length + key.length() + 2L * Manifest.ENTRY_BYTES;
+      if (noRoom == null) {
+        try {
+          share.growTo(need(held));
+          values.put(key, value);
+        } catch (NotYet wait) {
+          noRoom = wait;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.clustersecret.controller.trigger;
+
+import io.clustersecret.controller.outcome.CopyKey;
+import org.jspecify.annotations.Nullable;
+
+/** A key to queue, and how soon. */
+public sealed interface Task {
+  record Replan(String clusterSecret) implements Task {}
+
+  /** {@code urgent} for one namespace's own news; a ClusterSecret's may concern thousands. */
+  record SyncCopy(CopyKey key, boolean urgent) implements Task {}
+
+  /** Someone else changed or deleted the copy; {@code editor} is their field manager. */
+  record Repair(CopyKey key, @Nullable String editor) implements Task {}
+
+  record CheckFinalizer(String namespace, When when) implements Task {}
+
+  record Report(String clusterSecret) implements Task {}
+
+  record ClearKopf(String clusterSecret) implements Task {}
+
+  enum When {
+    /** The namespace's deletion is waiting. */
+    AT_ONCE,
+    AFTER_THE_COPIES,
+    /** A copy that is being recreated or repaired is gone for a moment. */
+    ONCE_SETTLED
+  }
+}

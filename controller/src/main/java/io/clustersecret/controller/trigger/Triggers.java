@@ -1,0 +1,210 @@
+package io.clustersecret.controller.trigger;
+
+import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.Change;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.outcome.Outcomes;
+import io.clustersecret.controller.takeover.KopfLeftovers;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Maps a change to the keys that it can affect, and to no others. It only reads the caches and the
+ * outcomes.
+ */
+public final class Triggers {
+  private final Caches caches;
+  private final Outcomes outcomes;
+  private final BiPredicate<Outline, String> mayMatchName;
+
+  /** {@code mayMatchName} may answer true without trying the patterns. */
+  public Triggers(Caches caches, Outcomes outcomes, BiPredicate<Outline, String> mayMatchName) {
+    this.caches = caches;
+    this.outcomes = outcomes;
+    this.mayMatchName = mayMatchName;
+  }
+
+  public List<Task> of(Change change) {
+    List<Task> tasks = new ArrayList<>();
+    if (change instanceof Change.OfSecret secret) {
+      secret(secret, tasks);
+    } else if (change instanceof Change.OfNamespace namespace) {
+      namespace(namespace, tasks);
+    } else if (change instanceof Change.OfClusterSecret clusterSecret) {
+      clusterSecret(clusterSecret, tasks);
+    } else {
+      account((Change.OfAccount) change, tasks);
+    }
+    return tasks;
+  }
+
+  private void clusterSecret(Change.OfClusterSecret change, List<Task> tasks) {
+    String name = change.name();
+    Definition before = change.before();
+    Definition after = change.after();
+    if (after != null && KopfLeftovers.areOn(after)) {
+      tasks.add(new Task.ClearKopf(name));
+    }
+    tasks.add(new Task.Report(name));
+    if (!change.isNewRevision()) {
+      return;
+    }
+    tasks.add(new Task.Replan(name));
+    // Being somebody's source protects a Secret from Replace, and frees its namespace's finalizer.
+    Set<Place> read = before == null ? Set.of() : before.sources();
+    Set<Place> reads = after == null ? Set.of() : after.sources();
+    Stream.concat(read.stream(), reads.stream())
+        .filter(source -> read.contains(source) != reads.contains(source))
+        .forEach(source -> protectionChanged(source, name, tasks));
+    if (before == null || after == null) {
+      // So does being the copy of a ClusterSecret that exists.
+      List<String> copyNames = caches.secrets().copyNames(name);
+      for (String namespace : outcomes.namespacesOf(name)) {
+        copyNames.forEach(copy -> protectionChanged(new Place(namespace, copy), name, tasks));
+      }
+    }
+  }
+
+  private void protectionChanged(Place place, String by, List<Task> tasks) {
+    tasks.add(checkFinalizer(place.namespace(), Task.When.AFTER_THE_COPIES));
+    for (CopyKey key : wanting(place)) {
+      if (!key.clusterSecret().equals(by)) {
+        tasks.add(new Task.SyncCopy(key, false));
+      }
+    }
+  }
+
+  private void namespace(Change.OfNamespace change, List<Task> tasks) {
+    String name = change.name();
+    NamespaceView before = change.before();
+    NamespaceView after = change.after();
+    if (after != null) {
+      tasks.add(checkFinalizer(name, Task.When.AFTER_THE_COPIES));
+    }
+    Set<String> concerned = new LinkedHashSet<>();
+    boolean cyclesMayChange = true;
+    if (before == null
+        || after == null
+        || !before.uid().equals(after.uid())
+        || before.phase() != after.phase()) {
+      concerned.addAll(outcomes.clusterSecretsIn(name));
+      if (after != null) {
+        // The watch of Secrets may have told of its copies first.
+        concerned.addAll(caches.ownersIn(name));
+        selecting(outline -> !after.isTerminating() && admits(outline, after), name, concerned);
+      }
+    } else if (!before.labels().equals(after.labels())
+        || !before.exclusions().equals(after.exclusions())) {
+      selecting(outline -> admits(outline, before) != admits(outline, after), name, concerned);
+      cyclesMayChange = !concerned.isEmpty();
+    } else {
+      return;
+    }
+    concerned.forEach(each -> tasks.add(new Task.SyncCopy(new CopyKey(each, name), true)));
+    if (cyclesMayChange) {
+      // Whether another ClusterSecret writes a source here depends on what it selects.
+      for (Place source : caches.interests().sources()) {
+        if (source.namespace().equals(name)
+            && !caches.interests().writersOf(source.name()).isEmpty()) {
+          replanReaders(source, tasks);
+        }
+      }
+    }
+  }
+
+  /** Adds the ClusterSecrets that pass the cheap test, and whose patterns may take the name. */
+  private void selecting(Predicate<Outline> cheapTest, String namespace, Set<String> into) {
+    for (Definition definition : caches.clusterSecrets().values()) {
+      Outline outline = definition.outline();
+      if (outline != null && cheapTest.test(outline) && mayMatchName.test(outline, namespace)) {
+        into.add(definition.name());
+      }
+    }
+  }
+
+  private static boolean admits(Outline outline, NamespaceView namespace) {
+    return outline.selection().objectionToMetadata(outline.name(), namespace) == null;
+  }
+
+  private void secret(Change.OfSecret change, List<Task> tasks) {
+    Place place = change.place();
+    SecretRecord before = change.before();
+    SecretRecord after = change.after();
+    replanReaders(place, tasks);
+    String was = before == null ? null : before.marks().owner();
+    String is = after == null ? null : after.marks().owner();
+    boolean sameOwner = Objects.equals(was, is);
+    if (change.byUs() && is != null && sameOwner) {
+      if (!Objects.equals(referenceOf(before), referenceOf(after))) {
+        tasks.add(checkFinalizer(place.namespace(), Task.When.AFTER_THE_COPIES));
+      }
+      return;
+    }
+    // The worker that wrote it looks again by itself.
+    String writer = !change.byUs() ? null : is != null ? is : was;
+    Set<CopyKey> concerned = new LinkedHashSet<>(wanting(place));
+    Stream.of(was, is)
+        .filter(Objects::nonNull)
+        .forEach(owner -> concerned.add(new CopyKey(owner, place.namespace())));
+    for (CopyKey key : concerned) {
+      if (!change.byUs() && key.clusterSecret().equals(was)) {
+        tasks.add(new Task.Repair(key, after == null ? null : after.marks().editor()));
+      } else if (!key.clusterSecret().equals(writer)) {
+        tasks.add(new Task.SyncCopy(key, true));
+      }
+    }
+    if (is != null || was != null) {
+      Task.When when = is != null ? Task.When.AFTER_THE_COPIES : Task.When.ONCE_SETTLED;
+      tasks.add(checkFinalizer(place.namespace(), when));
+    }
+  }
+
+  private void account(Change.OfAccount change, List<Task> tasks) {
+    Set<String> concerned = new LinkedHashSet<>();
+    Stream.of(change.before(), change.after())
+        .filter(Objects::nonNull)
+        .forEach(account -> concerned.addAll(account.owners()));
+    for (String name : caches.interests().withPullSecrets()) {
+      if (outcomes.isInvolved(new CopyKey(name, change.namespace()))) {
+        concerned.add(name);
+      }
+    }
+    concerned.forEach(
+        name -> tasks.add(new Task.SyncCopy(new CopyKey(name, change.namespace()), true)));
+  }
+
+  /** The pairs that have or want a copy at this place. */
+  private List<CopyKey> wanting(Place place) {
+    return caches.interests().writersOf(place.name()).stream()
+        .map(writer -> new CopyKey(writer, place.namespace()))
+        .filter(outcomes::isInvolved)
+        .toList();
+  }
+
+  private void replanReaders(Place source, List<Task> tasks) {
+    caches.interests().readersOf(source).forEach(reader -> tasks.add(new Task.Replan(reader)));
+  }
+
+  private Task checkFinalizer(String name, Task.When usually) {
+    KnownNamespace namespace = caches.namespaces().get(name);
+    boolean waits = namespace != null && namespace.view().isTerminating();
+    return new Task.CheckFinalizer(name, waits ? Task.When.AT_ONCE : usually);
+  }
+
+  private static @Nullable String referenceOf(@Nullable SecretRecord secret) {
+    return secret == null ? null : secret.marks().referenceUid();
+  }
+}

@@ -1,0 +1,79 @@
+package io.clustersecret.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ConfirmationTest extends TermRig {
+  private static final String CONFIRM = "GET " + Paths.clusterSecret("db");
+
+  @BeforeEach
+  void deliver() {
+    namespaces("a", "b", "c");
+    apply("db", TOKEN);
+    apply("other", TOKEN);
+    settle();
+    sent("");
+  }
+
+  @Test
+  void oneReadServesAWholeRollout() {
+    apply("db", "stringData: {token: 'two'}");
+    run();
+
+    assertThat(sent(""))
+        .containsExactly(
+            "GET clustersecrets/db",
+            "PATCH a/secrets/db",
+            "PATCH b/secrets/db",
+            "PATCH c/secrets/db");
+  }
+
+  @Test
+  void aNamespaceGetsNoCopyFromARevisionThatIsNoLongerStored() {
+    ObjectNode narrowed = applyUnseen("db", TOKEN + ", avoidNamespaces: ['late']");
+    namespaces("late");
+    runFor(Duration.ofMillis(2500));
+    assertThat(sent("GET")).filteredOn(request -> request.endsWith("/db")).hasSize(3);
+
+    caches.clusterSecrets().put(narrowed);
+    settle();
+
+    assertThat(token("late", "db")).isNull();
+    assertThat(ready("db")).isEqualTo("Synced: 3 of 3 namespaces synced");
+  }
+
+  @Test
+  void aSilentReadHoldsOneWorkerAndNoOtherClusterSecret() {
+    List<String> added = IntStream.range(0, 16).mapToObj(i -> "new-" + i).toList();
+    api.once(
+        CONFIRM,
+        () -> {
+          added.forEach(this::namespaces);
+          run();
+          assertThat(added)
+              .allMatch(name -> token(name, "other") != null && token(name, "db") == null);
+        });
+
+    deleteSecret("a", "db");
+    run();
+
+    assertThat(added).allMatch(name -> token(name, "db") != null);
+  }
+
+  @Test
+  void aFailedReadAnswersForTheKeysBehindIt() {
+    api.always(CONFIRM, ApiFailure.Reason.ServerError);
+    apply("db", "stringData: {token: 'two'}");
+    run();
+
+    assertThat(sent("")).containsExactly("GET clustersecrets/db");
+  }
+}

@@ -1,0 +1,139 @@
+package io.clustersecret.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Request;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class PlanningTest extends TermRig {
+  private static final String REVOCABLE =
+      "matchNamespace: ['team'], missingSourcePolicy: 'Delete', " + Manifests.source("home", "src");
+
+  @BeforeEach
+  void deliver() {
+    namespaces("home", "team");
+    putSecret("home", "src", "one");
+    apply("db", REVOCABLE);
+    settle();
+    assertThat(token("team", "db")).isEqualTo("one");
+  }
+
+  @Test
+  void aSourceMustStayGoneForTwoSecondsBeforeItsCopiesAreRevoked() {
+    deleteSecret("home", "src");
+    assertRevokedAfterTwoSeconds();
+  }
+
+  @Test
+  void anAbsenceDoesNotCountAcrossAFailedRead() {
+    deleteSecret("home", "src");
+    run();
+    api.always("GET /api/v1/namespaces/home", ApiFailure.Reason.ServerError);
+    runFor(Duration.ofSeconds(3));
+    assertThat(ready("db")).isEqualTo("Syncing: cannot read a source: scripted ServerError");
+
+    api.endFaults();
+    apply("db", REVOCABLE);
+    assertRevokedAfterTwoSeconds();
+  }
+
+  @Test
+  void norAcrossAnInvalidRevision() {
+    deleteSecret("home", "src");
+    run();
+    apply("db", REVOCABLE + ", oops: 1");
+    runFor(Duration.ofSeconds(3));
+
+    apply("db", REVOCABLE);
+    assertRevokedAfterTwoSeconds();
+  }
+
+  @Test
+  void norForAnotherSource() {
+    deleteSecret("home", "src");
+    runFor(Duration.ofMillis(1500));
+
+    apply("db", REVOCABLE.replace("src", "other"));
+    assertRevokedAfterTwoSeconds();
+  }
+
+  @Test
+  void norForASuccessorOfTheSameName() {
+    deleteSecret("home", "src");
+    runFor(Duration.ofMillis(1500));
+
+    deleteClusterSecret("db");
+    apply("db", REVOCABLE);
+    assertRevokedAfterTwoSeconds();
+  }
+
+  @Test
+  void aSourceThatCannotBeReadStillLetsANamespaceOptOut() {
+    api.always("GET /api/v1/namespaces/home", ApiFailure.Reason.ServerError);
+    putSecret("home", "src", "two");
+    run();
+
+    namespace("team", ", annotations: {'clustersecret.io/exclude': '*'}");
+    run();
+
+    assertThat(token("team", "db")).isNull();
+  }
+
+  @Test
+  void namespacesThatCannotBeListedShowInStatusAndRevokeNothingUntilTheyCan() {
+    listFailure = new ApiFailure(ApiFailure.Reason.Forbidden, "403");
+    apply("db", REVOCABLE.replace("['team']", "[]"));
+    settle();
+    assertThat(ready("db")).isEqualTo("Syncing: cannot list the namespaces: 403");
+    assertThat(token("team", "db")).isEqualTo("one");
+
+    listFailure = null;
+    runFor(Duration.ofSeconds(11));
+
+    assertThat(ready("db")).isEqualTo("Synced: 0 of 0 namespaces synced");
+    assertThat(token("team", "db")).isNull();
+  }
+
+  @Test
+  void aNewVersionOfASourceWithTheSameBytesWritesOnlyStatus() {
+    sent("");
+    putSecret("home", "src", "one");
+    settle();
+
+    assertThat(sent("")).containsExactly("GET home/secrets/src", "PATCH clustersecrets/db/status");
+    assertThat(status("db").at("/sourceVersions/home~1src"))
+        .isEqualTo(secret("home", "src").at("/metadata/resourceVersion"));
+  }
+
+  @Test
+  void valuesPastTheBudgetAreReadAgainWhenANamespaceNeedsThem() {
+    String large = "x".repeat(1_000_000);
+    for (int i = 0; i < 8; i++) {
+      apply(
+          "large-" + i,
+          "matchNamespace: ['late'], stringData: {token: '%s%d'}".formatted(large, i));
+    }
+    settle();
+    sent("");
+
+    namespaces("late");
+    settle();
+
+    assertThat(api.requests)
+        .as("whole reads of the ClusterSecrets whose values were dropped")
+        .anyMatch(request -> !request.isWrite() && request.accept().equals(Request.JSON));
+    for (int i = 0; i < 8; i++) {
+      assertThat((large + i).equals(token("late", "large-" + i))).isTrue();
+    }
+  }
+
+  private void assertRevokedAfterTwoSeconds() {
+    runFor(Duration.ofMillis(1950));
+    assertThat(token("team", "db")).isEqualTo("one");
+    runFor(Duration.ofMillis(50));
+    assertThat(token("team", "db")).isNull();
+  }
+}

@@ -1,0 +1,83 @@
+package io.clustersecret.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ReportingTest extends TermRig {
+  @BeforeEach
+  void deliver() {
+    namespaces("a", "b");
+    apply("db", TOKEN);
+    settle();
+  }
+
+  @Test
+  void aSuccessorOfTheSameNameGetsAnEventOfItsOwn() {
+    apply("db", TOKEN + ", suspend: true");
+    settle();
+    sent("");
+
+    deleteClusterSecret("db");
+    apply("db", TOKEN + ", suspend: true");
+    settle();
+
+    assertThat(sent("/events")).containsExactly("POST default/events");
+  }
+
+  @Test
+  void statusIsWrittenAtMostOnceASecondAndEndsWithTheLastChange() {
+    sent("");
+    for (int i = 0; i < 60; i++) {
+      namespaces("new-" + i);
+      runFor(Duration.ofMillis(50));
+    }
+    settle();
+
+    assertThat(sent("/status")).hasSizeBetween(3, 4);
+    assertThat(ready("db")).isEqualTo("Synced: 62 of 62 namespaces synced");
+  }
+
+  @Test
+  void aWriteThatHangsIsCountedAsPending() {
+    api.once(
+        "POST /api/v1/namespaces/slow",
+        () -> {
+          settle();
+          assertThat(ready("db")).isEqualTo("Syncing: 2 of 3 namespaces synced");
+        });
+    namespaces("slow");
+    settle();
+
+    assertThat(ready("db")).isEqualTo("Synced: 3 of 3 namespaces synced");
+  }
+
+  @Test
+  void aSuspendedClusterSecretCountsTheCopiesThatAreRight() {
+    apply("db", TOKEN + ", suspend: true");
+    deleteSecret("a", "db");
+    settle();
+
+    assertThat(List.of("matched", "synced"))
+        .map(count -> status("db").path(count).asInt())
+        .containsExactly(2, 1);
+  }
+
+  @Test
+  void aDeletedClusterSecretLeavesNoMetricAndNoWork() {
+    deleteClusterSecret("db");
+    settle();
+
+    assertThat(token("a", "db")).isNull();
+    assertThat(
+            registry.getSampleValue(
+                "clustersecret_ready", new String[] {"clustersecret"}, new String[] {"db"}))
+        .isNull();
+    sent("");
+    runFor(Duration.ofMinutes(1));
+    assertThat(sent("")).isEmpty();
+  }
+}

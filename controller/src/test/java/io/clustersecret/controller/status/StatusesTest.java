@@ -1,0 +1,110 @@
+package io.clustersecret.controller.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.rules.ClusterSecretParser;
+import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.Manifests;
+import io.clustersecret.controller.cache.Revision;
+import io.clustersecret.controller.outcome.Outcome;
+import io.clustersecret.controller.outcome.Tally;
+import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.source.CopyBody;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class StatusesTest {
+  private static final Instant NOON = Instant.parse("2030-01-01T12:00:00Z");
+
+  private final Map<String, Outcome> outcomes = new HashMap<>();
+
+  @Test
+  void aStatusThatWasStoredAndReadBackIsNotWrittenAgain() throws IOException {
+    byte[] object = Json.bytes(Map.of("status", status("7", ClusterSecretStatus.NONE, NOON)));
+    ClusterSecretStatus stored = ClusterSecretStatus.of(Json.MAPPER.readTree(object));
+
+    assertThat(status("7", stored, NOON.plusSeconds(60))).isEqualTo(stored);
+  }
+
+  @Test
+  void thePythonOperatorsStatusCountsAsNone() {
+    assertThat(ClusterSecretStatus.of(Manifests.json("status: {create_fn: {syncedns: ['a']}}")))
+        .isEqualTo(ClusterSecretStatus.NONE);
+  }
+
+  @Test
+  void aSourcesVersionShowsOnlyOnceItsRolloutIsOver() {
+    ClusterSecretStatus before = status("7", ClusterSecretStatus.NONE, NOON);
+    outcomes.put("a", new Outcome(Outcome.State.PENDING, null, true, true, false));
+    ClusterSecretStatus during = status("8", before, NOON.plusSeconds(1));
+    outcomes.put("a", new Outcome(Outcome.State.SYNCED, null, true, true, false));
+    ClusterSecretStatus after = status("8", during, NOON.plusSeconds(2));
+
+    assertThat(List.of(before, during, after))
+        .map(
+            s ->
+                s.conditions().get(0).getReason()
+                    + " "
+                    + s.sourceVersions().get("home/db")
+                    + " "
+                    + s.lastSyncTime())
+        .containsExactly(
+            "Synced 7 2030-01-01T12:00:00Z",
+            "Syncing 7 2030-01-01T12:00:00Z",
+            "Synced 8 2030-01-01T12:00:02Z");
+  }
+
+  @Test
+  void allFailuresAreCountedAndTheFirstTwentyListed() {
+    IntStream.range(10, 40)
+        .forEach(i -> fail("n" + i, i == 39 ? Reason.WriteFailed : Reason.Conflict));
+
+    ClusterSecretStatus status = status("7", ClusterSecretStatus.NONE, NOON);
+
+    assertThat(status.failed()).isEqualTo(30);
+    assertThat(status.failures())
+        .map(ClusterSecretStatus.Failure::namespace)
+        .hasSize(20)
+        .startsWith("n10")
+        .endsWith("n29");
+    assertThat(status.conditions().get(0).getMessage())
+        .isEqualTo("0 of 30 namespaces synced; n39: why (and 29 more)");
+  }
+
+  private void fail(String namespace, Reason reason) {
+    outcomes.put(
+        namespace,
+        new Outcome(Outcome.State.FAILED, new Explanation(reason, "why"), true, true, false));
+  }
+
+  private ClusterSecretStatus status(
+      String sourceVersion, ClusterSecretStatus stored, Instant now) {
+    ObjectNode manifest = Manifests.clusterSecret("db", "data: {}");
+    ClusterSecret valid = ClusterSecretParser.parse(manifest, Settings.DEFAULT).valid();
+    Supply supply = new Supply.Available(new CopyBody(valid, SecretData.EMPTY).payload());
+    Planned planned =
+        new Planned(
+            Plan.of(valid.outline(), "uid", supply),
+            Revision.of(manifest, Settings.DEFAULT),
+            Moment.now(),
+            Map.of("home/db", sourceVersion),
+            List.of(),
+            Map.of());
+    return Statuses.next(planned, Tally.of(planned, outcomes), stored, now);
+  }
+}

@@ -1,0 +1,67 @@
+package io.clustersecret.webhook.server;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/** Memory for the bodies of large requests. Those that find none wait their turn, unread. */
+final class Room {
+  /** A place in the line, and then a part of the room. */
+  final class Ticket implements AutoCloseable {
+    private final int bytes;
+    private final Runnable onGranted;
+    private boolean granted;
+
+    private Ticket(int bytes, Runnable onGranted) {
+      this.bytes = bytes;
+      this.onGranted = onGranted;
+    }
+
+    boolean isGranted() {
+      synchronized (Room.this) {
+        return granted;
+      }
+    }
+
+    /** Leaves the line, or gives the bytes back. */
+    @Override
+    public void close() {
+      List<Ticket> next;
+      synchronized (Room.this) {
+        line.remove(this);
+        free += granted ? bytes : 0;
+        granted = false;
+        next = grant();
+      }
+      next.forEach(ticket -> ticket.onGranted.run());
+    }
+  }
+
+  private final Deque<Ticket> line = new ArrayDeque<>();
+  private int free;
+
+  Room(int bytes) {
+    free = bytes;
+  }
+
+  /** {@code onGranted} runs later, on another request's thread, unless it is granted at once. */
+  synchronized Ticket ask(int bytes, Runnable onGranted) {
+    Ticket ticket = new Ticket(bytes, onGranted);
+    line.add(ticket);
+    // Whoever is ahead in the line did not fit before, so only this ticket can be granted now.
+    grant();
+    return ticket;
+  }
+
+  private List<Ticket> grant() {
+    List<Ticket> granted = new ArrayList<>();
+    while (!line.isEmpty() && line.element().bytes <= free) {
+      Ticket ticket = line.remove();
+      free -= ticket.bytes;
+      ticket.granted = true;
+      granted.add(ticket);
+    }
+    return granted;
+  }
+}
