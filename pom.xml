@@ -326,6 +326,20 @@
       </properties>
     </profile>
     <profile>
+      <!-- The tests of the tooling, of real lifetimes and of heavy loads, in place of all others. -->
+      <id>long</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- Builds the images, and runs the chart's tests with real Pods in place of all others. -->
       <id>pods</id>
       <build>

@@ -20,13 +20,15 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        tests: [sandbox, pods]
+        tests: [sandbox, long, pods]
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # A long test builds the released commit.
+          fetch-depth: 0
       - uses: actions/setup-java@v4
         with:
           distribution: temurin
@@ -37,6 +39,8 @@ jobs:
           init-shell: none
       - if: matrix.tests == 'sandbox'
         run: mvn verify
+      - if: matrix.tests == 'long'
+        run: mvn verify -Dquick -Plong
       - if: matrix.tests == 'pods'
         uses: helm/kind-action@v1
         with:

@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
@@ -34,6 +36,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 
 /** A fresh sandbox with many namespaces, and the things that a measurement does to it. */
@@ -41,7 +45,7 @@ final class Bench implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofMinutes(10);
   static final int KIB = 1024;
   private static final int WRITERS = 32;
-  private static final String CONFIGURATION =
+  static final String CONFIGURATION =
       "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/clustersecret-webhook";
 
   final Sandbox sandbox;
@@ -91,7 +95,7 @@ final class Bench implements AutoCloseable {
     return clusterSecret;
   }
 
-  private static ObjectNode object(String apiVersion, String kind, String name) {
+  static ObjectNode object(String apiVersion, String kind, String name) {
     ObjectNode object = Json.object().put("apiVersion", apiVersion).put("kind", kind);
     object.putObject("metadata").put("name", name);
     return object;
@@ -106,6 +110,10 @@ final class Bench implements AutoCloseable {
 
   /** Sends the requests as plainly as can be: 32 at a time, with each reply skipped over. */
   void inParallel(int count, IntFunction<Request> request) throws Exception {
+    inParallel(WRITERS, count, request);
+  }
+
+  void inParallel(int atOnce, int count, IntFunction<Request> request) throws Exception {
     AtomicInteger next = new AtomicInteger();
     Callable<Void> writer =
         () -> {
@@ -114,9 +122,9 @@ final class Bench implements AutoCloseable {
           }
           return null;
         };
-    ExecutorService writers = Executors.newFixedThreadPool(WRITERS);
+    ExecutorService writers = Executors.newFixedThreadPool(atOnce);
     try {
-      for (Future<Void> done : writers.invokeAll(Collections.nCopies(WRITERS, writer))) {
+      for (Future<Void> done : writers.invokeAll(Collections.nCopies(atOnce, writer))) {
         done.get();
       }
     } finally {
@@ -126,6 +134,18 @@ final class Bench implements AutoCloseable {
 
   void create(String clusterSecret, String value) throws ApiFailure {
     api.send(Request.post(Paths.CLUSTER_SECRETS, clusterSecret(clusterSecret, value)));
+  }
+
+  /** A ClusterSecret for the namespaces of these numbers. */
+  static Request newClusterSecret(String name, String value, int... namespaces) {
+    ObjectNode clusterSecret = clusterSecret(name, value);
+    ArrayNode patterns = clusterSecret.putArray("matchNamespace");
+    IntStream.of(namespaces).forEach(index -> patterns.add(namespace(index) + "$"));
+    return Request.post(Paths.CLUSTER_SECRETS, clusterSecret).metadataOnly();
+  }
+
+  void delete(String path) throws ApiFailure {
+    api.send(new Request("DELETE", path, Request.JSON, Request.JSON, List.of()));
   }
 
   void rotate(String clusterSecret, String value) throws ApiFailure {
@@ -145,7 +165,38 @@ final class Bench implements AutoCloseable {
 
   /** Waits until a newly started controller has judged every copy of this many ClusterSecrets. */
   void awaitJudged(int clusterSecrets) {
-    await(() -> sandbox.controller().metrics().sum("clustersecret_ready") == clusterSecrets);
+    // Seldom, since a scrape of thousands of ClusterSecrets takes CPU from the controller.
+    Awaitility.await()
+        .pollInterval(Duration.ofMillis(200L + clusterSecrets / 2))
+        .atMost(PATIENCE)
+        .until(() -> sandbox.controller().metrics().sum("clustersecret_ready") == clusterSecrets);
+  }
+
+  /** Waits until the controller has put its finalizer on this many namespaces. */
+  void awaitFinalizers(int count) {
+    await(
+        () ->
+            sandbox
+                    .controller()
+                    .metrics()
+                    .sum("clustersecret_writes_total", "action", "finalizer", "result", "success")
+                >= count);
+  }
+
+  /** The requests for what the product reads and writes, without watches and the Lease. */
+  long requestsSince(ApiRequests before) {
+    ApiRequests made = requests().since(before);
+    return Stream.of(
+            "secrets",
+            "namespaces",
+            "serviceaccounts",
+            "clustersecrets",
+            "clustersecrets/status",
+            "events",
+            "validatingwebhookconfigurations",
+            "mutatingwebhookconfigurations")
+        .mapToLong(kind -> made.writes(kind) + made.count("GET", kind) + made.count("LIST", kind))
+        .sum();
   }
 
   /** Takes the guard out of the webhook configuration, and waits until it is no longer called. */

@@ -20,7 +20,10 @@ public final class BenchmarkCommand implements Callable<Integer> {
   enum Part {
     SPEED,
     SCALE,
-    LARGE
+    LARGE,
+    MANY,
+    HEAVY,
+    REFUSED
   }
 
   @Option(
@@ -32,19 +35,22 @@ public final class BenchmarkCommand implements Callable<Integer> {
   @Option(
       names = "--namespaces",
       description =
-          "For the part speed; scale has ten times as many, and large half. Default 1000.")
+          "For speed and refused; scale has ten times as many, many five times, and large and heavy half. Default 1000.")
   int namespaces = 1000;
 
   @Option(names = "--runs", description = "Runs for each median. Default 5.")
   int runs = 5;
 
-  @Option(names = "--rest", description = "How long to count requests at rest. Default 60s.")
+  @Option(
+      names = "--rest",
+      description =
+          "How long to count requests at rest, and to wait before counting retries. Default 60s.")
   Duration rest = Duration.ofMinutes(1);
 
   @Option(
       names = "--parts",
       split = ",",
-      description = "Some of speed, scale, large. Default: all.")
+      description = "Some of speed, scale, large, many, heavy, refused. Default: all.")
   List<Part> parts = List.of(Part.values());
 
   public static void main(String[] arguments) {
@@ -60,13 +66,15 @@ public final class BenchmarkCommand implements Callable<Integer> {
     Report report = new Report(System.out::println);
     Samples rotation = null;
     if (parts.contains(Part.SPEED)) {
-      try (Bench bench = new Bench(dir.resolve("speed"), namespaces)) {
-        rotation = new SpeedPart(bench, report, runs).run(rest);
+      try (Bench bench = new Bench(dir.resolve("speed"), namespaces);
+          Floor floor = new Floor(dir.resolve("floor"), namespaces)) {
+        rotation = new SpeedPart(bench, floor, report, runs).run(rest);
       }
     }
     if (parts.contains(Part.SCALE)) {
-      try (Bench bench = new Bench(dir.resolve("scale"), 10 * namespaces)) {
-        Samples tenfold = ScalePart.manyNamespaces(bench, report, runs);
+      try (Bench bench = new Bench(dir.resolve("scale"), 10 * namespaces);
+          Floor floor = new Floor(dir.resolve("floor"), 10 * namespaces)) {
+        Samples tenfold = ScalePart.manyNamespaces(bench, floor, report, runs);
         if (rotation != null) {
           report.ratio("rotation, 10× the namespaces", tenfold, rotation, 12);
         }
@@ -75,6 +83,21 @@ public final class BenchmarkCommand implements Callable<Integer> {
     if (parts.contains(Part.LARGE)) {
       try (Bench bench = new Bench(dir.resolve("large"), namespaces / 2)) {
         LargePart.run(bench, report);
+      }
+    }
+    if (parts.contains(Part.MANY)) {
+      try (Bench bench = new Bench(dir.resolve("many"), 5 * namespaces)) {
+        LoadParts.manyClusterSecrets(bench, report, runs);
+      }
+    }
+    if (parts.contains(Part.HEAVY)) {
+      try (Bench bench = new Bench(dir.resolve("heavy"), namespaces / 2)) {
+        LoadParts.heavyClusterSecrets(bench, report, runs);
+      }
+    }
+    if (parts.contains(Part.REFUSED)) {
+      try (Bench bench = new Bench(dir.resolve("refused"), namespaces)) {
+        LoadParts.refusingNamespaces(bench, report, rest);
       }
     }
     return 0;

@@ -12,26 +12,21 @@ final class ScalePart {
   private ScalePart() {}
 
   /** Returns the times of a rotation. */
-  static Samples manyNamespaces(Bench bench, Report report, int runs) throws Exception {
+  static Samples manyNamespaces(Bench bench, Floor floor, Report report, int runs)
+      throws Exception {
     String size = ", " + bench.namespaces + " namespaces";
-    FanOut.floorCreate(bench, FanOut.FLOOR);
 
     bench.sandbox.up();
     String name = "token-0";
     bench.create(name, bench.value(Bench.KIB));
-    Bench.await(
-        () ->
-            bench
-                    .sandbox
-                    .controller()
-                    .metrics()
-                    .sum("clustersecret_writes_total", "action", "finalizer", "result", "success")
-                >= bench.namespaces);
-    FanOut.Comparison rotation = FanOut.rotation(bench, name, runs);
-    report.ratio("rotation" + size, rotation, 2);
+    bench.awaitFinalizers(bench.namespaces);
+    FanOut.Comparison rotation = FanOut.rotation(bench, floor, name, runs);
+    report.ratio("rotation" + size, rotation, 1.5);
     bench.switchGuardOff();
-    report.ratio("rotation with the guard off" + size, FanOut.rotation(bench, name, runs), 1.5);
+    report.ratio(
+        "rotation with the guard off" + size, FanOut.rotation(bench, floor, name, runs), 1.5);
     bench.switchGuardOn();
+    floor.close();
     report.latency(
         "a new namespace during a rotation" + size, duringRotation(bench, name, 2 * runs + 1), 150);
 

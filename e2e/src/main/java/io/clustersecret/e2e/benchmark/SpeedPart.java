@@ -10,7 +10,6 @@ import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.e2e.sandbox.ApiRequests;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -21,10 +20,12 @@ final class SpeedPart {
   private static final String NAME = "token";
 
   private final Bench bench;
+  private final Floor floor;
   private final Report report;
   private final int runs;
 
-  SpeedPart(Bench bench, Report report, int runs) {
+  SpeedPart(Bench bench, Floor floor, Report report, int runs) {
+    this.floor = floor;
     this.bench = bench;
     this.report = report;
     this.runs = runs;
@@ -33,20 +34,22 @@ final class SpeedPart {
   /** Returns the times of a rotation. */
   Samples run(Duration rest) throws Exception {
     String size = ", " + bench.namespaces + " namespaces";
-    FanOut.floorCreate(bench, FanOut.FLOOR);
 
     bench.sandbox.up();
     firstFanOut();
     bench.create(NAME, bench.value(Bench.KIB));
     bench.awaitReady(NAME);
+    // The last cold controller has set them, released them, and now sets them again.
+    bench.awaitFinalizers(3 * bench.namespaces);
     ApiRequests before = bench.requests();
-    FanOut.Comparison rotation = FanOut.rotation(bench, NAME, runs);
+    FanOut.Comparison rotation = FanOut.rotation(bench, floor, NAME, runs);
     bench.awaitReady(NAME);
-    report.ratio("rotation" + size, rotation, 2);
+    report.ratio("rotation" + size, rotation, 1.5);
     requests(bench.requests().since(before), (runs + 1L) * bench.namespaces, rest);
     reviews();
     bench.switchGuardOff();
-    report.ratio("rotation with the guard off" + size, FanOut.rotation(bench, NAME, runs), 1.5);
+    report.ratio(
+        "rotation with the guard off" + size, FanOut.rotation(bench, floor, NAME, runs), 1.5);
     bench.switchGuardOn();
     latencies();
 
@@ -60,6 +63,7 @@ final class SpeedPart {
     Samples controllerStart = new Samples();
     Samples webhookStart = new Samples();
     FanOut.Comparison fanOut = new FanOut.Comparison();
+    FanOut.Comparison withFinalizers = new FanOut.Comparison();
     AtomicInteger finalized = new AtomicInteger();
     AtomicLong lastFinalized = new AtomicLong();
     Cache<Boolean> finalizers =
@@ -76,7 +80,7 @@ final class SpeedPart {
       namespaces.start();
       namespaces.awaitSynced();
       for (int run = 0; run < runs; run++) {
-        double floor = FanOut.floorCreate(bench, FanOut.FLOOR + "-" + run);
+        double plain = floor.create("floor-" + run);
         webhookStart.add(bench.restart(bench.sandbox.webhook()));
         controllerStart.add(bench.restart(bench.sandbox.controller()));
         Bench.await(() -> bench.sandbox.controller().metrics().sum("clustersecret_leader") == 1);
@@ -84,14 +88,14 @@ final class SpeedPart {
         double copies =
             FanOut.time(bench, observer, bench.namespaces, value -> bench.create(NAME, value));
         Bench.await(() -> finalized.get() == bench.namespaces);
-        fanOut.add(Math.max(copies, (lastFinalized.get() - began) / 1e9), floor);
-        bench.api.send(
-            new Request(
-                "DELETE", Paths.clusterSecret(NAME), Request.JSON, Request.JSON, List.of()));
+        fanOut.add(copies, plain);
+        withFinalizers.add(Math.max(copies, (lastFinalized.get() - began) / 1e9), plain);
+        bench.delete(Paths.clusterSecret(NAME));
         Bench.await(() -> finalized.get() == 0);
       }
     }
-    report.ratio("first fan-out from cold JVMs, with its finalizers", fanOut, 4);
+    report.ratio("first fan-out from cold JVMs, until the last copy", fanOut, 3);
+    report.ratio("and until the last finalizer", withFinalizers, 3);
     report.check(
         "controller, start to ready",
         controllerStart.seconds(),
@@ -102,8 +106,7 @@ final class SpeedPart {
   }
 
   private void requests(ApiRequests made, long copies, Duration rest) throws InterruptedException {
-    long secrets =
-        made.writes("secrets") + made.count("GET", "secrets") - (long) runs * bench.namespaces;
+    long secrets = made.writes("secrets") + made.count("GET", "secrets");
     report.check(
         "the product's requests for Secrets in those rotations",
         secrets + " for " + copies + " copies",
@@ -113,20 +116,7 @@ final class SpeedPart {
     Thread.sleep(2000);
     ApiRequests before = bench.requests();
     Thread.sleep(rest.toMillis());
-    ApiRequests idle = bench.requests().since(before);
-    long count = 0;
-    for (String resource :
-        List.of(
-            "secrets",
-            "namespaces",
-            "serviceaccounts",
-            "clustersecrets",
-            "clustersecrets/status",
-            "events",
-            "validatingwebhookconfigurations",
-            "mutatingwebhookconfigurations")) {
-      count += idle.writes(resource) + idle.count("GET", resource) + idle.count("LIST", resource);
-    }
+    long count = bench.requestsSince(before);
     report.check(
         "requests in " + rest.toSeconds() + " s at rest, the Lease and watches apart",
         Long.toString(count),
@@ -170,8 +160,7 @@ final class SpeedPart {
             Place place = new Place(Bench.namespace(next.getAndIncrement()), NAME);
             observer.expect(value);
             long began = System.nanoTime();
-            bench.api.send(
-                new Request("DELETE", Paths.secret(place), Request.JSON, Request.JSON, List.of()));
+            bench.delete(Paths.secret(place));
             return (observer.awaitIn(place.namespace()) - began) / 1e9;
           };
       report.latency("a deleted copy is back", Samples.of(count, repair), 20);

@@ -102,6 +102,8 @@ public final class ControlPlane {
         Tool.ETCD,
         "--data-dir=etcd",
         "--unsafe-no-fsync",
+        // The benchmark stores more than the default 2 GiB.
+        "--quota-backend-bytes=" + (8L << 30),
         "--listen-client-urls=" + client,
         "--advertise-client-urls=" + client,
         "--listen-peer-urls=" + peer,

@@ -29,7 +29,11 @@ public final class Project {
   }
 
   public static Path chart() {
-    return root().resolve("charts/clustersecret");
+    return chart(root());
+  }
+
+  static Path chart(Path checkout) {
+    return checkout.resolve("charts/clustersecret");
   }
 
   /** The JVM flags of the images. */
@@ -45,7 +49,7 @@ public final class Project {
 
   /** The command that runs a module's jar with the images' flags, on this JVM's Java. */
   public static List<String> java(String module, String... moreFlags) {
-    return java(jar(module), moreFlags);
+    return java(jar(root(), module), moreFlags);
   }
 
   static List<String> java(Path jar, String... moreFlags) {
@@ -57,8 +61,8 @@ public final class Project {
     return command;
   }
 
-  static Path jar(String module) {
-    Path jar = root().resolve(module + "/target/clustersecret-" + module + ".jar");
+  static Path jar(Path checkout, String module) {
+    Path jar = checkout.resolve(module + "/target/clustersecret-" + module + ".jar");
     if (!Files.exists(jar)) {
       throw new SandboxException(jar + " is missing. Run: mvn package -Dquick -DskipTests");
     }

@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,11 +27,11 @@ import java.util.stream.Stream;
 final class RenderedChart {
   private final List<HasMetadata> objects;
 
-  RenderedChart(List<String> values) {
+  RenderedChart(Path chart, List<String> values) {
     Command template =
         Tool.HELM
             .command()
-            .with("template", "clustersecret", Project.chart().toString(), "--include-crds")
+            .with("template", "clustersecret", chart.toString(), "--include-crds")
             .with("--no-hooks", "--namespace", Sandbox.NAMESPACE)
             .with("--kube-version", Tool.KUBERNETES);
     for (String value : values) {

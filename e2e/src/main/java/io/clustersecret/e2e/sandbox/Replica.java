@@ -72,7 +72,7 @@ public final class Replica {
   /** Starts it and returns at once. */
   public Replica launch() {
     long memory = sandbox.memoryLimit(role);
-    Path jar = Project.jar(role.module());
+    Path jar = Project.jar(sandbox.settings().checkout(), role.module());
     if (sandbox.settings().detached()) {
       // It outlives this command, and the next build rewrites the jar in place.
       jar = Disk.copy(jar, daemon.file(".lib"));

@@ -41,7 +41,7 @@ public final class Sandbox implements AutoCloseable {
   public Sandbox(Path dir, Settings settings) {
     this.dir = Disk.createDirectory(dir.toAbsolutePath().normalize());
     this.settings = settings;
-    this.chart = new RenderedChart(VALUES);
+    this.chart = new RenderedChart(Project.chart(settings.checkout()), VALUES);
   }
 
   /** Starts whatever is not running, and returns when admission and replication work. */

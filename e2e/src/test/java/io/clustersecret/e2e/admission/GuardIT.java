@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.Command;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -67,6 +68,24 @@ class GuardIT {
                 + name
                 + ", which undoes changes to its data unless it is suspended or gone; change the ClusterSecret or its source instead");
     cluster.awaitValues(team, name, Map.of("user", "app"));
+  }
+
+  @Test
+  void theControllersCreatesAreReviewedAndItsUpdatesAreNot() {
+    Supplier<Double> reviews =
+        () ->
+            cluster
+                .webhook()
+                .metrics()
+                .sum("clustersecret_admission_decisions_total", "webhook", "guard");
+    double before = reviews.get();
+
+    cluster.patchClusterSecret(name, EDIT);
+    cluster.awaitValues(team, name, Map.of("user", "edited"));
+    assertThat(reviews.get()).isEqualTo(before);
+
+    cluster.awaitValues(cluster.createNamespace("b"), name, Map.of("user", "edited"));
+    assertThat(reviews.get()).isEqualTo(before + 1);
   }
 
   @Test

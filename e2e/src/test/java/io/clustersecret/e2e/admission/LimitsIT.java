@@ -191,6 +191,40 @@ class LimitsIT {
         .isIn("413 the request is larger than 6 MiB", "cut off");
   }
 
+  @Test
+  void twentyLargeAppliesAtOnceWaitTheirTurn() throws Exception {
+    ObjectNode manifest = Requests.clusterSecret(cluster.name("db"));
+    manifest.putObject("data").put("blob", new byte[1000 * 1024]);
+    Callable<Requests.Reply> apply = () -> requests.dryRun(Paths.CLUSTER_SECRETS, manifest);
+
+    ExecutorService authors = Executors.newFixedThreadPool(20);
+    try {
+      for (Future<Requests.Reply> reply : authors.invokeAll(Collections.nCopies(20, apply))) {
+        assertThat(reply.get().code()).as(reply.get().message()).isEqualTo(201);
+      }
+    } finally {
+      authors.shutdownNow();
+    }
+  }
+
+  @Test
+  void annotationsAreAdmittedOnlyIfTheyFitOnACopyBesideOurMarks() {
+    String team = cluster.createNamespace("a");
+    ObjectNode manifest = Requests.clusterSecret(cluster.name("db"));
+    manifest.withArrayProperty("matchNamespace").add(team);
+    manifest.putObject("stringData").put("user", "app");
+    ObjectNode annotations = manifest.putObject("target").putObject("annotations");
+    IntStream.range(100, 400)
+        .forEach(i -> annotations.put("example.com/annotation-no-" + i, "x".repeat(820)));
+
+    assertThat(requests.dryRun(Paths.CLUSTER_SECRETS, manifest).message())
+        .contains("bytes with our marks", "Kubernetes allows 262144");
+
+    IntStream.range(100, 103).forEach(i -> annotations.remove("example.com/annotation-no-" + i));
+    assertThat(requests.create(Paths.CLUSTER_SECRETS, manifest).code()).isEqualTo(201);
+    cluster.awaitValues(team, cluster.name("db"), Map.of("user", "app"));
+  }
+
   private static String large(String value) {
     return clusterSecret(
         "matchNamespace: [${test}-]", "data: {blob: " + TestCluster.base64(value) + "}");

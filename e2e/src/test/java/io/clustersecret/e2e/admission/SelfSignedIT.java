@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -73,6 +74,7 @@ class SelfSignedIT {
   }
 
   @Test
+  @Tag("long")
   void replicasThatStartTogetherShareOneCaAndRotateItWithNoFailedAdmission() throws Exception {
     cluster.webhook().kill();
     deleteSecret();

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Project;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the benchmark working. At this size its figures mean nothing, and none is checked. */
+@Tag("long")
 class BenchmarkIT {
   @Test
   void aTinyRunReportsEveryRow() {
@@ -31,6 +33,11 @@ class BenchmarkIT {
             "| a restart with 200 copies, until a new namespace has its copy",
             "peak RSS, 200 copies",
             "unrelated Secrets",
+            "| 10 ClusterSecrets, each in 3 of 10 namespaces",
+            "| a namespace event that changes no selection",
+            "| a small ClusterSecret rotates",
+            "| 2 refusing namespaces",
+            "| one quota is raised",
             "| copy guard, p99",
             "| webhook's peak RSS",
             "| controller, start to ready",

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.faults;
 
+import io.clustersecret.e2e.harness.Kept;
 import io.clustersecret.e2e.sandbox.ControlPlane;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,7 +23,7 @@ import javax.net.ssl.SSLContext;
  * Stands on loopback between a controller and the sandbox's API server, records the requests, and
  * spoils those that a test chooses. Every error that it makes up quotes the {@link Canary}.
  */
-public final class FaultProxy implements AutoCloseable {
+public final class FaultProxy implements Kept {
   private final ServerSocket listener;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
@@ -68,6 +69,16 @@ public final class FaultProxy implements AutoCloseable {
   /** The requests so far, in their order. */
   public List<Call> calls(Predicate<Call> which) {
     return calls.stream().filter(which).toList();
+  }
+
+  /** Ends every fault, and lets through the requests that they hold. */
+  void endFaults() {
+    injections.forEach(Injection::end);
+    injections.clear();
+  }
+
+  void forgetCalls() {
+    calls.clear();
   }
 
   /** Requests that are held are never passed on. */

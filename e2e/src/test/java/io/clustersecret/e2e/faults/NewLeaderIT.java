@@ -66,7 +66,8 @@ class NewLeaderIT {
   void itReadsPageByPageAndNotCopyByCopy() {
     Rotation rotation = Rotation.delivered(cluster, 30);
 
-    Controller controller = controllers.start(Map.of());
+    Controller controller = controllers.add(Map.of());
+    controller.replica().start();
     await("it has judged the copies")
         .until(() -> controller.replica().metrics().sum("clustersecret_ready") == 1);
 

@@ -8,10 +8,12 @@ import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.Replica;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Whatever the API server does, the controller stays up, deletes nothing, and catches up. */
+@Tag("long")
 class OutagesIT {
   private static final List<String> WATCHED =
       List.of("clustersecrets", "namespaces", "secrets", "serviceaccounts");

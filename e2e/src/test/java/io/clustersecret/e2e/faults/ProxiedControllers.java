@@ -34,6 +34,12 @@ public final class ProxiedControllers implements BeforeEachCallback, AfterEachCa
   private final TestCluster cluster;
   private final List<Controller> controllers = new ArrayList<>();
 
+  /** The proxy of a controller with default settings that the last test left running, or null. */
+  private FaultProxy kept;
+
+  /** Whether this test's only controller can be left running for the next. */
+  private boolean keepable;
+
   /** Register this in place of the cluster. */
   public ProxiedControllers(TestCluster cluster) {
     this.cluster = cluster;
@@ -44,6 +50,8 @@ public final class ProxiedControllers implements BeforeEachCallback, AfterEachCa
     Replica replica =
         controllers.isEmpty() ? cluster.controller() : cluster.newReplica(Role.CONTROLLER);
     replica.kill();
+    closeKept();
+    keepable = false;
     FaultProxy proxy = new FaultProxy(cluster.controlPlane());
     replica.useApiServer(proxy.url()).set("LOG_LEVEL", "trace");
     environment.forEach(replica::set);
@@ -54,9 +62,17 @@ public final class ProxiedControllers implements BeforeEachCallback, AfterEachCa
 
   /** As {@link #add}, and ready. */
   public Controller start(Map<String, String> environment) {
-    Controller controller = add(environment);
-    controller.replica().start();
-    return controller;
+    boolean plain = controllers.isEmpty() && environment.isEmpty();
+    if (plain && kept != null) {
+      kept.forgetCalls();
+      controllers.add(
+          new Controller(cluster.controller(), kept, cluster.controller().log().mark()));
+      kept = null;
+    } else {
+      add(environment).replica().start();
+    }
+    keepable = plain;
+    return controllers.get(controllers.size() - 1);
   }
 
   public List<Controller> all() {
@@ -72,7 +88,7 @@ public final class ProxiedControllers implements BeforeEachCallback, AfterEachCa
 
   @Override
   public void beforeEach(ExtensionContext context) {
-    cluster.beforeEach(context);
+    kept = (FaultProxy) cluster.beforeEachWithKeptController(context);
   }
 
   @Override
@@ -83,9 +99,22 @@ public final class ProxiedControllers implements BeforeEachCallback, AfterEachCa
         assertNothingStoredLeaks();
       }
     } finally {
-      controllers.forEach(controller -> controller.replica().kill());
-      controllers.forEach(controller -> controller.proxy().close());
+      closeKept();
+      if (keepable && context.getExecutionException().isEmpty() && controllers.get(0).leads()) {
+        controllers.get(0).proxy().endFaults();
+        cluster.keepController(controllers.get(0).proxy());
+      } else {
+        controllers.forEach(controller -> controller.replica().kill());
+        controllers.forEach(controller -> controller.proxy().close());
+      }
       cluster.afterEach(context);
+    }
+  }
+
+  private void closeKept() {
+    if (kept != null) {
+      kept.close();
+      kept = null;
     }
   }
 

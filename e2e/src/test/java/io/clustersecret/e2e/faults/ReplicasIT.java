@@ -8,10 +8,12 @@ import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.Sandbox;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Three replicas, and each way in which a leader goes. */
+@Tag("long")
 class ReplicasIT {
   private static final Map<String, String> SHORT_LEASE = Map.of("LEASE_DURATION", "4s");
 

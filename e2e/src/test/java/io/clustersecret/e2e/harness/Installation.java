@@ -36,9 +36,16 @@ final class Installation implements AutoCloseable {
   private int exemptions;
   private boolean redirected;
 
-  /** Its logs stay in e2e/target/sandboxes/NAME. */
-  Installation(String name, Settings settings) {
-    Path dir = Project.root().resolve("e2e/target/sandboxes").resolve(name);
+  /** What a controller that one test has left running for the next needs, such as its proxy. */
+  private Kept kept;
+
+  /** Its logs stay in e2e/target/sandboxes/FORK/NAME. */
+  Installation(String name, Settings given) {
+    String checkout = System.getProperty("e2e.checkout", "");
+    Settings settings = checkout.isEmpty() ? given : given.withCheckout(Path.of(checkout));
+    Path dir =
+        Project.root()
+            .resolve(Path.of("e2e/target/sandboxes", System.getProperty("e2e.fork", "0"), name));
     Sandbox.down(dir);
     Disk.deleteTree(dir);
     k3s = K3s.isChosen() ? new K3s() : null;
@@ -78,6 +85,26 @@ final class Installation implements AutoCloseable {
     exemptNewUser();
   }
 
+  void keepController(Kept what) {
+    kept = what;
+  }
+
+  /** Null unless the last test kept its controller. The caller must close it or keep it again. */
+  Kept takeKept() {
+    Kept taken = kept;
+    kept = null;
+    return taken;
+  }
+
+  /** Replaces a controller that was kept by a plain one. */
+  void dropKept() {
+    Kept dropped = takeKept();
+    if (dropped != null) {
+      restoreProcesses();
+      dropped.close();
+    }
+  }
+
   /** Undoes what a test did, and waits until the controller has nothing left to do about it. */
   void reset(String prefix) {
     extras.forEach(Replica::kill);
@@ -103,6 +130,9 @@ final class Installation implements AutoCloseable {
   @Override
   public void close() {
     sandbox.close();
+    if (kept != null) {
+      takeKept().close();
+    }
     Disk.deleteTree(sandbox.dir().resolve("control-plane/etcd"));
     if (k3s != null) {
       k3s.close();
@@ -112,7 +142,7 @@ final class Installation implements AutoCloseable {
   private void restoreProcesses() {
     Replica controller = sandbox.controller();
     Replica webhook = sandbox.webhook();
-    for (Replica replica : List.of(controller, webhook)) {
+    for (Replica replica : kept == null ? List.of(controller, webhook) : List.of(webhook)) {
       replica.signal("CONT");
       if (replica.forgetSettings() || !replica.isReady()) {
         replica.kill();

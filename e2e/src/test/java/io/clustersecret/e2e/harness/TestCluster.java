@@ -40,11 +40,11 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * freezes and reconfigures a process, and reads its log and metrics; {@link ControlPlane} restarts
  * the API server and has what a proxy needs.
  *
- * <p>Tests run one at a time. After each test on the shared cluster, extra replicas are killed; the
- * API server, both processes and the webhooks' URL are put back as they were; webhook
- * configurations with the test's prefix and <em>all</em> ClusterSecrets are deleted; and their
- * copies are awaited to go. Namespaces stay, because deleting them is slow and would show in the
- * next test's request counts: select by the prefix, or use {@link #isolated}.
+ * <p>Each JVM runs its tests one at a time. After each test on the shared cluster, extra replicas
+ * are killed; the API server, both processes and the webhooks' URL are put back as they were;
+ * webhook configurations with the test's prefix and <em>all</em> ClusterSecrets are deleted; and
+ * their copies are awaited to go. Namespaces stay, because deleting them is slow and would show in
+ * the next test's request counts: select by the prefix, or use {@link #isolated}.
  *
  * <p>Logs stay in e2e/target/sandboxes. To run one class: {@code mvn verify -Dquick -pl e2e -am
  * -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false -Dit.test=CopiesIT}
@@ -77,12 +77,37 @@ public final class TestCluster extends ClusterAccess
 
   @Override
   public void beforeEach(ExtensionContext context) {
+    open(context);
+    installation.dropKept();
+    markLogs();
+  }
+
+  /**
+   * In place of {@link #beforeEach}. Returns what the last test kept with its controller, or null.
+   */
+  public Kept beforeEachWithKeptController(ExtensionContext context) {
+    open(context);
+    markLogs();
+    return installation.takeKept();
+  }
+
+  /**
+   * Leaves the controller running as it is after this test, which saves the next one two starts.
+   */
+  public void keepController(Kept what) {
+    installation.keepController(what);
+  }
+
+  private void open(ExtensionContext context) {
     takeNewPrefix();
     installation =
         isolated == null
             ? sharedInstallation(context)
             : new Installation(
                 context.getRequiredTestClass().getSimpleName() + "-" + prefix(), isolated);
+  }
+
+  private void markLogs() {
     controllerLog = controller().log().mark();
     webhookLog = webhook().log().mark();
   }
@@ -176,8 +201,10 @@ public final class TestCluster extends ClusterAccess
     return shared;
   }
 
-  /** JUnit closes what is in this store after the last test. */
+  /** JUnit closes what is in this store after the last test class of this JVM. */
   private static ExtensionContext.Store store(ExtensionContext context) {
-    return context.getRoot().getStore(ExtensionContext.Namespace.create(TestCluster.class));
+    return context.getStore(
+        ExtensionContext.StoreScope.LAUNCHER_SESSION,
+        ExtensionContext.Namespace.create(TestCluster.class));
   }
 }

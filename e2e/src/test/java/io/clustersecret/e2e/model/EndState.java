@@ -124,7 +124,7 @@ final class EndState {
     Place place = new Place(namespace, spec.targetName());
     Stored secret = cluster.secrets().get(place);
     if (secret == null || !secret.owner().equals(spec.name())) {
-      if (secret != null && !secret.yieldsTo(spec, state)) {
+      if (secret != null && !secret.yieldsTo(spec, state) && !isInRing(spec, namespace)) {
         return false;
       }
       problems.add(place + " should be a copy of " + spec.name() + ", and is " + secret);
@@ -138,6 +138,26 @@ final class EndState {
     expect("the labels of " + place, wantedLabels, labels);
     expect("created-by of " + place, "ClusterSecrets", secret.annotations().get(Stored.CREATED_BY));
     return true;
+  }
+
+  /** Whether each holder of a wanted place wants the next one's, all the way back to this one. */
+  private boolean isInRing(Spec start, String namespace) {
+    Spec waiting = start;
+    for (int step = 0; step < state.specs().size(); step++) {
+      Stored there = cluster.secrets().get(new Place(namespace, waiting.targetName()));
+      Spec holder = there == null ? null : state.specs().get(there.owner());
+      if (holder == null
+          || holder.equals(waiting)
+          || holder.content(state).isEmpty()
+          || !state.selects(holder.name(), namespace)) {
+        return false;
+      }
+      if (holder.equals(start)) {
+        return true;
+      }
+      waiting = holder;
+    }
+    return false;
   }
 
   private void expect(String what, Object wanted, Object found) {

@@ -19,6 +19,7 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * world's steps, and the first seed on a cluster fixes the faults. Timing is not fixed, so a race
  * can take some runs to come back.
  */
+@Tag("long")
 class FaultModelIT {
   private static final int WORLDS_ON_A_CLUSTER = 25;
   private static final int ROUNDS = 4;

@@ -1,6 +1,7 @@
 package io.clustersecret.e2e.model;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -11,9 +12,9 @@ import java.util.stream.Stream;
  * something that the user asked for since the world last settled calls for it.
  *
  * @param past the states from that settling until the change
- * @param copies the places at which the ClusterSecret concerned has had a copy in that time
+ * @param copies for each place, the ClusterSecrets that have had a copy there in that time
  */
-record Invariants(List<State> past, Set<Place> copies) {
+record Invariants(List<State> past, Map<Place, Set<String>> copies) {
 
   /** What is wrong with this create or update, if anything. {@code before} is null for a create. */
   Optional<String> judgeWrite(Stored before, Stored after) {
@@ -62,7 +63,28 @@ record Invariants(List<State> past, Set<Place> copies) {
         && writers(taker, secret.place())
             .anyMatch(
                 spec ->
-                    ever(state -> state.spec(taker).isPresent() && secret.yieldsTo(spec, state)));
+                    mayBeInRing(taker, secret)
+                        || ever(
+                            state ->
+                                state.spec(taker).isPresent() && secret.yieldsTo(spec, state)));
+  }
+
+  /** Whether the Secret is another's copy under an old name, and the taker held one of its own. */
+  private boolean mayBeInRing(String taker, Stored secret) {
+    String namespace = secret.place().namespace();
+    return secret.isCopy()
+        && ever(state -> state.selects(secret.owner(), namespace))
+        && specs(secret.owner())
+            .filter(
+                holder -> !holder.suspended() && !holder.targetName().equals(secret.place().name()))
+            .map(holder -> copies.getOrDefault(new Place(namespace, holder.targetName()), Set.of()))
+            .anyMatch(owners -> owners.stream().anyMatch(owner -> !owner.equals(secret.owner())))
+        && copies.entrySet().stream()
+            .anyMatch(
+                copy ->
+                    copy.getKey().namespace().equals(namespace)
+                        && !copy.getKey().equals(secret.place())
+                        && copy.getValue().contains(taker));
   }
 
   private boolean mustRecreate(String clusterSecret, Stored secret) {
@@ -93,7 +115,9 @@ record Invariants(List<State> past, Set<Place> copies) {
         .anyMatch(
             spec -> {
               Place target = new Place(namespace, spec.targetName());
-              boolean superseded = !target.equals(copy.place()) && copies.contains(target);
+              boolean superseded =
+                  !target.equals(copy.place())
+                      && copies.getOrDefault(target, Set.of()).contains(owner);
               return deselected || superseded || ever(spec::revokes);
             });
   }

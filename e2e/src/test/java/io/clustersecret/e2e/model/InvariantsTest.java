@@ -84,7 +84,7 @@ class InvariantsTest {
     for (Step step : steps) {
       past.add(past.get(past.size() - 1).after(step));
     }
-    return new Invariants(past, Set.of(SELECTED));
+    return new Invariants(past, Map.of(SELECTED, Set.of("db")));
   }
 
   private static Step replace() {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** One seed's namespaces and ClusterSecrets, which share a cluster with other seeds'. */
 final class World {
@@ -73,11 +74,11 @@ final class World {
       if (change.deletion() ? user.deleted(before) : user.wrote(secret)) {
         continue;
       }
-      Set<Place> copies =
+      Map<Place, Set<String>> copies =
           seen.stream()
-              .filter(other -> other.owner().equals(secret.owner()))
-              .map(Stored::place)
-              .collect(toSet());
+              .filter(Stored::isCopy)
+              .collect(
+                  Collectors.groupingBy(Stored::place, Collectors.mapping(Stored::owner, toSet())));
       Invariants invariants = new Invariants(statesUntil(change.nanos()), copies);
       Optional<String> problem =
           change.deletion()

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.Metrics;
 import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -186,6 +188,27 @@ class ContentionIT extends Scenario {
     assertThat(metrics.sum("clustersecret_copies_synced", "clustersecret", name())).isEqualTo(3);
     assertThat(metrics.sum("clustersecret_propagation_seconds_count")).isGreaterThanOrEqualTo(2);
     assertThat(metrics.text()).doesNotContain(cluster.name("a"));
+  }
+
+  @Test
+  void aSuccessorOfTheSameNameGetsItsOwnEvent() {
+    String suspended = manifest(name(), "matchNamespace: []\nsuspend: true\n" + data(1));
+    GenericKubernetesResource object =
+        cluster
+            .client()
+            .getKubernetesSerialization()
+            .unmarshal(suspended, GenericKubernetesResource.class);
+    for (int round = 0; round < 2; round++) {
+      deleteClusterSecret(name());
+      String uid =
+          ClusterSecrets.in(cluster.client()).resource(object).create().getMetadata().getUid();
+
+      await("an Event of " + uid)
+          .until(
+              () ->
+                  events().stream()
+                      .anyMatch(event -> event.getInvolvedObject().getUid().equals(uid)));
+    }
   }
 
   private List<Event> events() {

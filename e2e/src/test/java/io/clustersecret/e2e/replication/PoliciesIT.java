@@ -2,8 +2,10 @@ package io.clustersecret.e2e.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -171,5 +173,47 @@ class PoliciesIT extends Scenario {
       assertThat(status().path("observedGeneration").asInt()).isEqualTo(1);
     }
     assertThat(cluster.awaitReady(name()).path("observedGeneration").asInt()).isEqualTo(2);
+  }
+
+  @Test
+  void twoClusterSecretsThatSwapTheirNamesTakeEachOthersCopiesOverInPlace() {
+    String a = cluster.createNamespace("a");
+    String second = cluster.name("second");
+    applyReady(match("a") + data(1) + "target: {name: one}");
+    cluster.apply(manifest(second, match("a") + data(2) + "target: {name: two}"));
+    cluster.awaitReady(second);
+    Supplier<List<String>> uids =
+        () -> List.of(uid(cluster.secret(a, "one")), uid(cluster.secret(a, "two")));
+    List<String> before = uids.get();
+
+    apply(match("a") + data(1) + "target: {name: two}");
+    cluster.apply(manifest(second, match("a") + data(2) + "target: {name: one}"));
+
+    cluster.awaitReady(name());
+    cluster.awaitReady(second);
+    assertThat(cluster.values(a, "two")).isEqualTo(token(1));
+    assertThat(cluster.values(a, "one")).isEqualTo(token(2));
+    assertThat(uids.get()).isEqualTo(before);
+    assertThat(cluster.secret(a, "one").getMetadata().getOwnerReferences())
+        .extracting(OwnerReference::getName)
+        .containsExactly(second);
+  }
+
+  @Test
+  void aLabelThatNothingSelectsBySetsNoWorkerGoing() {
+    String a = cluster.createNamespace("a");
+    applyReady(match("a") + data(1));
+    cluster.apply(manifest(cluster.name("other"), match("none") + data(1)));
+    cluster.awaitReady(cluster.name("other"));
+    awaitFinalizers(a, FINALIZER);
+    Supplier<Double> jobs =
+        () -> cluster.controller().metrics().sum("clustersecret_queue_wait_seconds_count");
+    double before = jobs.get();
+
+    // The finalizer's return shows that the controller has seen the change.
+    patchNamespace(a, "{'metadata':{'labels':{'colour':'red'},'finalizers':null}}");
+    awaitFinalizers(a, FINALIZER);
+
+    assertThat(jobs.get()).isEqualTo(before);
   }
 }

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Terminating namespaces, and the finalizer with its ways out. */
@@ -144,6 +145,7 @@ class TerminatingIT extends Scenario {
   }
 
   @Test
+  @Tag("long")
   void everyWayOutRemovesOurFinalizerAndNobodyElses() {
     String a = cluster.createNamespace("a");
     String b = cluster.createNamespace("b");

@@ -23,9 +23,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What needs a cluster of its own, because it selects every namespace or makes a thousand. */
+@Tag("long")
 class WholeClusterIT extends Scenario {
   private static final int NAMESPACES = 1000;
 

@@ -13,10 +13,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** hack/sandbox, as a person runs it. */
+@Tag("long")
 class ScriptIT {
   // What hack/sandbox calls, less the rebuild, which would replace the jars under other tests.
   private static final Command SANDBOX =

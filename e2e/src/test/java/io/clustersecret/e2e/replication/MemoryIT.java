@@ -1,0 +1,112 @@
+package io.clustersecret.e2e.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.sandbox.ClusterSecrets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Loads that must fit in the chart's default memory limit, a restart included. */
+@Tag("long")
+class MemoryIT extends Scenario {
+  private static final Duration PATIENCE = Duration.ofMinutes(6);
+  private static final String LARGE = "x".repeat(1000 * 1024);
+
+  @Override
+  TestCluster newCluster() {
+    return TestCluster.isolated();
+  }
+
+  @Test
+  void manyLargeClusterSecretsInEveryWayOfBeingLarge() throws Exception {
+    String team = cluster.createNamespace("team");
+    String home = cluster.createNamespace("home");
+    Map<String, String> annotations =
+        IntStream.range(0, 240)
+            .boxed()
+            .collect(Collectors.toMap(i -> "a" + i, i -> "x".repeat(1000)));
+    List<Object> sources = new ArrayList<>();
+    for (int i = 0; i < 32; i++) {
+      cluster.putSecret(home, "s" + i, Map.of("blob", LARGE));
+      sources.add(Map.of("secretRef", Map.of("namespace", home, "name", "s" + i)));
+    }
+    Map<String, String> keys =
+        IntStream.range(0, 9000).boxed().collect(Collectors.toMap(i -> "k" + i, i -> ""));
+
+    inParallel(60, i -> create("inline-" + i, team, Map.of("stringData", Map.of("blob", LARGE))));
+    inParallel(
+        20,
+        i ->
+            create(
+                "annotated-" + i,
+                team,
+                Map.of("data", Map.of(), "target", Map.of("annotations", annotations))));
+    inParallel(4, i -> create("keys-" + i, team, Map.of("data", keys)));
+    inParallel(4, i -> create("sourced-" + i, team, Map.of("sources", sources)));
+
+    assertAllReadyThroughARestart(88);
+    String late = cluster.createNamespace("team-late");
+    await()
+        .atMost(PATIENCE)
+        .pollInterval(Duration.ofSeconds(1))
+        .until(() -> cluster.controller().metrics().sum("clustersecret_copies_synced") == 2 * 88);
+    assertThat(LARGE.equals(cluster.values(late, "inline-0").get("blob"))).isTrue();
+  }
+
+  @Test
+  void manyTinyClusterSecretsAmongManyNamespaces() throws Exception {
+    inParallel(3000, i -> cluster.createNamespace("n" + i));
+
+    inParallel(
+        1500,
+        i -> create("tiny-" + i, cluster.name("n" + i + "$"), Map.of("stringData", token(1))));
+
+    assertAllReadyThroughARestart(1500);
+  }
+
+  private void assertAllReadyThroughARestart(int count) {
+    for (int start = 0; start < 2; start++) {
+      if (start > 0) {
+        cluster.controller().restart();
+      }
+      await()
+          .atMost(PATIENCE)
+          .pollInterval(Duration.ofSeconds(1))
+          .failFast("the controller has ended", () -> !cluster.controller().isRunning())
+          .until(() -> cluster.controller().metrics().sum("clustersecret_ready") == count);
+    }
+  }
+
+  private void create(String name, String pattern, Map<String, Object> more) {
+    Map<String, Object> fields = new HashMap<>(more);
+    fields.put("matchNamespace", List.of(pattern));
+    ClusterSecrets.in(cluster.client()).resource(ClusterSecrets.of(name, fields)).create();
+  }
+
+  private static void inParallel(int count, IntConsumer action) throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(4);
+    try {
+      for (Future<?> done :
+          IntStream.range(0, count)
+              .mapToObj(i -> threads.submit(() -> action.accept(i)))
+              .toList()) {
+        done.get();
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+}
