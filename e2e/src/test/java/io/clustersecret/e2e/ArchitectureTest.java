@@ -54,9 +54,7 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "..common.model..", "..common.rules..", "..common.pattern..", "..common.text..")
-        .or()
-        .haveSimpleName("Decision")
+            "..common.model..", "..common.rules..", "..common.pattern..", "..common.text..", "..common.copy..", "..common.desire..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
@@ -70,7 +68,17 @@ class ArchitectureTest {
   }
 
   @Test
-  void valuesNeverLeak_nothingUsesTheModelsWhoseToStringShowsThem() {
+  void statusAndTheTriggersDoNotReachIntoTheWorkers() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..controller.status..", "..controller.trigger..", "..controller.outcome..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..controller.copy..", "..controller.pullsecret..")
+        .check(PRODUCT);
+  }
+
+  @Test void valuesNeverLeak_nothingUsesTheModelsWhoseToStringShowsThem() {
     noClasses()
         .should()
         .dependOnClassesThat()
