@@ -54,7 +54,12 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "..common.model..", "..common.rules..", "..common.pattern..", "..common.text..", "..common.copy..", "..common.desire..")
+            "..common.model..",
+            "..common.rules..",
+            "..common.pattern..",
+            "..common.text..",
+            "..common.copy..",
+            "..common.desire..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
@@ -71,14 +76,16 @@ class ArchitectureTest {
   void statusAndTheTriggersDoNotReachIntoTheWorkers() {
     noClasses()
         .that()
-        .resideInAnyPackage("..controller.status..", "..controller.trigger..", "..controller.outcome..")
+        .resideInAnyPackage(
+            "..controller.status..", "..controller.trigger..", "..controller.outcome..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("..controller.copy..", "..controller.pullsecret..")
         .check(PRODUCT);
   }
 
-  @Test void valuesNeverLeak_nothingUsesTheModelsWhoseToStringShowsThem() {
+  @Test
+  void valuesNeverLeak_nothingUsesTheModelsWhoseToStringShowsThem() {
     noClasses()
         .should()
         .dependOnClassesThat()

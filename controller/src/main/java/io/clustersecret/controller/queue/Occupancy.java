@@ -36,10 +36,6 @@ final class Occupancy {
     return all.get() * 2 > workers;
   }
 
-  boolean hasBulk() {
-    return bulk > 0;
-  }
-
   boolean isFull(Lane lane) {
     return (lane != Lane.URGENT && bulk + retries >= workers - quarter / 2)
         || (lane == Lane.RETRY && retries >= 2 * quarter);

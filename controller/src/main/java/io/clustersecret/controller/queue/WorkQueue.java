@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * the {@link Pacing} allows. Within a group, keys go in the order in which they came.
  */
 public final class WorkQueue<K> {
+  private static final Duration WHILE_GIVING_WAY = Duration.ofMillis(250);
+
   private static final class Entry<K> {
     final K key;
     @Nullable Lane queuedIn;
@@ -64,6 +66,7 @@ public final class WorkQueue<K> {
   private final Occupancy occupancy;
   private final AtomicInteger depth = new AtomicInteger();
   private BooleanSupplier givingWay = () -> false;
+  private Instant lastBulkAt = Instant.MIN;
   private @Nullable Instant pacedUntil;
   private boolean closed;
 
@@ -90,7 +93,7 @@ public final class WorkQueue<K> {
     return new WorkQueue<>(workers, name -> name, name -> name, pacing, clock);
   }
 
-  /** While the other queue is busy, this one's bulk work gets a single worker. */
+  /** While the other queue is busy, this one starts only a few bulk jobs a second. */
   public void giveWayTo(WorkQueue<?> other) {
     locked(() -> givingWay = other.occupancy::isBusy);
   }
@@ -318,9 +321,13 @@ public final class WorkQueue<K> {
   }
 
   private @Nullable Entry<K> next(Lane lane, Instant now) {
-    if (linesOf(lane).isIdle()
-        || occupancy.isFull(lane)
-        || (lane == Lane.BULK && occupancy.hasBulk() && givingWay.getAsBoolean())) {
+    if (linesOf(lane).isIdle() || occupancy.isFull(lane)) {
+      return null;
+    }
+    if (lane == Lane.BULK
+        && givingWay.getAsBoolean()
+        && now.isBefore(lastBulkAt.plus(WHILE_GIVING_WAY))) {
+      pacedUntil = earlier(pacedUntil, lastBulkAt.plus(WHILE_GIVING_WAY));
       return null;
     }
     Duration wait = pacing.tryStart(lane);
@@ -336,6 +343,8 @@ public final class WorkQueue<K> {
                 first -> first.queuedIn == lane && !waitsForSite(first));
     if (entry == null) {
       pacing.finish(lane, false);
+    } else if (lane == Lane.BULK) {
+      lastBulkAt = now;
     }
     return entry;
   }

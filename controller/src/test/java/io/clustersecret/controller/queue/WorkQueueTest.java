@@ -205,18 +205,21 @@ class WorkQueueTest {
   }
 
   @Test
-  void aQueueThatGivesWayKeepsOneWorkerAndItsUrgentKeys() {
+  void aQueueThatGivesWayStartsItsUrgentKeysAndFewOthers() {
     WorkQueue<String> first = newQueue(4);
     queue.giveWayTo(first);
     List.of("a1", "a2", "a3").forEach(first::add);
     List.of("a1", "a2", "a3").forEach(key -> assertThat(first.poll().key()).isEqualTo(key));
-    List.of("x1", "y2", "z3").forEach(queue::add);
+    List.of("x1", "y2", "z3", "w5").forEach(queue::add);
     queue.addUrgent("u4");
     assertThat(takeAll()).containsExactly("u4", "x1");
+    List.of("u4", "x1").forEach(queue::succeeded);
+    pass(Duration.ofMillis(250));
+    assertThat(takeAll()).containsExactly("y2");
 
     first.succeeded("a1");
 
-    assertThat(takeAll()).containsExactly("y2", "z3");
+    assertThat(takeAll()).containsExactly("z3", "w5");
   }
 
   @Property(seed = "1", tries = 300)

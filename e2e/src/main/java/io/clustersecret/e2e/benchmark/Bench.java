@@ -55,11 +55,11 @@ final class Bench implements AutoCloseable {
   private final Map<Role, Long> peaks = new EnumMap<>(Role.class);
 
   /** Neither process runs yet. */
-  Bench(Path dir, int namespaces) throws Exception {
+  Bench(Path dir, int namespaces, Settings settings) throws Exception {
     Sandbox.down(dir);
     Disk.deleteTree(dir);
     this.namespaces = namespaces;
-    sandbox = new Sandbox(dir, Settings.DEFAULT).install();
+    sandbox = new Sandbox(dir, settings).install();
     api =
         Api.connect(
             Config.fromKubeconfig(sandbox.kubeconfig().file().toFile()),

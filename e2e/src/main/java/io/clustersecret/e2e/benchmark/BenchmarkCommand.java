@@ -2,6 +2,7 @@ package io.clustersecret.e2e.benchmark;
 
 import io.clustersecret.common.process.Launcher;
 import io.clustersecret.e2e.sandbox.Project;
+import io.clustersecret.e2e.sandbox.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,6 +17,8 @@ import picocli.CommandLine.Option;
     description =
         "Measures speed and memory on throw-away sandboxes, and prints a table. Linux only.")
 public final class BenchmarkCommand implements Callable<Integer> {
+  private static final Path DIR = Project.root().resolve("e2e/target/benchmark");
+
   /** A part of the benchmark, with a cluster of its own. */
   enum Part {
     SPEED,
@@ -53,6 +56,12 @@ public final class BenchmarkCommand implements Callable<Integer> {
       description = "Some of speed, scale, large, many, heavy, refused. Default: all.")
   List<Part> parts = List.of(Part.values());
 
+  @Option(
+      names = "--checkout",
+      paramLabel = "DIR",
+      description = "Measure the jars and chart that were built there. Default: these.")
+  Path checkout = Project.root();
+
   public static void main(String[] arguments) {
     Launcher.run(BenchmarkCommand::new, arguments);
   }
@@ -62,18 +71,18 @@ public final class BenchmarkCommand implements Callable<Integer> {
     if (namespaces < 2 || runs < 1) {
       throw new IOException("--namespaces must be at least 2, and --runs at least 1");
     }
-    Path dir = Project.root().resolve("e2e/target/benchmark");
+
     Report report = new Report(System.out::println);
     Samples rotation = null;
     if (parts.contains(Part.SPEED)) {
-      try (Bench bench = new Bench(dir.resolve("speed"), namespaces);
-          Floor floor = new Floor(dir.resolve("floor"), namespaces)) {
+      try (Bench bench = bench("speed", namespaces);
+          Floor floor = new Floor(DIR.resolve("floor"), namespaces)) {
         rotation = new SpeedPart(bench, floor, report, runs).run(rest);
       }
     }
     if (parts.contains(Part.SCALE)) {
-      try (Bench bench = new Bench(dir.resolve("scale"), 10 * namespaces);
-          Floor floor = new Floor(dir.resolve("floor"), 10 * namespaces)) {
+      try (Bench bench = bench("scale", 10 * namespaces);
+          Floor floor = new Floor(DIR.resolve("floor"), 10 * namespaces)) {
         Samples tenfold = ScalePart.manyNamespaces(bench, floor, report, runs);
         if (rotation != null) {
           report.ratio("rotation, 10× the namespaces", tenfold, rotation, 12);
@@ -81,25 +90,29 @@ public final class BenchmarkCommand implements Callable<Integer> {
       }
     }
     if (parts.contains(Part.LARGE)) {
-      try (Bench bench = new Bench(dir.resolve("large"), namespaces / 2)) {
+      try (Bench bench = bench("large", namespaces / 2)) {
         LargePart.run(bench, report);
       }
     }
     if (parts.contains(Part.MANY)) {
-      try (Bench bench = new Bench(dir.resolve("many"), 5 * namespaces)) {
+      try (Bench bench = bench("many", 5 * namespaces)) {
         LoadParts.manyClusterSecrets(bench, report, runs);
       }
     }
     if (parts.contains(Part.HEAVY)) {
-      try (Bench bench = new Bench(dir.resolve("heavy"), namespaces / 2)) {
+      try (Bench bench = bench("heavy", namespaces / 2)) {
         LoadParts.heavyClusterSecrets(bench, report, runs);
       }
     }
     if (parts.contains(Part.REFUSED)) {
-      try (Bench bench = new Bench(dir.resolve("refused"), namespaces)) {
+      try (Bench bench = bench("refused", namespaces)) {
         LoadParts.refusingNamespaces(bench, report, rest);
       }
     }
     return 0;
+  }
+
+  private Bench bench(String part, int size) throws Exception {
+    return new Bench(DIR.resolve(part), size, Settings.DEFAULT.withCheckout(checkout));
   }
 }

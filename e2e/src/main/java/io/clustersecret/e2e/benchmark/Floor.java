@@ -6,6 +6,7 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.e2e.sandbox.Settings;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import java.nio.file.Path;
 import java.util.function.BiFunction;
@@ -22,7 +23,7 @@ final class Floor implements AutoCloseable {
   private final String ownerUid;
 
   Floor(Path dir, int namespaces) throws Exception {
-    bench = new Bench(dir, namespaces);
+    bench = new Bench(dir, namespaces, Settings.DEFAULT);
     bench.delete(Bench.CONFIGURATION);
     Request owner = Request.post(Paths.CLUSTER_SECRETS, Bench.clusterSecret(NAME, ""));
     // The API server goes on calling the webhook for a moment.

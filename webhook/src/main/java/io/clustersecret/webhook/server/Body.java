@@ -36,7 +36,10 @@ final class Body implements ReadListener, AutoCloseable {
   private final Duration longestWait;
   private final CompletableFuture<Body> complete = new CompletableFuture<>();
   private final List<byte[]> chunks = new ArrayList<>();
-  private CompletableFuture<?> deadline = CompletableFuture.completedFuture(null);
+
+  /** Completes with true when the time is up, and with false when the clock is stopped. */
+  private CompletableFuture<Boolean> deadline = CompletableFuture.completedFuture(false);
+
   private @Nullable ServletInputStream input;
   private Room.@Nullable Ticket ticket;
   private long declared = -1;
@@ -167,15 +170,20 @@ final class Body implements ReadListener, AutoCloseable {
   /** Replaces the last deadline. */
   private synchronized void refuseAfter(Duration limit, Supplier<Refusal> refusal) {
     stopClock();
-    CompletableFuture<Boolean> next =
-        new CompletableFuture<Boolean>()
-            .completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS);
-    deadline = next;
-    var unused = next.thenRunAsync(() -> complete.completeExceptionally(refusal.get()));
+    deadline = new CompletableFuture<>();
+    var unused =
+        deadline
+            .completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS)
+            .thenAccept(
+                expired -> {
+                  if (expired) {
+                    complete.completeExceptionally(refusal.get());
+                  }
+                });
   }
 
   private synchronized void stopClock() {
-    deadline.cancel(false);
+    deadline.complete(false);
   }
 
   private static Refusal tooSlow() {
