@@ -6,6 +6,7 @@ import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.copy.Convergence;
 import io.clustersecret.controller.copy.ExistingCopies;
 import io.clustersecret.controller.copy.Pipeline;
@@ -89,16 +90,14 @@ final class Term implements Election.Work {
     Pipeline pipeline = new Pipeline(caches, plans, bodies, confirmations, copies, outcomes, clock);
     Convergence convergence = new Convergence(api, pipeline, metrics);
     survey = convergence.newSurvey();
-    planner = new Planner(api, caches, namespaceLists, bodies, plans, survey, planning, clock);
+    planner =
+        new Planner(
+            api, caches, namespaceLists, bodies, plans, confirmations, survey, planning, clock);
     dispatcher = new Dispatcher(pipeline, planner, convergence, reporter, finalizers, leftovers);
 
     workers = new Workers(metrics, clock);
     workers.add("plan the ClusterSecret", planning, planner, name -> false);
-    workers.add(
-        "sync the copy of",
-        copies,
-        convergence,
-        key -> caches.clusterSecrets().get(key.clusterSecret()) != null);
+    workers.add("sync the copy of", copies, convergence, this::isCountedInStatus);
     workers.add(
         "set the finalizers of the namespace",
         finalizers,
@@ -133,7 +132,7 @@ final class Term implements Election.Work {
   private void begin() {
     boolean unread = caches.secrets().hasUnreadCopies();
     if (unread) {
-      survey.awaitCopies();
+      survey.beginReadingCopies();
     }
     dispatcher.catchUp();
     workers.start();
@@ -143,7 +142,7 @@ final class Term implements Election.Work {
       } catch (InterruptedException termIsOver) {
         return;
       }
-      survey.copiesRead().forEach(planner::resurvey);
+      survey.endReadingCopies().forEach(planner::resurvey);
     }
   }
 
@@ -152,6 +151,13 @@ final class Term implements Election.Work {
     caches.reportTo(dispatcher);
     dispatcher.catchUp();
     return workers;
+  }
+
+  private boolean isCountedInStatus(CopyKey key) {
+    KnownNamespace namespace = caches.namespaces().get(key.namespace());
+    return caches.clusterSecrets().get(key.clusterSecret()) != null
+        && namespace != null
+        && !namespace.view().isTerminating();
   }
 
   /** A worker that outlives its term must stay silent, even if we are elected again. */

@@ -69,11 +69,46 @@ class ConfirmationTest extends TermRig {
   }
 
   @Test
-  void aFailedReadAnswersForTheKeysBehindIt() {
+  void oneFailedReadFailsOneJobAndShowsInNoStatus() {
+    api.once(CONFIRM, () -> ScriptedApi.fail(ApiFailure.Reason.ServerError));
+    apply("db", "stringData: {token: 'two'}");
+    runFor(Duration.ofMillis(950));
+    assertThat(sent("GET")).containsExactly("GET clustersecrets/db");
+    assertThat(ready("db")).startsWith("Syncing");
+
+    settle();
+
+    assertThat(ready("db")).startsWith("Synced");
+    assertThat(errors("ServerError")).isEqualTo(1);
+  }
+
+  @Test
+  void readsThatKeepFailingShowInStatus() {
     api.always(CONFIRM, ApiFailure.Reason.ServerError);
     apply("db", "stringData: {token: 'two'}");
-    run();
+    runFor(Duration.ofSeconds(5));
 
-    assertThat(sent("")).containsExactly("GET clustersecrets/db");
+    assertThat(ready("db")).startsWith("WriteFailed");
+  }
+
+  @Test
+  void aSourceThatChangesDuringEveryReadStillReachesTheCopies() {
+    putSecret("a", "src", "0");
+    apply("db", Manifests.source("a", "src"));
+    settle();
+    putSecret("a", "src", "1");
+
+    for (int change = 2; change < 8; change++) {
+      String value = Integer.toString(change);
+      api.once(
+          CONFIRM,
+          () -> {
+            putSecret("a", "src", value);
+            runOneRound();
+          });
+      runOneRound();
+    }
+
+    assertThat(List.of("a", "b", "c")).noneMatch(namespace -> token(namespace, "db").equals("0"));
   }
 }

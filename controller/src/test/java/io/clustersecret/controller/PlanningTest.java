@@ -136,4 +136,28 @@ class PlanningTest extends TermRig {
     runFor(Duration.ofMillis(50));
     assertThat(token("team", "db")).isNull();
   }
+
+  @Test
+  void silentReadsOfLargeSourcesHoldUpOtherLargeOnesForOnlySomeSeconds() {
+    String large = "x".repeat(1_000_000);
+    for (int i = 0; i < 4; i++) {
+      putSecret("home", "large-" + i, large);
+      apply("large-" + i, "matchNamespace: ['team'], " + Manifests.source("home", "large-" + i));
+    }
+    settle();
+
+    rotateWhileEarlierOnesHang(0, large + "!");
+  }
+
+  private void rotateWhileEarlierOnesHang(int index, String value) {
+    String name = "large-" + index;
+    if (index < 3) {
+      api.once(
+          "GET /api/v1/namespaces/home/secrets/" + name,
+          () -> rotateWhileEarlierOnesHang(index + 1, value));
+    }
+    putSecret("home", name, value);
+    runFor(Duration.ofSeconds(3));
+    assertThat(value.equals(token("team", name))).as(name).isTrue();
+  }
 }

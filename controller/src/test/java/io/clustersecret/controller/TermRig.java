@@ -50,14 +50,18 @@ abstract class TermRig implements FreshLists {
 
   @AfterEach
   void noJobMetABug() {
-    assertThat(
-            registry.getSampleValue(
-                "clustersecret_errors_total", new String[] {"reason"}, new String[] {"Bug"}))
-        .isIn(null, 0.0);
+    assertThat(errors("Bug")).isZero();
+  }
+
+  double errors(String reason) {
+    Double count =
+        registry.getSampleValue(
+            "clustersecret_errors_total", new String[] {"reason"}, new String[] {reason});
+    return count == null ? 0 : count;
   }
 
   @Override
-  public Optional<Signal> awaitedListAfter(Moment moment) {
+  public Optional<Signal> requestListAfter(Moment moment) {
     return listFailure == null ? Optional.empty() : Optional.of(new Signal());
   }
 

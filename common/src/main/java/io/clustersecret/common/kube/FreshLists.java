@@ -11,7 +11,7 @@ public interface FreshLists {
    * Empty if the cache holds a list that began after this moment. Otherwise it asks for one, and
    * returns a signal that fires when the next attempt has ended, well or badly.
    */
-  Optional<Signal> awaitedListAfter(Moment moment);
+  Optional<Signal> requestListAfter(Moment moment);
 
   /** Why the cache cannot be filled, once more than one attempt in a row has failed. */
   @Nullable ApiFailure lastingFailure();

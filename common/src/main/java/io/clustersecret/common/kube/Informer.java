@@ -95,7 +95,7 @@ public final class Informer implements FreshLists, AutoCloseable {
   }
 
   @Override
-  public synchronized Optional<Signal> awaitedListAfter(Moment moment) {
+  public synchronized Optional<Signal> requestListAfter(Moment moment) {
     if (listed.isAfter(moment)) {
       return Optional.empty();
     }

@@ -32,7 +32,7 @@ public final class SecretFeed implements Store {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
   /** Requests for one Secret. Empty means that it does not exist, or no longer does. */
-  public interface Exchange {
+  public interface Requests {
     Optional<SecretReply> send() throws ApiFailure;
   }
 
@@ -64,15 +64,15 @@ public final class SecretFeed implements Store {
     }
   }
 
-  public void read(Place place, Exchange exchange) throws ApiFailure, NotYet {
-    exchange(place, exchange, false);
+  public void read(Place place, Requests requests) throws ApiFailure, NotYet {
+    send(place, requests, false);
   }
 
-  public Optional<SecretReply> write(Place place, Exchange exchange) throws ApiFailure, NotYet {
-    return exchange(place, exchange, true);
+  public Optional<SecretReply> write(Place place, Requests requests) throws ApiFailure, NotYet {
+    return send(place, requests, true);
   }
 
-  private Optional<SecretReply> exchange(Place place, Exchange exchange, boolean writes)
+  private Optional<SecretReply> send(Place place, Requests requests, boolean writes)
       throws ApiFailure, NotYet {
     UnderWay ours = new UnderWay(new ArrayList<>(), new Signal());
     synchronized (this) {
@@ -82,7 +82,7 @@ public final class SecretFeed implements Store {
       }
     }
     try {
-      Optional<SecretReply> reply = exchange.send();
+      Optional<SecretReply> reply = requests.send();
       synchronized (this) {
         if (reply.isPresent()) {
           store(place, reply.get(), writes);
@@ -135,7 +135,7 @@ public final class SecretFeed implements Store {
     whenIdle(
         event.place(),
         () -> {
-          doubtUnknownSource(event.place());
+          tellOfUnrecordedSource(event.place());
           removeUpTo(event.place(), event.version());
         });
   }
@@ -145,7 +145,7 @@ public final class SecretFeed implements Store {
     listing = false;
     int ended = list;
     ResourceVersion gone = version.orLater(newestBeforeList);
-    interests.sources().forEach(this::doubtUnknownSource);
+    interests.sources().forEach(this::tellOfUnrecordedSource);
     Set<Place> unlisted = index.missingFrom(ended);
     unlisted.addAll(underWay.keySet());
     for (Place place : unlisted) {
@@ -160,8 +160,11 @@ public final class SecretFeed implements Store {
     newest = version;
   }
 
-  /** A source that is older than its ClusterSecret has no record until it changes. */
-  private void doubtUnknownSource(Place place) {
+  /**
+   * Has a source read again if it may be gone. A source that existed before its ClusterSecret did
+   * has no record, so its removal would otherwise change nothing here.
+   */
+  private void tellOfUnrecordedSource(Place place) {
     if (!interests.readersOf(place).isEmpty() && index.get(place) == null) {
       listener.accept(new Change.OfSecret(place, null, null, false));
     }

@@ -63,21 +63,21 @@ public final class Convergence implements Reconciler<CopyKey> {
   @Override
   public void reconcile(Job<CopyKey> job) throws ApiFailure, NotYet {
     metrics.waited(job.waited());
-    Turn turn = new Turn(job, pipeline.plans().require(job.key().clusterSecret()));
+    Pass pass = new Pass(job, pipeline.plans().require(job.key().clusterSecret()));
     try {
-      turn.run();
+      pass.run();
     } catch (ApiFailure e) {
       if (job.isWorthReporting(e)) {
         attempts.failed(job.key(), new Explanation(Reason.WriteFailed, e.getMessage()));
       }
-      turn.look();
+      pass.look();
       throw e;
     } catch (NotYet wait) {
-      turn.look();
+      pass.look();
       throw wait;
     } catch (RuntimeException bug) {
       attempts.failed(job.key(), new Explanation(Reason.WriteFailed, Workers.BUG));
-      turn.look();
+      pass.look();
       throw bug;
     }
   }
@@ -86,13 +86,13 @@ public final class Convergence implements Reconciler<CopyKey> {
    * One job. It writes for one plan only: if it took up each newer one, a source that keeps
    * changing would keep it in this namespace while the others wait.
    */
-  private final class Turn {
+  private final class Pass {
     private final Job<CopyKey> job;
     private final CopyKey key;
     private Planned planned;
     private boolean wrote;
 
-    Turn(Job<CopyKey> job, Planned planned) {
+    Pass(Job<CopyKey> job, Planned planned) {
       this.job = job;
       this.key = job.key();
       this.planned = planned;

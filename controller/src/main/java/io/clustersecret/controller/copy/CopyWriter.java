@@ -44,8 +44,8 @@ final class CopyWriter {
   }
 
   /**
-   * Returns the Secret as it then stands; empty if it is gone. A delete and its create are one
-   * exchange, so nobody who waits for the place ever sees it free.
+   * Returns the Secret as it then stands; empty if it is gone. The index hears of a delete and its
+   * create together, so nobody who waits for the place ever sees it free.
    *
    * @param body null unless the action is a delivery
    */

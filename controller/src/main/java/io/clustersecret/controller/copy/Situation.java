@@ -12,6 +12,8 @@ import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.pullsecret.PullSecrets;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,28 +68,46 @@ record Situation(
    * @param lastFailure why the last attempt failed, if it did
    */
   @Nullable Outcome outcome(boolean inDoubt, @Nullable Explanation lastFailure) {
-    boolean holds = hasEntries || inDoubt;
-    boolean stray = false;
-    boolean ownedRight = true;
-    Explanation failure = null;
-    for (Step step : steps) {
-      SecretRecord secret = step.facts().existing();
-      holds |= secret != null && secret.isCopyOf(claim.clusterSecret());
-      if (secret != null && !secret.marks().deleting() && !claim.sources().contains(step.place())) {
-        stray |= secret.marks().adoptable() && !desire.selected();
-        ownedRight &= !secret.isCopyOf(claim.clusterSecret()) || claim.isOwnedRight(secret);
-      }
-      failure = step.action() instanceof Action.Blocked blocked ? blocked.why() : failure;
-    }
+    boolean holds = hasEntries || inDoubt || hasCopy();
+    boolean stray =
+        !desire.selected() && liveSecrets().anyMatch(secret -> secret.marks().adoptable());
     if (namespace.view().isTerminating() || !(holds || stray || desire.selected())) {
       return holds ? Outcome.UNCOUNTED : null;
     }
     boolean waiting = inDoubt || hasWork();
-    failure = failure == null && waiting ? lastFailure : failure;
+    Explanation failure = blockedBy().orElse(waiting ? lastFailure : null);
     // A copy that the index has yet to see may still have its owner, and would go with it.
     boolean mayBeOwned = claim.orphans() && (inDoubt || (waiting && failure == null));
     return new Outcome(
-        state(failure, waiting), failure, desire.selected(), ownedRight && !mayBeOwned, stray);
+        state(failure, waiting), failure, desire.selected(), isOwnedRight() && !mayBeOwned, stray);
+  }
+
+  private boolean hasCopy() {
+    return steps.stream()
+        .map(step -> step.facts().existing())
+        .anyMatch(secret -> secret != null && secret.isCopyOf(claim.clusterSecret()));
+  }
+
+  private boolean isOwnedRight() {
+    return liveSecrets()
+        .allMatch(secret -> !secret.isCopyOf(claim.clusterSecret()) || claim.isOwnedRight(secret));
+  }
+
+  /** Those that are not being deleted, and are not the ClusterSecret's own sources. */
+  private Stream<SecretRecord> liveSecrets() {
+    return steps.stream()
+        .filter(step -> !claim.sources().contains(step.place()))
+        .flatMap(step -> Stream.ofNullable(step.facts().existing()))
+        .filter(secret -> !secret.marks().deleting());
+  }
+
+  private Optional<Explanation> blockedBy() {
+    for (Step step : steps) {
+      if (step.action() instanceof Action.Blocked blocked) {
+        return Optional.of(blocked.why());
+      }
+    }
+    return Optional.empty();
   }
 
   private Outcome.State state(@Nullable Explanation failure, boolean waiting) {

@@ -25,7 +25,9 @@ public final class Survey implements Planner.Listener {
   private final Inspector inspector;
   private final Attempts attempts;
 
-  /** Null unless a new leader is listing its copies' bytes. */
+  /**
+   * The ClusterSecrets surveyed while a new leader lists its copies' bytes; null at other times.
+   */
   private @Nullable Set<String> incomplete;
 
   Survey(Pipeline pipeline, Inspector inspector, Attempts attempts) {
@@ -35,15 +37,15 @@ public final class Survey implements Planner.Listener {
   }
 
   /**
-   * Call before a new leader lists its copies' bytes. Until {@link #copiesRead}, copies are made
-   * and revoked, but none is read by a request of its own, and no survey counts as complete.
+   * Call before a new leader lists its copies' bytes. Until {@link #endReadingCopies}, copies are
+   * made and revoked, but none is read by a request of its own, and no survey counts as complete.
    */
-  public synchronized void awaitCopies() {
+  public synchronized void beginReadingCopies() {
     incomplete = new HashSet<>();
   }
 
   /** Returns the ClusterSecrets that must now be surveyed again. */
-  public synchronized Set<String> copiesRead() {
+  public synchronized Set<String> endReadingCopies() {
     Set<String> again = requireNonNull(incomplete);
     incomplete = null;
     return again;
@@ -64,13 +66,13 @@ public final class Survey implements Planner.Listener {
     boolean complete = canComplete(planned.name());
     for (String namespace : namespaces(planned, last)) {
       CopyKey key = new CopyKey(planned.name(), namespace);
-      Outcome mark = pipeline.outcomes().expect(key);
+      Outcome placeholder = pipeline.outcomes().expect(key);
       // Read first: a write that ends between the two reads has by then reached the index.
       boolean inDoubt = attempts.doubt(key) != null;
       Situation situation = inspector.inspect(planned.plan(), namespace);
       Outcome outcome =
           situation == null ? null : situation.outcome(inDoubt, attempts.failure(key));
-      pipeline.outcomes().settle(key, mark, outcome);
+      pipeline.outcomes().settle(key, placeholder, outcome);
       if (inDoubt
           || (situation != null && situation.hasWork() && (complete || !needsRead(situation)))) {
         pipeline.queue().add(key);
@@ -82,18 +84,18 @@ public final class Survey implements Planner.Listener {
   }
 
   /**
-   * Only a new revision can select other namespaces, so only then are all of them looked through.
-   * Between revisions, the triggers keep the involved ones up to date.
+   * All namespaces are looked through only if the last plan had another selection, or none.
+   * Otherwise the triggers have kept the involved ones up to date.
    */
   private SortedSet<String> namespaces(Planned planned, @Nullable Planned last) {
     Plan plan = planned.plan();
     SortedSet<String> namespaces = new TreeSet<>();
     String target = plan.claim().targetName();
-    boolean searched =
+    boolean sameSelection =
         last != null
             && last.plan().supply() != null
             && Objects.equals(last.revision(), planned.revision());
-    if (target != null && !searched) {
+    if (target != null && !sameSelection) {
       for (KnownNamespace namespace : pipeline.caches().namespaces().values()) {
         if (plan.desireIn(namespace.view()).selected()) {
           namespaces.add(namespace.name());

@@ -31,8 +31,8 @@ final class Writes {
   /** Large writes take turns, to spare the memory of the API server and of every webhook. */
   private static final int LARGE_BYTES = 4 << 20;
 
-  /** A write that takes longer is waiting for something, and must not keep others from theirs. */
-  private static final Duration LARGE_TURN = Duration.ofSeconds(1);
+  /** A write that takes longer is waiting for something, and must not hold up the others. */
+  private static final Duration SLOW_WRITE = Duration.ofSeconds(1);
 
   private final Pipeline pipeline;
   private final CopyWriter writer;
@@ -48,7 +48,7 @@ final class Writes {
     this.attempts = attempts;
     this.repairs = repairs;
     this.rings = rings;
-    this.largeWrites = new ByteBudget(LARGE_BYTES, LARGE_TURN, pipeline.clock());
+    this.largeWrites = new ByteBudget(LARGE_BYTES, SLOW_WRITE, pipeline.clock());
   }
 
   /**
@@ -62,10 +62,11 @@ final class Writes {
     if (!(write instanceof Action.Delete)) {
       giveWayToRival(key, planned);
     }
-    confirm(planned, situation, step.facts());
     Payload payload = write instanceof Action.Delivery delivery ? delivery.payload() : null;
-    try (ByteBudget.Share turn = largeWrites.take(payload == null ? 0 : payload.size())) {
+    try (ByteBudget.Share share = largeWrites.take(payload == null ? 0 : payload.size())) {
+      // First, or a source that keeps changing could replace it during every confirmation.
       CopyBody body = payload == null ? null : bodyOf(planned, payload);
+      confirm(planned, situation, step.facts());
       if (body != null && write instanceof Action.Recreate recreate) {
         refuseIfFutile(key, step, recreate, body);
       }

@@ -35,7 +35,7 @@ public final class Election {
     void stop(Duration grace) throws InterruptedException;
   }
 
-  private enum Signal {
+  private enum Cue {
     ELECTED,
     DEPOSED,
     STOP
@@ -47,7 +47,7 @@ public final class Election {
   private final Duration renewDeadline;
   private final ExecutorService executor = Executors.newSingleThreadExecutor();
   private final CountDownLatch ended = new CountDownLatch(1);
-  private volatile BlockingQueue<Signal> signals = new LinkedBlockingQueue<>();
+  private volatile BlockingQueue<Cue> cues = new LinkedBlockingQueue<>();
   private volatile boolean stopping;
 
   public Election(Api api, String namespace, String name, String identity, Duration duration) {
@@ -80,7 +80,7 @@ public final class Election {
   /** Ends the term, and then hands the Lease over without waiting for it to expire. */
   public void stop() throws InterruptedException {
     stopping = true;
-    signals.add(Signal.STOP);
+    cues.add(Cue.STOP);
     if (!ended.await(DRAIN.plus(duration.dividedBy(2)).toMillis(), TimeUnit.MILLISECONDS)) {
       LOG.warn("Stopping without handing the Lease over");
     }
@@ -88,16 +88,16 @@ public final class Election {
 
   private void stand(Supplier<Work> terms) throws InterruptedException {
     // An elector is single-use, and a late call from the last one must not reach this round.
-    BlockingQueue<Signal> round = new LinkedBlockingQueue<>();
-    signals = round;
+    BlockingQueue<Cue> round = new LinkedBlockingQueue<>();
+    cues = round;
     LeaderElector elector = elector(round);
     CompletableFuture<?> standing = elector.start();
-    var unused = standing.whenComplete((done, error) -> round.add(Signal.DEPOSED));
-    if (!stopping && round.take() == Signal.ELECTED) {
+    var unused = standing.whenComplete((done, error) -> round.add(Cue.DEPOSED));
+    if (!stopping && round.take() == Cue.ELECTED) {
       LOG.info("Leading, as {}", lease.identity());
       Work work = terms.get();
       work.start();
-      boolean asked = round.take() == Signal.STOP;
+      boolean asked = round.take() == Cue.STOP;
       work.stop(asked ? DRAIN : Duration.ZERO);
       if (!asked) {
         LOG.warn("Lost the Lease; standing by");
@@ -110,10 +110,10 @@ public final class Election {
     }
   }
 
-  private LeaderElector elector(BlockingQueue<Signal> round) {
+  private LeaderElector elector(BlockingQueue<Cue> round) {
     LeaderCallbacks callbacks =
         new LeaderCallbacks(
-            () -> round.add(Signal.ELECTED), () -> round.add(Signal.DEPOSED), leader -> {});
+            () -> round.add(Cue.ELECTED), () -> round.add(Cue.DEPOSED), leader -> {});
     return new LeaderElector(
         client,
         new LeaderElectionConfigBuilder()

@@ -58,20 +58,25 @@ public final class Outcomes {
     listener.accept(clusterSecret);
   }
 
-  /** Marks the namespace as one to be looked at, and returns the mark for {@link #settle}. */
+  /**
+   * Counts the namespace as pending until it is looked at. Returns the placeholder that stands for
+   * it.
+   */
   public synchronized Outcome expect(CopyKey key) {
     Map<String, Outcome> outcomes = ledgerOf(key.clusterSecret()).byNamespace;
-    Outcome mark = outcomes.getOrDefault(key.namespace(), Outcome.UNKNOWN).outdated();
-    outcomes.put(key.namespace().intern(), mark);
-    return mark;
+    Outcome placeholder = outcomes.getOrDefault(key.namespace(), Outcome.UNKNOWN).outdated();
+    outcomes.put(key.namespace().intern(), placeholder);
+    return placeholder;
   }
 
-  /** For a survey: replaces its own mark, unless a worker or a trigger has been there since. */
-  @SuppressWarnings("ReferenceEquality") // Only the very mark shows that nobody has.
-  public synchronized void settle(CopyKey key, Outcome mark, @Nullable Outcome outcome) {
+  /**
+   * For a survey: replaces its own placeholder, unless a worker or a trigger has been there since.
+   */
+  @SuppressWarnings("ReferenceEquality") // An equal placeholder would be somebody else's.
+  public synchronized void settle(CopyKey key, Outcome placeholder, @Nullable Outcome outcome) {
     ledgerOf(key.clusterSecret())
         .byNamespace
-        .computeIfPresent(key.namespace(), (namespace, now) -> now == mark ? outcome : now);
+        .computeIfPresent(key.namespace(), (namespace, now) -> now == placeholder ? outcome : now);
   }
 
   /**

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * request more.
  */
 public final class Confirmations {
-  /** How long a read that failed or contradicted the cache answers for others. */
-  private static final Duration BELIEVED = Duration.ofSeconds(1);
+  /** After a read that failed or contradicted the cache, the next one waits so long. */
+  private static final Duration PAUSE = Duration.ofSeconds(1);
 
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
   private static final Duration SWEEP = Duration.ofMinutes(1);
@@ -63,14 +63,30 @@ public final class Confirmations {
   public void require(Planned planned, Moment cause) throws ApiFailure, NotYet {
     Answer answer = usableAnswer(planned, cause.orLater(planned.madeAt()));
     if (answer == null) {
-      answer = read(planned.name());
-    }
-    if (answer.failure() != null) {
-      throw answer.failure();
+      try {
+        answer = read(planned.name());
+      } finally {
+        endRead(planned.name()).fire();
+      }
+      if (answer.failure() != null) {
+        throw answer.failure();
+      }
+    } else if (answer.failure() != null) {
+      // The job that sent it has failed for it. One lost request must not fail a whole rollout.
+      throw NotYet.before(Duration.between(clock.instant(), answer.time().plus(PAUSE)))
+          .forItsGroup();
     }
     if (!Objects.equals(answer.revision(), planned.revision())) {
       throw plans.untilPlanned(planned.name(), planned);
     }
+  }
+
+  /**
+   * Sends the read that a plan which has just been made will need. A failure is left to the
+   * workers.
+   */
+  void readAhead(String name) {
+    read(name);
   }
 
   /** Call when the cache has learnt of a new revision. */
@@ -84,7 +100,7 @@ public final class Confirmations {
     if (answer != null && answer.askedAt().isAfter(since)) {
       boolean confirms =
           answer.failure() == null && Objects.equals(answer.revision(), planned.revision());
-      if (confirms || answer.time().plus(BELIEVED).isAfter(clock.instant())) {
+      if (confirms || answer.time().plus(PAUSE).isAfter(clock.instant())) {
         return answer;
       }
     }
@@ -97,29 +113,30 @@ public final class Confirmations {
 
   private Answer read(String name) {
     Moment askedAt = Moment.now();
-    Answer answer = null;
+    Answer answer;
     try {
       Optional<JsonNode> stored = api.find(Request.get(Paths.clusterSecret(name)).metadataOnly());
       Revision revision = stored.map(object -> Revision.of(object, settings)).orElse(null);
       answer = new Answer(askedAt, clock.instant(), revision, null);
     } catch (ApiFailure e) {
       answer = new Answer(askedAt, clock.instant(), null, e);
-    } finally {
-      ended(name, answer).fire();
     }
+    remember(name, answer);
     return answer;
   }
 
-  private synchronized Signal ended(String name, @Nullable Answer answer) {
+  private synchronized Signal endRead(String name) {
+    return requireNonNull(beingRead.remove(name));
+  }
+
+  private synchronized void remember(String name, Answer answer) {
     Instant now = clock.instant();
     if (sweptAt.plus(SWEEP).isBefore(now)) {
       // No change in the cache will ever clear the answers about ClusterSecrets that are gone.
       answers.values().removeIf(old -> old.revision() == null && old.time().isBefore(sweptAt));
       sweptAt = now;
     }
-    if (answer != null) {
-      answers.put(name, answer);
-    }
-    return requireNonNull(beingRead.remove(name));
+    answers.merge(
+        name, answer, (one, other) -> one.askedAt().isAfter(other.askedAt()) ? one : other);
   }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param madeAt after its sources were read
  * @param sourceVersions for each source that exists, its resourceVersion
  * @param skipped keys that the manifest names and the copies go without
- * @param goneSince when each missing source was first found missing, in the readings just before
+ * @param goneSince for each missing source, since when every reading has found it missing
  */
 public record Planned(
     Plan plan,

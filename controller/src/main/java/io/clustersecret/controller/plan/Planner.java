@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -52,12 +53,14 @@ public final class Planner implements Reconciler<String> {
   private final Bodies bodies;
   private final Cycles cycles;
   private final Plans plans;
+  private final Confirmations confirmations;
   private final Listener listener;
   private final WorkQueue<String> queue;
   private final InstantSource clock;
   private final Moment startedAt = Moment.now();
   private final Set<String> outdated = ConcurrentHashMap.newKeySet();
   private final Set<String> unsurveyed = ConcurrentHashMap.newKeySet();
+  private final Map<String, Instant> awaitingListSince = new ConcurrentHashMap<>();
   private final Set<String> cyclic = ConcurrentHashMap.newKeySet();
 
   public Planner(
@@ -66,9 +69,11 @@ public final class Planner implements Reconciler<String> {
       FreshLists namespaceLists,
       Bodies bodies,
       Plans plans,
+      Confirmations confirmations,
       Listener listener,
       WorkQueue<String> queue,
       InstantSource clock) {
+    this.confirmations = confirmations;
     this.caches = caches;
     this.namespaceLists = namespaceLists;
     this.bodies = bodies;
@@ -107,7 +112,7 @@ public final class Planner implements Reconciler<String> {
     Definition definition = caches.clusterSecrets().get(name);
     boolean done = false;
     try {
-      done = plan(name, definition, job);
+      done = plan(name, definition);
     } catch (RuntimeException | StackOverflowError bug) {
       if (definition != null) {
         publish(Planning.frozen(definition, Reason.Syncing, Workers.BUG));
@@ -121,16 +126,16 @@ public final class Planner implements Reconciler<String> {
   }
 
   /** Returns false if it has asked to be run again. */
-  private boolean plan(String name, @Nullable Definition definition, Job<String> job)
-      throws ApiFailure, NotYet {
+  private boolean plan(String name, @Nullable Definition definition) throws ApiFailure, NotYet {
     Outline outline = definition == null ? null : definition.outline();
     if (definition == null || outline == null || definition.revision().deleting()) {
       cyclic.remove(name);
       bodies.forget(name);
+      awaitingListSince.remove(name);
       publish(withoutSources(name, definition));
       return true;
     }
-    awaitNamespaces(definition, job);
+    awaitNamespaces(definition);
     Planned planned;
     try {
       planned = resolve(definition, outline);
@@ -157,14 +162,16 @@ public final class Planner implements Reconciler<String> {
    * The watch of namespaces lags on its own, so it may still show labels that the author removed
    * before writing this selection. A new leader's watch may likewise lag behind the last leader's.
    */
-  private void awaitNamespaces(Definition definition, Job<String> job) throws NotYet {
+  private void awaitNamespaces(Definition definition) throws NotYet {
     Optional<Signal> list =
-        namespaceLists.awaitedListAfter(startedAt.orLater(definition.selectionSeenAt()));
+        namespaceLists.requestListAfter(startedAt.orLater(definition.selectionSeenAt()));
     if (list.isEmpty()) {
+      awaitingListSince.remove(definition.name());
       return;
     }
+    Instant since = awaitingListSince.computeIfAbsent(definition.name(), name -> clock.instant());
     ApiFailure failure = namespaceLists.lastingFailure();
-    if (failure != null || job.waited().compareTo(SLOW_LIST) >= 0) {
+    if (failure != null || !clock.instant().isBefore(since.plus(SLOW_LIST))) {
       String why = failure == null ? "no answer from the API server yet" : failure.getMessage();
       publish(Planning.frozen(definition, Reason.Syncing, "cannot list the namespaces: " + why));
     }
@@ -179,9 +186,20 @@ public final class Planner implements Reconciler<String> {
       replanChains();
     }
     List<Problem> problems = Stream.concat(reading.ownCopies().stream(), cycle.stream()).toList();
-    return problems.isEmpty()
-        ? Planning.of(definition.revision(), outline, reading, plans.latest(name), clock.instant())
-        : Planning.frozen(definition, Reason.Invalid, Problem.summary(problems));
+    if (!problems.isEmpty()) {
+      return Planning.frozen(definition, Reason.Invalid, Problem.summary(problems));
+    }
+    Planned last = plans.latest(name);
+    Planned planned = Planning.of(definition.revision(), outline, reading, last, clock.instant());
+    if (last != null
+        && definition.revision().equals(last.revision())
+        && !last.wantsSameAs(planned)) {
+      // If the workers confirmed each new value, a source that keeps changing would keep them
+      // waiting.
+      confirmations.readAhead(name);
+    }
+    bodies.keep(name, reading);
+    return planned;
   }
 
   private void publish(Planned next) {

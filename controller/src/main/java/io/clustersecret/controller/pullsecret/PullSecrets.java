@@ -1,5 +1,6 @@
 package io.clustersecret.controller.pullsecret;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.desire.Desire;
@@ -10,6 +11,7 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.PullSecretEntries;
+import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.controller.cache.Account;
 import io.clustersecret.controller.metrics.Metrics;
 import java.util.ArrayList;
@@ -67,7 +69,11 @@ public final class PullSecrets {
     ApiFailure failure = null;
     for (Edit edit : edits) {
       try {
-        metrics.count("pull_secret", () -> api.send(request(edit)));
+        JsonNode stored = metrics.count("pull_secret", () -> api.send(request(edit)));
+        if (ResourceVersion.of(stored).equals(edit.account().version())) {
+          throw new ApiFailure(
+              ApiFailure.Reason.Denied, "a mutating admission webhook undoes the change");
+        }
       } catch (ApiFailure e) {
         if (failure == null || failure.isExpected()) {
           failure =

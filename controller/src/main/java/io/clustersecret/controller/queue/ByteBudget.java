@@ -15,64 +15,72 @@ public final class ByteBudget {
   public static final int FREE_BYTES = 64 * 1024;
 
   private final long capacity;
-  private final Duration counted;
+  private final Duration patience;
   private final InstantSource clock;
   private final List<Share> shares = new ArrayList<>();
   private Signal released = new Signal();
 
   /** One job's part of the budget. */
   public final class Share implements AutoCloseable {
-    private long bytes;
-    private Instant until = Instant.MIN;
+    private long reserved;
+    private long held;
+    private Instant reservedUntil = Instant.MIN;
 
-    /** Makes this share at least so large. One job alone may exceed the budget. */
-    public void growTo(long wanted) throws NotYet {
-      if (wanted > Math.max(bytes, FREE_BYTES)) {
-        grow(this, wanted);
+    /**
+     * Makes this share at least so large. One job alone may exceed the budget.
+     *
+     * @param inMemory the part that goes on counting if the job then hangs
+     */
+    public void growTo(long wanted, long inMemory) throws NotYet {
+      if (wanted > FREE_BYTES) {
+        grow(this, Math.max(wanted, reserved), inMemory);
       }
     }
 
     @Override
     public void close() {
-      if (bytes > 0) {
+      if (reserved > 0) {
         release(this);
       }
     }
   }
 
-  /**
-   * A share stops counting after the time {@code counted}, so a job that hangs holds up no other.
-   */
-  public ByteBudget(long capacity, Duration counted, InstantSource clock) {
+  /** A job that shows no progress for the time {@code patience} loses what it had only reserved. */
+  public ByteBudget(long capacity, Duration patience, InstantSource clock) {
     this.capacity = capacity;
-    this.counted = counted;
+    this.patience = patience;
     this.clock = clock;
   }
 
   public Share take(long bytes) throws NotYet {
     Share share = new Share();
-    share.growTo(bytes);
+    share.growTo(bytes, 0);
     return share;
   }
 
-  private synchronized void grow(Share share, long wanted) throws NotYet {
+  private synchronized void grow(Share share, long wanted, long inMemory) throws NotYet {
     Instant now = clock.instant();
     long others = 0;
-    Instant firstEnd = Instant.MAX;
+    Instant nextLapse = now.plus(patience);
     for (Share other : shares) {
-      if (other != share && other.until.isAfter(now)) {
-        others += other.bytes;
-        firstEnd = other.until.isBefore(firstEnd) ? other.until : firstEnd;
+      if (other == share) {
+        continue;
       }
+      boolean lapsed = !other.reservedUntil.isAfter(now);
+      others += lapsed ? other.held : other.reserved;
+      nextLapse =
+          !lapsed && other.reservedUntil.isBefore(nextLapse) ? other.reservedUntil : nextLapse;
     }
-    if (others > 0 && others + wanted > capacity) {
-      throw NotYet.before(released, Duration.between(now, firstEnd)).forItsGroup();
+    boolean hasItAlready = wanted <= share.reserved && share.reservedUntil.isAfter(now);
+    if (!hasItAlready && others > 0 && others + wanted > capacity) {
+      throw NotYet.before(released, Duration.between(now, nextLapse)).forItsGroup();
     }
-    if (share.bytes == 0) {
+    if (share.reserved == 0) {
       shares.add(share);
     }
-    share.bytes = wanted;
-    share.until = now.plus(counted);
+    share.reserved = wanted;
+    share.held = inMemory;
+    share.reservedUntil = now.plus(patience);
   }
 
   private void release(Share share) {

@@ -42,7 +42,7 @@ final class Occupancy {
   }
 
   boolean isGroupFull(Lane lane, String group) {
-    int reserved = lane == Lane.BULK ? quarter : quarter / 2;
+    int reserved = lane == Lane.BULK ? quarter : Math.max(1, quarter / 2);
     return byGroup.getOrDefault(group, 0) >= Math.max(1, workers - reserved);
   }
 

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * A set of keys to be worked on. A key is queued at most once, and is with at most one worker; if
  * it is added meanwhile, it comes round again.
  *
+ * <p>Each key has a group and a site. For a copy, the group is its ClusterSecret and the site is
+ * its namespace. "News" of a key means that it is added again.
+ *
  * <p>Urgent keys go first and groups take turns, as far as the {@link Occupancy} leaves room and
  * the {@link Pacing} allows. Within a group, keys go in the order in which they came.
  */
@@ -35,8 +38,11 @@ public final class WorkQueue<K> {
     @Nullable Lane queuedIn;
     @Nullable Lane takenFrom;
 
-    /** The lane to go back to: after news that came while a worker had it, or after a wait. */
-    @Nullable Lane backTo;
+    /** The lane that it was added to while a worker had it. */
+    @Nullable Lane addedAgainTo;
+
+    /** The lane that it was taken from, while it is postponed and in no line. */
+    @Nullable Lane postponedFrom;
 
     Instant queuedAt = Instant.MIN;
     @Nullable Instant dueAt;
@@ -70,7 +76,6 @@ public final class WorkQueue<K> {
   private @Nullable Instant pacedUntil;
   private boolean closed;
 
-  /** A key's group is whose work it is, and its site is where that work goes. */
   public WorkQueue(
       int workers,
       Function<K, String> group,
@@ -202,11 +207,11 @@ public final class WorkQueue<K> {
         () -> {
           Entry<K> entry = entryOf(key);
           Lane lane = requireNonNull(entry.takenFrom);
-          Lane news = entry.backTo;
-          entry.backTo = null;
+          Lane news = entry.addedAgainTo;
+          entry.addedAgainTo = null;
           schedule(entry, clock.instant().plus(wait.atMost));
           release(entry, false);
-          entry.backTo = news != null && news.overrides(lane) ? news : lane;
+          entry.postponedFrom = news != null && news.overrides(lane) ? news : lane;
           if (news != null || wait.wholeGroup) {
             wake(entry);
           }
@@ -232,8 +237,8 @@ public final class WorkQueue<K> {
     occupy(entry, -1);
     entry.takenFrom = null;
     freeSite(site.apply(entry.key));
-    Lane news = entry.backTo;
-    entry.backTo = null;
+    Lane news = entry.addedAgainTo;
+    entry.addedAgainTo = null;
     if (news != null) {
       enqueue(entry, news);
     } else if (entry.dueAt == null) {
@@ -241,14 +246,17 @@ public final class WorkQueue<K> {
     }
   }
 
-  /** Lets one waiting key try. When the site's last job ends, all try: no other end would come. */
+  /**
+   * Each job that ends lets one waiting key back into its line. The site's last job lets all back,
+   * since that one key may not run soon, and then nothing would let the others back.
+   */
   private void freeSite(String freed) {
     Deque<Entry<K>> waiting = waitingForSite.get(freed);
     if (waiting == null) {
       return;
     }
     do {
-      Entry<K> entry = occupancy.isSiteIdle(freed) ? waiting.removeLast() : waiting.removeFirst();
+      Entry<K> entry = waiting.removeFirst();
       if (entry.queuedIn != null) {
         linesOf(entry.queuedIn).of(lineOf(entry, entry.queuedIn)).addFirst(entry);
         work.signal();
@@ -266,7 +274,7 @@ public final class WorkQueue<K> {
 
   private void enqueue(Entry<K> entry, Lane lane) {
     if (entry.takenFrom != null) {
-      entry.backTo = lane.overrides(entry.backTo) ? lane : entry.backTo;
+      entry.addedAgainTo = lane.overrides(entry.addedAgainTo) ? lane : entry.addedAgainTo;
       return;
     }
     Instant now = clock.instant();
@@ -286,11 +294,11 @@ public final class WorkQueue<K> {
     }
   }
 
-  /** Ends the wait of a postponed key, and of its line. It does nothing to any other key. */
+  /** Puts a postponed key back at the head of its line, and lets a paused line go on. */
   private void wake(Entry<K> entry) {
-    if (entry.takenFrom == null && entry.backTo != null) {
-      Lane lane = entry.backTo;
-      entry.backTo = null;
+    if (entry.postponedFrom != null) {
+      Lane lane = entry.postponedFrom;
+      entry.postponedFrom = null;
       entry.queuedIn = lane;
       depth.incrementAndGet();
       linesOf(lane).of(lineOf(entry, lane)).addFirst(entry);

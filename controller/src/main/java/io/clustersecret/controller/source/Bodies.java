@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the bytes that are about to be written, within a fixed budget. A worker that needs bytes
@@ -28,24 +27,28 @@ public final class Bodies {
     this.sources = sources;
   }
 
-  /** Reads a valid ClusterSecret's data, and keeps the bytes if there is room. */
+  /** Reads a valid ClusterSecret's data. */
   public Reading read(Definition definition) throws ApiFailure, NotYet {
-    Reading reading = sources.read(definition);
+    return sources.read(definition);
+  }
+
+  /**
+   * Call as the reading's plan is published: until then, workers need the bytes of the last one.
+   */
+  public void keep(String name, Reading reading) {
     if (reading.result() instanceof Reading.Data data) {
-      kept.put(definition.name(), data.body(), data.body().bytes());
+      kept.put(name, data.body(), data.body().bytes());
     } else {
-      kept.remove(definition.name());
+      kept.remove(name);
     }
-    return reading;
   }
 
   /** Empty if the sources no longer come to this payload. */
   public Optional<CopyBody> find(Definition definition, Payload payload) throws ApiFailure, NotYet {
     CopyBody body = kept.get(definition.name());
-    if (body == null || !body.payload().equals(payload)) {
-      body = readAgain(definition);
-    }
-    return Optional.ofNullable(body).filter(found -> found.payload().equals(payload));
+    return body != null && body.payload().equals(payload)
+        ? Optional.of(body)
+        : readAgain(definition, payload);
   }
 
   public void forget(String name) {
@@ -53,14 +56,20 @@ public final class Bodies {
     sources.forget(name);
   }
 
-  private @Nullable CopyBody readAgain(Definition definition) throws ApiFailure, NotYet {
+  private Optional<CopyBody> readAgain(Definition definition, Payload payload)
+      throws ApiFailure, NotYet {
     Signal ours = new Signal();
     Signal other = beingRead.putIfAbsent(definition.name(), ours);
     if (other != null) {
       throw NotYet.before(other, LONGEST_WAIT).forItsGroup();
     }
     try {
-      return read(definition).result() instanceof Reading.Data data ? data.body() : null;
+      Reading reading = read(definition);
+      if (reading.result() instanceof Reading.Data data && data.body().payload().equals(payload)) {
+        keep(definition.name(), reading);
+        return Optional.of(data.body());
+      }
+      return Optional.empty();
     } finally {
       beingRead.remove(definition.name());
       ours.fire();

@@ -48,6 +48,7 @@ public final class SourceReader {
   /** Parsing and encoding hold a Secret's worth of data this many times over. */
   private static final int WORKING_COPIES = 5;
 
+  private static final Duration SLOW_READ = Duration.ofSeconds(3);
   private static final Duration UNTIL_WATCH_CATCHES_UP = Duration.ofSeconds(1);
 
   private final Api api;
@@ -64,7 +65,7 @@ public final class SourceReader {
     this.api = api;
     this.caches = caches;
     this.settings = settings;
-    this.budget = new ByteBudget(BUDGET_BYTES, Duration.ofMinutes(5), clock);
+    this.budget = new ByteBudget(BUDGET_BYTES, SLOW_READ, clock);
   }
 
   /** For a valid ClusterSecret. */
@@ -73,6 +74,7 @@ public final class SourceReader {
     long manifestBytes = definition.meaning().manifestBytes();
     try (ByteBudget.Share share = budget.take(need(lastHeld.getOrDefault(name, manifestBytes)))) {
       ClusterSecret clusterSecret = manifest(definition).clusterSecret();
+      share.growTo(need(manifestBytes), manifestBytes);
       Sources sources = new Sources(name, share, manifestBytes);
       try {
         for (Source source : clusterSecret.sources()) {
@@ -190,7 +192,7 @@ public final class SourceReader {
       held += value.length + key.length() + 2L * Manifest.ENTRY_BYTES;
       if (noRoom == null) {
         try {
-          share.growTo(need(held));
+          share.growTo(need(held), held);
           values.put(key, value);
         } catch (NotYet wait) {
           noRoom = wait;

@@ -5,20 +5,23 @@ import io.clustersecret.common.model.Why;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 
 /**
  * Tries patterns on a new namespace's name for the thread that watches namespaces. Patterns that
- * prove slow are not tried there again: their ClusterSecret is queued for every new name, and so
- * spends its own share of the workers on it.
+ * prove slow are not tried there for a while: their ClusterSecret is queued for every new name, and
+ * so spends its own share of the workers on it.
  */
 public final class SlowPatterns implements BiPredicate<Outline, String> {
   private static final Duration SLOW = Duration.ofMillis(10);
 
+  /** Not for good, since a pause of the JVM looks the same. */
+  private static final Duration AVOIDED = Duration.ofMinutes(10);
+
   private final InstantSource clock;
-  private final Set<String> slow = ConcurrentHashMap.newKeySet();
+  private final Map<String, Instant> slowUntil = new ConcurrentHashMap<>();
 
   public SlowPatterns(InstantSource clock) {
     this.clock = clock;
@@ -27,19 +30,19 @@ public final class SlowPatterns implements BiPredicate<Outline, String> {
   /** Whether the patterns may take this name. */
   @Override
   public boolean test(Outline outline, String namespace) {
-    if (slow.contains(outline.name())) {
+    Instant began = clock.instant();
+    if (slowUntil.getOrDefault(outline.name(), began).isAfter(began)) {
       return true;
     }
-    Instant began = clock.instant();
     Why objection = outline.selection().objectionToName(namespace);
     if (clock.instant().isAfter(began.plus(SLOW))) {
-      slow.add(outline.name());
+      slowUntil.put(outline.name(), began.plus(AVOIDED));
     }
     return objection == null || objection == Why.PATTERN_TOO_COSTLY;
   }
 
   /** Call for a new revision. */
   public void forget(String clusterSecret) {
-    slow.remove(clusterSecret);
+    slowUntil.remove(clusterSecret);
   }
 }

@@ -42,10 +42,10 @@ class InformerIT {
       listsFail = true;
 
       Moment asked = Moment.now();
-      assertThat(informer.awaitedListAfter(asked)).isPresent();
+      assertThat(informer.requestListAfter(asked)).isPresent();
 
       await().until(() -> !informer.isUp());
-      assertThat(informer.awaitedListAfter(asked)).as("the list does not count").isPresent();
+      assertThat(informer.requestListAfter(asked)).as("the list does not count").isPresent();
     }
   }
 

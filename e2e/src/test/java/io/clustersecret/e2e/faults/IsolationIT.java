@@ -70,9 +70,12 @@ class IsolationIT {
   @Test
   void aSourceThatKeepsChangingReachesEveryNamespaceAsOftenAsAnyOther() {
     Rotation rotation = Rotation.delivered(cluster, 48);
-    // Slower than the source changes, so that every write finds a newer value waiting.
+    // Slower than the source changes, so that every request finds a newer value waiting.
     Injection slow =
         proxy.inject(call -> call.writes("secrets"), new Fault.Delay(Duration.ofMillis(300)));
+    proxy.inject(
+        call -> !call.isWrite() && !call.isWatch() && !call.isForLease(),
+        new Fault.Delay(Duration.ofMillis(100)));
 
     await()
         .pollInterval(Duration.ofMillis(70))

@@ -32,6 +32,17 @@ final class OtherWebhook implements AutoCloseable {
       String operations,
       BiConsumer<JsonNode, ObjectNode> answer)
       throws IOException {
+    this(cluster, kind, namespace, "secrets", operations, answer);
+  }
+
+  private OtherWebhook(
+      TestCluster cluster,
+      String kind,
+      String namespace,
+      String resources,
+      String operations,
+      BiConsumer<JsonNode, ObjectNode> answer)
+      throws IOException {
     this.cluster = cluster;
     this.kind = kind + "WebhookConfiguration";
     AtomicBoolean called = new AtomicBoolean();
@@ -67,7 +78,7 @@ final class OtherWebhook implements AutoCloseable {
             timeoutSeconds: 30
             clientConfig: {url: "https://127.0.0.1:%d/", caBundle: %s}
             namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}
-            rules: [{apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [%s]}]
+            rules: [{apiGroups: [""], apiVersions: [v1], resources: [%s], operations: [%s]}]
         """
             .formatted(
                 this.kind,
@@ -75,6 +86,7 @@ final class OtherWebhook implements AutoCloseable {
                 server.getAddress().getPort(),
                 TestCluster.base64(Files.readString(cluster.controlPlane().caFile())),
                 namespace,
+                resources,
                 operations));
     await("the API server calls the other webhook")
         .until(
@@ -111,6 +123,23 @@ final class OtherWebhook implements AutoCloseable {
         namespace,
         "CREATE, UPDATE",
         (request, response) -> response.put("patchType", "JSONPatch").put("patch", patch));
+  }
+
+  /** Empties the {@code imagePullSecrets} of every ServiceAccount. */
+  static OtherWebhook clearingPullSecrets(TestCluster cluster, String namespace)
+      throws IOException {
+    byte[] patch = "[{\"op\":\"add\",\"path\":\"/imagePullSecrets\",\"value\":[]}]".getBytes(UTF_8);
+    return new OtherWebhook(
+        cluster,
+        "Mutating",
+        namespace,
+        "secrets, serviceaccounts",
+        "CREATE, UPDATE",
+        (request, response) -> {
+          if (request.at("/kind/kind").asText().equals("ServiceAccount")) {
+            response.put("patchType", "JSONPatch").put("patch", patch);
+          }
+        });
   }
 
   @Override

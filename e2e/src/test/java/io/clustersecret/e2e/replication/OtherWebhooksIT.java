@@ -135,4 +135,17 @@ class OtherWebhooksIT extends Scenario {
     awaitToken(a, 2);
     assertThat(cluster.client().secrets().inNamespace(a).list().getItems()).hasSize(1);
   }
+
+  @Test
+  void aWebhookThatRemovesOurPullSecretIsReported() throws IOException {
+    String a = cluster.createNamespace("a");
+    try (var webhook = OtherWebhook.clearingPullSecrets(cluster, a)) {
+      apply(match("a") + data(1) + "serviceAccounts: [default]");
+
+      assertThat(cluster.awaitReason(name(), "WriteFailed").at("/failures/0/message").asText())
+          .isEqualTo(
+              "cannot set the pull secret of the ServiceAccount default: a mutating admission webhook undoes the change");
+    }
+    cluster.awaitReady(name());
+  }
 }

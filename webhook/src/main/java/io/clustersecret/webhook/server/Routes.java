@@ -57,7 +57,7 @@ public final class Routes {
    *
    * @param room for how many bodies of the largest size. Each reviewer has its own, so that the
    *     copies of one large Secret cannot keep ClusterSecrets from being written
-   * @param timeout how long the API server waits for this webhook, and so a large body for room
+   * @param timeout how long the API server waits for this webhook
    */
   public void addQuick(String name, int room, Duration timeout, Reviewer reviewer) {
     add(name, room, timeout, reviewer, Runnable::run, pool(name + "-large", 1));
@@ -89,6 +89,8 @@ public final class Routes {
       Reviewer reviewer,
       Executor ordinary,
       Executor large) {
+    // A body that got room any later would be reviewed for nobody.
+    Duration longestWait = timeout.multipliedBy(4).dividedBy(5);
     Room bodyBytes = new Room(room * Body.MAX_BYTES);
     Function<Body, Executor> threads =
         body -> body.length() > HUGE_BYTES ? huge : body.isLarge() ? large : ordinary;
@@ -97,7 +99,7 @@ public final class Routes {
         "/" + name,
         context ->
             context.future(
-                () -> serve(context, name, new Body(bodyBytes, timeout), reviewer, threads)));
+                () -> serve(context, name, new Body(bodyBytes, longestWait), reviewer, threads)));
   }
 
   private CompletableFuture<?> serve(
