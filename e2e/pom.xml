@@ -12,8 +12,6 @@
 
   <properties>
     <e2e.tags>!pods &amp; !long</e2e.tags>
-    <!-- These tests mostly wait, so two clusters share two cores well. -->
-    <e2e.forks>2</e2e.forks>
   </properties>
 
   <dependencies>
@@ -110,10 +108,6 @@
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <groups>${e2e.tags}</groups>
-          <forkCount>${e2e.forks}</forkCount>
-          <systemPropertyVariables>
-            <e2e.fork>${surefire.forkNumber}</e2e.fork>
-          </systemPropertyVariables>
           <properties>
             <configurationParameters>
               jqwik.database =
@@ -139,14 +133,12 @@
       <id>pods</id>
       <properties>
         <e2e.tags>pods</e2e.tags>
-        <e2e.forks>1</e2e.forks>
       </properties>
     </profile>
     <profile>
       <id>long</id>
       <properties>
         <e2e.tags>long</e2e.tags>
-        <e2e.forks>1</e2e.forks>
       </properties>
     </profile>
   </profiles>

@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 
 /** Hands each change's tasks to their queues. It runs on the thread that saw the change. */
 final class Dispatcher implements Consumer<Change> {
-  /** A copy that is being recreated or repaired is back by then. */
+  /** A copy that is being repaired is back by then. */
   private static final Duration SETTLING = Duration.ofSeconds(1);
 
   /** A Python operator that still runs puts its marks back, and we do not race it. */

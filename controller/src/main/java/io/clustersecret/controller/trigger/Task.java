@@ -23,7 +23,7 @@ public sealed interface Task {
     /** The namespace's deletion is waiting. */
     AT_ONCE,
     AFTER_THE_COPIES,
-    /** A copy that is being recreated or repaired is gone for a moment. */
+    /** A copy that is being repaired is gone for a moment. */
     ONCE_SETTLED
   }
 }

@@ -167,7 +167,10 @@ public final class Triggers {
       }
     }
     if (is != null || was != null) {
-      Task.When when = is != null ? Task.When.AFTER_THE_COPIES : Task.When.ONCE_SETTLED;
+      // What someone else took from a ClusterSecret that exists is about to be repaired.
+      boolean mayReturn =
+          is == null && was != null && !change.byUs() && caches.clusterSecrets().get(was) != null;
+      Task.When when = mayReturn ? Task.When.ONCE_SETTLED : Task.When.AFTER_THE_COPIES;
       tasks.add(checkFinalizer(place.namespace(), when));
     }
   }

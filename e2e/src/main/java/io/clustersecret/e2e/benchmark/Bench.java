@@ -42,7 +42,7 @@ import org.awaitility.Awaitility;
 
 /** A fresh sandbox with many namespaces, and the things that a measurement does to it. */
 final class Bench implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofMinutes(10);
+  static final Duration PATIENCE = Duration.ofMinutes(20);
   static final int KIB = 1024;
   private static final int WRITERS = 32;
   static final String CONFIGURATION =

@@ -30,10 +30,13 @@ final class ScalePart {
     report.latency(
         "a new namespace during a rotation" + size, duringRotation(bench, name, 2 * runs + 1), 150);
 
+    // Nothing is timed until the restart, and without the guard the copies are made sooner.
+    bench.switchGuardOff();
     for (int i = 1; i < CLUSTER_SECRETS; i++) {
       bench.create("token-" + i, bench.value(Bench.KIB));
     }
     bench.awaitJudged(CLUSTER_SECRETS);
+    bench.switchGuardOn();
     restart(bench, report, name);
     return rotation.product();
   }

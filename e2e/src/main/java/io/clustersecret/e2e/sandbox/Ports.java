@@ -14,13 +14,8 @@ record Ports(Path dir) {
   static final String LOOPBACK = "127.0.0.1";
 
   // Below the ephemeral range, or an outgoing connection could take a stopped process's port.
-  private static final int LOWEST = 20_000;
-
-  // Test JVMs that run side by side each have a range, so none takes another's stopped port.
-  private static final int RANGE = 3_000;
-  private static final int FIRST = LOWEST + RANGE * (Integer.getInteger("e2e.fork", 0) % 4);
-  private static final int LAST = FIRST + RANGE;
-
+  private static final int FIRST = 20_000;
+  private static final int LAST = 32_000;
   private static final Set<Integer> HANDED_OUT = new HashSet<>();
 
   int of(String name) {

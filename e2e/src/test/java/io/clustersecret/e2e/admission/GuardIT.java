@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.admission;
 
+import org.junit.jupiter.api.Tag;
 import static io.clustersecret.e2e.admission.Manifests.DRY_RUN;
 import static io.clustersecret.e2e.admission.Manifests.clusterSecret;
 import static io.clustersecret.e2e.admission.Manifests.sourceIn;
@@ -89,7 +90,8 @@ class GuardIT {
   }
 
   @Test
-  void withTheWebhookDownReplicationGoesOnAndEverythingCanBeDeleted() {
+  @Tag("long")
+void withTheWebhookDownReplicationGoesOnAndEverythingCanBeDeleted() {
     cluster.putSecret(team, "source", Map.of("user", "one"));
     cluster.apply(clusterSecret("matchNamespace: [${test}-]", sourceIn(team, "source")));
     cluster.patchClusterSecret(name, HOLD);

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.admission;
 
+import org.junit.jupiter.api.Tag;
 import static io.clustersecret.e2e.admission.Manifests.clusterSecret;
 import static io.clustersecret.e2e.admission.Manifests.problems;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -87,7 +88,8 @@ class LimitsIT {
   }
 
   @Test
-  void slowClientsAreCutOffWhileOthersAreServed() throws Exception {
+  @Tag("long")
+void slowClientsAreCutOffWhileOthersAreServed() throws Exception {
     Direct webhook = new Direct(cluster, cluster.webhook());
     List<Socket> slow = new ArrayList<>();
     // More than the webhook has threads.
@@ -131,7 +133,8 @@ class LimitsIT {
   }
 
   @Test
-  void manyReviewsOfManyLargeSourcesFitInTheHeap() throws Exception {
+  @Tag("long")
+void manyReviewsOfManyLargeSourcesFitInTheHeap() throws Exception {
     String vault = cluster.createNamespace("vault");
     ObjectNode manifest = Requests.clusterSecret(cluster.name("db"));
     for (int i = 0; i < 16; i++) {
@@ -160,7 +163,8 @@ class LimitsIT {
   }
 
   @Test
-  void theLargestBodiesToEveryWebhookAtOnceFitInTheHeap() throws Exception {
+  @Tag("long")
+void theLargestBodiesToEveryWebhookAtOnceFitInTheHeap() throws Exception {
     Direct webhook = new Direct(cluster, cluster.webhook());
     // One character outside Latin-1 doubles the memory that Java needs for the string.
     String value = "x".repeat(3 * MEBIBYTE - 1000) + "€";
@@ -192,7 +196,8 @@ class LimitsIT {
   }
 
   @Test
-  void twentyLargeAppliesAtOnceWaitTheirTurn() throws Exception {
+  @Tag("long")
+void twentyLargeAppliesAtOnceWaitTheirTurn() throws Exception {
     ObjectNode manifest = Requests.clusterSecret(cluster.name("db"));
     manifest.putObject("data").put("blob", new byte[1000 * 1024]);
     Callable<Requests.Reply> apply = () -> requests.dryRun(Paths.CLUSTER_SECRETS, manifest);

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.admission;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A certificate in files that another program replaces. */
+@Tag("long")
 class MountedIT {
   private static final String ERRORS = "clustersecret_certificate_errors_total";
 

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.admission;
 
+import org.junit.jupiter.api.Tag;
 import static io.clustersecret.e2e.admission.Manifests.DRY_RUN;
 import static io.clustersecret.e2e.admission.Manifests.clusterSecret;
 import static io.clustersecret.e2e.admission.Manifests.problems;
@@ -73,7 +74,8 @@ class ProcessIT {
   }
 
   @Test
-  void afterSigtermItIsNotReadyButAnswersUntilTheDelayIsOver() throws Exception {
+  @Tag("long")
+void afterSigtermItIsNotReadyButAnswersUntilTheDelayIsOver() throws Exception {
     Replica replica = cluster.newReplica(Role.WEBHOOK).set("SHUTDOWN_DELAY", "10m").start();
     cluster.pointWebhooksAt(replica.webhookUrl());
 
@@ -91,7 +93,8 @@ class ProcessIT {
   }
 
   @Test
-  void theInstallationsSettingsChangeWhatIsAcceptedAndSigtermEndsIt() {
+  @Tag("long")
+void theInstallationsSettingsChangeWhatIsAcceptedAndSigtermEndsIt() {
     Replica replica =
         cluster
             .newReplica(Role.WEBHOOK)

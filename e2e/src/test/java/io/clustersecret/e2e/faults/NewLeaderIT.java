@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.faults;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A new leader must read every copy's bytes, which takes long in a large cluster. */
+@Tag("long")
 class NewLeaderIT {
   private final TestCluster cluster = TestCluster.shared();
   @RegisterExtension final ProxiedControllers controllers = new ProxiedControllers(cluster);

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.faults;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.e2e.harness.TestCluster;
@@ -10,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The controller holds back when it is told to. Only least times are asserted: load adds. */
+@Tag("long")
 class PacingIT {
   private final TestCluster cluster = TestCluster.shared();
   @RegisterExtension final ProxiedControllers controllers = new ProxiedControllers(cluster);

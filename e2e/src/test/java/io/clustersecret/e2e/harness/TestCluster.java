@@ -40,11 +40,11 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * freezes and reconfigures a process, and reads its log and metrics; {@link ControlPlane} restarts
  * the API server and has what a proxy needs.
  *
- * <p>Each JVM runs its tests one at a time. After each test on the shared cluster, extra replicas
- * are killed; the API server, both processes and the webhooks' URL are put back as they were;
- * webhook configurations with the test's prefix and <em>all</em> ClusterSecrets are deleted; and
- * their copies are awaited to go. Namespaces stay, because deleting them is slow and would show in
- * the next test's request counts: select by the prefix, or use {@link #isolated}.
+ * <p>Tests run one at a time. After each test on the shared cluster, extra replicas are killed; the
+ * API server, both processes and the webhooks' URL are put back as they were; webhook
+ * configurations with the test's prefix and <em>all</em> ClusterSecrets are deleted; and their
+ * copies are awaited to go. Namespaces stay, because deleting them is slow and would show in the
+ * next test's request counts: select by the prefix, or use {@link #isolated}.
  *
  * <p>Logs stay in e2e/target/sandboxes. To run one class: {@code mvn verify -Dquick -pl e2e -am
  * -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false -Dit.test=CopiesIT}
@@ -201,10 +201,8 @@ public final class TestCluster extends ClusterAccess
     return shared;
   }
 
-  /** JUnit closes what is in this store after the last test class of this JVM. */
+  /** JUnit closes what is in this store after the last test. */
   private static ExtensionContext.Store store(ExtensionContext context) {
-    return context.getStore(
-        ExtensionContext.StoreScope.LAUNCHER_SESSION,
-        ExtensionContext.Namespace.create(TestCluster.class));
+    return context.getRoot().getStore(ExtensionContext.Namespace.create(TestCluster.class));
   }
 }

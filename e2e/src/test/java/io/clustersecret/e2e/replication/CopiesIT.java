@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.replication;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -204,7 +205,8 @@ class CopiesIT extends Scenario {
   }
 
   @Test
-  void doubtNeverDeletes_anInvalidClusterSecretKeepsItsCopiesAndDisturbsNoOther() {
+  @Tag("long")
+void doubtNeverDeletes_anInvalidClusterSecretKeepsItsCopiesAndDisturbsNoOther() {
     String a = cluster.createNamespace("a");
     applyReady(match("a") + data(1));
     String version = version(copy(a));

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.replication;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -87,7 +88,8 @@ class OtherWebhooksIT extends Scenario {
   }
 
   @Test
-  void aWebhookThatChangesTheDataIsReportedAndNotRaced() throws IOException {
+  @Tag("long")
+void aWebhookThatChangesTheDataIsReportedAndNotRaced() throws IOException {
     String a = cluster.createNamespace("a");
 
     try (var webhook = OtherWebhook.altering(cluster, a)) {
@@ -113,7 +115,8 @@ class OtherWebhooksIT extends Scenario {
   }
 
   @Test
-  void anImmutableCopyThatAWebhookAltersIsNotDeletedAgainAtEachRetry() throws IOException {
+  @Tag("long")
+void anImmutableCopyThatAWebhookAltersIsNotDeletedAgainAtEachRetry() throws IOException {
     String a = cluster.createNamespace("a");
 
     try (var webhook = OtherWebhook.altering(cluster, a)) {

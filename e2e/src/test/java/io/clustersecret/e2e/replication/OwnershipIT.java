@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.replication;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -80,7 +81,8 @@ class OwnershipIT extends Scenario {
   }
 
   @Test
-  void replaceExistingTakesAPlainSecretButNoSourceCopyOrControlledOne() {
+  @Tag("long")
+void replaceExistingTakesAPlainSecretButNoSourceCopyOrControlledOne() {
     cluster.controller().set("REPLACE_EXISTING", "true").restart();
     String plain = cluster.createNamespace("plain");
     String source = cluster.createNamespace("source");

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.replication;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -79,7 +80,8 @@ class PullSecretsIT extends Scenario {
   }
 
   @Test
-  void withTheWebhookDownTheControllerAddsTheEntry() {
+  @Tag("long")
+void withTheWebhookDownTheControllerAddsTheEntry() {
     applyReady(match("") + DOCKER + "serviceAccounts: ['*']");
     cluster.webhook().stop();
 
@@ -111,7 +113,8 @@ class PullSecretsIT extends Scenario {
   }
 
   @Test
-  void ourEntriesGoWithTheirClusterSecretEvenIfThatWasWhileWeWereDown() {
+  @Tag("long")
+void ourEntriesGoWithTheirClusterSecretEvenIfThatWasWhileWeWereDown() {
     String a = cluster.createNamespace("a");
     String second = cluster.name("second");
     create(a, "builder", "theirs");

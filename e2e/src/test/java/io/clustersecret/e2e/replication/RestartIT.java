@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.replication;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -7,6 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** It converges from any state, and is quiet when nothing has changed. */
+@Tag("long")
 class RestartIT extends Scenario {
   @Test
   void whatChangedWhileTheControllerWasDownIsPutRight() {

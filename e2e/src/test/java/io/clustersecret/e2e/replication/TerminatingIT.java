@@ -24,7 +24,8 @@ class TerminatingIT extends Scenario {
   private static final String THEIRS = "example.com/theirs";
 
   @Test
-  void fiftyNamespacesComeAndGoDuringConstantRotationWithNoComplaint() throws Exception {
+  @Tag("long")
+void fiftyNamespacesComeAndGoDuringConstantRotationWithNoComplaint() throws Exception {
     String steady = cluster.createNamespace("steady");
     applyReady(match("") + data(0));
     double errors = errors();
@@ -60,7 +61,8 @@ class TerminatingIT extends Scenario {
   }
 
   @Test
-  void aNamespaceHeldInTerminatingGetsNoWriteIsInNoCountAndLosesOurFinalizer() {
+  @Tag("long")
+void aNamespaceHeldInTerminatingGetsNoWriteIsInNoCountAndLosesOurFinalizer() {
     String a = cluster.createNamespace("a");
     String held = cluster.createNamespace("held");
     cluster.apply(
