@@ -13,6 +13,8 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,6 +35,13 @@ public final class Informer implements FreshLists, AutoCloseable {
   /** A whole object can be a mebibyte. Later pages grow if they are not. */
   private static final int FIRST_PAGE = 25;
 
+  /**
+   * After a list that was asked for, the next waits this many times as long as that one took. While
+   * thousands of ClusterSecrets are being created, listing would otherwise never stop.
+   */
+  private static final int REST_FACTOR = 3;
+
+  private static final Duration LONGEST_REST = Duration.ofSeconds(3);
   private static final Duration SHORTEST_WATCH = Duration.ofMillis(500);
 
   private final Api api;
@@ -45,6 +54,7 @@ public final class Informer implements FreshLists, AutoCloseable {
 
   private volatile boolean closed;
   private volatile boolean up;
+  private volatile boolean resting;
   private volatile long lastHeardNanos = System.nanoTime();
   private volatile @Nullable InputStream watch;
   private volatile Moment listWanted = Moment.NEVER;
@@ -101,7 +111,7 @@ public final class Informer implements FreshLists, AutoCloseable {
     }
     if (moment.isAfter(listWanted)) {
       listWanted = moment;
-      closeWatch();
+      listIfWanted();
     }
     return Optional.of(nextAttempt);
   }
@@ -120,7 +130,11 @@ public final class Informer implements FreshLists, AutoCloseable {
   private void run() {
     while (!closed) {
       try {
-        if (version == null || isListWanted()) {
+        if (isListWanted()) {
+          long began = System.nanoTime();
+          list();
+          rest(Math.min(REST_FACTOR * (System.nanoTime() - began), LONGEST_REST.toNanos()));
+        } else if (version == null) {
           list();
         }
         follow();
@@ -138,7 +152,24 @@ public final class Informer implements FreshLists, AutoCloseable {
   }
 
   private boolean isListWanted() {
-    return listWanted.isAfter(listed);
+    return !resting && listWanted.isAfter(listed);
+  }
+
+  private void listIfWanted() {
+    if (isListWanted()) {
+      closeWatch();
+    }
+  }
+
+  /** The watch goes on meanwhile. */
+  private void rest(long nanos) {
+    resting = true;
+    CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS)
+        .execute(
+            () -> {
+              resting = false;
+              listIfWanted();
+            });
   }
 
   private void list() throws ApiFailure {

@@ -7,12 +7,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.PriorityQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -33,36 +31,11 @@ import org.jspecify.annotations.Nullable;
 public final class WorkQueue<K> {
   private static final Duration WHILE_GIVING_WAY = Duration.ofMillis(250);
 
-  private static final class Entry<K> {
-    final K key;
-    @Nullable Lane queuedIn;
-    @Nullable Lane takenFrom;
-
-    /** The lane that it was added to while a worker had it. */
-    @Nullable Lane addedAgainTo;
-
-    /** The lane that it was taken from, while it is postponed and in no line. */
-    @Nullable Lane postponedFrom;
-
-    Instant queuedAt = Instant.MIN;
-    @Nullable Instant dueAt;
-    Instant notBefore = Instant.MIN;
-    int failures;
-    String lastFailure = "";
-
-    Entry(K key) {
-      this.key = key;
-    }
-  }
-
-  private record Timer<K>(Instant dueAt, Entry<K> entry) {}
-
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition work = lock.newCondition();
   private final Map<K, Entry<K>> entries = new HashMap<>();
   private final Map<Lane, Lines<Entry<K>>> lanes = new EnumMap<>(Lane.class);
-  private final PriorityQueue<Timer<K>> timers =
-      new PriorityQueue<>(Comparator.comparing(Timer::dueAt));
+  private final Timers<K> timers = new Timers<>();
   private final Map<String, Deque<Entry<K>>> waitingForSite = new HashMap<>();
   private final Function<K, String> group;
   private final Function<K, String> site;
@@ -129,7 +102,7 @@ public final class WorkQueue<K> {
     lock.lock();
     try {
       Instant now = clock.instant();
-      fireTimers(now);
+      timers.fire(now, due -> enqueue(due, due.failures > 0 ? Lane.RETRY : Lane.BULK));
       pacedUntil = null;
       for (Lane lane : Lane.values()) {
         Entry<K> entry = next(lane, now);
@@ -155,12 +128,12 @@ public final class WorkQueue<K> {
       while (!closed) {
         Job<K> job = poll();
         if (job != null) {
-          if (depth() > 0 || !timers.isEmpty()) {
+          if (depth() > 0 || timers.next() != null) {
             work.signal();
           }
           return job;
         }
-        Instant wake = earlier(pacedUntil, timers.isEmpty() ? null : timers.element().dueAt());
+        Instant wake = earlier(pacedUntil, timers.next());
         if (wake == null) {
           work.await();
         } else {
@@ -310,21 +283,8 @@ public final class WorkQueue<K> {
   }
 
   private void schedule(Entry<K> entry, Instant dueAt) {
-    if (entry.dueAt == null || dueAt.isBefore(entry.dueAt)) {
-      entry.dueAt = dueAt;
-      timers.add(new Timer<>(dueAt, entry));
+    if (timers.set(entry, dueAt)) {
       work.signal();
-    }
-  }
-
-  private void fireTimers(Instant now) {
-    while (!timers.isEmpty() && !timers.element().dueAt().isAfter(now)) {
-      Timer<K> timer = timers.remove();
-      Entry<K> entry = timer.entry();
-      if (timer.dueAt().equals(entry.dueAt)) {
-        entry.dueAt = null;
-        enqueue(entry, entry.failures > 0 ? Lane.RETRY : Lane.BULK);
-      }
     }
   }
 

@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.admission;
 
-import org.junit.jupiter.api.Tag;
 import static io.clustersecret.e2e.admission.Manifests.DRY_RUN;
 import static io.clustersecret.e2e.admission.Manifests.clusterSecret;
 import static io.clustersecret.e2e.admission.Manifests.sourceIn;
@@ -13,6 +12,7 @@ import io.clustersecret.e2e.sandbox.Command;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -91,7 +91,7 @@ class GuardIT {
 
   @Test
   @Tag("long")
-void withTheWebhookDownReplicationGoesOnAndEverythingCanBeDeleted() {
+  void withTheWebhookDownReplicationGoesOnAndEverythingCanBeDeleted() {
     cluster.putSecret(team, "source", Map.of("user", "one"));
     cluster.apply(clusterSecret("matchNamespace: [${test}-]", sourceIn(team, "source")));
     cluster.patchClusterSecret(name, HOLD);

@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.admission;
 
-import org.junit.jupiter.api.Tag;
 import static io.clustersecret.e2e.admission.Manifests.clusterSecret;
 import static io.clustersecret.e2e.admission.Manifests.problems;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,6 +21,7 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -89,7 +89,7 @@ class LimitsIT {
 
   @Test
   @Tag("long")
-void slowClientsAreCutOffWhileOthersAreServed() throws Exception {
+  void slowClientsAreCutOffWhileOthersAreServed() throws Exception {
     Direct webhook = new Direct(cluster, cluster.webhook());
     List<Socket> slow = new ArrayList<>();
     // More than the webhook has threads.
@@ -134,7 +134,7 @@ void slowClientsAreCutOffWhileOthersAreServed() throws Exception {
 
   @Test
   @Tag("long")
-void manyReviewsOfManyLargeSourcesFitInTheHeap() throws Exception {
+  void manyReviewsOfManyLargeSourcesFitInTheHeap() throws Exception {
     String vault = cluster.createNamespace("vault");
     ObjectNode manifest = Requests.clusterSecret(cluster.name("db"));
     for (int i = 0; i < 16; i++) {
@@ -164,7 +164,7 @@ void manyReviewsOfManyLargeSourcesFitInTheHeap() throws Exception {
 
   @Test
   @Tag("long")
-void theLargestBodiesToEveryWebhookAtOnceFitInTheHeap() throws Exception {
+  void theLargestBodiesToEveryWebhookAtOnceFitInTheHeap() throws Exception {
     Direct webhook = new Direct(cluster, cluster.webhook());
     // One character outside Latin-1 doubles the memory that Java needs for the string.
     String value = "x".repeat(3 * MEBIBYTE - 1000) + "€";
@@ -197,7 +197,7 @@ void theLargestBodiesToEveryWebhookAtOnceFitInTheHeap() throws Exception {
 
   @Test
   @Tag("long")
-void twentyLargeAppliesAtOnceWaitTheirTurn() throws Exception {
+  void twentyLargeAppliesAtOnceWaitTheirTurn() throws Exception {
     ObjectNode manifest = Requests.clusterSecret(cluster.name("db"));
     manifest.putObject("data").put("blob", new byte[1000 * 1024]);
     Callable<Requests.Reply> apply = () -> requests.dryRun(Paths.CLUSTER_SECRETS, manifest);

@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.admission;
 
-import org.junit.jupiter.api.Tag;
 import static io.clustersecret.e2e.admission.Manifests.DRY_RUN;
 import static io.clustersecret.e2e.admission.Manifests.clusterSecret;
 import static io.clustersecret.e2e.admission.Manifests.problems;
@@ -19,6 +18,7 @@ import java.net.URI;
 import java.util.HexFormat;
 import java.util.List;
 import javax.net.ssl.SSLSocket;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -75,7 +75,7 @@ class ProcessIT {
 
   @Test
   @Tag("long")
-void afterSigtermItIsNotReadyButAnswersUntilTheDelayIsOver() throws Exception {
+  void afterSigtermItIsNotReadyButAnswersUntilTheDelayIsOver() throws Exception {
     Replica replica = cluster.newReplica(Role.WEBHOOK).set("SHUTDOWN_DELAY", "10m").start();
     cluster.pointWebhooksAt(replica.webhookUrl());
 
@@ -94,7 +94,7 @@ void afterSigtermItIsNotReadyButAnswersUntilTheDelayIsOver() throws Exception {
 
   @Test
   @Tag("long")
-void theInstallationsSettingsChangeWhatIsAcceptedAndSigtermEndsIt() {
+  void theInstallationsSettingsChangeWhatIsAcceptedAndSigtermEndsIt() {
     Replica replica =
         cluster
             .newReplica(Role.WEBHOOK)

@@ -14,6 +14,7 @@ import io.clustersecret.e2e.harness.TestCluster;
 import io.fabric8.kubernetes.client.Config;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -46,6 +47,25 @@ class InformerIT {
 
       await().until(() -> !informer.isUp());
       assertThat(informer.requestListAfter(asked)).as("the list does not count").isPresent();
+    }
+  }
+
+  @Test
+  void aListThatIsAskedForJustAfterAnotherStillComes() {
+    try (Informer informer = watchNamespaces()) {
+      for (int i = 0; i < 5; i++) {
+        Moment asked = Moment.now();
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        informer
+            .requestListAfter(asked)
+            .ifPresentOrElse(
+                list -> list.onFire(() -> ended.complete(null)), () -> ended.complete(null));
+
+        assertThat(ended)
+            .as("before the watch ends by itself")
+            .succeedsWithin(Duration.ofSeconds(50));
+        assertThat(informer.requestListAfter(asked)).isEmpty();
+      }
     }
   }
 

@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.faults;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,6 +7,7 @@ import io.clustersecret.e2e.faults.ProxiedControllers.Controller;
 import io.clustersecret.e2e.harness.TestCluster;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 

@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.replication;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The main job: copies follow their ClusterSecret. */
@@ -206,7 +206,7 @@ class CopiesIT extends Scenario {
 
   @Test
   @Tag("long")
-void doubtNeverDeletes_anInvalidClusterSecretKeepsItsCopiesAndDisturbsNoOther() {
+  void doubtNeverDeletes_anInvalidClusterSecretKeepsItsCopiesAndDisturbsNoOther() {
     String a = cluster.createNamespace("a");
     applyReady(match("a") + data(1));
     String version = version(copy(a));

@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.replication;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -9,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Somebody else's admission webhook refuses, delays or alters our writes. */
@@ -89,7 +89,7 @@ class OtherWebhooksIT extends Scenario {
 
   @Test
   @Tag("long")
-void aWebhookThatChangesTheDataIsReportedAndNotRaced() throws IOException {
+  void aWebhookThatChangesTheDataIsReportedAndNotRaced() throws IOException {
     String a = cluster.createNamespace("a");
 
     try (var webhook = OtherWebhook.altering(cluster, a)) {
@@ -116,7 +116,7 @@ void aWebhookThatChangesTheDataIsReportedAndNotRaced() throws IOException {
 
   @Test
   @Tag("long")
-void anImmutableCopyThatAWebhookAltersIsNotDeletedAgainAtEachRetry() throws IOException {
+  void anImmutableCopyThatAWebhookAltersIsNotDeletedAgainAtEachRetry() throws IOException {
     String a = cluster.createNamespace("a");
 
     try (var webhook = OtherWebhook.altering(cluster, a)) {

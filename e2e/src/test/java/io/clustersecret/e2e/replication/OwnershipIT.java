@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.replication;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The first promise: we only touch what is ours. */
@@ -82,7 +82,7 @@ class OwnershipIT extends Scenario {
 
   @Test
   @Tag("long")
-void replaceExistingTakesAPlainSecretButNoSourceCopyOrControlledOne() {
+  void replaceExistingTakesAPlainSecretButNoSourceCopyOrControlledOne() {
     cluster.controller().set("REPLACE_EXISTING", "true").restart();
     String plain = cluster.createNamespace("plain");
     String source = cluster.createNamespace("source");

@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.replication;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The imagePullSecrets entries of ServiceAccounts. */
@@ -81,7 +81,7 @@ class PullSecretsIT extends Scenario {
 
   @Test
   @Tag("long")
-void withTheWebhookDownTheControllerAddsTheEntry() {
+  void withTheWebhookDownTheControllerAddsTheEntry() {
     applyReady(match("") + DOCKER + "serviceAccounts: ['*']");
     cluster.webhook().stop();
 
@@ -114,7 +114,7 @@ void withTheWebhookDownTheControllerAddsTheEntry() {
 
   @Test
   @Tag("long")
-void ourEntriesGoWithTheirClusterSecretEvenIfThatWasWhileWeWereDown() {
+  void ourEntriesGoWithTheirClusterSecretEvenIfThatWasWhileWeWereDown() {
     String a = cluster.createNamespace("a");
     String second = cluster.name("second");
     create(a, "builder", "theirs");

@@ -1,10 +1,10 @@
 package io.clustersecret.e2e.replication;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** It converges from any state, and is quiet when nothing has changed. */

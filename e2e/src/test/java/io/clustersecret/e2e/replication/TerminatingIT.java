@@ -25,7 +25,7 @@ class TerminatingIT extends Scenario {
 
   @Test
   @Tag("long")
-void fiftyNamespacesComeAndGoDuringConstantRotationWithNoComplaint() throws Exception {
+  void fiftyNamespacesComeAndGoDuringConstantRotationWithNoComplaint() throws Exception {
     String steady = cluster.createNamespace("steady");
     applyReady(match("") + data(0));
     double errors = errors();
@@ -62,7 +62,7 @@ void fiftyNamespacesComeAndGoDuringConstantRotationWithNoComplaint() throws Exce
 
   @Test
   @Tag("long")
-void aNamespaceHeldInTerminatingGetsNoWriteIsInNoCountAndLosesOurFinalizer() {
+  void aNamespaceHeldInTerminatingGetsNoWriteIsInNoCountAndLosesOurFinalizer() {
     String a = cluster.createNamespace("a");
     String held = cluster.createNamespace("held");
     cluster.apply(
