@@ -144,6 +144,7 @@ class PlanningTest extends TermRig {
       putSecret("home", "large-" + i, large);
       apply("large-" + i, "matchNamespace: ['team'], " + Manifests.source("home", "large-" + i));
     }
+    apply("growing", "stringData: {token: '%s'}".formatted("x".repeat(100_000)));
     settle();
 
     rotateWhileEarlierOnesHang(0, large + "!");
@@ -155,6 +156,9 @@ class PlanningTest extends TermRig {
       api.once(
           "GET /api/v1/namespaces/home/secrets/" + name,
           () -> rotateWhileEarlierOnesHang(index + 1, value));
+    } else {
+      // One that needs more room than it last did must wait for it, and not spin.
+      apply("growing", "stringData: {token: '%s'}".formatted(value));
     }
     putSecret("home", name, value);
     runFor(Duration.ofSeconds(3));

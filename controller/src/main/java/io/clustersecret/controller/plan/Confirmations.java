@@ -133,7 +133,7 @@ public final class Confirmations {
     Instant now = clock.instant();
     if (sweptAt.plus(SWEEP).isBefore(now)) {
       // No change in the cache will ever clear the answers about ClusterSecrets that are gone.
-      answers.values().removeIf(old -> old.revision() == null && old.time().isBefore(sweptAt));
+      answers.values().removeIf(old -> old.time().isBefore(sweptAt));
       sweptAt = now;
     }
     answers.merge(

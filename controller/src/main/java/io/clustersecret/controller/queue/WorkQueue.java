@@ -108,6 +108,8 @@ public final class WorkQueue<K> {
         Entry<K> entry = next(lane, now);
         if (entry != null) {
           depth.decrementAndGet();
+          // It may have come from a place that it had left, and its timer was to resume its line.
+          linesOf(lane).resume(lineOf(entry, lane));
           entry.queuedIn = null;
           entry.dueAt = null;
           entry.takenFrom = lane;

@@ -72,7 +72,8 @@ public final class SourceReader {
   public Reading read(Definition definition) throws ApiFailure, NotYet {
     String name = definition.name();
     long manifestBytes = definition.meaning().manifestBytes();
-    try (ByteBudget.Share share = budget.take(need(lastHeld.getOrDefault(name, manifestBytes)))) {
+    long expected = Math.max(manifestBytes, lastHeld.getOrDefault(name, 0L));
+    try (ByteBudget.Share share = budget.take(need(expected))) {
       ClusterSecret clusterSecret = manifest(definition).clusterSecret();
       share.growTo(need(manifestBytes), manifestBytes);
       Sources sources = new Sources(name, share, manifestBytes);
@@ -81,7 +82,12 @@ public final class SourceReader {
           sources.read(source);
         }
       } finally {
-        lastHeld.compute(name, (key, last) -> need(sources.held) > 0 ? sources.held : null);
+        lastHeld.compute(
+            name,
+            (key, last) ->
+                need(sources.held) > 0 && caches.clusterSecrets().get(name) != null
+                    ? sources.held
+                    : null);
       }
       return new Reading(
           clusterSecret.sources(),

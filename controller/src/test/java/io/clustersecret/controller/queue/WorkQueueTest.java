@@ -163,6 +163,26 @@ class WorkQueueTest {
   }
 
   @Test
+  void aPausedLineGoesOnIfTheKeyThatPausedItIsTakenFromAnOldPlace() {
+    List.of("a0", "a1", "a2").forEach(queue::add);
+    takeAll();
+    failAndWait("a0", "first");
+    failAndWait("a1", "first");
+    queue.addUrgent("b9");
+    assertThat(queue.poll().key()).isEqualTo("b9");
+    queue.addUrgent("a1");
+    assertThat(queue.poll().key()).isEqualTo("a1");
+    failAndWait("a1", "second");
+    failAndWait("a2", "second");
+    assertThat(takeAll()).containsExactly("a0", "a1");
+    queue.succeeded("a0");
+
+    queue.postpone("a1", NotYet.before(HOUR).forItsGroup());
+
+    assertThat(drain()).containsExactly("a1", "a2");
+  }
+
+  @Test
   void aThousandKeysThatKeepFailingShareEightRequestsASecondAndRecoverAtOnce() {
     IntStream.range(0, 1000).forEach(i -> queue.add("a" + i));
     failFor(Duration.ofSeconds(60));
@@ -292,6 +312,11 @@ class WorkQueueTest {
       pass(Duration.ofMillis(25));
     }
     return requests;
+  }
+
+  private void failAndWait(String key, String kind) {
+    queue.failed(key, kind, Duration.ZERO);
+    pass(Duration.ofSeconds(1));
   }
 
   private static void owe(Set<String> owed, String key, Runnable add) {
