@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
+import io.clustersecret.e2e.sandbox.SandboxException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,6 +63,7 @@ class MemoryIT extends Scenario {
     await()
         .atMost(PATIENCE)
         .pollInterval(Duration.ofSeconds(1))
+        .ignoreException(SandboxException.class)
         .until(() -> cluster.controller().metrics().sum("clustersecret_copies_synced") == 2 * 88);
     assertThat(LARGE.equals(cluster.values(late, "inline-0").get("blob"))).isTrue();
   }
@@ -85,6 +87,7 @@ class MemoryIT extends Scenario {
       await()
           .atMost(PATIENCE)
           .pollInterval(Duration.ofSeconds(1))
+          .ignoreException(SandboxException.class)
           .failFast("the controller has ended", () -> !cluster.controller().isRunning())
           .until(() -> cluster.controller().metrics().sum("clustersecret_ready") == count);
     }
