@@ -9,11 +9,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ExchangeTest {
-  /** Whether the keys collide depends on a seed, which each process draws once. */
+  /** These are the keys of managedFields. Whether they collide depends on a process's seed. */
   @Test
   void thousandsOfSimilarKeysAreReadWhateverTheParsersSeed() throws IOException {
     ObjectNode data = Json.object();
-    IntStream.range(0, 10_000).forEach(i -> data.put("key-%036d".formatted(i), ""));
+    IntStream.range(0, 10_000).forEach(i -> data.put("f:key-%036d".formatted(i), ""));
     byte[] bytes = Json.bytes(data);
 
     for (int process = 0; process < 40; process++) {
