@@ -27,8 +27,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
-    <!-- The images' JVM flags, separated by commas; the sandbox uses them too. Java 17 skips those that it lacks. -->
-    <jvm.flags>-XX:+IgnoreUnrecognizedVMOptions,-XX:+UseSerialGC,-XX:TieredStopAtLevel=1,-XX:MaxRAMPercentage=50,-Xms12m,-XX:NewRatio=3,-XX:MinHeapFreeRatio=20,-Xss256k,-XX:+UseCompactObjectHeaders,-XX:-UsePerfData,-XX:+ExitOnOutOfMemoryError</jvm.flags>
+    <!-- The images' JVM flags, separated by commas; the sandbox uses them too. Java 17 skips those that it lacks.
+         On Arm with 64 KiB pages, the JVM refuses a stack of less than 448k. -->
+    <jvm.flags>-XX:+IgnoreUnrecognizedVMOptions,-XX:+UseSerialGC,-XX:TieredStopAtLevel=1,-XX:MaxRAMPercentage=50,-Xms12m,-XX:NewRatio=3,-XX:MinHeapFreeRatio=20,-Xss512k,-XX:+UseCompactObjectHeaders,-XX:-UsePerfData,-XX:+ExitOnOutOfMemoryError</jvm.flags>
     <image.base>eclipse-temurin:25-jre-alpine</image.base>
     <image.name>${project.artifactId}</image.name>
     <jib.skip>true</jib.skip>

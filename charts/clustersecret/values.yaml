@@ -5,6 +5,8 @@ controller:
     repository: clustersecret-controller
     # Empty means the chart's appVersion.
     tag: ""
+    # Such as sha256:0123…. It takes the place of the tag.
+    digest: ""
     # Always, IfNotPresent or Never.
     pullPolicy: IfNotPresent
   # One replica leads; the others stand by with warm caches.
@@ -22,6 +24,9 @@ controller:
       memory: 128Mi
     limits:
       memory: 256Mi
+  serviceAccount:
+    # Annotations for the controller's ServiceAccount.
+    annotations: {}
   # Environment variables for the controller alone. They win over `env`.
   env: []
 
@@ -32,6 +37,8 @@ webhook:
     repository: clustersecret-webhook
     # Empty means the chart's appVersion.
     tag: ""
+    # Such as sha256:0123…. It takes the place of the tag.
+    digest: ""
     # Always, IfNotPresent or Never.
     pullPolicy: IfNotPresent
   # While no replica is ready, ClusterSecrets cannot be created or edited. Replication goes on.
@@ -58,6 +65,9 @@ webhook:
     mode: selfSigned
     # For certManager: your issuer, as {name, kind, group}. Empty makes a CA and an Issuer for it.
     issuerRef: {}
+    # For certManager: the certificate's common name, of at most 64 characters. Empty means its first
+    # DNS name, or the Service's name if that is too long.
+    commonName: ""
     # For existingSecret: a Secret in the release's namespace with tls.crt and tls.key, valid for
     # the name FULLNAME-webhook.NAMESPACE.svc. Changes are followed with no restart.
     secretName: ""
@@ -71,6 +81,9 @@ webhook:
       memory: 128Mi
     limits:
       memory: 256Mi
+  serviceAccount:
+    # Annotations for the webhook's ServiceAccount.
+    annotations: {}
   # Environment variables for the webhook alone. They win over `env`.
   env: []
 
@@ -81,6 +94,18 @@ pullSecrets: true
 # true makes Replace the default conflictPolicy: a foreign Secret with a copy's name is taken over.
 # Unset means false.
 replace_existing:
+
+takeover:
+  # Take over from the Python operator even if some stored ClusterSecrets would be Invalid.
+  allowInvalid: false
+
+# Run a Job before `helm uninstall` that stops the controller and removes the namespace finalizers.
+# Set it to false under Argo CD: see docs/install.md.
+uninstallHook: true
+
+rbac:
+  # false leaves out every role and binding, the hook Jobs' too. docs/install.md shows how to list them.
+  create: true
 
 # error, warn, info, debug or trace. No level shows a Secret's values.
 logLevel: info
@@ -96,6 +121,8 @@ env: []
 # copies. To revoke them, take it out and then `kubectl delete clustersecret NAME`.
 extraObjects: []
 
+# Labels for every object and Pod of the chart, but not for extraObjects or the CRD.
+commonLabels: {}
 # Pull secrets for the images. They must exist before the install, since a hook Job runs first.
 imagePullSecrets: []
 # Node labels that every Pod needs, the hook Jobs' too.
@@ -148,12 +175,22 @@ serviceMonitor:
   labels: {}
   # How often to scrape.
   interval: 30s
+  # Relabelings of the targets, such as one that sets a cluster label.
+  relabelings: []
+  # Relabelings of the scraped series.
+  metricRelabelings: []
+
+# The label that tells clusters apart in your Prometheus, for the alerts and the dashboard. With one
+# cluster, the series need not have it.
+clusterLabel: cluster
 
 prometheusRule:
-  # Alerts: sync failing, no leader, stale watch, certificate expiring.
+  # Make a PrometheusRule with the alerts that docs/operations.md lists.
   enabled: false
   # Labels by which your Prometheus selects it.
   labels: {}
+  # How long a fault must last before its alert fires, such as {ClusterSecretSyncFailing: 1h}.
+  durations: {}
 
 dashboard:
   # Make a ConfigMap with a Grafana dashboard.

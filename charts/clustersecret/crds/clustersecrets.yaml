@@ -31,6 +31,8 @@ spec:
         - {name: Synced, type: integer, jsonPath: .status.synced}
         - {name: Matched, type: integer, jsonPath: .status.matched}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Target, type: string, jsonPath: .target.name, priority: 1}
+        - {name: Last sync, type: date, jsonPath: .status.lastSyncTime, priority: 1}
       schema:
         openAPIV3Schema:
           description: >-
@@ -253,7 +255,7 @@ spec:
                   description: How many namespaces have a failure.
                   type: integer
                 failures:
-                  description: The first 20 failures.
+                  description: At least one failure for each cause, and then the first others, up to 20.
                   type: array
                   items:
                     description: A failure in one namespace.
@@ -268,6 +270,30 @@ spec:
                       message:
                         description: The failure in words.
                         type: string
+                causes:
+                  description: >-
+                    Each distinct reason and message among the failures, the most frequent first, and at most 20
+                    for one reason.
+                  type: array
+                  items:
+                    description: A cause, and the namespaces that fail for it.
+                    type: object
+                    properties:
+                      reason:
+                        description: The kind of failure, such as Conflict or WriteFailed.
+                        type: string
+                      message:
+                        description: The failure in words.
+                        type: string
+                      count:
+                        description: How many namespaces fail for this cause.
+                        type: integer
+                      namespaces:
+                        description: The first of those namespaces. All causes together name at most 1,000.
+                        type: array
+                        items:
+                          description: A namespace.
+                          type: string
                 sourceVersions:
                   description: >-
                     The resourceVersion of each source that this status describes, by "namespace/name". A
@@ -276,5 +302,9 @@ spec:
                   additionalProperties: {type: string}
                 lastSyncTime:
                   description: When the copies were last brought up to date.
+                  type: string
+                  format: date-time
+                lastDataChangeTime:
+                  description: When the controller last saw a change of the data that the copies should hold.
                   type: string
                   format: date-time

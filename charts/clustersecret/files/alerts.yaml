@@ -2,23 +2,59 @@ groups:
   - name: clustersecret
     rules:
       - alert: ClusterSecretSyncFailing
-        expr: max by (clustersecret) (clustersecret_ready) == 0
+        expr: >-
+          max by (cluster, clustersecret) (clustersecret_ready) == 0
+          unless on (cluster, clustersecret) clustersecret_ready_reason{reason="Suspended"}
         for: 15m
         labels:
           severity: warning
         annotations:
           summary: A ClusterSecret is not Ready.
           description: >-
-            Some selected namespace has not held the wanted data of {{ $labels.clustersecret }} for 15
-            minutes, or it is suspended. `kubectl describe clustersecret {{ $labels.clustersecret }}` says why.
+            Some selected namespace does not hold the wanted data.
+            `kubectl describe clustersecret {{ $labels.clustersecret }}` says why.
+      - alert: ClusterSecretCopiesLost
+        expr: >-
+          max by (cluster, clustersecret) (clustersecret_copies_held) == 0
+          and on (cluster, clustersecret) max_over_time(clustersecret_copies_held[6h]) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A ClusterSecret has lost all its copies.
+          description: >-
+            No namespace holds {{ $labels.clustersecret }} any more. Check its selection and its sources.
+      # A process that is gone has no series, so the last day's series say where one should be.
       - alert: ClusterSecretNoLeader
-        expr: absent(clustersecret_leader == 1)
+        expr: >-
+          (max by (cluster) (max_over_time(clustersecret_build_info[1d])) unless on (cluster) clustersecret_leader == 1)
+          or absent_over_time(clustersecret_build_info[1d])
         for: 5m
         labels:
           severity: critical
         annotations:
           summary: No ClusterSecret controller is leading.
           description: No copy is being written, and namespaces that hold one cannot finish their deletion.
+      - alert: ClusterSecretWebhookDown
+        expr: >-
+          max by (cluster) (max_over_time(clustersecret_build_info[1d]))
+          unless on (cluster) clustersecret_webhook_ready == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No ClusterSecret webhook is ready.
+          description: >-
+            ClusterSecrets cannot be created or edited, and new ServiceAccounts get their pull secrets late.
+      - alert: ClusterSecretNamespaceStuck
+        expr: max by (cluster) (clustersecret_stuck_namespaces) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A terminating namespace is held by the ClusterSecret finalizer.
+          description: >-
+            `kubectl get events -n default --field-selector reason=FinalizerStuck` names the namespace and the cause.
       - alert: ClusterSecretWatchStale
         expr: clustersecret_watch_up == 0 or clustersecret_watch_age_seconds > 300
         for: 5m

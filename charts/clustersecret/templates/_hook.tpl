@@ -52,9 +52,8 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "clustersecret.labels" $component | nindent 8 }}
         # A sidecar that never ends would keep the Job from ending.
-        sidecar.istio.io/inject: "false"
+        {{- set (include "clustersecret.labels" $component | fromYaml) "sidecar.istio.io/inject" "false" | toYaml | nindent 8 }}
       annotations:
         linkerd.io/inject: disabled
     spec:

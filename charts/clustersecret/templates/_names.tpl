@@ -17,7 +17,7 @@
 {{ include "clustersecret.fullname" . }}-webhook
 {{- end }}
 
-{{/* Takes (list $ component), as do the next two. */}}
+{{/* Takes (list $ component), as do the next three. */}}
 {{- define "clustersecret.selector" -}}
 {{- $ := first . -}}
 app.kubernetes.io/name: {{ include "clustersecret.name" $ | quote }}
@@ -25,12 +25,17 @@ app.kubernetes.io/instance: {{ $.Release.Name | quote }}
 app.kubernetes.io/component: {{ last . }}
 {{- end }}
 
-{{- define "clustersecret.labels" -}}
+{{- define "clustersecret.ownLabels" -}}
 {{- $ := first . -}}
 {{ include "clustersecret.selector" . }}
 app.kubernetes.io/version: {{ $.Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ $.Release.Service }}
 helm.sh/chart: {{ printf "%s-%s" $.Chart.Name $.Chart.Version | replace "+" "_" | trunc 63 | quote }}
+{{- end }}
+
+{{/* Our own labels win, since the selectors use them. */}}
+{{- define "clustersecret.labels" -}}
+{{- merge (include "clustersecret.ownLabels" . | fromYaml) (default dict (first .).Values.commonLabels) | toYaml -}}
 {{- end }}
 
 {{/* The name, namespace and labels of a component's namespaced objects. */}}
@@ -56,12 +61,6 @@ labels:
 {{- else -}}
 {{ include "clustersecret.webhook" . }}-{{ eq $certificate.mode "selfSigned" | ternary "self-signed" "tls" }}
 {{- end -}}
-{{- end }}
-
-{{/* As clustersecret.metadata, with the labels that some other tool selects by. Takes (list $ component labels). */}}
-{{- define "clustersecret.monitoringMetadata" -}}
-{{- $metadata := include "clustersecret.metadata" (initial .) | fromYaml -}}
-{{- mergeOverwrite $metadata (dict "labels" (default dict (last .))) | toYaml -}}
 {{- end }}
 
 {{- define "clustersecret.controllerUser" -}}

@@ -16,7 +16,8 @@ securityContext:
 {{- define "clustersecret.container" -}}
 {{- $ := first . -}}
 {{- $image := last . -}}
-image: {{ printf "%s:%s" $image.repository (default $.Chart.AppVersion $image.tag) | quote }}
+{{- $version := empty $image.digest | ternary (print ":" (default $.Chart.AppVersion $image.tag)) (print "@" $image.digest) -}}
+image: {{ print $image.repository $version | quote }}
 imagePullPolicy: {{ $image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 securityContext:
@@ -27,7 +28,7 @@ securityContext:
 {{- define "clustersecret.podMetadata" -}}
 {{- $ := first . -}}
 labels:
-  {{- merge (include "clustersecret.labels" . | fromYaml) $.Values.podLabels | toYaml | nindent 2 }}
+  {{- merge (include "clustersecret.ownLabels" . | fromYaml) $.Values.podLabels (default dict $.Values.commonLabels) | toYaml | nindent 2 }}
 {{- with $.Values.podAnnotations }}
 annotations:
   {{- range $key, $value := . }}

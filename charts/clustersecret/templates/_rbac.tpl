@@ -1,10 +1,11 @@
 {{/*
 A role and its binding to a component's ServiceAccount. Takes a dict of root, component and rules
-(YAML text), and optionally namespace (absent: cluster-wide), suffix and annotations (YAML text).
+(YAML text), and optionally namespace (absent: cluster-wide) and annotations (YAML text).
 */}}
 {{- define "clustersecret.grant" -}}
-{{- $account := printf "%s-%s" (include "clustersecret.fullname" .root) .component -}}
-{{- $name := printf "%s%s" $account (default "" .suffix) -}}
+{{- /* An upgrade with --reuse-values lacks the values that are newer than its release. */ -}}
+{{- if ne (toString (.root.Values.rbac).create) "false" -}}
+{{- $name := printf "%s-%s" (include "clustersecret.fullname" .root) .component -}}
 {{- $kind := empty .namespace | ternary "ClusterRole" "Role" -}}
 {{- $metadata := dict "name" $name "labels" (include "clustersecret.labels" (list .root .component) | fromYaml) -}}
 {{- with .namespace }}{{ $_ := set $metadata "namespace" . }}{{ end -}}
@@ -26,6 +27,19 @@ roleRef:
   name: {{ $name }}
 subjects:
   - kind: ServiceAccount
-    name: {{ $account }}
+    name: {{ $name }}
     namespace: {{ .root.Release.Namespace | quote }}
+{{- end }}
+{{- end }}
+
+{{/* The ServiceAccount of the controller or the webhook. Takes (list $ component). */}}
+{{- define "clustersecret.serviceAccount" -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "clustersecret.metadata" . | nindent 2 }}
+  {{- with ((get (first .).Values (last .)).serviceAccount).annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 {{- end }}

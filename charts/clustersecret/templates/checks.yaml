@@ -31,8 +31,8 @@
 {{- else if or .certificate.secretName .certificate.caBundle }}
 {{- fail (printf "webhook.certificate.secretName and caBundle would be ignored, since webhook.certificate.mode is %s. Set it to existingSecret." .certificate.mode) }}
 {{- end }}
-{{- if and .certificate.issuerRef (ne .certificate.mode "certManager") }}
-{{- fail (printf "webhook.certificate.issuerRef would be ignored, since webhook.certificate.mode is %s. Set it to certManager." .certificate.mode) }}
+{{- if and (or .certificate.issuerRef .certificate.commonName) (ne .certificate.mode "certManager") }}
+{{- fail (printf "webhook.certificate.issuerRef and commonName would be ignored, since webhook.certificate.mode is %s. Set it to certManager." .certificate.mode) }}
 {{- end }}
 {{- if eq (int .port) (int .metricsPort) }}
 {{- fail "webhook.port and webhook.metricsPort must differ." }}

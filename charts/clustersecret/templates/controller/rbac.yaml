@@ -13,6 +13,10 @@
 - apiGroups: [""]
   resources: [secrets]
   verbs: [get, list, watch, create, update, patch, delete]
+# A namespace that cannot get its copy is told so there.
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
 {{- if .Values.pullSecrets }}
 - apiGroups: [""]
   resources: [serviceaccounts]
@@ -29,25 +33,12 @@
   resources: [leases]
   resourceNames: [{{ include "clustersecret.controller" . }}]
   verbs: [get, update, patch]
-{{- end }}
-
-{{- define "clustersecret.controller.eventRules" }}
-# The Events of cluster-scoped objects live in the namespace "default".
-- apiGroups: [""]
-  resources: [events]
-  verbs: [create, patch]
 {{- end -}}
 
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  {{- include "clustersecret.metadata" (list $ "controller") | nindent 2 }}
+{{ include "clustersecret.serviceAccount" (list $ "controller") }}
 ---
 {{ include "clustersecret.grant" (dict "root" $ "component" "controller"
   "rules" (include "clustersecret.controller.clusterRules" $)) }}
 ---
 {{ include "clustersecret.grant" (dict "root" $ "component" "controller" "namespace" .Release.Namespace
   "rules" (include "clustersecret.controller.leaseRules" $)) }}
----
-{{ include "clustersecret.grant" (dict "root" $ "component" "controller" "namespace" "default" "suffix" "-events"
-  "rules" (include "clustersecret.controller.eventRules" $)) }}

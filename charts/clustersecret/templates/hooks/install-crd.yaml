@@ -13,7 +13,9 @@
 {{- $events := "pre-install,pre-upgrade" }}
 {{- $before := include "clustersecret.hookAnnotations" (list $events -1) }}
 {{- $args := list "install-crd" "--file=/chart/crd.yaml"
-  (print "--release=" .Release.Name) (print "--release-namespace=" .Release.Namespace) -}}
+  (print "--release=" .Release.Name) (print "--release-namespace=" .Release.Namespace)
+  (print "--pull-secrets=" .Values.pullSecrets) -}}
+{{- if (.Values.takeover).allowInvalid }}{{ $args = append $args "--allow-invalid" }}{{ end -}}
 
 apiVersion: v1
 kind: ConfigMap

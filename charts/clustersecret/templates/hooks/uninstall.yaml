@@ -18,6 +18,7 @@
   verbs: [list]
 {{- end }}
 
+{{- if ne (toString .Values.uninstallHook) "false" }}
 {{- $before := include "clustersecret.hookAnnotations" (list "pre-delete" -1) }}
 {{- $selector := list }}
 {{- range $key, $value := include "clustersecret.selector" (list $ "controller") | fromYaml }}
@@ -33,3 +34,4 @@
   "namespace" .Release.Namespace "rules" (include "clustersecret.uninstall.rules" $)) }}
 ---
 {{ include "clustersecret.hookJob" (dict "root" $ "component" "uninstall" "events" "pre-delete" "args" $args) }}
+{{- end }}

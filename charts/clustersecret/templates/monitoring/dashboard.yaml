@@ -5,5 +5,5 @@ metadata:
   {{- include "clustersecret.monitoringMetadata" (list $ "dashboard" .Values.dashboard.labels) | nindent 2 }}
 data:
   clustersecret.json: |
-    {{- .Files.Get "files/dashboard.json" | trim | nindent 4 }}
+    {{- include "clustersecret.queries" (list $ "files/dashboard.json") | nindent 4 }}
 {{- end }}

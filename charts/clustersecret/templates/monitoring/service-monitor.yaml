@@ -25,4 +25,9 @@ spec:
   endpoints:
     - port: metrics
       interval: {{ .Values.serviceMonitor.interval }}
+      {{- range $key := list "relabelings" "metricRelabelings" }}
+      {{- with get $.Values.serviceMonitor $key }}
+      {{- toYaml (dict $key .) | nindent 6 }}
+      {{- end }}
+      {{- end }}
 {{- end }}

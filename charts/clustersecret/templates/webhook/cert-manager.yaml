@@ -42,7 +42,10 @@ metadata:
   {{- include "clustersecret.metadata" (list $ "webhook") | nindent 2 }}
 spec:
   secretName: {{ include "clustersecret.tlsSecret" . }}
-  dnsNames: {{ include "clustersecret.webhookHosts" . | splitList "," | toJson }}
+  {{- $hosts := include "clustersecret.webhookHosts" . | splitList "," }}
+  # Several issuers need a subject. A common name has at most 64 characters.
+  commonName: {{ $certificate.commonName | default (le (len (first $hosts)) 64 | ternary (first $hosts) $name) | quote }}
+  dnsNames: {{ toJson $hosts }}
   usages: [digital signature, server auth]
   privateKey:
     algorithm: ECDSA

@@ -106,10 +106,15 @@ webhooks:
     failurePolicy: Ignore
     {{- include "clustersecret.route" (list $ "/pull-secrets") | nindent 4 }}
     timeoutSeconds: 2
+    matchConditions:
+      - name: new-or-with-our-entries
+        expression: >-
+          request.operation == 'CREATE'
+          || object.metadata.?annotations.orValue({}).exists(key, key.startsWith('clustersecret.io/image-pull-secrets'))
     rules:
       - apiGroups: [""]
         apiVersions: [v1]
         resources: [serviceaccounts]
-        operations: [CREATE]
+        operations: [CREATE, UPDATE]
         scope: Namespaced
 {{- end }}

@@ -34,10 +34,7 @@
   verbs: [get, list, watch, update]
 {{- end -}}
 
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  {{- include "clustersecret.metadata" (list $ "webhook") | nindent 2 }}
+{{ include "clustersecret.serviceAccount" (list $ "webhook") }}
 ---
 {{ include "clustersecret.grant" (dict "root" $ "component" "webhook"
   "rules" (include "clustersecret.webhook.clusterRules" $)) }}

@@ -58,7 +58,8 @@ public final class Pem {
           throw new CertificateException(
               "certificate number "
                   + (certificates.size() + 1)
-                  + " is damaged, or has an EC key with explicit parameters or a compressed point");
+                  + " "
+                  + Unreadable.cause(block.getContent()));
         }
       }
     }

@@ -18,6 +18,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.ASN1Encodable;
+import org.bouncycastle.asn1.ASN1Sequence;
+import org.bouncycastle.asn1.DERSequence;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x509.Certificate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -189,8 +194,13 @@ class MountedCertificateTest {
     assertCertificateRefused(leaf.keyPem(), "there is no certificate (no BEGIN CERTIFICATE line)");
     assertCertificateRefused(
         leaf.certificatePem() + Pem.block("CERTIFICATE", new byte[] {0x30, 0}),
-        "certificate number 2 is damaged, or has an EC key with explicit parameters or a compressed"
-            + " point");
+        "certificate number 2 is damaged");
+    assertCertificateRefused(
+        withoutNames(""),
+        "certificate number 1 has an empty issuer name, as a self-signed one with no subject has; give it a common name (commonName in cert-manager)");
+    assertCertificateRefused(
+        withoutNames("CN=issuer"),
+        "certificate number 1 has no subject, and no critical subjectAltName in its place; give it a common name (commonName in cert-manager)");
     assertCertificateRefused(
         root.issue("leaf", leaf.keys(), -2, -1).certificatePem(),
         "the certificate expired at " + Issued.NOW.minus(Duration.ofDays(1)));
@@ -247,5 +257,17 @@ class MountedCertificateTest {
     Files.writeString(version.resolve("tls.key"), issued.keyPem());
     Path link = Files.createSymbolicLink(directory.resolve("..data_tmp"), Path.of(name));
     Files.move(link, directory.resolve("..data"), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** As cert-manager issues it for a Certificate that has only dnsNames. */
+  private String withoutNames(String issuer) throws Exception {
+    Certificate whole = Certificate.getInstance(leaf.certificate().getEncoded());
+    ASN1Encodable[] fields = ASN1Sequence.getInstance(whole.getTBSCertificate()).toArray();
+    fields[3] = issuer.isEmpty() ? new DERSequence() : new X500Name(issuer);
+    fields[5] = new DERSequence();
+    ASN1Encodable[] signed = {
+      new DERSequence(fields), whole.getSignatureAlgorithm(), whole.getSignature()
+    };
+    return Pem.block("CERTIFICATE", new DERSequence(signed).getEncoded());
   }
 }

@@ -1,7 +1,7 @@
 package io.clustersecret.controller;
 
-import io.clustersecret.common.copy.SecretMarks;
 import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.process.Launcher;
 import io.clustersecret.common.process.ProbeServer;
 import io.clustersecret.common.process.ProcessOptions;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
 
 /** The controller's command line. */
 @Command(
-    name = SecretMarks.MANAGER,
+    name = Marks.MANAGER,
     description = "Keeps a copy of each ClusterSecret in every namespace that it selects.",
     footer = ProcessOptions.FOOTER,
     mixinStandardHelpOptions = true,

@@ -1,11 +1,13 @@
 package io.clustersecret.controller;
 
+import io.clustersecret.controller.cache.Account;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Change;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.copy.Convergence;
 import io.clustersecret.controller.copy.Pipeline;
+import io.clustersecret.controller.finalizer.NamespaceFinalizers;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.plan.Planner;
 import io.clustersecret.controller.queue.WorkQueue;
@@ -27,12 +29,16 @@ final class Dispatcher implements Consumer<Change> {
   /** A Python operator that still runs puts its marks back, and we do not race it. */
   private static final Duration KOPF_PAUSE = Duration.ofSeconds(1);
 
+  /** The queues that are not the pipeline's own, each of names. */
+  record Chores(
+      WorkQueue<String> finalizers, WorkQueue<String> lists, WorkQueue<String> leftovers) {}
+
   private final Pipeline pipeline;
   private final Planner planner;
   private final Convergence convergence;
   private final Reporter reporter;
-  private final WorkQueue<String> finalizers;
-  private final WorkQueue<String> leftovers;
+  private final NamespaceFinalizers finalizers;
+  private final Chores chores;
   private final SlowPatterns patterns;
   private final Triggers triggers;
 
@@ -41,14 +47,14 @@ final class Dispatcher implements Consumer<Change> {
       Planner planner,
       Convergence convergence,
       Reporter reporter,
-      WorkQueue<String> finalizers,
-      WorkQueue<String> leftovers) {
+      NamespaceFinalizers finalizers,
+      Chores chores) {
     this.pipeline = pipeline;
     this.planner = planner;
     this.convergence = convergence;
     this.reporter = reporter;
     this.finalizers = finalizers;
-    this.leftovers = leftovers;
+    this.chores = chores;
     patterns = new SlowPatterns(pipeline.clock());
     triggers = new Triggers(pipeline.caches(), pipeline.outcomes(), patterns);
   }
@@ -67,7 +73,7 @@ final class Dispatcher implements Consumer<Change> {
     Caches caches = pipeline.caches();
     Set<String> names = new TreeSet<>();
     for (KnownNamespace namespace : caches.namespaces().values()) {
-      finalizers.add(namespace.name());
+      chores.finalizers().add(namespace.name());
       for (String owner : caches.ownersIn(namespace.name())) {
         pipeline.outcomes().expect(new CopyKey(owner, namespace.name()));
         names.add(owner);
@@ -80,6 +86,9 @@ final class Dispatcher implements Consumer<Change> {
       }
     }
     names.forEach(planner::replan);
+    caches.accounts().values().stream()
+        .filter(Account::wouldConflict)
+        .forEach(account -> chores.lists().add(account.key()));
   }
 
   private void dispatch(Task task) {
@@ -88,18 +97,24 @@ final class Dispatcher implements Consumer<Change> {
     } else if (task instanceof Task.Repair repair) {
       convergence.disturbed(repair.key(), repair.editor());
       sync(repair.key(), true);
+    } else if (task instanceof Task.NoteChangedEntries repair) {
+      convergence.disturbed(repair.key(), repair.account(), repair.editor());
+    } else if (task instanceof Task.GiveUpList giveUp) {
+      chores.lists().add(giveUp.account());
+    } else if (task instanceof Task.NoteLostFinalizer lost) {
+      finalizers.disturbed(lost.namespace());
     } else if (task instanceof Task.CheckFinalizer check) {
       switch (check.when()) {
-        case AT_ONCE -> finalizers.addUrgent(check.namespace());
-        case AFTER_THE_COPIES -> finalizers.add(check.namespace());
-        case ONCE_SETTLED -> finalizers.addAfter(check.namespace(), SETTLING);
+        case AT_ONCE -> chores.finalizers().addUrgent(check.namespace());
+        case AFTER_THE_COPIES -> chores.finalizers().add(check.namespace());
+        case ONCE_SETTLED -> chores.finalizers().addAfter(check.namespace(), SETTLING);
       }
     } else if (task instanceof Task.Replan replan) {
       planner.replan(replan.clusterSecret());
     } else if (task instanceof Task.Report report) {
       reporter.changed(report.clusterSecret());
     } else {
-      leftovers.addAfter(((Task.ClearKopf) task).clusterSecret(), KOPF_PAUSE);
+      chores.leftovers().addAfter(((Task.ClearKopf) task).clusterSecret(), KOPF_PAUSE);
     }
   }
 

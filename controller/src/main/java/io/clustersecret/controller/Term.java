@@ -19,12 +19,15 @@ import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.plan.Confirmations;
 import io.clustersecret.controller.plan.Planner;
 import io.clustersecret.controller.plan.Plans;
+import io.clustersecret.controller.pullsecret.ListOwnership;
 import io.clustersecret.controller.queue.Pacing;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
 import io.clustersecret.controller.source.Bodies;
 import io.clustersecret.controller.source.SourceReader;
+import io.clustersecret.controller.status.Notices;
 import io.clustersecret.controller.status.Reporter;
+import io.clustersecret.controller.status.StuckNamespaces;
 import io.clustersecret.controller.takeover.KopfLeftovers;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -36,6 +39,7 @@ final class Term implements Election.Work {
   private static final int PLANNERS = 8;
   private static final int FINALIZER_WORKERS = 8;
   private static final int REPORTERS = 4;
+  private static final int LIST_WORKERS = 2;
 
   /**
    * The leader's settings.
@@ -50,6 +54,7 @@ final class Term implements Election.Work {
   private final Workers workers;
   private final Api patientApi;
   private final WorkQueue<CopyKey> copies;
+  private final StuckNamespaces stuck;
   private final Survey survey;
   private final Planner planner;
   private final Dispatcher dispatcher;
@@ -76,13 +81,18 @@ final class Term implements Election.Work {
         new WorkQueue<>(
             options.workers(), CopyKey::clusterSecret, CopyKey::namespace, pacing, clock);
     WorkQueue<String> finalizers = WorkQueue.ofNames(FINALIZER_WORKERS, pacing, clock);
-    finalizers.giveWayTo(copies);
+    finalizers.giveWayTo(copies, Duration.ofMillis(250));
+    WorkQueue<String> lists = WorkQueue.ofNames(LIST_WORKERS, pacing, clock);
     WorkQueue<String> reports = WorkQueue.ofNames(REPORTERS, pacing, clock);
     WorkQueue<String> leftovers = WorkQueue.ofNames(1, pacing, clock);
 
+    Notices notices = new Notices(api, pacing, metrics, clock, wallClock);
+    notices.queue().giveWayTo(copies, Duration.ofSeconds(30));
+    stuck = new StuckNamespaces(notices);
     Outcomes outcomes = new Outcomes();
     Reporter reporter =
-        new Reporter(api, caches.clusterSecrets(), outcomes, reports, metrics, clock, wallClock);
+        new Reporter(
+            api, caches.clusterSecrets(), outcomes, reports, notices, metrics, clock, wallClock);
     outcomes.reportTo(reporter::changed);
     Plans plans = new Plans(caches.clusterSecrets());
     Bodies bodies = new Bodies(new SourceReader(api, caches, options.settings(), clock));
@@ -93,29 +103,41 @@ final class Term implements Election.Work {
     planner =
         new Planner(
             api, caches, namespaceLists, bodies, plans, confirmations, survey, planning, clock);
-    dispatcher = new Dispatcher(pipeline, planner, convergence, reporter, finalizers, leftovers);
+    NamespaceFinalizers namespaceFinalizers =
+        new NamespaceFinalizers(
+            api, caches, outcomes, stuck, metrics, options.finalizable(), clock);
+    dispatcher =
+        new Dispatcher(
+            pipeline,
+            planner,
+            convergence,
+            reporter,
+            namespaceFinalizers,
+            new Dispatcher.Chores(finalizers, lists, leftovers));
 
     workers = new Workers(metrics, clock);
     workers.add("plan the ClusterSecret", planning, planner, name -> false);
     workers.add("sync the copy of", copies, convergence, this::isCountedInStatus);
     workers.add(
-        "set the finalizers of the namespace",
-        finalizers,
-        new NamespaceFinalizers(api, caches, metrics, options.finalizable()),
+        "set the finalizers of the namespace", finalizers, namespaceFinalizers, name -> false);
+    workers.add(
+        "give up the imagePullSecrets of the ServiceAccount",
+        lists,
+        new ListOwnership(api, caches.accounts(), metrics),
         name -> false);
+    workers.add("write the Event of", notices.queue(), notices, key -> false);
     workers.add("report the status of", reports, reporter, name -> false);
     workers.add(
         "clear kopf's leftovers from",
         leftovers,
-        new KopfLeftovers(api, caches.clusterSecrets(), metrics),
+        new KopfLeftovers(api, caches.clusterSecrets(), metrics, clock),
         name -> false);
   }
 
   @Override
   public void start() {
-    metrics.startedLeading();
-    metrics.followQueue(copies::depth);
-    caches.reportTo(dispatcher);
+    lead();
+
     starter.start();
   }
 
@@ -148,9 +170,16 @@ final class Term implements Election.Work {
 
   /** In place of {@link #start}, for a caller that runs the jobs itself, one at a time. */
   Workers startWithoutThreads() {
-    caches.reportTo(dispatcher);
+    lead();
     dispatcher.catchUp();
     return workers;
+  }
+
+  private void lead() {
+    metrics.startedLeading();
+    metrics.followQueue(copies::depth);
+    metrics.followStuckNamespaces(stuck::count);
+    caches.reportTo(dispatcher);
   }
 
   private boolean isCountedInStatus(CopyKey key) {

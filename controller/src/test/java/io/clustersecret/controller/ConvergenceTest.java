@@ -149,6 +149,8 @@ class ConvergenceTest extends TermRig {
     String path = Paths.namespace("team") + "/serviceaccounts/default";
     ObjectNode account = Manifests.json("metadata: {namespace: 'team', name: 'default'}");
     caches.accounts().put(api.store(path, account).deepCopy());
+    // No webhook runs here, so each change is refused once and then made directly.
+    api.once("PATCH " + path, () -> ScriptedApi.fail(ApiFailure.Reason.Invalid));
     apply("db", TOKEN + ", serviceAccounts: ['*']");
     settle();
     assertThat(ready("db")).as("until the watch shows the entry").startsWith("Syncing");
@@ -157,6 +159,7 @@ class ConvergenceTest extends TermRig {
     assertThat(ready("db")).startsWith("Synced");
 
     api.always("PATCH /api/v1/namespaces/team/secrets", ApiFailure.Reason.Denied);
+    api.once("PATCH " + path, () -> ScriptedApi.fail(ApiFailure.Reason.Invalid));
     apply("db", "stringData: {token: 'two'}");
     run();
 

@@ -3,6 +3,7 @@ package io.clustersecret.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,12 +73,55 @@ class ReportingTest extends TermRig {
     settle();
 
     assertThat(token("a", "db")).isNull();
-    assertThat(
-            registry.getSampleValue(
-                "clustersecret_ready", new String[] {"clustersecret"}, new String[] {"db"}))
-        .isNull();
+    assertThat(gauge("clustersecret_ready")).isNull();
     sent("");
     runFor(Duration.ofMinutes(1));
     assertThat(sent("")).isEmpty();
+  }
+
+  @Test
+  void onlyNewDataMovesTheTimeOfTheLastChange() {
+    String first = status("db").path("lastDataChangeTime").asText();
+    clock.pass(Duration.ofHours(1));
+    namespaces("c");
+    apply("db", TOKEN + ", target: {labels: {a: 'b'}}");
+    settle();
+    assertThat(status("db").path("lastDataChangeTime").asText()).isEqualTo(first);
+
+    apply("db", "stringData: {token: 'two'}");
+    settle();
+    Instant second = Instant.parse(status("db").path("lastDataChangeTime").asText());
+    assertThat(second).isAfterOrEqualTo(Instant.parse(first).plus(Duration.ofHours(1)));
+    assertThat(gauge("clustersecret_data_changed_timestamp_seconds"))
+        .isEqualTo((double) second.getEpochSecond());
+  }
+
+  @Test
+  void copiesThatAreOutOfDateStillCountAsHeldAndRevokedOnesDoNot() {
+    apply("db", Manifests.source("home", "missing"));
+    runFor(Duration.ofMinutes(1));
+    assertThat(gauge("clustersecret_copies_held")).isEqualTo(2);
+
+    apply("db", TOKEN + ", matchNamespace: []");
+    settle();
+    assertThat(gauge("clustersecret_copies_held")).isZero();
+  }
+
+  @Test
+  void countersStartAtZero() {
+    assertThat(
+            registry.getSampleValue(
+                "clustersecret_errors_total", new String[] {"reason"}, new String[] {"Quota"}))
+        .isZero();
+    assertThat(
+            registry.getSampleValue(
+                "clustersecret_writes_total",
+                new String[] {"action", "result"},
+                new String[] {"delete", "error"}))
+        .isZero();
+  }
+
+  private Double gauge(String name) {
+    return registry.getSampleValue(name, new String[] {"clustersecret"}, new String[] {"db"});
   }
 }

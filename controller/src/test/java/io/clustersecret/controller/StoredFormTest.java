@@ -9,7 +9,11 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.controller.finalizer.NamespaceFinalizers;
 import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.queue.Job;
+import io.clustersecret.controller.queue.Pacing;
+import io.clustersecret.controller.status.Notices;
+import io.clustersecret.controller.status.StuckNamespaces;
 import io.prometheus.client.CollectorRegistry;
 import java.time.Duration;
 import java.util.stream.Collectors;
@@ -86,27 +90,41 @@ class StoredFormTest extends TermRig {
         "metadata: {namespace: 'team', name: 'default'}, imagePullSecrets: [{name: 'own'}]";
     caches.accounts().put(api.store(path, Manifests.json(account)).deepCopy());
     apply("db", FIELDS + ", serviceAccounts: ['default']");
+    api.once(
+        "PATCH " + path,
+        () -> {
+          assertThat(last("PATCH " + path))
+              .as("the request for our webhook")
+              .isEqualTo(
+                  "application/merge-patch+json {'metadata':{'resourceVersion':'N','annotations':{'clustersecret.io/image-pull-secrets/wanted':'db=db'}}}");
+          ScriptedApi.fail(ApiFailure.Reason.Invalid);
+        });
     run();
 
     assertThat(last("PATCH " + path))
+        .as("the request while the webhook is down")
         .isEqualTo(
             "application/merge-patch+json {'metadata':{'resourceVersion':'N','annotations':{'clustersecret.io/image-pull-secrets':'db=db'}},"
                 + "'imagePullSecrets':[{'name':'own'},{'name':'db'}]}");
   }
 
   @Test
-  void theFinalizer() throws ApiFailure {
+  void theFinalizer() throws Exception {
     Api client = Api.over(api, Duration.ZERO);
     Metrics metrics = new Metrics(new CollectorRegistry());
+    StuckNamespaces stuck =
+        new StuckNamespaces(new Notices(client, new Pacing(0, clock), metrics, clock, clock));
     Job<String> job = new Job<>("team", 0, Duration.ZERO);
     String start = "application/strategic-merge-patch+json {'metadata':{'resourceVersion':'N',";
 
-    new NamespaceFinalizers(client, caches, metrics, name -> true).reconcile(job);
+    new NamespaceFinalizers(client, caches, new Outcomes(), stuck, metrics, name -> true, clock)
+        .reconcile(job);
     assertThat(last("PATCH /api/v1/namespaces/team"))
         .isEqualTo(start + "'finalizers':['clustersecret.io/copies']}}");
 
     namespace("team", ", finalizers: ['clustersecret.io/copies']");
-    new NamespaceFinalizers(client, caches, metrics, name -> false).reconcile(job);
+    new NamespaceFinalizers(client, caches, new Outcomes(), stuck, metrics, name -> false, clock)
+        .reconcile(job);
     assertThat(last("PATCH /api/v1/namespaces/team"))
         .isEqualTo(start + "'$deleteFromPrimitiveList/finalizers':['clustersecret.io/copies']}}");
   }
@@ -118,7 +136,7 @@ class StoredFormTest extends TermRig {
             "application/json-patch+json [{'op':'test','path':'/metadata/uid','value':'UID'},{'op':'add','path':'/status','value':"
                 + "{'observedGeneration':1,'conditions':[{'lastTransitionTime':'2030-01-01T12:00:00Z','message':'1 of 1 namespace synced',"
                 + "'observedGeneration':1,'reason':'Synced','status':'True','type':'Ready'}],"
-                + "'matched':1,'synced':1,'failed':0,'lastSyncTime':'2030-01-01T12:00:00Z'}}]");
+                + "'matched':1,'synced':1,'failed':0,'lastSyncTime':'2030-01-01T12:00:00Z','lastDataChangeTime':'2030-01-01T12:00:00Z'}}]");
     assertThat(last("POST /api/v1/namespaces/default/events"))
         .isEqualTo(
             "application/json {'apiVersion':'v1','kind':'Event','metadata':{'generateName':'clustersecret-'},'count':1,"

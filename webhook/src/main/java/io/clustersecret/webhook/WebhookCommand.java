@@ -1,24 +1,27 @@
 package io.clustersecret.webhook;
 
 import io.clustersecret.certs.CertificateSource;
-import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.process.Gauges;
 import io.clustersecret.common.process.Launcher;
 import io.clustersecret.common.process.ProbeServer;
 import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.process.Version;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.webhook.guard.CopyGuard;
+import io.clustersecret.webhook.guard.EditWarnings;
+import io.clustersecret.webhook.known.KnownClusterSecret;
 import io.clustersecret.webhook.pullsecret.PullSecretInjector;
 import io.clustersecret.webhook.server.Routes;
 import io.clustersecret.webhook.server.TlsServer;
 import io.clustersecret.webhook.spec.SpecReviewer;
 import io.clustersecret.webhook.tls.CertificateKeeper;
 import io.prometheus.client.CollectorRegistry;
+import io.prometheus.client.Gauge;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Clock;
@@ -37,7 +40,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "clustersecret-webhook",
     description =
-        "Judges ClusterSecrets, guards their copies, and gives new ServiceAccounts their pull secrets.",
+        "Judges ClusterSecrets, guards their copies, and keeps ServiceAccounts' pull secrets.",
     footer = ProcessOptions.FOOTER,
     mixinStandardHelpOptions = true,
     versionProvider = Version.class)
@@ -103,6 +106,10 @@ public final class WebhookCommand implements Callable<Integer> {
     CertificateKeeper keeper =
         new CertificateKeeper(server, certificates.interval(), clock, registry);
     CertificateSource source = certificates.source(api, process, keeper::wake, clock);
+    Gauges.follow(
+        Gauge.build("clustersecret_webhook_ready", "1 while this replica serves reviews.")
+            .register(registry),
+        () -> notReady(keeper).isEmpty() ? 1 : 0);
     ProbeServer.start(process.metricsAddress(), registry, informers, () -> notReady(keeper));
     Launcher.onStop(() -> drain(routes, server));
     keeper.loadFirst(source);
@@ -130,6 +137,13 @@ public final class WebhookCommand implements Callable<Integer> {
         2,
         SPEC_TIMEOUT,
         new SpecReviewer(api, settings, namespaces.values(), secretLookups));
+    // Only pull secrets justify a watch of the ClusterSecrets. The guard uses it if it is there.
+    Cache<KnownClusterSecret> clusterSecrets =
+        new Cache<>(
+            (object, previous) -> KnownClusterSecret.of(object, settings),
+            (name, before, after) -> {});
+    Informer clusterSecretWatch =
+        new Informer(api, Paths.CLUSTER_SECRETS, false, process.watchTimeout(), clusterSecrets);
     routes.addQuick(
         "guard",
         2,
@@ -137,13 +151,16 @@ public final class WebhookCommand implements Callable<Integer> {
         new CopyGuard(
             name -> Optional.ofNullable(namespaces.get(name)),
             namespaceWatch::isUp,
+            new EditWarnings(
+                name -> Optional.ofNullable(clusterSecrets.get(name)), clusterSecretWatch::isUp),
             controllerUser));
     if (settings.pullSecrets()) {
-      Cache<Optional<Plan>> askers = PullSecretInjector.cache(settings);
-      informers.add(
-          new Informer(api, Paths.CLUSTER_SECRETS, false, process.watchTimeout(), askers));
+      informers.add(clusterSecretWatch);
       routes.addWaiting(
-          "pull-secrets", 1, OPTIONAL_TIMEOUT, new PullSecretInjector(api, namespaces, askers));
+          "pull-secrets",
+          1,
+          OPTIONAL_TIMEOUT,
+          new PullSecretInjector(api, namespaces, clusterSecrets));
     }
     return informers;
   }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * namespace, so the copies of a ClusterSecret share one instance.
  *
  * @param owner the ClusterSecret whose copy it is; null for any other Secret
+ * @param duplicateOf the ClusterSecret whose marks it has, if we wrote them in another place
  * @param reference its ownerReference to a ClusterSecret
  * @param adoptable whether it has the Python operator's mark, and none of ours
  * @param ours the labels and annotations that we set, as they are now
@@ -17,15 +18,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record SecretMarks(
     @Nullable String owner,
+    @Nullable String duplicateOf,
     @Nullable Reference reference,
     boolean otherController,
     boolean adoptable,
     boolean deleting,
     OurMetadata ours,
     @Nullable String editor) {
-
-  /** Our name as a field manager. */
-  public static final String MANAGER = "clustersecret-controller";
 
   /** An ownerReference to a ClusterSecret. */
   public record Reference(String name, String uid) {
@@ -52,6 +51,7 @@ public record SecretMarks(
     return Interner.intern(
         new SecretMarks(
             Marks.ownerOf(metadata),
+            Marks.duplicateOf(metadata),
             reference,
             otherController,
             Marks.isAdoptable(metadata),
@@ -63,6 +63,11 @@ public record SecretMarks(
   /** Whether we or the Python operator wrote it. */
   public boolean isMarked() {
     return owner != null || adoptable;
+  }
+
+  /** Whether this ClusterSecret needs no {@code Replace} to take it, where it wants a copy. */
+  public boolean isAdoptableBy(String clusterSecret) {
+    return adoptable || clusterSecret.equals(duplicateOf);
   }
 
   public @Nullable String referenceUid() {
@@ -80,7 +85,7 @@ public record SecretMarks(
     for (JsonNode entry : managedFields) {
       String manager = entry.path("manager").asText();
       String time = entry.path("time").asText();
-      if (!manager.equals(MANAGER) && time.compareTo(latest) >= 0) {
+      if (!manager.equals(Marks.MANAGER) && time.compareTo(latest) >= 0) {
         editor = manager;
         latest = time;
       }

@@ -118,7 +118,7 @@ public final class Decision {
     if (marks.deleting()) {
       return "a foreign Secret, which is being deleted, is in the way";
     }
-    return marks.adoptable() || facts.claim().replaces()
+    return marks.isAdoptableBy(name) || facts.claim().replaces()
         ? null
         : "a foreign Secret is in the way; delete it, or set conflictPolicy: Replace";
   }
@@ -135,6 +135,6 @@ public final class Decision {
   }
 
   private static Action blocked(Reason reason, String message) {
-    return new Action.Blocked(new Explanation(reason, message));
+    return new Action.Blocked(new Explanation(reason, message, reason != Reason.Invalid));
   }
 }

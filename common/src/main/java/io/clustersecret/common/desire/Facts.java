@@ -20,4 +20,14 @@ public record Facts(
     boolean superseded,
     boolean anyonesSource,
     boolean ownerExists,
-    @Nullable String heir) {}
+    @Nullable String heir) {
+
+  /** Whether a Secret is there that only {@code Replace} may take. */
+  public boolean isForeign() {
+    String name = claim.clusterSecret();
+    return existing != null
+        && !existing.isCopyOf(name)
+        && !existing.marks().isAdoptableBy(name)
+        && !name.equals(heir);
+  }
+}

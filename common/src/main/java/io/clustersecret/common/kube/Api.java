@@ -29,7 +29,7 @@ public final class Api {
   }
 
   public static final Reader<JsonNode> TREE =
-      json -> Json.MAPPER.readTree(new WithoutFieldSets(json));
+      json -> Json.MAPPER.readTree(new ShallowFieldSets(json));
 
   private final Transport transport;
   private final Duration timeout;

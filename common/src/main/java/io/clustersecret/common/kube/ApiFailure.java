@@ -29,7 +29,15 @@ public final class ApiFailure extends IOException {
     ServerError,
     Unreachable,
     /** Never sent, because this replica may no longer write. */
-    NotLeader
+    NotLeader;
+
+    /** Whether we merely lost a race, which is nobody's error. */
+    public boolean isExpected() {
+      return switch (this) {
+        case NotFound, AlreadyExists, Conflict, NamespaceTerminating, NotLeader -> true;
+        default -> false;
+      };
+    }
   }
 
   private static final String NAME = "([-a-z0-9.]{1,253})";
@@ -129,12 +137,13 @@ public final class ApiFailure extends IOException {
     return new ApiFailure(reason, what + ": " + getMessage(), retryAfter);
   }
 
-  /** Whether we merely lost a race, which is nobody's error. */
+  /** The same failure, with a message that goes on to say more. */
+  public ApiFailure adding(String more) {
+    return new ApiFailure(reason, getMessage() + "; " + more, retryAfter);
+  }
+
   public boolean isExpected() {
-    return switch (reason) {
-      case NotFound, AlreadyExists, Conflict, NamespaceTerminating, NotLeader -> true;
-      default -> false;
-    };
+    return reason.isExpected();
   }
 
   /** Whether the request may have been carried out all the same. */

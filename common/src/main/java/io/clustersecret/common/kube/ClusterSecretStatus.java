@@ -3,6 +3,7 @@ package io.clustersecret.common.kube;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.text.Json;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
@@ -24,12 +25,22 @@ public record ClusterSecretStatus(
     @Nullable Integer synced,
     @Nullable Integer failed,
     @Nullable List<Failure> failures,
-    @Nullable String lastSyncTime) {
+    @Nullable List<Cause> causes,
+    @Nullable String lastSyncTime,
+    @Nullable String lastDataChangeTime) {
 
   public static final ClusterSecretStatus NONE =
-      new ClusterSecretStatus(null, null, null, null, null, null, null, null);
+      new ClusterSecretStatus(null, null, null, null, null, null, null, null, null, null);
 
   public record Failure(String namespace, String reason, String message) {}
+
+  /** {@code namespaces} are the first of the {@code count} that fail for this cause. */
+  public record Cause(String reason, String message, int count, List<String> namespaces) {
+    public Cause {
+      // The cached status of each ClusterSecret would otherwise hold its own copy of each name.
+      namespaces = namespaces.stream().map(String::intern).toList();
+    }
+  }
 
   /** A status that is not ours, such as the Python operator's, counts as none. */
   public static ClusterSecretStatus of(JsonNode clusterSecret) {
@@ -45,8 +56,28 @@ public record ClusterSecretStatus(
     return conditions == null ? Optional.empty() : conditions.stream().findFirst();
   }
 
-  public ClusterSecretStatus withLastSyncTime(String time) {
+  /** Whether {@code causes} has this failure. */
+  public boolean names(String namespace, Explanation why) {
+    return causes != null
+        && causes.stream()
+            .anyMatch(
+                cause ->
+                    cause.message().equals(why.message())
+                        && (cause.count() > cause.namespaces().size()
+                            || cause.namespaces().contains(namespace)));
+  }
+
+  public ClusterSecretStatus withTimes(@Nullable String lastSync, @Nullable String lastDataChange) {
     return new ClusterSecretStatus(
-        observedGeneration, sourceVersions, conditions, matched, synced, failed, failures, time);
+        observedGeneration,
+        sourceVersions,
+        conditions,
+        matched,
+        synced,
+        failed,
+        failures,
+        causes,
+        lastSync,
+        lastDataChange);
   }
 }

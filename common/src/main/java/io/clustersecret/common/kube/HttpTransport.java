@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.URI;
+import java.net.http.HttpTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
@@ -27,6 +28,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,14 +52,13 @@ final class HttpTransport implements Transport {
   private final HttpClient http;
   private final String server;
 
-  HttpTransport(Config base, String agent) {
-    config =
-        new ConfigBuilder(base)
-            .withUserAgent(agent)
-            .withRequestRetryBackoffLimit(0)
-            // With HTTP/2, one silent connection would take every request with it.
-            .withHttp2Disable(true)
-            .build();
+  HttpTransport(Config config, String agent) {
+    // Not through a ConfigBuilder, which would read the proxy from the environment again.
+    this.config = config;
+    config.setUserAgent(agent);
+    config.setRequestRetryBackoffLimit(0);
+    // With HTTP/2, one silent connection would take every request with it.
+    config.setHttp2Disable(true);
     http = new InlineClientFactory().newBuilder(config).build();
     server = config.getMasterUrl().replaceFirst("/+$", "");
   }
@@ -72,10 +73,13 @@ final class HttpTransport implements Transport {
   public InputStream open(Request request, Duration timeout, Duration patience) throws IOException {
     ReplyStream body = new ReplyStream(patience);
     CompletableFuture<HttpResponse<AsyncBody>> pending =
-        http.consumeBytes(build(request, timeout), body);
+        http.consumeBytes(build(request, timeout, patience), body);
     HttpResponse<AsyncBody> response;
     try {
-      response = pending.get();
+      response = pending.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (TimeoutException e) {
+      pending.cancel(true);
+      throw ApiFailure.of(new HttpTimeoutException("no reply"));
     } catch (ExecutionException e) {
       throw ApiFailure.of(Objects.requireNonNullElse(e.getCause(), e));
     } catch (InterruptedException e) {
@@ -94,12 +98,14 @@ final class HttpTransport implements Transport {
     }
   }
 
-  private HttpRequest build(Request request, Duration timeout) {
+  HttpRequest build(Request request, Duration timeout, Duration patience) {
+    // Newer JDKs apply this to the body too. A watch's patience outlasts the watch.
+    long limit = Math.max(timeout.toMillis(), patience.toMillis());
     HttpRequest.Builder builder =
         http.newHttpRequestBuilder()
             .uri(URI.create(server + request.path()))
             .setHeader("Accept", request.accept())
-            .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+            .timeout(limit, TimeUnit.MILLISECONDS);
     long length = request.length();
     if (length > LONGEST_JOINED_BODY) {
       List<ByteArrayInputStream> parts =

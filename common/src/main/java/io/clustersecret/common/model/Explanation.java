@@ -1,4 +1,12 @@
 package io.clustersecret.common.model;
 
-/** A reason and its message: how a ClusterSecret stands, or why one of its copies is not right. */
-public record Explanation(Reason reason, String message) {}
+/**
+ * A reason and its message: how a ClusterSecret stands, or why one of its copies is not right.
+ *
+ * @param local whether the cause lies in one namespace, whose tenants are then told
+ */
+public record Explanation(Reason reason, String message, boolean local) {
+  public Explanation(Reason reason, String message) {
+    this(reason, message, false);
+  }
+}

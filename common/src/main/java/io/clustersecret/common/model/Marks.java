@@ -22,6 +22,9 @@ public final class Marks {
   public static final String FINALIZER = "clustersecret.io/copies";
   public static final String PULL_SECRETS = "clustersecret.io/image-pull-secrets";
 
+  /** Our name as a field manager. */
+  public static final String MANAGER = "clustersecret-controller";
+
   private static final Pattern NAME = Pattern.compile("[a-z0-9][-a-z0-9.]{0,252}");
 
   private Marks() {}
@@ -36,10 +39,12 @@ public final class Marks {
    * a duplicate that someone made of a copy, marks and all.
    */
   public static @Nullable String ownerOf(JsonNode metadata) {
-    JsonNode annotations = metadata.path("annotations");
-    String place = metadata.path("namespace").asText() + "/" + metadata.path("name").asText();
-    String owner = annotations.path(OWNER).asText();
-    return annotations.path(PLACE).asText().equals(place) && isName(owner) ? owner : null;
+    return isInPlace(metadata) ? namedOwner(metadata) : null;
+  }
+
+  /** The ClusterSecret whose marks a Secret has that we wrote in some other place; else null. */
+  public static @Nullable String duplicateOf(JsonNode metadata) {
+    return isInPlace(metadata) ? null : namedOwner(metadata);
   }
 
   /** Whether a Secret with this metadata has the Python operator's mark, and none of ours. */
@@ -52,5 +57,15 @@ public final class Marks {
   /** Anyone who can edit an object can write a mark, and names from marks go into URLs. */
   public static boolean isName(String text) {
     return NAME.matcher(text).matches();
+  }
+
+  private static boolean isInPlace(JsonNode metadata) {
+    String place = metadata.path("namespace").asText() + "/" + metadata.path("name").asText();
+    return metadata.path("annotations").path(PLACE).asText().equals(place);
+  }
+
+  private static @Nullable String namedOwner(JsonNode metadata) {
+    String owner = metadata.path("annotations").path(OWNER).asText();
+    return isName(owner) ? owner : null;
   }
 }

@@ -18,18 +18,36 @@ import org.jspecify.annotations.Nullable;
  * @param added for each Secret that we named there, the ClusterSecret that asked for it
  */
 public record PullSecretEntries(List<String> names, Map<String, String> added) {
+
+  /**
+   * The annotation by which the controller asks the webhook for exactly these entries. The webhook
+   * takes it out. Its second slash makes it invalid, so if the webhook is down, Kubernetes refuses
+   * the request and nothing is stored.
+   */
+  public static final String WANTED = Marks.PULL_SECRETS + "/wanted";
+
   public static PullSecretEntries of(JsonNode serviceAccount) {
     List<String> names = new ArrayList<>();
     serviceAccount.path("imagePullSecrets").forEach(e -> names.add(e.path("name").asText("")));
-    Map<String, String> added = new HashMap<>();
     JsonNode mark = serviceAccount.at("/metadata/annotations").path(Marks.PULL_SECRETS);
+    return new PullSecretEntries(List.copyOf(names), parse(mark));
+  }
+
+  /** What {@link #WANTED} asks for; null if the ServiceAccount does not have it. */
+  public static @Nullable Map<String, String> askedFor(JsonNode serviceAccount) {
+    JsonNode wanted = serviceAccount.at("/metadata/annotations").get(WANTED);
+    return wanted == null ? null : parse(wanted);
+  }
+
+  private static Map<String, String> parse(JsonNode mark) {
+    Map<String, String> added = new HashMap<>();
     for (String item : Text.commaSeparated(mark.asText(""))) {
       int equals = item.indexOf('=');
       if (equals > 0 && Marks.isName(item.substring(equals + 1))) {
         added.put(item.substring(0, equals), item.substring(equals + 1));
       }
     }
-    return new PullSecretEntries(List.copyOf(names), Map.copyOf(added));
+    return Map.copyOf(added);
   }
 
   /**

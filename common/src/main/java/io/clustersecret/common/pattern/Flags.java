@@ -11,12 +11,19 @@ record Flags(String letters) {
     return letters.indexOf(flag) >= 0;
   }
 
-  /** Reads the {@code i} of {@code (?i)} or the {@code i-x} of {@code (?i-x:...)}. */
-  Flags read(Tokens tokens) throws InvalidPatternException {
+  boolean hasAll(Flags other) {
+    return without(other.letters, letters).isEmpty();
+  }
+
+  /**
+   * Reads the {@code i} of {@code (?i)}, and returns the new global flags; or the {@code i-x} of
+   * {@code (?i-x:...)}, and returns that group's.
+   */
+  Flags read(Tokens tokens, Flags ofPattern) throws InvalidPatternException {
     int start = tokens.position();
     String on = tokens.takeWhile(KNOWN, Integer.MAX_VALUE);
     boolean global = tokens.peek().equals(")");
-    String types = global ? letters + on : on;
+    String types = global ? ofPattern.letters + on : on;
     if (on.contains("L")) {
       throw bad("cannot use 'L' flag with a str pattern", start);
     }
@@ -24,7 +31,7 @@ record Flags(String letters) {
       throw bad("flags 'a' and 'u' are incompatible", start);
     }
     if (global) {
-      return new Flags(letters + on);
+      return new Flags(ofPattern.letters + on);
     }
     String off = "";
     if (tokens.skip("-")) {

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the grammar of Python 3.11's {@code re}, and refuses in Python's words. */
+/** Reads the grammar of Python's {@code re}, and refuses in Python's words. */
 final class Parser {
   /** Low enough that parsing and translating fit a 256 KiB stack. */
   private static final int MAX_DEPTH = 30;
@@ -16,40 +16,67 @@ final class Parser {
 
   private final Tokens tokens;
   private final Characters characters;
-  private final Groups groups;
-  private Flags flags = Flags.NONE;
+  private final Groups groups = new Groups();
+  private final Flags global;
+  private Flags flags;
   private int depth;
 
-  private Parser(String source, Groups groups) {
-    this.tokens = new Tokens(source);
-    this.characters = new Characters(tokens);
-    this.groups = groups;
+  /** The tree of a pattern, and its groups. */
+  record Result(Node tree, Groups groups) {}
+
+  /**
+   * A global flag applies to what stands before it too, as in Python 3.9, so reading starts again.
+   */
+  private static final class NewGlobalFlags extends RuntimeException {
+    final transient Flags flags;
+
+    NewGlobalFlags(Flags flags) {
+      super(null, null, false, false);
+      this.flags = flags;
+    }
   }
 
-  static Node parse(String source, Groups groups) throws InvalidPatternException {
-    Parser parser = new Parser(source, groups);
-    Node tree = parser.choice();
-    if (!parser.tokens.atEnd()) {
-      throw new InvalidPatternException("unbalanced parenthesis", parser.tokens.position());
+  private Parser(String source, Flags global) {
+    this.tokens = new Tokens(source);
+    this.characters = new Characters(tokens);
+    this.global = global;
+    this.flags = global;
+  }
+
+  static Result parse(String source) throws InvalidPatternException {
+    Flags global = Flags.NONE;
+    while (true) {
+      try {
+        return new Parser(source, global).pattern();
+      } catch (NewGlobalFlags found) {
+        global = found.flags;
+      }
     }
-    return tree;
+  }
+
+  private Result pattern() throws InvalidPatternException {
+    Node tree = choice();
+    if (!tokens.atEnd()) {
+      throw new InvalidPatternException("unbalanced parenthesis", tokens.position());
+    }
+    return new Result(tree, groups);
   }
 
   private Node choice() throws InvalidPatternException {
     List<List<Node>> branches = new ArrayList<>();
     do {
-      branches.add(sequence(depth == 0 && branches.isEmpty()));
+      branches.add(sequence());
     } while (tokens.skip("|"));
     return Node.Choice.of(branches);
   }
 
-  private List<Node> sequence(boolean opensPattern) throws InvalidPatternException {
+  private List<Node> sequence() throws InvalidPatternException {
     List<Node> nodes = new ArrayList<>();
     while (!tokens.atEnd() && !Tokens.isOneOf(tokens.peek(), "|)")) {
       if (skipVerbose() || repeatLast(nodes)) {
         continue;
       }
-      Node node = tokens.peek().equals("(") ? group(opensPattern && nodes.isEmpty()) : atom();
+      Node node = tokens.peek().equals("(") ? group() : atom();
       if (node != null) {
         nodes.add(node);
       }
@@ -166,14 +193,14 @@ final class Parser {
   }
 
   /** Null for a comment and for global flags. */
-  private @Nullable Node group(boolean opensPattern) throws InvalidPatternException {
+  private @Nullable Node group() throws InvalidPatternException {
     int start = tokens.position();
     tokens.take();
     if (!tokens.skip("?")) {
       return groups.close(groups.open(), body(start));
     }
     if (Tokens.isOneOf(tokens.peek(), Flags.KNOWN + "-")) {
-      return flagged(start, opensPattern);
+      return flagged(start);
     }
     String kind = tokens.take();
     if (kind.equals("P") || kind.equals("<")) {
@@ -200,15 +227,17 @@ final class Parser {
     };
   }
 
-  private @Nullable Node flagged(int start, boolean opensPattern) throws InvalidPatternException {
+  private @Nullable Node flagged(int start) throws InvalidPatternException {
     Flags outside = flags;
-    flags = flags.read(tokens);
+    Flags read = flags.read(tokens, global);
     if (tokens.take().equals(")")) {
-      if (!opensPattern) {
-        throw new InvalidPatternException("global flags not at the start of the expression", start);
+      if (!global.hasAll(read)) {
+        // With x, earlier flags may turn out to stand in a comment.
+        throw new NewGlobalFlags(read.has('x') && !global.has('x') ? new Flags("x") : read);
       }
       return null;
     }
+    flags = read;
     Node body = body(start);
     flags = outside;
     return body;

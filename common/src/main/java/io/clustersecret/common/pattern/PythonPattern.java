@@ -6,8 +6,9 @@ import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A regular expression in the dialect of Python 3.11, for namespace names only: 1 to 63 lower-case
- * ASCII letters, digits and hyphens. Immutable, and safe to share between threads.
+ * A regular expression in the dialect of Python 3.9, with the atomic groups and possessive repeats
+ * of 3.11, for namespace names only: 1 to 63 lower-case ASCII letters, digits and hyphens.
+ * Immutable, and safe to share between threads.
  *
  * <p>What Python refuses is refused. So is, with a message that says so, what has no faithful
  * translation: conditional groups, groups nested more than 30 deep, large counted repeats of what
@@ -23,10 +24,10 @@ public final class PythonPattern {
   }
 
   public static PythonPattern compile(String source) throws InvalidPatternException {
-    Groups groups = new Groups();
-    Node tree = Parser.parse(source, groups);
+    Parser.Result parsed = Parser.parse(source);
     try {
-      return new PythonPattern(source, Pattern.compile(Translator.translate(tree, groups)));
+      return new PythonPattern(
+          source, Pattern.compile(Translator.translate(parsed.tree(), parsed.groups())));
     } catch (PatternSyntaxException e) {
       // This is how Pattern reports that it ran out of stack.
       throw new InvalidPatternException("too complex a pattern is not supported", 0);

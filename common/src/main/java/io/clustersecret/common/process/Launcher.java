@@ -30,6 +30,8 @@ public final class Launcher {
   public static void run(Supplier<Object> command, String[] arguments) {
     // With fewer than two threads in this pool, Java 17 starts a new thread for every HTTP reply.
     System.getProperties().putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
+    // Or the JDK drops the user and password in a proxy's URL.
+    System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
     // An idle connection may have died silently.
     System.getProperties().putIfAbsent("jdk.httpclient.keepalive.timeout", "30");
     System.getProperties()

@@ -1,6 +1,7 @@
 package io.clustersecret.common.process;
 
 import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ClusterConfig;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.rules.Syntax;
 import io.clustersecret.common.text.Text;
@@ -86,11 +87,7 @@ public final class ProcessOptions {
     Logging.configure(logLevel, logFormat);
     Launcher.prepareForLongLife();
     try {
-      Config config = Config.autoConfigure(null);
-      if (config.getCurrentContext() == null && System.getenv("KUBERNETES_SERVICE_HOST") == null) {
-        throw new IOException(
-            "no cluster is configured; run in a Pod, or set KUBECONFIG to a file with a current context");
-      }
+      Config config = ClusterConfig.load(System.getenv());
       if (podNamespace == null) {
         podNamespace = config.getNamespace();
       }

@@ -46,6 +46,11 @@ public final class Json {
     return MAPPER.createArrayNode();
   }
 
+  /** One operation of a JSON patch. The value is a tree, a string or a record. */
+  public static ObjectNode patchOperation(String operation, String path, Object value) {
+    return object().put("op", operation).put("path", path).putPOJO("value", value);
+  }
+
   public static byte[] bytes(Object value) {
     try {
       return MAPPER.writeValueAsBytes(value);

@@ -62,7 +62,8 @@ class DecisionTest {
         .allMatch(
             c -> {
               SecretMarks marks = c.existing.marks();
-              boolean invited = marks.adoptable() || c.subject.outline().policies().replace();
+              boolean invited =
+                  marks.isAdoptableBy("db") || c.subject.outline().policies().replace();
               return invited
                   && !c.source
                   && marks.owner() == null
@@ -184,7 +185,7 @@ class DecisionTest {
   private static SecretRecord copyOf(String owner, String uid) {
     SecretMarks marks =
         new SecretMarks(
-            owner, new SecretMarks.Reference(owner, uid), false, false, false, MARKS, null);
+            owner, null, new SecretMarks.Reference(owner, uid), false, false, false, MARKS, null);
     return new SecretRecord(ResourceVersion.NONE, marks, PAYLOAD.content(), Moment.NEVER);
   }
 
@@ -244,10 +245,11 @@ class DecisionTest {
     secrets.add(null);
     for (String owner : Arrays.asList(null, "db", "another")) {
       for (String uid : Arrays.asList(null, "uid", "predecessor")) {
-        for (String oddity : List.of("", "controlled", "adoptable", "deleting")) {
+        for (String oddity : List.of("", "controlled", "adoptable", "duplicate", "deleting")) {
           SecretMarks marks =
               new SecretMarks(
                   owner,
+                  oddity.equals("duplicate") && owner == null ? "db" : null,
                   uid == null ? null : new SecretMarks.Reference("db", uid),
                   oddity.equals("controlled"),
                   oddity.equals("adoptable") && owner == null,

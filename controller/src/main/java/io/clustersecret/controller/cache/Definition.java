@@ -76,12 +76,16 @@ public record Definition(
             : Moment.now(),
         ClusterSecretStatus.of(object),
         Json.strings(metadata.path("finalizers")),
-        metadata
-            .path("annotations")
-            .propertyStream()
-            .map(Map.Entry::getKey)
-            .filter(key -> key.startsWith("kopf.zalando.org/"))
-            .toList());
+        kopfAnnotations(metadata));
+  }
+
+  public static List<String> kopfAnnotations(JsonNode metadata) {
+    return metadata
+        .path("annotations")
+        .propertyStream()
+        .map(Map.Entry::getKey)
+        .filter(key -> key.startsWith("kopf.zalando.org/"))
+        .toList();
   }
 
   /** Null if it is invalid. */

@@ -15,7 +15,9 @@ import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.Workers;
+import io.clustersecret.controller.rival.Repairs;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +34,7 @@ public final class Convergence implements Reconciler<CopyKey> {
   private final Pipeline pipeline;
   private final Metrics metrics;
   private final Attempts attempts = new Attempts();
-  private final Repairs repairs;
+  private final Repairs<CopyKey> repairs;
   private final RenameRings rings;
   private final Inspector inspector;
   private final CopyWriter writer;
@@ -42,12 +44,12 @@ public final class Convergence implements Reconciler<CopyKey> {
   public Convergence(Api api, Pipeline pipeline, Metrics metrics) {
     this.pipeline = pipeline;
     this.metrics = metrics;
-    repairs = new Repairs(pipeline.clock());
+    repairs = new Repairs<>(pipeline.clock());
     rings = new RenameRings(pipeline.caches().secrets(), pipeline.plans());
     inspector = new Inspector(pipeline.caches(), rings);
     writer = new CopyWriter(api, pipeline.caches().secretFeed(), attempts, metrics);
     writes = new Writes(pipeline, writer, attempts, repairs, rings);
-    pullSecrets = new PullSecrets(api, metrics);
+    pullSecrets = new PullSecrets(api, metrics, pipeline.clock());
   }
 
   /** The survey that finds this work. */
@@ -60,6 +62,11 @@ public final class Convergence implements Reconciler<CopyKey> {
     repairs.disturbed(key, editor);
   }
 
+  /** Someone may have changed this pair's entry in the ServiceAccount. */
+  public void disturbed(CopyKey key, String account, @Nullable String editor) {
+    pullSecrets.disturbed(key, account, editor);
+  }
+
   @Override
   public void reconcile(Job<CopyKey> job) throws ApiFailure, NotYet {
     metrics.waited(job.waited());
@@ -68,7 +75,9 @@ public final class Convergence implements Reconciler<CopyKey> {
       pass.run();
     } catch (ApiFailure e) {
       if (job.isWorthReporting(e)) {
-        attempts.failed(job.key(), new Explanation(Reason.WriteFailed, e.getMessage()));
+        boolean local =
+            e.reason() == ApiFailure.Reason.Quota || e.reason() == ApiFailure.Reason.Denied;
+        attempts.failed(job.key(), new Explanation(Reason.WriteFailed, e.getMessage(), local));
       }
       pass.look();
       throw e;
@@ -109,8 +118,9 @@ public final class Convergence implements Reconciler<CopyKey> {
       if (situation != null && situation.next() != null) {
         pipeline.queue().add(key);
       } else if (situation != null && situation.hasWork()) {
-        setPullSecrets(situation);
-        throw NotYet.before(LOOK_AGAIN);
+        Optional<PullSecrets.Contest> contest = setPullSecrets(situation);
+        contest.ifPresent(held -> attempts.failed(key, held.why()));
+        throw NotYet.before(contest.map(PullSecrets.Contest::delay).orElse(LOOK_AGAIN));
       } else {
         attempts.finished(
             key, situation != null && situation.desire().selected() && !situation.isSynced());
@@ -157,13 +167,14 @@ public final class Convergence implements Reconciler<CopyKey> {
       return current == null || !current.madeAt().equals(planned.madeAt());
     }
 
-    private void setPullSecrets(Situation situation) throws ApiFailure, NotYet {
+    private Optional<PullSecrets.Contest> setPullSecrets(Situation situation)
+        throws ApiFailure, NotYet {
       for (PullSecrets.Edit edit : situation.edits()) {
         // The webhook may have added the entry for a revision that we have yet to hear of.
         Moment cause = edit.account().seenAt().orLater(situation.namespace().seenAt());
         pipeline.confirmations().require(planned, cause);
       }
-      pullSecrets.apply(situation.edits());
+      return pullSecrets.apply(key, planned.madeAt(), situation.edits());
     }
 
     /** A copy that cannot be written must not keep an entry in place that is no longer wanted. */

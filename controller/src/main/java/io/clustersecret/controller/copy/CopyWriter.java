@@ -115,6 +115,11 @@ final class CopyWriter {
       api.send(create.with("dryRun", "All"), SecretReply::read);
       throw new ApiFailure(ApiFailure.Reason.NotFound, "the copy is gone already");
     } catch (ApiFailure e) {
+      if (e.reason() == ApiFailure.Reason.Quota) {
+        // Kubernetes frees quota some time after a delete, and anyone may then take it.
+        throw e.adding(
+            "this change needs a delete and a create, and the create might not fit, so the old copy stays; raise the quota by one Secret, or delete the copy");
+      }
       // Storage is asked last, so this answer means that nothing else objects to the new copy.
       if (e.reason() != ApiFailure.Reason.AlreadyExists) {
         throw e;

@@ -79,7 +79,12 @@ record Situation(
     // A copy that the index has yet to see may still have its owner, and would go with it.
     boolean mayBeOwned = claim.orphans() && (inDoubt || (waiting && failure == null));
     return new Outcome(
-        state(failure, waiting), failure, desire.selected(), isOwnedRight() && !mayBeOwned, stray);
+        state(failure, waiting),
+        failure,
+        desire.selected(),
+        hasCopy(),
+        isOwnedRight() && !mayBeOwned,
+        stray);
   }
 
   private boolean hasCopy() {

@@ -19,6 +19,7 @@ import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.rival.Repairs;
 import io.clustersecret.controller.source.CopyBody;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,12 +38,16 @@ final class Writes {
   private final Pipeline pipeline;
   private final CopyWriter writer;
   private final Attempts attempts;
-  private final Repairs repairs;
+  private final Repairs<CopyKey> repairs;
   private final RenameRings rings;
   private final ByteBudget largeWrites;
 
   Writes(
-      Pipeline pipeline, CopyWriter writer, Attempts attempts, Repairs repairs, RenameRings rings) {
+      Pipeline pipeline,
+      CopyWriter writer,
+      Attempts attempts,
+      Repairs<CopyKey> repairs,
+      RenameRings rings) {
     this.pipeline = pipeline;
     this.writer = writer;
     this.attempts = attempts;
@@ -98,7 +103,8 @@ final class Writes {
   private void giveWayToRival(CopyKey key, Planned planned) throws NotYet {
     Optional<Duration> delay = repairs.delay(key, planned.madeAt());
     if (delay.isPresent()) {
-      attempts.failed(key, repairs.explain(key));
+      attempts.failed(
+          key, repairs.explain(key, "our writes; stop it, or give the copy another name"));
       throw NotYet.before(delay.get());
     }
   }
@@ -153,6 +159,9 @@ final class Writes {
       // Counted while still in doubt, so that status never ends a rollout without its last write.
       Rollout done = Rollout.of(write, queuedAt, pipeline.clock().instant());
       pipeline.outcomes().wrote(key.clusterSecret(), done);
+      if (step.facts().isForeign()) {
+        pipeline.outcomes().overwrote(key.clusterSecret(), step.place());
+      }
       attempts.endDoubt(key);
       return stored;
     } catch (NotYet neverSent) {

@@ -14,39 +14,118 @@ import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.queue.Job;
+import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.queue.Reconciler;
+import io.clustersecret.controller.rival.Repairs;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** Keeps our finalizer on exactly those namespaces that hold a live ClusterSecret's copy. */
 public final class NamespaceFinalizers implements Reconciler<String> {
+  /** Long enough to delete the copies that Kubernetes has left in a namespace. */
+  private static final Duration REVOCATION = Duration.ofSeconds(30);
+
+  /** Hears, after each job, whether we have failed to release the namespace. */
+  public interface Listener {
+    void cannotRelease(NamespaceView namespace, String why);
+
+    void isWell(String namespace);
+  }
+
   private final Api api;
   private final Caches caches;
+  private final Outcomes outcomes;
+  private final Listener listener;
   private final Metrics metrics;
   private final Predicate<String> eligible;
+  private final InstantSource clock;
+  private final Repairs<String> repairs;
+  private final Map<String, Instant> abandonedSince = new ConcurrentHashMap<>();
 
   /** {@code eligible} says which namespaces may have the finalizer at all. */
-  public NamespaceFinalizers(Api api, Caches caches, Metrics metrics, Predicate<String> eligible) {
+  public NamespaceFinalizers(
+      Api api,
+      Caches caches,
+      Outcomes outcomes,
+      Listener listener,
+      Metrics metrics,
+      Predicate<String> eligible,
+      InstantSource clock) {
     this.api = api;
     this.caches = caches;
+    this.outcomes = outcomes;
+    this.listener = listener;
     this.metrics = metrics;
     this.eligible = eligible;
+    this.clock = clock;
+    this.repairs = new Repairs<>(clock);
+  }
+
+  /** The namespace has lost the finalizer. Kubernetes does not record who removes a field. */
+  public void disturbed(String namespace) {
+    repairs.disturbed(namespace, null);
   }
 
   @Override
-  public void reconcile(Job<String> job) throws ApiFailure {
+  public void reconcile(Job<String> job) throws ApiFailure, NotYet {
     String name = job.key();
     KnownNamespace known = caches.namespaces().get(name);
-    if (known == null) {
-      return;
-    }
-    NamespaceView namespace = known.view();
+    NamespaceView namespace = known == null ? null : known.view();
     boolean needed = eligible.test(name) && caches.secrets().anyIn(name, this::isOursToRevoke);
     // Kubernetes takes no new finalizer once the deletion has begun.
-    if (needed != namespace.hasFinalizer() && !(needed && namespace.isTerminating())) {
-      metrics.count(
-          "finalizer", () -> api.send(request(namespace, needed), JsonParser::skipChildren));
+    boolean wrong =
+        namespace != null
+            && needed != namespace.hasFinalizer()
+            && !(needed && namespace.isTerminating());
+    Optional<Duration> delay =
+        namespace != null && wrong && !namespace.isTerminating()
+            ? repairs.delay(name, needed)
+            : Optional.empty();
+    String advice =
+        "our finalizer; stop it, or set the chart's controller.namespaceFinalizers=false";
+    outcomes.contest(name, delay.isPresent() ? repairs.explain(name, advice) : null);
+    if (delay.isPresent()) {
+      throw NotYet.before(delay.get());
     }
+    if (namespace != null && wrong) {
+      write(job, namespace, needed);
+    } else if (namespace != null
+        && namespace.hasFinalizer()
+        && namespace.phase() == NamespaceView.Phase.ABANDONED) {
+      throw awaitRevocation(namespace);
+    }
+    abandonedSince.remove(name);
+    listener.isWell(name);
+  }
+
+  private void write(Job<String> job, NamespaceView namespace, boolean add) throws ApiFailure {
+    try {
+      metrics.count("finalizer", () -> api.send(request(namespace, add), JsonParser::skipChildren));
+      repairs.wrote(namespace.name(), add);
+    } catch (ApiFailure e) {
+      if (!add && job.isWorthReporting(e)) {
+        listener.cannotRelease(namespace, e.getMessage());
+      }
+      throw e;
+    }
+  }
+
+  /** Kubernetes has finished with the namespace, which now waits for us to delete its copies. */
+  private NotYet awaitRevocation(NamespaceView namespace) {
+    Instant now = clock.instant();
+    Instant since = abandonedSince.computeIfAbsent(namespace.name(), name -> now);
+    if (!now.isBefore(since.plus(REVOCATION))) {
+      listener.cannotRelease(
+          namespace, "a copy is left, whose deletion is refused or waits for someone's finalizer");
+    }
+    return NotYet.before(REVOCATION);
   }
 
   /** A Secret that we would never delete is no reason for its namespace to wait. */

@@ -10,6 +10,7 @@ import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.process.Version;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
+import io.clustersecret.controller.cache.Definition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionStatus;
 import java.io.IOException;
@@ -17,8 +18,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,7 +31,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "install-crd",
     description =
-        "For the chart's hook: applies the CRD, and marks a release's ClusterSecrets keep.",
+        "For the chart's hook: checks a takeover, marks a release's ClusterSecrets keep, and applies the CRD.",
     mixinStandardHelpOptions = true,
     versionProvider = Version.class)
 public final class InstallCrdCommand implements Callable<Integer> {
@@ -51,6 +54,15 @@ public final class InstallCrdCommand implements Callable<Integer> {
       docs/migrate.md has the commands.\
       """;
 
+  /**
+   * Names of ClusterSecrets.
+   *
+   * @param unprotected those of the release that an upgrade would delete if its values left them
+   *     out
+   * @param byKopf those that the Python operator has handled, and we have not
+   */
+  private record Stored(List<String> unprotected, Set<String> byKopf) {}
+
   @Mixin private ProcessOptions process;
 
   @Option(names = "--file", required = true, paramLabel = "FILE", description = "The CRD as YAML.")
@@ -69,6 +81,14 @@ public final class InstallCrdCommand implements Callable<Integer> {
       paramLabel = "NAME",
       description = "Its namespace.")
   private String releaseNamespace;
+
+  @Option(
+      names = "--allow-invalid",
+      arity = "0..1",
+      fallbackValue = "true",
+      description =
+          "Take over from the Python operator even if some ClusterSecrets would be Invalid.")
+  private boolean allowInvalid;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -91,7 +111,11 @@ public final class InstallCrdCommand implements Callable<Integer> {
         System.err.println(NAMESPACED);
         return REFUSED;
       }
-      for (String name : Step.run("list the ClusterSecrets", () -> unprotected(api))) {
+      Stored stored = Step.run("list the ClusterSecrets", () -> stored(api));
+      if (!mayTakeOver(api, existing.get(), stored.byKopf())) {
+        return REFUSED;
+      }
+      for (String name : stored.unprotected()) {
         Step.run("mark the ClusterSecret " + name, () -> api.find(keep(name)));
         System.out.println("Marked the ClusterSecret " + name + " so that Helm keeps it.");
       }
@@ -104,14 +128,46 @@ public final class InstallCrdCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** The release's ClusterSecrets that an upgrade would delete if its values left them out. */
-  private List<String> unprotected(Api api) throws ApiFailure {
-    List<String> names = new ArrayList<>();
+  /** The Python operator's CRD has no status subresource. Ours may have replaced it already. */
+  private boolean mayTakeOver(Api api, CustomResourceDefinition crd, Set<String> byKopf)
+      throws IOException, InterruptedException {
+    boolean theirs =
+        crd.getSpec().getVersions().stream()
+            .allMatch(
+                version ->
+                    version.getSubresources() == null
+                        || version.getSubresources().getStatus() == null);
+    if (!theirs && byKopf.isEmpty()) {
+      return true;
+    }
+    String report =
+        Step.run(
+            "check the ClusterSecrets",
+            () ->
+                TakeoverCheck.report(
+                    api, process.settings(), name -> theirs || byKopf.contains(name)));
+    if (report.isEmpty()) {
+      return true;
+    }
+    System.err.println(report);
+    if (!allowInvalid) {
+      System.err.println(
+          "Nothing was changed. Mend them and try again, or set the chart's takeover.allowInvalid=true.");
+    }
+    return allowInvalid;
+  }
+
+  private Stored stored(Api api) throws ApiFailure {
+    Stored stored = new Stored(new ArrayList<>(), new HashSet<>());
     api.list(
         Request.get(Paths.CLUSTER_SECRETS).metadataList(),
         PAGE,
         Api.TREE,
         clusterSecret -> {
+          String name = clusterSecret.at("/metadata/name").asText();
+          if (!Definition.kopfAnnotations(clusterSecret.path("metadata")).isEmpty()) {
+            stored.byKopf().add(name);
+          }
           JsonNode annotations = clusterSecret.at("/metadata/annotations");
           if (annotations.path("meta.helm.sh/release-name").asText().equals(release)
               && annotations
@@ -119,10 +175,10 @@ public final class InstallCrdCommand implements Callable<Integer> {
                   .asText()
                   .equals(releaseNamespace)
               && !annotations.path(RESOURCE_POLICY).asText().equals("keep")) {
-            names.add(clusterSecret.at("/metadata/name").asText());
+            stored.unprotected().add(name);
           }
         });
-    return names;
+    return stored;
   }
 
   private static Request keep(String name) {

@@ -1,11 +1,13 @@
 package io.clustersecret.controller.metrics;
 
 import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.process.Gauges;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Counter;
 import io.prometheus.client.Gauge;
 import io.prometheus.client.Histogram;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntSupplier;
 
@@ -16,16 +18,18 @@ public final class Metrics {
     T send() throws ApiFailure;
   }
 
+  private static final List<String> ACTIONS =
+      List.of(
+          "create", "update", "delete", "finalizer", "pull_secret", "status", "event", "takeover");
+
   private final Counter writes;
   private final Counter errors;
   private final Gauge queueDepth;
   private final Histogram queueWait;
   private final Histogram propagation;
   private final Gauge leader;
-  private final Gauge wanted;
-  private final Gauge synced;
-  private final Gauge failed;
-  private final Gauge ready;
+  private final Gauge stuck;
+  private final Standings standings;
 
   public Metrics(CollectorRegistry registry) {
     writes =
@@ -52,16 +56,20 @@ public final class Metrics {
             .register(registry);
     leader =
         Gauge.build("clustersecret_leader", "1 on the replica that writes.").register(registry);
-    wanted = perClusterSecret(registry, "clustersecret_copies_wanted", "Selected namespaces.");
-    synced = perClusterSecret(registry, "clustersecret_copies_synced", "Copies that are right.");
-    failed =
-        perClusterSecret(registry, "clustersecret_copies_failed", "Namespaces with a failure.");
-    ready =
-        perClusterSecret(registry, "clustersecret_ready", "1 while the Ready condition is true.");
-  }
-
-  private static Gauge perClusterSecret(CollectorRegistry registry, String name, String help) {
-    return Gauge.build(name, help).labelNames("clustersecret").register(registry);
+    stuck =
+        Gauge.build(
+                "clustersecret_stuck_namespaces",
+                "Terminating namespaces from which our finalizer cannot be removed.")
+            .register(registry);
+    standings = new Standings().register(registry);
+    // A counter that begins at 1 has no increase, so its first event would be lost to a query.
+    for (String action : ACTIONS) {
+      List.of("success", "skipped", "error").forEach(result -> writes.labels(action, result));
+    }
+    Arrays.stream(ApiFailure.Reason.values())
+        .filter(reason -> !reason.isExpected())
+        .forEach(reason -> errors.labels(reason.name()));
+    errors.labels("Bug");
   }
 
   /** Sends the write, and counts how it ended. */
@@ -81,13 +89,11 @@ public final class Metrics {
   }
 
   public void followQueue(IntSupplier depth) {
-    queueDepth.setChild(
-        new Gauge.Child() {
-          @Override
-          public double get() {
-            return depth.getAsInt();
-          }
-        });
+    Gauges.follow(queueDepth, depth::getAsInt);
+  }
+
+  public void followStuckNamespaces(IntSupplier count) {
+    Gauges.follow(stuck, count::getAsInt);
   }
 
   public void waited(Duration time) {
@@ -98,16 +104,12 @@ public final class Metrics {
     propagation.observe(time.toNanos() / 1e9);
   }
 
-  public void copies(
-      String clusterSecret, int wantedCount, int syncedCount, int failedCount, boolean isReady) {
-    wanted.labels(clusterSecret).set(wantedCount);
-    synced.labels(clusterSecret).set(syncedCount);
-    failed.labels(clusterSecret).set(failedCount);
-    ready.labels(clusterSecret).set(isReady ? 1 : 0);
+  public void stands(String clusterSecret, Standing standing) {
+    standings.byName.put(clusterSecret, standing);
   }
 
   public void forget(String clusterSecret) {
-    List.of(wanted, synced, failed, ready).forEach(gauge -> gauge.remove(clusterSecret));
+    standings.byName.remove(clusterSecret);
   }
 
   public void startedLeading() {
@@ -118,6 +120,7 @@ public final class Metrics {
   public void stoppedLeading() {
     leader.set(0);
     followQueue(() -> 0);
-    List.of(wanted, synced, failed, ready).forEach(Gauge::clear);
+    followStuckNamespaces(() -> 0);
+    standings.byName.clear();
   }
 }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failure why, if the state is FAILED
  * @param selected whether it counts as matched
+ * @param held whether the namespace holds a copy, right or not
  * @param policyReached whether {@code deletionPolicy} is known to have reached the copy
  * @param stray whether the Python operator left a copy here that the ClusterSecret does not select
  */
@@ -15,13 +16,14 @@ public record Outcome(
     State state,
     @Nullable Explanation failure,
     boolean selected,
+    boolean held,
     boolean policyReached,
     boolean stray) {
 
   /** For a namespace that holds something of ours, and is in no count. */
-  public static final Outcome UNCOUNTED = new Outcome(State.IDLE, null, false, true, false);
+  public static final Outcome UNCOUNTED = new Outcome(State.IDLE, null, false, false, true, false);
 
-  static final Outcome UNKNOWN = new Outcome(State.PENDING, null, false, false, false);
+  static final Outcome UNKNOWN = new Outcome(State.PENDING, null, false, false, false, false);
 
   public enum State {
     /** The namespace holds the wanted copy. */
@@ -35,6 +37,14 @@ public record Outcome(
 
   /** A new object, for a namespace that is to be looked at again. A failure stands until then. */
   Outcome outdated() {
-    return new Outcome(failure == null ? State.PENDING : state, failure, selected, false, stray);
+    return new Outcome(
+        failure == null ? State.PENDING : state, failure, selected, held, false, stray);
+  }
+
+  /** With a failure that all copies in the namespace share, unless this one has its own. */
+  Outcome failing(@Nullable Explanation shared) {
+    return shared != null && state == State.SYNCED
+        ? new Outcome(State.FAILED, shared, selected, held, policyReached, stray)
+        : this;
   }
 }

@@ -1,9 +1,13 @@
 package io.clustersecret.controller.outcome;
 
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.plan.Planned;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,7 @@ public final class Outcomes {
 
     boolean surveyed = true;
     @Nullable Rollout rollout;
+    final List<Place> overwritten = new ArrayList<>(0);
 
     boolean isFor(Planned other) {
       return planned == null ? other.isDeleted() : planned.madeAt().equals(other.madeAt());
@@ -28,6 +33,7 @@ public final class Outcomes {
   }
 
   private final Map<String, Ledger> ledgers = new HashMap<>();
+  private final Map<String, Explanation> contested = new HashMap<>();
   private volatile Consumer<String> listener = name -> {};
 
   /** The listener hears the name of a ClusterSecret whose tally may have changed. */
@@ -107,6 +113,30 @@ public final class Outcomes {
     ledger.rollout = ledger.rollout == null ? write : ledger.rollout.plus(write);
   }
 
+  /** {@code Replace} has overwritten the foreign Secret at this place. */
+  public synchronized void overwrote(String clusterSecret, Place place) {
+    ledgerOf(clusterSecret).overwritten.add(place);
+  }
+
+  /** What was overwritten since the last call. */
+  public synchronized List<Place> takeOverwritten(String clusterSecret) {
+    Ledger ledger = ledgers.getOrDefault(clusterSecret, new Ledger());
+    List<Place> places = List.copyOf(ledger.overwritten);
+    ledger.overwritten.clear();
+    return places;
+  }
+
+  /** Sets a failure that every copy in the namespace shares, or with null clears it. */
+  public void contest(String namespace, @Nullable Explanation why) {
+    List<String> concerned;
+    synchronized (this) {
+      Explanation before =
+          why == null ? contested.remove(namespace) : contested.put(namespace, why);
+      concerned = Objects.equals(before, why) ? List.of() : clusterSecretsIn(namespace);
+    }
+    concerned.forEach(listener);
+  }
+
   public synchronized boolean isInvolved(CopyKey key) {
     Ledger ledger = ledgers.get(key.clusterSecret());
     return ledger != null && ledger.byNamespace.containsKey(key.namespace());
@@ -128,7 +158,7 @@ public final class Outcomes {
   public synchronized Optional<Tally> tally(String clusterSecret) {
     Ledger ledger = ledgers.getOrDefault(clusterSecret, new Ledger());
     return ledger.surveyed
-        ? Optional.of(Tally.of(ledger.planned, ledger.byNamespace))
+        ? Optional.of(Tally.of(ledger.planned, ledger.byNamespace, contested))
         : Optional.empty();
   }
 

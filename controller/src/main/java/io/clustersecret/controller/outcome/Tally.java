@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The sum of one ClusterSecret's outcomes.
  *
  * @param planned the plan that they are outcomes of; null if the ClusterSecret is gone
+ * @param held namespaces that hold a copy, right or not
  * @param policyReached whether {@code deletionPolicy} has reached every copy
  * @param strays namespaces that are not selected and hold a copy by the Python operator
  */
@@ -20,12 +21,18 @@ public record Tally(
     @Nullable Planned planned,
     int matched,
     int synced,
+    int held,
     int pending,
     SortedMap<String, Explanation> failures,
     boolean policyReached,
     SortedSet<String> strays) {
 
-  public static Tally of(@Nullable Planned planned, Map<String, Outcome> outcomes) {
+  /** {@code contested} has, for some namespaces, a failure that every copy there shares. */
+  public static Tally of(
+      @Nullable Planned planned,
+      Map<String, Outcome> outcomes,
+      Map<String, Explanation> contested) {
+    int held = 0;
     int matched = 0;
     int synced = 0;
     int pending = 0;
@@ -33,7 +40,8 @@ public record Tally(
     SortedMap<String, Explanation> failures = new TreeMap<>();
     SortedSet<String> strays = new TreeSet<>();
     for (Map.Entry<String, Outcome> entry : outcomes.entrySet()) {
-      Outcome outcome = entry.getValue();
+      Outcome outcome = entry.getValue().failing(contested.get(entry.getKey()));
+      held += outcome.held() ? 1 : 0;
       matched += outcome.selected() ? 1 : 0;
       synced += outcome.state() == Outcome.State.SYNCED ? 1 : 0;
       pending += outcome.state() == Outcome.State.PENDING ? 1 : 0;
@@ -45,6 +53,6 @@ public record Tally(
         strays.add(entry.getKey());
       }
     }
-    return new Tally(planned, matched, synced, pending, failures, policyReached, strays);
+    return new Tally(planned, matched, synced, held, pending, failures, policyReached, strays);
   }
 }

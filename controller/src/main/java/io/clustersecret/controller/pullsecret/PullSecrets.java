@@ -1,34 +1,43 @@
 package io.clustersecret.controller.pullsecret;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.desire.Desire;
 import io.clustersecret.common.desire.Facts;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.Paths;
-import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.PullSecretEntries;
-import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.cache.Account;
 import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.rival.Repairs;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One ClusterSecret's entries in the {@code imagePullSecrets} of a namespace's ServiceAccounts. */
 public final class PullSecrets {
   /** What a ServiceAccount's entries should become. */
   public record Edit(Account account, PullSecretEntries wanted) {}
 
-  private final Api api;
+  /** A ServiceAccount that is left alone for a time, because another program keeps undoing it. */
+  public record Contest(Explanation why, Duration delay) {}
+
+  private record EntryKey(CopyKey pair, String account) {}
+
+  private final AccountWriter writer;
+  private final Repairs<EntryKey> repairs;
   private final Metrics metrics;
 
-  public PullSecrets(Api api, Metrics metrics) {
-    this.api = api;
+  public PullSecrets(Api api, Metrics metrics, InstantSource clock) {
+    this.writer = new AccountWriter(api);
+    this.repairs = new Repairs<>(clock);
     this.metrics = metrics;
   }
 
@@ -64,38 +73,44 @@ public final class PullSecrets {
     return edits;
   }
 
-  /** One ServiceAccount that refuses keeps no other from its entry. */
-  public void apply(List<Edit> edits) throws ApiFailure {
+  /** Someone may have changed this pair's entry in the ServiceAccount. */
+  public void disturbed(CopyKey pair, String account, @Nullable String editor) {
+    repairs.disturbed(new EntryKey(pair, account), editor);
+  }
+
+  /**
+   * Makes the edits. One ServiceAccount that refuses, or is contested, keeps no other from its
+   * entry.
+   */
+  public Optional<Contest> apply(CopyKey pair, Moment planMadeAt, List<Edit> edits)
+      throws ApiFailure {
     ApiFailure failure = null;
+    Contest contest = null;
     for (Edit edit : edits) {
+      String name = edit.account().name();
+      EntryKey key = new EntryKey(pair, name);
+      Optional<Duration> delay = repairs.delay(key, planMadeAt);
+      if (delay.isPresent()) {
+        String what =
+            "the pull secret of the ServiceAccount "
+                + name
+                + "; stop it, or take the account out of serviceAccounts";
+        contest = contest != null ? contest : new Contest(repairs.explain(key, what), delay.get());
+        continue;
+      }
       try {
-        JsonNode stored = metrics.count("pull_secret", () -> api.send(request(edit)));
-        if (ResourceVersion.of(stored).equals(edit.account().version())) {
-          throw new ApiFailure(
-              ApiFailure.Reason.Denied, "a mutating admission webhook undoes the change");
-        }
+        metrics.count("pull_secret", () -> writer.write(edit.account(), edit.wanted()));
+        repairs.wrote(key, planMadeAt);
       } catch (ApiFailure e) {
         if (failure == null || failure.isExpected()) {
-          failure =
-              e.during("cannot set the pull secret of the ServiceAccount " + edit.account().name());
+          failure = e.during("cannot set the pull secret of the ServiceAccount " + name);
         }
       }
     }
     if (failure != null) {
       throw failure;
     }
-  }
-
-  static Request request(Edit edit) {
-    Account account = edit.account();
-    ObjectNode patch = account.version().newPatch();
-    patch
-        .withObjectProperty("metadata")
-        .putObject("annotations")
-        .put(Marks.PULL_SECRETS, edit.wanted().mark());
-    patch.set("imagePullSecrets", edit.wanted().references());
-    String path = Paths.namespace(account.namespace()) + "/serviceaccounts/" + account.name();
-    return Request.patch(path, Request.MERGE_PATCH, patch).metadataOnly();
+    return Optional.ofNullable(contest);
   }
 
   private static boolean belongsInList(Facts secret, PullSecretEntries entries) {

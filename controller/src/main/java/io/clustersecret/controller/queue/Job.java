@@ -21,4 +21,14 @@ public record Job<K>(K key, int failures, Duration waited) {
       default -> !failure.isExpected();
     };
   }
+
+  /**
+   * For a JSON patch. If it no longer fits its object, Kubernetes answers as for any invalid
+   * request. That is a lost race, unless it goes on.
+   */
+  public ApiFailure asLostRace(ApiFailure failure) {
+    return failure.reason() == ApiFailure.Reason.Invalid && failures < 2
+        ? new ApiFailure(ApiFailure.Reason.Conflict, "the object has changed")
+        : failure;
+  }
 }

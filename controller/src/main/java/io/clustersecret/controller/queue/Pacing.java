@@ -24,13 +24,32 @@ public final class Pacing implements Api.Gate {
   private final @Nullable RequestBudget all;
   private final RequestBudget retries;
 
-  @SuppressWarnings("ThreadLocalUsage") // A term's threads end with its Pacing.
-  private final ThreadLocal<AtomicInteger> sent = ThreadLocal.withInitial(AtomicInteger::new);
+  private final @Nullable RequestBudget own;
+  private final ThreadLocal<AtomicInteger> sent;
 
   /** {@code perSecond} is 0 for no rate limit. */
   public Pacing(double perSecond, InstantSource clock) {
-    all = perSecond > 0 ? new RequestBudget(perSecond, 1, clock) : null;
-    retries = new RequestBudget(RETRIES_A_SECOND, RETRY_BURST, clock);
+    this(
+        perSecond > 0 ? new RequestBudget(perSecond, 1, clock) : null,
+        new RequestBudget(RETRIES_A_SECOND, RETRY_BURST, clock),
+        null,
+        ThreadLocal.withInitial(AtomicInteger::new));
+  }
+
+  private Pacing(
+      @Nullable RequestBudget all,
+      RequestBudget retries,
+      @Nullable RequestBudget own,
+      ThreadLocal<AtomicInteger> sent) {
+    this.all = all;
+    this.retries = retries;
+    this.own = own;
+    this.sent = sent;
+  }
+
+  /** For a queue that has a lower limit of its own as well. */
+  public Pacing limitedTo(double perSecond, int burst, InstantSource clock) {
+    return new Pacing(all, retries, new RequestBudget(perSecond, burst, clock), sent);
   }
 
   /** Counts the request against the job that this thread is running. */
@@ -55,11 +74,12 @@ public final class Pacing implements Api.Gate {
 
   /** Zero if a job may start, and {@link #finish} must then follow; otherwise the time to wait. */
   Duration tryStart(Lane lane) {
-    Duration wait = lane == Lane.RETRY ? retries.tryTake() : Duration.ZERO;
+    RequestBudget first = lane == Lane.RETRY ? retries : own;
+    Duration wait = first == null ? Duration.ZERO : first.tryTake();
     if (wait.isZero() && all != null) {
       wait = all.tryTake();
-      if (!wait.isZero() && lane == Lane.RETRY) {
-        retries.charge(-1);
+      if (!wait.isZero() && first != null) {
+        first.charge(-1);
       }
     }
     return wait;
@@ -73,6 +93,8 @@ public final class Pacing implements Api.Gate {
     }
     if (lane == Lane.RETRY) {
       retries.charge((failed ? requests : 0) - 1);
+    } else if (own != null) {
+      own.charge(requests - 1);
     }
   }
 }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * the {@link Pacing} allows. Within a group, keys go in the order in which they came.
  */
 public final class WorkQueue<K> {
-  private static final Duration WHILE_GIVING_WAY = Duration.ofMillis(250);
+  private static final Duration LOOK_WHILE_GIVING_WAY = Duration.ofMillis(250);
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition work = lock.newCondition();
@@ -45,6 +45,7 @@ public final class WorkQueue<K> {
   private final Occupancy occupancy;
   private final AtomicInteger depth = new AtomicInteger();
   private BooleanSupplier givingWay = () -> false;
+  private Duration gapWhileGivingWay = Duration.ZERO;
   private Instant lastBulkAt = Instant.MIN;
   private @Nullable Instant pacedUntil;
   private boolean closed;
@@ -71,9 +72,15 @@ public final class WorkQueue<K> {
     return new WorkQueue<>(workers, name -> name, name -> name, pacing, clock);
   }
 
-  /** While the other queue is busy, this one starts only a few bulk jobs a second. */
-  public void giveWayTo(WorkQueue<?> other) {
-    locked(() -> givingWay = other.occupancy::isBusy);
+  /**
+   * While the other queue is busy, this one leaves this gap between the starts of its bulk jobs.
+   */
+  public void giveWayTo(WorkQueue<?> other, Duration gap) {
+    locked(
+        () -> {
+          givingWay = other.occupancy::isBusy;
+          gapWhileGivingWay = gap;
+        });
   }
 
   public void add(K key) {
@@ -296,8 +303,8 @@ public final class WorkQueue<K> {
     }
     if (lane == Lane.BULK
         && givingWay.getAsBoolean()
-        && now.isBefore(lastBulkAt.plus(WHILE_GIVING_WAY))) {
-      pacedUntil = earlier(pacedUntil, lastBulkAt.plus(WHILE_GIVING_WAY));
+        && now.isBefore(lastBulkAt.plus(gapWhileGivingWay))) {
+      pacedUntil = earlier(pacedUntil, now.plus(LOOK_WHILE_GIVING_WAY));
       return null;
     }
     Duration wait = pacing.tryStart(lane);

@@ -1,12 +1,10 @@
 package io.clustersecret.controller.status;
 
-import io.clustersecret.common.copy.SecretMarks;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.model.Reason;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.controller.metrics.Metrics;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventSource;
@@ -14,73 +12,75 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Records one ClusterSecret's changes of state as Kubernetes Events. One that repeats is counted,
- * not made again.
- */
+/** Writes the Kubernetes Events of one object. One that repeats is counted, not made again. */
 final class Events {
   private static final Logger LOG = LoggerFactory.getLogger(Events.class);
-
-  /** Where Kubernetes keeps the Events of cluster-scoped objects. */
-  private static final String PATH = Paths.namespace("default") + "/events";
-
   private static final int LONGEST_MESSAGE = 1000;
 
-  private record Series(String event, int count) {}
+  private record Series(Notice.Subject subject, String event, int count) {}
 
   private final Api api;
   private final Metrics metrics;
-  private final Map<Reason, Series> series = new EnumMap<>(Reason.class);
+  private final Map<String, Series> byReason = new HashMap<>(2);
 
   Events(Api api, Metrics metrics) {
     this.api = api;
     this.metrics = metrics;
   }
 
-  /** An Event is a courtesy: if it cannot be written, it is dropped. */
-  void record(Definition subject, Reason reason, String message, Instant time) {
+  /** Returns whether it was written. An Event is a courtesy, so its failure fails nothing else. */
+  boolean record(Notice notice, Instant time) {
+    Notice.Subject subject = notice.subject();
+    // Kubernetes keeps the Events of cluster-scoped objects in "default".
+    String path =
+        Paths.namespace(Objects.requireNonNullElse(subject.namespace(), "default")) + "/events";
     String now = time.truncatedTo(ChronoUnit.SECONDS).toString();
+    String message = notice.message();
     Event event = new Event();
     event.setLastTimestamp(now);
     event.setMessage(message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)));
     try {
-      Series last = series.get(reason);
-      if (last != null) {
+      Series last = byReason.get(notice.reason());
+      if (last != null && last.subject().equals(subject)) {
         event.setCount(last.count() + 1);
-        Request again = Request.patch(PATH + "/" + last.event(), Request.MERGE_PATCH, event);
+        Request again = Request.patch(path + "/" + last.event(), Request.MERGE_PATCH, event);
         // It may have expired.
         if (metrics.count("event", () -> api.find(again)).isPresent()) {
-          series.put(reason, new Series(last.event(), last.count() + 1));
-          return;
+          byReason.put(notice.reason(), new Series(subject, last.event(), last.count() + 1));
+          return true;
         }
       }
       event.setCount(1);
       event.setFirstTimestamp(now);
-      event.setReason(reason.name());
-      event.setType(reason == Reason.Synced || reason == Reason.Suspended ? "Normal" : "Warning");
+      event.setReason(notice.reason());
+      event.setType(notice.warning() ? "Warning" : "Normal");
       event.setMetadata(new ObjectMeta());
       event.getMetadata().setGenerateName("clustersecret-");
-      event.setSource(new EventSource(SecretMarks.MANAGER, null));
+      event.setSource(new EventSource(Marks.MANAGER, null));
       event.setInvolvedObject(referenceTo(subject));
       Event created =
-          metrics.count("event", () -> api.send(Request.post(PATH, event), Api.model(Event.class)));
-      series.put(reason, new Series(created.getMetadata().getName(), 1));
+          metrics.count("event", () -> api.send(Request.post(path, event), Api.model(Event.class)));
+      byReason.put(notice.reason(), new Series(subject, created.getMetadata().getName(), 1));
+      return true;
     } catch (ApiFailure e) {
-      LOG.debug("Dropped an Event of {}: {}", subject.name(), e.getMessage());
+      LOG.debug("Dropped an Event of {} {}: {}", subject.kind(), subject.name(), e.getMessage());
+      return false;
     }
   }
 
-  private static ObjectReference referenceTo(Definition subject) {
+  private static ObjectReference referenceTo(Notice.Subject subject) {
     ObjectReference reference = new ObjectReference();
-    reference.setApiVersion("clustersecret.io/v1");
-    reference.setKind("ClusterSecret");
+    reference.setApiVersion(subject.apiVersion());
+    reference.setKind(subject.kind());
+    reference.setNamespace(subject.namespace());
     reference.setName(subject.name());
-    reference.setUid(subject.revision().uid());
+    reference.setUid(subject.uid());
     return reference;
   }
 }

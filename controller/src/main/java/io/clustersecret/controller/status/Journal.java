@@ -3,73 +3,45 @@ package io.clustersecret.controller.status;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.outcome.Rollout;
 import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Planned;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Logs what is new about one ClusterSecret: a failure once, however many copies and retries it has.
+ * Logs what is new about one ClusterSecret. A namespace's failure is named once, however it is
+ * retried.
  */
 final class Journal {
   private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+  private static final int NAMES_IN_A_LINE = 100;
 
   private final String name;
-  private Set<Explanation> told = Set.of();
+  private @Nullable Explanation general;
+  private Map<String, Explanation> named = Map.of();
   private List<Problem> skipped = List.of();
+  private String counts = "";
   private boolean straysTold;
 
   Journal(String name) {
     this.name = name;
   }
 
-  void note(Planned planned, Tally tally) {
-    Plan plan = planned.plan();
-    if (plan.supply() instanceof Supply.Available) {
-      planned.skipped().stream()
-          .filter(problem -> !skipped.contains(problem))
-          .forEach(
-              problem -> LOG.warn("ClusterSecret {}: {}; the copies go without it", name, problem));
-      skipped = planned.skipped();
-    }
-    Map<Explanation, List<String>> current = new LinkedHashMap<>();
-    // Suspension is the reason in status, but a missing source is worth a line all the same.
-    Explanation general =
-        plan.supply() instanceof Supply.Withheld withheld ? withheld.why() : plan.standstill();
-    if (general != null) {
-      current.put(general, List.of());
-    }
-    current
-        .keySet()
-        .removeIf(why -> why.reason() == Reason.Syncing || why.reason() == Reason.Suspended);
-    tally
-        .failures()
-        .forEach(
-            (namespace, why) ->
-                current.computeIfAbsent(why, key -> new ArrayList<>()).add(namespace));
-    current.forEach(
-        (why, namespaces) -> {
-          if (!told.contains(why)) {
-            String where = namespaces.isEmpty() ? "" : " in " + Text.some(namespaces);
-            LOG.warn("ClusterSecret {}: {}{}: {}", name, why.reason(), where, why.message());
-          }
-        });
-    Set<Explanation> standing = new HashSet<>(current.keySet());
-    if (tally.pending() > 0) {
-      // A failure that is being tried again is not over.
-      standing.addAll(told);
-    }
-    told = standing;
+  /** {@code rollout} is null unless one has just ended. */
+  void note(Planned planned, Tally tally, @Nullable Rollout rollout) {
+    notePlan(planned, tally);
+    noteFailures(tally);
     if (!straysTold && !tally.strays().isEmpty()) {
       straysTold = true;
       LOG.info(
@@ -78,9 +50,80 @@ final class Journal {
           Text.count(tally.strays().size(), "copy"),
           Text.some(tally.strays()));
     }
+    if (tally.pending() == 0) {
+      noteCounts(tally, rollout);
+    }
   }
 
-  static void rolledOut(String name, Rollout rollout) {
+  void noteOverwritten(List<Place> places) {
+    inLines(
+        places.stream().map(Place::toString).toList(),
+        line -> LOG.info("ClusterSecret {}: Replace has overwritten {}", name, line));
+  }
+
+  /** For a ClusterSecret that is gone, and so has no counts. */
+  static void cleanedUp(String name, Rollout rollout) {
     LOG.info("ClusterSecret {}: {} in {} ms", name, rollout, rollout.duration().toMillis());
+  }
+
+  private void notePlan(Planned planned, Tally tally) {
+    Plan plan = planned.plan();
+    if (plan.supply() instanceof Supply.Available) {
+      planned.skipped().stream()
+          .filter(problem -> !skipped.contains(problem))
+          .forEach(
+              problem -> LOG.warn("ClusterSecret {}: {}; the copies go without it", name, problem));
+      skipped = planned.skipped();
+    }
+    // Suspension is the reason in status, but a missing source is worth a line all the same.
+    Explanation why =
+        plan.supply() instanceof Supply.Withheld withheld ? withheld.why() : plan.standstill();
+    if (why != null && why.reason() != Reason.Syncing && why.reason() != Reason.Suspended) {
+      if (!why.equals(general)) {
+        LOG.warn("ClusterSecret {}: {}: {}", name, why.reason(), why.message());
+      }
+      general = why;
+    } else if (tally.pending() == 0) {
+      general = null;
+    }
+  }
+
+  private void noteFailures(Tally tally) {
+    Map<String, Explanation> news = new TreeMap<>(tally.failures());
+    news.entrySet().removeIf(failure -> failure.getValue().equals(named.get(failure.getKey())));
+    Causes.byCause(news)
+        .forEach(
+            (why, namespaces) ->
+                inLines(
+                    namespaces,
+                    line ->
+                        LOG.warn(
+                            "ClusterSecret {}: {} in {}: {}",
+                            name,
+                            why.reason(),
+                            line,
+                            why.message())));
+    // A failure that is being tried again is not over.
+    Map<String, Explanation> standing = new HashMap<>(tally.pending() > 0 ? named : Map.of());
+    standing.putAll(tally.failures());
+    named = Map.copyOf(standing);
+  }
+
+  private void noteCounts(Tally tally, @Nullable Rollout rollout) {
+    int failed = tally.failures().size();
+    String now = Statuses.counts(tally) + (failed == 0 ? "" : ", " + failed + " failed");
+    if (rollout != null) {
+      long millis = rollout.duration().toMillis();
+      LOG.info("ClusterSecret {}: {} in {} ms; {}", name, rollout, millis, now);
+    } else if ((failed > 0 || !counts.isEmpty()) && !now.equals(counts)) {
+      LOG.info("ClusterSecret {}: {}", name, now);
+    }
+    counts = failed == 0 ? "" : now;
+  }
+
+  private static void inLines(List<String> names, Consumer<String> log) {
+    for (int i = 0; i < names.size(); i += NAMES_IN_A_LINE) {
+      log.accept(String.join(", ", names.subList(i, Math.min(names.size(), i + NAMES_IN_A_LINE))));
+    }
   }
 }

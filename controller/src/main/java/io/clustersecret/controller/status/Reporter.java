@@ -9,13 +9,14 @@ import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Revision;
 import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.metrics.Standing;
 import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.outcome.Rollout;
 import io.clustersecret.controller.outcome.Tally;
@@ -27,9 +28,10 @@ import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.OffsetDateTime;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -44,16 +46,18 @@ public final class Reporter implements Reconciler<String> {
   private final class Told {
     final String uid;
     final Journal journal;
-    final Events events = new Events(api, metrics);
+    final Announcements announcements;
+    final Tenants tenants;
+    final DataChanges data = new DataChanges();
     volatile Instant quietUntil = Instant.MIN;
     ClusterSecretStatus written = ClusterSecretStatus.NONE;
     ResourceVersion writtenAs = ResourceVersion.NONE;
-    String announced;
 
     Told(Definition definition) {
       uid = definition.revision().uid();
       journal = new Journal(definition.name());
-      announced = definition.status().readyCondition().map(Condition::getReason).orElse("");
+      announcements = new Announcements(new Events(api, metrics), definition.status());
+      tenants = new Tenants(definition.name(), notices);
     }
   }
 
@@ -61,6 +65,7 @@ public final class Reporter implements Reconciler<String> {
   private final Cache<Definition> definitions;
   private final Outcomes outcomes;
   private final WorkQueue<String> queue;
+  private final Notices notices;
   private final Metrics metrics;
   private final InstantSource uptime;
   private final InstantSource wallClock;
@@ -71,6 +76,7 @@ public final class Reporter implements Reconciler<String> {
       Cache<Definition> definitions,
       Outcomes outcomes,
       WorkQueue<String> queue,
+      Notices notices,
       Metrics metrics,
       InstantSource uptime,
       InstantSource wallClock) {
@@ -78,6 +84,7 @@ public final class Reporter implements Reconciler<String> {
     this.definitions = definitions;
     this.outcomes = outcomes;
     this.queue = queue;
+    this.notices = notices;
     this.metrics = metrics;
     this.uptime = uptime;
     this.wallClock = wallClock;
@@ -107,34 +114,57 @@ public final class Reporter implements Reconciler<String> {
       // The survey of the next plan brings the key back.
       return;
     }
-    Optional<Rollout> rollout =
-        tally.pending() == 0 ? outcomes.takeRollout(name) : Optional.empty();
-    rollout.ifPresent(
-        done -> {
-          Journal.rolledOut(name, done);
-          metrics.propagated(done.duration());
-        });
-    if (definition == null || planned == null || state == null) {
-      return;
+    List<Place> overwritten = outcomes.takeOverwritten(name);
+    Rollout rollout = tally.pending() == 0 ? outcomes.takeRollout(name).orElse(null) : null;
+    if (rollout != null) {
+      metrics.propagated(rollout.duration());
     }
-    Explanation readiness = Statuses.readiness(planned.plan(), tally);
-    state.journal.note(planned, tally);
-    metrics.copies(
-        name,
-        tally.matched(),
-        tally.synced(),
-        tally.failures().size(),
-        readiness.reason() == Reason.Synced);
+    if (definition != null && planned != null && state != null) {
+      state.journal.noteOverwritten(overwritten);
+      overwritten.forEach(state.tenants::tellOfOverwritten);
+      state.journal.note(planned, tally, rollout);
+      report(job, definition, state, tally, rollout);
+    } else if (rollout != null) {
+      Journal.cleanedUp(name, rollout);
+    }
+  }
+
+  private void report(
+      Job<String> job, Definition definition, Told state, Tally tally, @Nullable Rollout rollout)
+      throws ApiFailure {
+    Planned planned = requireNonNull(tally.planned());
     // The watch may not have brought our last write back yet.
     ClusterSecretStatus stored =
         state.writtenAs.isAfter(definition.version()) ? state.written : definition.status();
-    ClusterSecretStatus status = Statuses.next(planned, tally, stored, wallClock.instant());
-    if (!status.equals(stored)) {
+    boolean newData = state.data.isNew(planned, stored);
+    ClusterSecretStatus status =
+        Statuses.next(planned, tally, stored, newData, wallClock.instant());
+    Condition ready = status.readyCondition().orElseThrow();
+    metrics.stands(definition.name(), standing(tally, ready, Statuses.dataChangeTime(status)));
+    String copy =
+        Objects.requireNonNullElse(planned.plan().claim().targetName(), definition.name());
+    state.tenants.tellOfFailures(copy, tally.failures(), stored);
+    boolean changed = !status.equals(stored);
+    if (changed) {
       state.quietUntil = uptime.instant().plus(INTERVAL);
       state.writtenAs = write(definition, status, job);
       state.written = status;
-      announce(definition, state, readiness, rollout);
     }
+    if (newData) {
+      state.data.dated(planned);
+    }
+    state.announcements.note(
+        definition, ready, tally.pending() == 0, changed ? rollout : null, wallClock.instant());
+  }
+
+  private static Standing standing(Tally tally, Condition ready, @Nullable String dataChanged) {
+    return new Standing(
+        Reason.valueOf(ready.getReason()),
+        tally.matched(),
+        tally.synced(),
+        tally.failures().size(),
+        tally.held(),
+        dataChanged == null ? null : OffsetDateTime.parse(dataChanged).toInstant());
   }
 
   /** A successor of the same name starts afresh. Null if the ClusterSecret is gone. */
@@ -143,33 +173,18 @@ public final class Reporter implements Reconciler<String> {
     if (state != null && (definition == null || !state.uid.equals(definition.revision().uid()))) {
       told.remove(name);
       metrics.forget(name);
+      state.tenants.withdrawAll();
     }
     return definition == null ? null : told.computeIfAbsent(name, key -> new Told(definition));
-  }
-
-  /** An Event for a new state or a finished rollout. Syncing is neither. */
-  private void announce(
-      Definition definition, Told state, Explanation readiness, Optional<Rollout> rollout) {
-    Reason reason = readiness.reason();
-    boolean news =
-        !reason.name().equals(state.announced) || (rollout.isPresent() && reason == Reason.Synced);
-    if (news && reason != Reason.Syncing && !definition.revision().deleting()) {
-      state.announced = reason.name();
-      String message = readiness.message() + rollout.map(done -> " (" + done + ")").orElse("");
-      state.events.record(definition, reason, message, wallClock.instant());
-    }
   }
 
   /** Replaces the whole status. It names no version, so it cannot conflict. */
   private ResourceVersion write(Definition definition, ClusterSecretStatus status, Job<String> job)
       throws ApiFailure {
-    ArrayNode patch = Json.array();
-    patch
-        .addObject()
-        .put("op", "test")
-        .put("path", "/metadata/uid")
-        .put("value", definition.revision().uid());
-    patch.addObject().put("op", "add").put("path", "/status").putPOJO("value", status);
+    ArrayNode patch =
+        Json.array()
+            .add(Json.patchOperation("test", "/metadata/uid", definition.revision().uid()))
+            .add(Json.patchOperation("add", "/status", status));
     Request request =
         Request.patch(Paths.clusterSecret(definition.name()) + "/status", Request.JSON_PATCH, patch)
             .metadataOnly();
@@ -179,15 +194,9 @@ public final class Reporter implements Reconciler<String> {
           try {
             return ResourceVersion.of(api.send(request));
           } catch (ApiFailure e) {
-            // A failed test of the UID looks like any other refusal. It only means that a
-            // successor has the name.
-            boolean replaced = e.reason() == ApiFailure.Reason.Invalid && job.failures() < 2;
-            ApiFailure failure =
-                replaced
-                    ? new ApiFailure(ApiFailure.Reason.Conflict, "the ClusterSecret has changed")
-                    : e;
+
             // A retry within the quiet time would do nothing, and pass for a success.
-            throw failure.notBefore(INTERVAL);
+            throw job.asLostRace(e).notBefore(INTERVAL);
           }
         });
   }

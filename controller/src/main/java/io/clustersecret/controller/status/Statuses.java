@@ -18,10 +18,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Works out a ClusterSecret's status from its tally. No I/O. */
 final class Statuses {
-  private static final int MOST_FAILURES = 20;
 
   private Statuses() {}
 
@@ -30,7 +30,7 @@ final class Statuses {
     if (plan.standstill() != null) {
       return plan.standstill();
     }
-    String counts = tally.synced() + " of " + Text.count(tally.matched(), "namespace") + " synced";
+    String counts = counts(tally);
     int failed = tally.failures().size();
     if (failed == 0) {
       return new Explanation(tally.pending() > 0 ? Reason.Syncing : Reason.Synced, counts);
@@ -45,9 +45,13 @@ final class Statuses {
         counts + "; " + worst.getKey() + ": " + worst.getValue().message() + others);
   }
 
+  static String counts(Tally tally) {
+    return tally.synced() + " of " + Text.count(tally.matched(), "namespace") + " synced";
+  }
+
   /** The status to store. It equals {@code stored} when nothing has changed. */
   static ClusterSecretStatus next(
-      Planned planned, Tally tally, ClusterSecretStatus stored, Instant now) {
+      Planned planned, Tally tally, ClusterSecretStatus stored, boolean newData, Instant now) {
     String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
     Long generation = requireNonNull(planned.revision()).generation();
     Explanation readiness = readiness(planned.plan(), tally);
@@ -57,6 +61,7 @@ final class Statuses {
     if (tally.pending() == 0 && planned.plan().standstill() == null) {
       sourceVersions = planned.sourceVersions().isEmpty() ? null : planned.sourceVersions();
     }
+    Causes causes = tally.failures().isEmpty() ? null : new Causes(tally.failures());
     ClusterSecretStatus status =
         new ClusterSecretStatus(
             tally.policyReached() ? generation : stored.observedGeneration(),
@@ -65,11 +70,23 @@ final class Statuses {
             tally.matched(),
             tally.synced(),
             tally.failures().size(),
-            tally.failures().isEmpty() ? null : failures(tally),
-            stored.lastSyncTime());
-    return readiness.reason() == Reason.Synced && !status.equals(stored)
-        ? status.withLastSyncTime(time)
-        : status;
+            causes == null ? null : causes.failures(),
+            causes == null ? null : causes.causes(),
+            stored.lastSyncTime(),
+            stored.lastDataChangeTime());
+    if (!newData && status.equals(stored)) {
+      return status;
+    }
+    return status.withTimes(
+        readiness.reason() == Reason.Synced ? time : stored.lastSyncTime(),
+        newData ? time : dataChangeTime(stored));
+  }
+
+  /** A status that version 0.1.0 wrote has no such time, and its last sync is the nearest thing. */
+  static @Nullable String dataChangeTime(ClusterSecretStatus status) {
+    return status.lastDataChangeTime() != null
+        ? status.lastDataChangeTime()
+        : status.lastSyncTime();
   }
 
   private static Condition ready(
@@ -94,17 +111,5 @@ final class Statuses {
             .map(Condition::getLastTransitionTime)
             .orElse(time));
     return condition;
-  }
-
-  private static List<ClusterSecretStatus.Failure> failures(Tally tally) {
-    return tally.failures().entrySet().stream()
-        .limit(MOST_FAILURES)
-        .map(
-            failure ->
-                new ClusterSecretStatus.Failure(
-                    failure.getKey(),
-                    failure.getValue().reason().name(),
-                    failure.getValue().message()))
-        .toList();
   }
 }

@@ -10,20 +10,33 @@ import io.clustersecret.common.kube.Request;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.queue.Job;
+import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.queue.Reconciler;
+import io.clustersecret.controller.rival.Repairs;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Removes kopf's finalizer, which nobody else would release, and its annotations, one of which
  * holds a second copy of the data. Its status goes when we write ours.
  */
 public final class KopfLeftovers implements Reconciler<String> {
+  private static final Logger LOG = LoggerFactory.getLogger(KopfLeftovers.class);
   private static final String FINALIZER = "kopf.zalando.org/KopfFinalizerMarker";
 
   private final Api api;
   private final Cache<Definition> definitions;
   private final Metrics metrics;
 
-  public KopfLeftovers(Api api, Cache<Definition> definitions, Metrics metrics) {
+  private final Repairs<String> repairs;
+  private boolean warned;
+
+  public KopfLeftovers(
+      Api api, Cache<Definition> definitions, Metrics metrics, InstantSource clock) {
+    this.repairs = new Repairs<>(clock);
     this.api = api;
     this.definitions = definitions;
     this.metrics = metrics;
@@ -34,12 +47,13 @@ public final class KopfLeftovers implements Reconciler<String> {
   }
 
   @Override
-  public void reconcile(Job<String> job) throws ApiFailure {
+  public void reconcile(Job<String> job) throws ApiFailure, NotYet {
     String name = job.key();
     Definition definition = definitions.get(name);
-    if (definition == null) {
+    if (definition == null || !areOn(definition)) {
       return;
     }
+    giveWayToKopf(definition);
     ObjectNode patch = definition.version().newPatch();
     ObjectNode metadata = patch.withObjectProperty("metadata");
     // The finalizer goes alone and first, because that write does not need the webhook.
@@ -48,10 +62,8 @@ public final class KopfLeftovers implements Reconciler<String> {
       definition.finalizers().stream()
           .filter(finalizer -> !finalizer.equals(FINALIZER))
           .forEach(others::add);
-    } else if (!definition.kopfAnnotations().isEmpty()) {
-      definition.kopfAnnotations().forEach(metadata.putObject("annotations")::putNull);
     } else {
-      return;
+      definition.kopfAnnotations().forEach(metadata.putObject("annotations")::putNull);
     }
     metrics.count(
         "takeover",
@@ -59,5 +71,20 @@ public final class KopfLeftovers implements Reconciler<String> {
             api.send(
                 Request.patch(Paths.clusterSecret(name), Request.MERGE_PATCH, patch)
                     .metadataOnly()));
+    repairs.disturbed(name, null);
+    repairs.wrote(name, definition.revision().uid());
+  }
+
+  private void giveWayToKopf(Definition definition) throws NotYet {
+    Optional<Duration> delay = repairs.delay(definition.name(), definition.revision().uid());
+    if (delay.isPresent()) {
+      if (!warned) {
+        warned = true;
+        LOG.warn(
+            "kopf's marks keep coming back to the ClusterSecret {}; stop the Python operator",
+            definition.name());
+      }
+      throw NotYet.before(delay.get());
+    }
   }
 }

@@ -13,6 +13,15 @@ public sealed interface Task {
   /** Someone else changed or deleted the copy; {@code editor} is their field manager. */
   record Repair(CopyKey key, @Nullable String editor) implements Task {}
 
+  /** The entries of a ServiceAccount that had one for this pair have changed. */
+  record NoteChangedEntries(CopyKey key, String account, @Nullable String editor) implements Task {}
+
+  /** {@code account} is {@code namespace/name}. */
+  record GiveUpList(String account) implements Task {}
+
+  /** The namespace has lost our finalizer, perhaps to someone else. */
+  record NoteLostFinalizer(String namespace) implements Task {}
+
   record CheckFinalizer(String namespace, When when) implements Task {}
 
   record Report(String clusterSecret) implements Task {}

@@ -4,6 +4,7 @@ import io.clustersecret.common.copy.SecretRecord;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.controller.cache.Account;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Change;
 import io.clustersecret.controller.cache.Definition;
@@ -91,6 +92,9 @@ public final class Triggers {
     String name = change.name();
     NamespaceView before = change.before();
     NamespaceView after = change.after();
+    if (before != null && after != null && before.hasFinalizer() && !after.hasFinalizer()) {
+      tasks.add(new Task.NoteLostFinalizer(name));
+    }
     if (after != null) {
       tasks.add(checkFinalizer(name, Task.When.AFTER_THE_COPIES));
     }
@@ -176,8 +180,19 @@ public final class Triggers {
   }
 
   private void account(Change.OfAccount change, List<Task> tasks) {
+    Account before = change.before();
+    Account after = change.after();
+    if (after != null && after.wouldConflict()) {
+      tasks.add(new Task.GiveUpList(after.key()));
+    }
+    if (before != null && after != null && !before.entries().equals(after.entries())) {
+      for (String owner : before.owners()) {
+        CopyKey key = new CopyKey(owner, change.namespace());
+        tasks.add(new Task.NoteChangedEntries(key, change.name(), after.managers().other()));
+      }
+    }
     Set<String> concerned = new LinkedHashSet<>();
-    Stream.of(change.before(), change.after())
+    Stream.of(before, after)
         .filter(Objects::nonNull)
         .forEach(account -> concerned.addAll(account.owners()));
     for (String name : caches.interests().withPullSecrets()) {

@@ -227,7 +227,7 @@ class WorkQueueTest {
   @Test
   void aQueueThatGivesWayStartsItsUrgentKeysAndFewOthers() {
     WorkQueue<String> first = newQueue(4);
-    queue.giveWayTo(first);
+    queue.giveWayTo(first, Duration.ofMillis(250));
     List.of("a1", "a2", "a3").forEach(first::add);
     List.of("a1", "a2", "a3").forEach(key -> assertThat(first.poll().key()).isEqualTo(key));
     List.of("x1", "y2", "z3", "w5").forEach(queue::add);

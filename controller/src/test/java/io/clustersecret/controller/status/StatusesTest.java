@@ -50,9 +50,9 @@ class StatusesTest {
   @Test
   void aSourcesVersionShowsOnlyOnceItsRolloutIsOver() {
     ClusterSecretStatus before = status("7", ClusterSecretStatus.NONE, NOON);
-    outcomes.put("a", new Outcome(Outcome.State.PENDING, null, true, true, false));
+    outcomes.put("a", new Outcome(Outcome.State.PENDING, null, true, true, true, false));
     ClusterSecretStatus during = status("8", before, NOON.plusSeconds(1));
-    outcomes.put("a", new Outcome(Outcome.State.SYNCED, null, true, true, false));
+    outcomes.put("a", new Outcome(Outcome.State.SYNCED, null, true, true, true, false));
     ClusterSecretStatus after = status("8", during, NOON.plusSeconds(2));
 
     assertThat(List.of(before, during, after))
@@ -70,7 +70,7 @@ class StatusesTest {
   }
 
   @Test
-  void allFailuresAreCountedAndTheFirstTwentyListed() {
+  void allFailuresAreCountedAndTwentyListedWithOneOfEachCause() {
     IntStream.range(10, 40)
         .forEach(i -> fail("n" + i, i == 39 ? Reason.WriteFailed : Reason.Conflict));
 
@@ -81,15 +81,42 @@ class StatusesTest {
         .map(ClusterSecretStatus.Failure::namespace)
         .hasSize(20)
         .startsWith("n10")
-        .endsWith("n29");
+        .endsWith("n28", "n39");
     assertThat(status.conditions().get(0).getMessage())
         .isEqualTo("0 of 30 namespaces synced; n39: why (and 29 more)");
   }
 
+  @Test
+  void causesShareAThousandNamesAndARareCauseHasAllOfItsOwn() {
+    IntStream.range(0, 5000).forEach(i -> fail("full-" + i, Reason.WriteFailed));
+    IntStream.range(0, 10).forEach(i -> fail("taken-" + i, Reason.Conflict));
+
+    assertThat(status("7", ClusterSecretStatus.NONE, NOON).causes())
+        .map(cause -> cause.reason() + " " + cause.count() + " " + cause.namespaces().size())
+        .containsExactly("WriteFailed 5000 990", "Conflict 10 10");
+  }
+
+  @Test
+  void thousandsOfMessagesForOneReasonKeepStatusSmallAndHideNoOtherReason() {
+    IntStream.range(0, 5000)
+        .forEach(i -> fail("full-" + i, new Explanation(Reason.WriteFailed, "quota " + i)));
+    fail("taken", Reason.Conflict);
+
+    ClusterSecretStatus status = status("7", ClusterSecretStatus.NONE, NOON);
+
+    assertThat(status.causes()).hasSize(21);
+    assertThat(status.failures())
+        .map(ClusterSecretStatus.Failure::namespace)
+        .hasSize(21)
+        .contains("taken");
+  }
+
   private void fail(String namespace, Reason reason) {
-    outcomes.put(
-        namespace,
-        new Outcome(Outcome.State.FAILED, new Explanation(reason, "why"), true, true, false));
+    fail(namespace, new Explanation(reason, "why"));
+  }
+
+  private void fail(String namespace, Explanation why) {
+    outcomes.put(namespace, new Outcome(Outcome.State.FAILED, why, true, true, true, false));
   }
 
   private ClusterSecretStatus status(
@@ -105,6 +132,6 @@ class StatusesTest {
             Map.of("home/db", sourceVersion),
             List.of(),
             Map.of());
-    return Statuses.next(planned, Tally.of(planned, outcomes), stored, now);
+    return Statuses.next(planned, Tally.of(planned, outcomes, Map.of()), stored, false, now);
   }
 }

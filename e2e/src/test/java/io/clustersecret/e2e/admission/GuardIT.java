@@ -67,8 +67,24 @@ class GuardIT {
         .containsExactly(
             "this Secret is a copy of the ClusterSecret "
                 + name
-                + ", which undoes changes to its data unless it is suspended or gone; change the ClusterSecret or its source instead");
+                + ", so this change to its data will be undone; change the ClusterSecret or its source instead");
     cluster.awaitValues(team, name, Map.of("user", "app"));
+  }
+
+  @Test
+  void nobodyIsToldThatAnEditOfASuspendedOrOrphanedCopyWillBeUndone() {
+    cluster.patchClusterSecret(name, "{\"suspend\": true, \"deletionPolicy\": \"Orphan\"}");
+    cluster.awaitReason(name, "Suspended");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(warnings(patchCopy(EDIT, DRY_RUN)))
+                    .singleElement()
+                    .asString()
+                    .endsWith("this change stays until it does"));
+
+    cluster.kubectl("delete", "csec", name).orThrow();
+    await().untilAsserted(() -> assertThat(warnings(patchCopy(EDIT, DRY_RUN).orThrow())).isEmpty());
   }
 
   @Test

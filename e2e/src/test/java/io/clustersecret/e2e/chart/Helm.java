@@ -24,6 +24,7 @@ enum Helm {
         metricsFrom: [{namespaceSelector: {matchLabels: {team: monitoring}}}]
       priorityClassName: important
       podLabels: {team: platform}
+      commonLabels: {cost-center: "42"}
       webhook: {certificate: {mode: certManager}}
       extraObjects:
         - {apiVersion: clustersecret.io/v1, kind: ClusterSecret, metadata: {name: own}, data: {a: YQ==}}

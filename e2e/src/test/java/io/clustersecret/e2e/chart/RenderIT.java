@@ -156,7 +156,8 @@ class RenderIT {
     assertThat(resourcesOf("vault-clustersecret-webhook", objects))
         .containsExactly("namespaces", "subjectaccessreviews");
     assertThat(resourcesOf("vault-clustersecret-controller", objects))
-        .containsExactly("clustersecrets", "clustersecrets/status", "namespaces", "secrets");
+        .containsExactly(
+            "clustersecrets", "clustersecrets/status", "namespaces", "secrets", "events");
     assertThat(YAML.asJson(objects))
         .contains("/validate")
         .doesNotContain("/guard", "/pull-secrets");

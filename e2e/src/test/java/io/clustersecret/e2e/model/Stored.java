@@ -58,8 +58,9 @@ record Stored(
 
   /** Whether this ClusterSecret may make it its copy, if it wants the place. */
   boolean yieldsTo(Spec spec, State state) {
-    boolean adoptable = annotations.containsKey(CREATED_BY) && !annotations.containsKey(OWNER);
-    return (adoptable || spec.replaces())
+    boolean pythons = annotations.containsKey(CREATED_BY) && !annotations.containsKey(OWNER);
+    boolean duplicate = !isCopy() && spec.name().equals(annotations.get(OWNER));
+    return (pythons || duplicate || spec.replaces())
         && controller.isEmpty()
         && state.spec(owner()).isEmpty()
         && !state.isSource(place);

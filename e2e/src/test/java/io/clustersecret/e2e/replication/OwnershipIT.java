@@ -1,5 +1,7 @@
 package io.clustersecret.e2e.replication;
 
+import static io.clustersecret.common.rules.Fixtures.data;
+import static io.clustersecret.e2e.chart.PodCluster.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -57,27 +59,41 @@ class OwnershipIT extends Scenario {
   }
 
   @Test
-  void aDuplicateOfACopyIsForeignMarksAndAll() {
+  void aDuplicateOfACopyIsLeftAloneUntilItsOwnerWantsThatPlace() {
     String a = cluster.createNamespace("a");
     String b = cluster.createNamespace("b");
     applyReady(match("a") + data(1));
-    Secret duplicate =
-        copy(a)
-            .edit()
-            .editMetadata()
-            .withNamespace(b)
-            .withResourceVersion(null)
-            .withUid(null)
-            .endMetadata()
-            .build();
-    String version = version(cluster.client().resource(duplicate).create());
+    Secret duplicate = cluster.client().resource(duplicateIn(b, copy(a))).create();
 
     applyReady(match("a") + data(2));
-    apply(match("a", "b") + data(3));
+    assertThat(version(copy(b))).isEqualTo(version(duplicate));
 
-    cluster.awaitReason(name(), "Conflict");
-    assertThat(version(copy(b))).isEqualTo(version);
-    deleteSecret(b, name());
+    applyReady(match("a", "b") + data(3));
+    assertToken(b, 3);
+    assertThat(uid(copy(b))).isEqualTo(uid(duplicate));
+  }
+
+  @Test
+  void aNamespaceRestoredUnderAnotherNameIsAdoptedButNotByAnotherClusterSecret() {
+    String a = cluster.createNamespace("a");
+    applyReady(match("a") + data(1));
+    Secret backup = copy(a);
+    // Velero, for one, restores objects without their owners.
+    backup.getMetadata().setOwnerReferences(List.of());
+    String restored = cluster.createNamespace("restored");
+    String version = version(cluster.client().resource(duplicateIn(restored, backup)).create());
+    String other = cluster.name("other");
+
+    cluster.apply(manifest(other, match("restored") + data(9) + "target: {name: " + name() + "}"));
+    cluster.awaitReason(other, "Conflict");
+    assertThat(version(copy(restored))).isEqualTo(version);
+
+    applyReady(match("a", "restored") + data(2));
+    assertToken(restored, 2);
+    assertThat(copy(restored).getMetadata().getAnnotations())
+        .containsEntry("clustersecret.io/place", restored + "/" + name());
+    assertThat(copy(restored).getMetadata().getOwnerReferences())
+        .isEqualTo(copy(a).getMetadata().getOwnerReferences());
   }
 
   @Test
@@ -232,5 +248,15 @@ class OwnershipIT extends Scenario {
         .singleElement()
         .asString()
         .endsWith(unselected);
+  }
+
+  private static Secret duplicateIn(String namespace, Secret copy) {
+    return copy.edit()
+        .editMetadata()
+        .withNamespace(namespace)
+        .withResourceVersion(null)
+        .withUid(null)
+        .endMetadata()
+        .build();
   }
 }

@@ -47,7 +47,7 @@ abstract class Scenario {
     List<String> outlets = new ArrayList<>();
     outlets.add(cluster.controllerLog().text());
     outlets.add(cluster.webhookLog().text());
-    outlets.add(cluster.client().raw("/api/v1/namespaces/default/events"));
+    outlets.add(cluster.client().raw("/api/v1/events"));
     if (cluster.controller().isRunning()) {
       outlets.add(cluster.controller().metrics().text());
     }

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.upgrade;
 
+import static io.clustersecret.e2e.admission.Manifests.clusterSecret;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -65,7 +66,7 @@ class HandoverIT extends ClusterAccess {
   }
 
   @Test
-  void nothingIsWrittenAtTheHandoverAndEverythingRotatesAfterIt() {
+  void noCopyIsWrittenAtTheHandoverAndEverythingRotatesAfterIt() {
     takeNewPrefix();
     Path release = ReleasedCommit.build(ReleasedCommit.FORMAT_1);
     try (Sandbox released = new Sandbox(dir, Settings.DEFAULT.withCheckout(release));
@@ -83,13 +84,18 @@ class HandoverIT extends ClusterAccess {
               () ->
                   current.controller().metrics().samples("clustersecret_ready").size()
                       == KINDS.size() + STALLED.size());
+      await("we no longer manage the lists, which would make others' applies fail")
+          .until(
+              () ->
+                  teams.stream()
+                      .allMatch(team -> !managedFields(team).contains("f:imagePullSecrets")));
       await("no write follows")
           .during(Duration.ofMillis(1500))
-          .until(() -> current.controller().metrics().sum("clustersecret_writes_total") == 0);
-
+          .until(() -> apiRequests().since(requests).writes("secrets", "namespaces") == 0);
       assertThat(versions()).isEqualTo(before);
-      assertThat(apiRequests().since(requests).writes("secrets", "namespaces", "serviceaccounts"))
-          .isZero();
+      assertThat(apiRequests().since(requests).writes("serviceaccounts"))
+          .isLessThanOrEqualTo(teams.size());
+      assertThat(teams).allMatch(team -> pullSecrets(team).equals("pull"));
       assertEverythingRotates();
       assertThat(current.controller().log().problems()).noneMatch(line -> line.contains(" ERROR "));
     }
@@ -182,15 +188,27 @@ class HandoverIT extends ClusterAccess {
         .out();
   }
 
-  /** Of everything that the controller writes, and of the webhook's certificate. */
+  /** Of the copies, the namespaces and the webhook's certificate. */
   private List<String> versions() {
     String format =
         "-o=jsonpath={range .items[*]}{.kind} {.metadata.namespace}/{.metadata.name} {.metadata.resourceVersion}{'\\n'}{end}";
-    return kubectl(
-            "get", "secrets,namespaces,serviceaccounts,clustersecrets", "--all-namespaces", format)
+    return kubectl("get", "secrets,namespaces", "--all-namespaces", format)
         .orThrow()
         .out()
         .lines()
         .toList();
+  }
+
+  private String managedFields(String namespace) {
+    return kubectl(
+            "-n",
+            namespace,
+            "get",
+            "serviceaccount",
+            "default",
+            "--show-managed-fields",
+            "-o=jsonpath={.metadata.managedFields}")
+        .orThrow()
+        .out();
   }
 }

@@ -5,7 +5,6 @@ import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.webhook.review.Review;
 import io.clustersecret.webhook.review.Reviewer;
 import io.clustersecret.webhook.review.Verdict;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -14,13 +13,16 @@ import java.util.function.Function;
 public final class CopyGuard implements Reviewer {
   private final Function<String, Optional<NamespaceView>> namespaces;
   private final BooleanSupplier watching;
+  private final EditWarnings warnings;
   private final String controllerUser;
 
   /** {@code namespaces} must answer from memory: every write of a copy waits for it. */
   public CopyGuard(
       Function<String, Optional<NamespaceView>> namespaces,
       BooleanSupplier watching,
+      EditWarnings warnings,
       String controllerUser) {
+    this.warnings = warnings;
     this.watching = watching;
     this.namespaces = namespaces;
     this.controllerUser = controllerUser;
@@ -45,10 +47,6 @@ public final class CopyGuard implements Reviewer {
     if (owner == null || review.username().equals(controllerUser)) {
       return Verdict.allow();
     }
-    return Verdict.allow(
-        List.of(
-            "this Secret is a copy of the ClusterSecret "
-                + owner
-                + ", which undoes changes to its data unless it is suspended or gone; change the ClusterSecret or its source instead"));
+    return Verdict.allow(warnings.forCopyOf(owner));
   }
 }

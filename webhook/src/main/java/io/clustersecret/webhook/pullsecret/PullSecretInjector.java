@@ -11,12 +11,12 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.ListManagers;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.PullSecretEntries;
-import io.clustersecret.common.rules.ClusterSecretParser;
-import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.webhook.known.KnownClusterSecret;
 import io.clustersecret.webhook.review.Review;
 import io.clustersecret.webhook.review.Reviewer;
 import io.clustersecret.webhook.review.Verdict;
@@ -24,80 +24,76 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds the entries as a ServiceAccount is created. A Pod takes its pull secrets from there once, so
- * one that came before the controller's patch would never have them.
+ * Makes the changes to ServiceAccounts' {@code imagePullSecrets}. A new account gets its entries at
+ * once, since a Pod that came before the controller would never have them. An update keeps them, or
+ * sets those that the controller asks for. A change in admission moves no field ownership, so other
+ * people's server-side applies go on working.
  */
 public final class PullSecretInjector implements Reviewer {
   private final Api api;
   private final Cache<NamespaceView> namespaces;
-  private final Cache<Optional<Plan>> clusterSecrets;
+  private final Cache<KnownClusterSecret> clusterSecrets;
 
   public PullSecretInjector(
-      Api api, Cache<NamespaceView> namespaces, Cache<Optional<Plan>> clusterSecrets) {
+      Api api, Cache<NamespaceView> namespaces, Cache<KnownClusterSecret> clusterSecrets) {
     this.api = api.withTimeout(Duration.ofSeconds(1));
     this.namespaces = namespaces;
     this.clusterSecrets = clusterSecrets;
   }
 
-  /** A cache of the ClusterSecrets that have {@code serviceAccounts}, without their data. */
-  public static Cache<Optional<Plan>> cache(Settings settings) {
-    return new Cache<>(
-        (object, previous) -> {
-          if (!object.hasNonNull("serviceAccounts")
-              || object.path("metadata").hasNonNull("deletionTimestamp")) {
-            return Optional.empty();
-          }
-          return Optional.ofNullable(ClusterSecretParser.parse(object, settings).valid())
-              .map(valid -> Plan.withoutData(valid.outline()));
-        },
-        (name, before, after) -> {});
-  }
-
   @Override
   public Verdict review(Review review) {
     JsonNode account = review.object();
-    String name = account.at("/metadata/name").asText("");
-    List<Plan> askers =
-        clusterSecrets.values().stream()
-            .flatMap(Optional::stream)
-            .filter(asker -> asker.claim().isPullSecretOf(name))
-            .toList();
-    NamespaceView namespace = askers.isEmpty() ? null : namespace(review.namespace());
-    if (namespace == null || namespace.isTerminating()) {
-      return Verdict.allow();
-    }
     PullSecretEntries before = PullSecretEntries.of(account);
-    Map<String, String> wanted = new HashMap<>(before.added());
-    for (Plan asker : askers) {
-      if (asker.desireIn(namespace).expectsCopy()) {
-        wanted.putIfAbsent(
-            requireNonNull(asker.claim().targetName()), asker.claim().clusterSecret());
-      }
+    Map<String, String> asked = PullSecretEntries.askedFor(account);
+    Map<String, String> wanted = new HashMap<>(asked == null ? before.added() : asked);
+    if (!review.isUpdate()) {
+      addAskers(review, wanted);
     }
     PullSecretEntries after = before.with(wanted);
-    if (after.equals(before)) {
+    if (asked == null && after.equals(before)) {
       return Verdict.allow();
     }
     ObjectNode annotations =
         account.at("/metadata/annotations") instanceof ObjectNode others
             ? others.deepCopy()
             : Json.object();
-    ArrayNode patch = Json.array();
-    patch
-        .addObject()
-        .put("op", "add")
-        .put("path", "/imagePullSecrets")
-        .set("value", after.references());
-    patch
-        .addObject()
-        .put("op", "add")
-        .put("path", "/metadata/annotations")
-        .set("value", annotations.put(Marks.PULL_SECRETS, after.mark()));
+    annotations.remove(List.of(PullSecretEntries.WANTED, Marks.PULL_SECRETS));
+    if (after.mark() != null) {
+      annotations.put(Marks.PULL_SECRETS, after.mark());
+    }
+    ArrayNode patch =
+        Json.array()
+            .add(Json.patchOperation("add", "/imagePullSecrets", after.references()))
+            .add(Json.patchOperation("add", "/metadata/annotations", annotations));
+    ListManagers managers = ListManagers.of(account);
+    if (asked != null || managers.wouldConflict(after)) {
+      patch.add(managers.manageOnlyOurMark());
+    }
     return Verdict.patch(patch);
+  }
+
+  private void addAskers(Review review, Map<String, String> wanted) {
+    String name = review.object().at("/metadata/name").asText("");
+    List<Plan> askers =
+        clusterSecrets.values().stream()
+            .flatMap(known -> Stream.ofNullable(known.pullSecrets()))
+            .filter(asker -> asker.claim().isPullSecretOf(name))
+            .toList();
+    NamespaceView namespace = askers.isEmpty() ? null : namespace(review.namespace());
+    if (namespace == null || namespace.isTerminating()) {
+      return;
+    }
+    for (Plan asker : askers) {
+      if (asker.desireIn(namespace).expectsCopy()) {
+        wanted.putIfAbsent(
+            requireNonNull(asker.claim().targetName()), asker.claim().clusterSecret());
+      }
+    }
   }
 
   /**

@@ -4,7 +4,10 @@ import static io.clustersecret.webhook.review.Fixtures.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.rules.Settings;
+import io.clustersecret.webhook.known.KnownClusterSecret;
 import io.clustersecret.webhook.review.Fixtures;
 import io.clustersecret.webhook.review.Review;
 import java.util.Map;
@@ -20,9 +23,19 @@ class CopyGuardTest {
           "going", NamespaceView.of(json("metadata: {name: 'going', deletionTimestamp: 'now'}")));
 
   private boolean watching = true;
+  private ObjectNode clusterSecret = (ObjectNode) json("metadata: {name: 'db'}");
+  private final EditWarnings warnings =
+      new EditWarnings(
+          name ->
+              Optional.ofNullable(clusterSecret)
+                  .map(object -> KnownClusterSecret.of(object, Settings.DEFAULT)),
+          () -> watching);
   private final CopyGuard guard =
       new CopyGuard(
-          name -> Optional.ofNullable(NAMESPACES.get(name)), () -> watching, "controller");
+          name -> Optional.ofNullable(NAMESPACES.get(name)),
+          () -> watching,
+          warnings,
+          "controller");
 
   @ParameterizedTest
   @CsvSource({
@@ -60,6 +73,27 @@ class CopyGuardTest {
   void aDuplicateOfACopyIsItsMakersToEdit() {
     assertThat(review("live", "elsewhere", "person", "b2xk"))
         .isEqualTo(json("uid: '7', allowed: true"));
+  }
+
+  @Test
+  void onlyAnEditThatWillBeUndoneIsSaidToBe() {
+    assertThat(warning()).contains("will be undone");
+
+    clusterSecret.put("suspend", true);
+    assertThat(warning()).endsWith("this change stays until it does");
+
+    clusterSecret = (ObjectNode) json("status: {conditions: [{reason: 'SourceNotFound'}]}");
+    assertThat(warning()).endsWith("this change stays until it does");
+
+    clusterSecret = null;
+    assertThat(warning()).as("an orphan").isEmpty();
+
+    watching = false;
+    assertThat(warning()).contains("unless it is suspended or gone");
+  }
+
+  private String warning() {
+    return review("live", "live", "person", "b2xk").at("/warnings/0").asText();
   }
 
   private JsonNode review(String namespace, String writtenIn, String user, String oldValue) {

@@ -1,4 +1,4 @@
-package io.clustersecret.controller.copy;
+package io.clustersecret.controller.rival;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,8 +6,6 @@ import io.clustersecret.common.kube.Backoff;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.text.Text;
-import io.clustersecret.common.time.Moment;
-import io.clustersecret.controller.outcome.CopyKey;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -18,15 +16,19 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Notices a copy that another program keeps undoing, so that we do not race it. */
-final class Repairs {
+/**
+ * Notices an object that another program keeps undoing, so that we do not race it. Each write has
+ * an <em>intent</em>, such as the plan that it carries out. Only writes with equal intents are
+ * repairs.
+ */
+public final class Repairs<K> {
   private static final int FREE_REPAIRS = 10;
   private static final Duration WINDOW = Duration.ofMinutes(1);
   private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(2), Duration.ofSeconds(30));
 
   private static final class History {
     final Deque<Instant> times = new ArrayDeque<>(2);
-    Moment planMadeAt = Moment.NEVER;
+    @Nullable Object intent;
     Instant disturbedAt = Instant.MIN;
     Instant heldUntil = Instant.MIN;
     int rounds;
@@ -34,16 +36,16 @@ final class Repairs {
   }
 
   private final InstantSource clock;
-  private final Map<CopyKey, History> histories = new HashMap<>();
+  private final Map<K, History> histories = new HashMap<>();
   private Instant sweptAt;
 
-  Repairs(InstantSource clock) {
+  public Repairs(InstantSource clock) {
     this.clock = clock;
     this.sweptAt = clock.instant();
   }
 
-  /** Someone else changed or deleted the copy. */
-  synchronized void disturbed(CopyKey key, @Nullable String editor) {
+  /** Someone else may have changed or deleted the object; {@code editor} is their field manager. */
+  public synchronized void disturbed(K key, @Nullable String editor) {
     Instant now = clock.instant();
     Instant longAgo = now.minus(WINDOW);
     if (sweptAt.isBefore(longAgo)) {
@@ -55,20 +57,19 @@ final class Repairs {
     history.editor = editor == null ? history.editor : editor;
   }
 
-  /** We wrote the copy. Only writes for one and the same plan are repairs. */
-  synchronized void wrote(CopyKey key, Moment planMadeAt) {
+  public synchronized void wrote(K key, Object intent) {
     History history = histories.get(key);
     if (history == null) {
       return;
     }
     Instant now = clock.instant();
     Instant longAgo = now.minus(WINDOW);
-    boolean newPlan = !history.planMadeAt.equals(planMadeAt);
-    if (newPlan || history.heldUntil.isBefore(longAgo)) {
+    boolean newIntent = !intent.equals(history.intent);
+    if (newIntent || history.heldUntil.isBefore(longAgo)) {
       history.rounds = 0;
     }
-    history.planMadeAt = planMadeAt;
-    history.times.removeIf(time -> newPlan || time.isBefore(longAgo));
+    history.intent = intent;
+    history.times.removeIf(time -> newIntent || time.isBefore(longAgo));
     history.times.add(now);
     if (history.rounds > 0 || history.times.size() >= FREE_REPAIRS) {
       history.heldUntil = now.plus(BACKOFF.after(++history.rounds, Duration.ZERO));
@@ -76,12 +77,12 @@ final class Repairs {
   }
 
   /** How long the next repair must wait; empty if it need not. */
-  synchronized Optional<Duration> delay(CopyKey key, Moment planMadeAt) {
+  public synchronized Optional<Duration> delay(K key, Object intent) {
     History history = histories.get(key);
     Instant now = clock.instant();
     boolean held =
         history != null
-            && history.planMadeAt.equals(planMadeAt)
+            && intent.equals(history.intent)
             && history.rounds > 0
             && history.heldUntil.isAfter(now);
     return held
@@ -89,11 +90,11 @@ final class Repairs {
         : Optional.empty();
   }
 
-  synchronized Explanation explain(CopyKey key) {
+  /** {@code what} completes the words "another program keeps undoing". */
+  public synchronized Explanation explain(K key, String what) {
     History history = histories.get(key);
     String editor = history == null ? null : history.editor;
     String who = editor == null ? "another program" : "the field manager " + Text.quote(editor);
-    return new Explanation(
-        Reason.Conflict, who + " keeps undoing our writes; stop it, or give the copy another name");
+    return new Explanation(Reason.Conflict, who + " keeps undoing " + what, true);
   }
 }

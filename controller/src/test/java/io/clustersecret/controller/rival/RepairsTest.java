@@ -1,4 +1,4 @@
-package io.clustersecret.controller.copy;
+package io.clustersecret.controller.rival;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +12,7 @@ class RepairsTest {
   private static final CopyKey KEY = new CopyKey("db", "team");
 
   private final FakeClock clock = new FakeClock();
-  private final Repairs repairs = new Repairs(clock);
+  private final Repairs<CopyKey> repairs = new Repairs<>(clock);
 
   @Test
   void pastTenRepairsInAMinuteTheCopyBacksOffAndTheRivalIsNamed() {
@@ -21,7 +21,8 @@ class RepairsTest {
 
     repair(1, 1, Duration.ZERO);
     assertThat(repairs.delay(KEY, new Moment(1))).isPresent();
-    assertThat(repairs.explain(KEY).message()).startsWith("the field manager \"rival\"");
+    assertThat(repairs.explain(KEY, "the copy").message())
+        .startsWith("the field manager \"rival\"");
   }
 
   @Test

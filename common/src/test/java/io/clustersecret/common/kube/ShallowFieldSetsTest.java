@@ -8,19 +8,21 @@ import io.clustersecret.common.text.Json;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
-class WithoutFieldSetsTest {
+class ShallowFieldSetsTest {
   @Test
-  void onlyTheSetsInManagedFieldsAreLeftOut() throws IOException {
+  void onlyTheDeeperLevelsOfTheSetsInManagedFieldsAreLeftOut() throws IOException {
     String object =
         """
         data: {fieldsV1: 'a key like any other'}, items: [{fieldsV1: 1}],
         metadata: {managedFields: [{%s manager: 'a'}, {manager: 'b' %s}], name: 'db'}""";
-    String set = "fieldsV1: {'f:data': {'f:a': {}}}";
+    String set = "fieldsV1: {'f:data': {'f:a': {}}, 'f:type': {}}";
+    String top = "fieldsV1: {'f:data': {}, 'f:type': {}}";
     byte[] whole = Json.bytes(Fixtures.json(object.formatted(set + ",", "," + set)));
 
     try (JsonParser json = Json.MAPPER.createParser(whole)) {
       json.nextToken();
-      assertThat(Api.TREE.read(json)).isEqualTo(Fixtures.json(object.formatted("", "")));
+      assertThat(Api.TREE.read(json))
+          .isEqualTo(Fixtures.json(object.formatted(top + ",", "," + top)));
     }
   }
 }

@@ -1,0 +1,100 @@
+package io.clustersecret.common.kube;
+
+import io.clustersecret.common.text.Text;
+import io.fabric8.kubernetes.api.model.AuthInfo;
+import io.fabric8.kubernetes.api.model.NamedAuthInfo;
+import io.fabric8.kubernetes.api.model.NamedCluster;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads the cluster's configuration with fabric8, and sees to the settings that it would ignore.
+ */
+public final class ClusterConfig {
+  private ClusterConfig() {}
+
+  /** The Pod's own cluster, or the one in KUBECONFIG. */
+  public static Config load(Map<String, String> environment) throws IOException {
+    Config config = Config.autoConfigure(null);
+    if (config.getCurrentContext() == null && !environment.containsKey("KUBERNETES_SERVICE_HOST")) {
+      throw new IOException(
+          "no cluster is configured; run in a Pod, or set KUBECONFIG to a file with a current context");
+    }
+    complete(config, environment);
+    return config;
+  }
+
+  static void complete(Config config, Map<String, String> environment) throws IOException {
+    File userFile = config.getFileWithAuthInfo();
+    if (userFile != null) {
+      String name = config.getCurrentContext().getContext().getUser();
+      for (NamedAuthInfo user : KubeConfigUtils.parseConfig(userFile).getUsers()) {
+        if (user.getName().equals(name)) {
+          applyUser(user.getUser(), userFile.toPath(), config);
+        }
+      }
+    }
+    String proxyUrl = null;
+    File clusterFile = config.getFileWithCluster();
+    if (clusterFile != null) {
+      String name = config.getCurrentContext().getContext().getCluster();
+      for (NamedCluster cluster : KubeConfigUtils.parseConfig(clusterFile).getClusters()) {
+        proxyUrl = cluster.getName().equals(name) ? cluster.getCluster().getProxyUrl() : proxyUrl;
+      }
+    }
+    String serverName = config.getTlsServerName();
+    if (isSet(serverName) && !serverName.equals(URI.create(config.getMasterUrl()).getHost())) {
+      throw unsupported("tls-server-name", "give server a name that its certificate has");
+    }
+    Proxies.choose(config, proxyUrl, environment);
+  }
+
+  private static void applyUser(AuthInfo user, Path kubeconfig, Config config) throws IOException {
+    if (isSet(user.getAsUid())) {
+      throw unsupported("as-uid", "remove it");
+    }
+    if (isSet(user.getAs())) {
+      config.setImpersonateUsername(user.getAs());
+      config.setImpersonateGroups(user.getAsGroups().toArray(String[]::new));
+      config.setImpersonateExtras(user.getAsUserExtra());
+    }
+    if (isSet(user.getTokenFile())) {
+      Path file = kubeconfig.toAbsolutePath().resolveSibling(user.getTokenFile());
+      AtomicReference<String> token = new AtomicReference<>(readToken(file));
+      config.setOauthTokenProvider(
+          () -> {
+            try {
+              token.set(readToken(file));
+            } catch (IOException beingReplaced) {
+              // The last token serves until the file is back.
+            }
+            return token.get();
+          });
+    }
+  }
+
+  private static String readToken(Path file) throws IOException {
+    try {
+      return Files.readString(file).strip();
+    } catch (IOException e) {
+      throw new IOException(
+          "cannot read the kubeconfig's tokenFile " + Text.quote(file.toString()), e);
+    }
+  }
+
+  private static IOException unsupported(String setting, String remedy) {
+    return new IOException("the kubeconfig's " + setting + " is not supported; " + remedy);
+  }
+
+  private static boolean isSet(@Nullable String setting) {
+    return setting != null && !setting.isEmpty();
+  }
+}

@@ -1,0 +1,14 @@
+package io.clustersecret.controller.metrics;
+
+import io.clustersecret.common.model.Reason;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one ClusterSecret stands, for its metrics.
+ *
+ * @param held the namespaces that hold a copy, right or not
+ * @param dataChanged null if it has never had data
+ */
+public record Standing(
+    Reason reason, int wanted, int synced, int failed, int held, @Nullable Instant dataChanged) {}

@@ -1,0 +1,45 @@
+package io.clustersecret.controller.status;
+
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.controller.plan.Planned;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Notices when the data that one ClusterSecret delivers changes. */
+final class DataChanges {
+  private static final String OTHER_DATA = "";
+
+  /** The digest of the data that status has last dated; null until this leader has seen any. */
+  private @Nullable String dated;
+
+  /** Whether the plan delivers data that status has not dated yet. */
+  boolean isNew(Planned planned, ClusterSecretStatus stored) {
+    String digest = digestOf(planned);
+    if (digest != null && dated == null) {
+      // No digest may be stored, so a new leader goes by the versions that the data came from.
+      boolean same =
+          Objects.equals(
+                  stored.observedGeneration(), requireNonNull(planned.revision()).generation())
+              && planned
+                  .sourceVersions()
+                  .equals(Objects.requireNonNullElse(stored.sourceVersions(), Map.of()));
+      dated = same ? digest : OTHER_DATA;
+    }
+    return planned.plan().standstill() == null && digest != null && !digest.equals(dated);
+  }
+
+  /** Call once the status that dates this plan's data is stored. */
+  void dated(Planned planned) {
+    dated = digestOf(planned);
+  }
+
+  private static @Nullable String digestOf(Planned planned) {
+    return planned.plan().supply() instanceof Supply.Available available
+        ? available.payload().content().digest()
+        : null;
+  }
+}

@@ -1,0 +1,36 @@
+package io.clustersecret.controller.status;
+
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.controller.cache.Definition;
+import org.jspecify.annotations.Nullable;
+
+/** What an Event says, and of which object. */
+record Notice(Subject subject, boolean warning, String reason, String message) {
+  /** {@code namespace} is null for a cluster-scoped object. */
+  record Subject(
+      String apiVersion,
+      String kind,
+      @Nullable String namespace,
+      String name,
+      @Nullable String uid) {
+
+    static Subject of(Definition clusterSecret) {
+      return new Subject(
+          "clustersecret.io/v1",
+          "ClusterSecret",
+          null,
+          clusterSecret.name(),
+          clusterSecret.revision().uid());
+    }
+
+    static Subject of(NamespaceView namespace) {
+      return new Subject("v1", "Namespace", null, namespace.name(), namespace.uid());
+    }
+
+    /** The Secret need not exist. */
+    static Subject of(Place secret) {
+      return new Subject("v1", "Secret", secret.namespace(), secret.name(), null);
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package io.clustersecret.controller.status;
+
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.queue.Job;
+import io.clustersecret.controller.queue.Pacing;
+import io.clustersecret.controller.queue.Reconciler;
+import io.clustersecret.controller.queue.WorkQueue;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the Events about single namespaces, of which there can be thousands at once. They have a
+ * slow queue of their own, and each is renewed for as long as it stands.
+ */
+public final class Notices implements Reconciler<Notices.Key> {
+  /** Kubernetes drops an Event after an hour. */
+  private static final Duration RENEWAL = Duration.ofMinutes(30);
+
+  private static final Duration RETRY = Duration.ofMinutes(1);
+  private static final int BURST = 25;
+  private static final int PER_SECOND = 1;
+
+  /** What a notice is about. */
+  public enum Topic {
+    FAILURE,
+    /** Said once. */
+    OVERWRITTEN,
+    FINALIZER
+  }
+
+  /** {@code clusterSecret} is empty for the finalizer, which all of them share. */
+  public record Key(Topic topic, String clusterSecret, String namespace) {}
+
+  /** It outlasts its notice, so that a failure which comes and goes is not told each time. */
+  private final class Posted {
+    final Events events = new Events(api, metrics);
+    volatile @Nullable Notice standing;
+    @Nullable Notice sent;
+    Instant renewAt = Instant.MIN;
+  }
+
+  private final Api api;
+  private final Metrics metrics;
+  private final InstantSource uptime;
+  private final InstantSource wallClock;
+  private final WorkQueue<Key> queue;
+  private final Map<Key, Posted> posted = new ConcurrentHashMap<>();
+
+  public Notices(
+      Api api, Pacing pacing, Metrics metrics, InstantSource uptime, InstantSource wallClock) {
+    this.api = api;
+    this.metrics = metrics;
+    this.uptime = uptime;
+    this.wallClock = wallClock;
+    this.queue =
+        new WorkQueue<>(
+            1,
+            Key::clusterSecret,
+            Key::namespace,
+            pacing.limitedTo(PER_SECOND, BURST, uptime),
+            uptime);
+  }
+
+  public WorkQueue<Key> queue() {
+    return queue;
+  }
+
+  /** {@code toldBefore} if the last leader has said the same, so that a restart writes nothing. */
+  void post(Key key, Notice notice, boolean toldBefore) {
+    posted.compute(
+        key,
+        (unused, known) -> {
+          Posted entry = known == null ? new Posted() : known;
+          if (known == null && toldBefore) {
+            entry.sent = notice;
+            entry.renewAt = uptime.instant().plus(RENEWAL.dividedBy(2));
+          }
+          entry.standing = notice;
+          return entry;
+        });
+    queue.add(key);
+  }
+
+  void withdraw(Key key) {
+    Posted entry = posted.get(key);
+    if (entry != null) {
+      entry.standing = null;
+    }
+  }
+
+  @Override
+  public void reconcile(Job<Key> job) {
+    Key key = job.key();
+    Posted entry = key.topic() == Topic.OVERWRITTEN ? posted.remove(key) : posted.get(key);
+    if (entry == null) {
+      return;
+    }
+    Instant now = uptime.instant();
+    Notice notice = entry.standing;
+    if (notice != null && !(notice.equals(entry.sent) && now.isBefore(entry.renewAt))) {
+      entry.sent = notice;
+      entry.renewAt = now.plus(entry.events.record(notice, wallClock.instant()) ? RENEWAL : RETRY);
+    }
+    if (key.topic() != Topic.OVERWRITTEN && now.isBefore(entry.renewAt)) {
+      queue.addAfter(key, Duration.between(now, entry.renewAt));
+    } else {
+      posted.computeIfPresent(key, (unused, known) -> known.standing == null ? null : known);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.clustersecret.controller.status;
+
+import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Place;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the namespaces of one ClusterSecret what concerns them. Their users cannot read its status.
+ */
+final class Tenants {
+  private final String clusterSecret;
+  private final Notices notices;
+  private Map<String, Explanation> told = Map.of();
+  private @Nullable String toldOf;
+
+  Tenants(String clusterSecret, Notices notices) {
+    this.clusterSecret = clusterSecret;
+    this.notices = notices;
+  }
+
+  /**
+   * At the first call, the failures in the {@code stored} status count as told by the last leader.
+   */
+  void tellOfFailures(String copy, Map<String, Explanation> failures, ClusterSecretStatus stored) {
+    Map<String, Explanation> local = new TreeMap<>(failures);
+    local.values().removeIf(why -> !why.local());
+    told.keySet().stream()
+        .filter(namespace -> !local.containsKey(namespace))
+        .forEach(namespace -> notices.withdraw(key(Notices.Topic.FAILURE, namespace)));
+    local.forEach(
+        (namespace, why) -> {
+          if (!copy.equals(toldOf) || !why.equals(told.get(namespace))) {
+            String message =
+                "the ClusterSecret "
+                    + clusterSecret
+                    + " cannot keep this Secret right: "
+                    + why.message();
+            notices.post(
+                key(Notices.Topic.FAILURE, namespace),
+                notice(new Place(namespace, copy), why.reason().name(), message),
+                toldOf == null && stored.names(namespace, why));
+          }
+        });
+    told = local.isEmpty() ? Map.of() : local;
+    toldOf = copy;
+  }
+
+  void tellOfOverwritten(Place place) {
+    String message =
+        "the ClusterSecret "
+            + clusterSecret
+            + " has overwritten this Secret, as its conflictPolicy is Replace";
+    notices.post(
+        key(Notices.Topic.OVERWRITTEN, place.namespace()),
+        notice(place, "Replaced", message),
+        false);
+  }
+
+  /** The ClusterSecret is gone. */
+  void withdrawAll() {
+    told.keySet().forEach(namespace -> notices.withdraw(key(Notices.Topic.FAILURE, namespace)));
+  }
+
+  private Notices.Key key(Notices.Topic topic, String namespace) {
+    return new Notices.Key(topic, clusterSecret, namespace);
+  }
+
+  private static Notice notice(Place place, String reason, String message) {
+    return new Notice(Notice.Subject.of(place), true, reason, message);
+  }
+}
