@@ -40,7 +40,9 @@ jobs:
       - if: matrix.tests == 'sandbox'
         run: mvn verify
       - if: matrix.tests == 'long'
-        run: mvn verify -Dquick -Plong
+        run: |
+          hack/get-registry "$RUNNER_TEMP/bin"
+          PATH=$RUNNER_TEMP/bin:$PATH mvn verify -Dquick -Plong
       - if: matrix.tests == 'pods'
         uses: helm/kind-action@v1
         with:

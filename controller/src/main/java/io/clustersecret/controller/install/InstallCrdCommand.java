@@ -50,7 +50,8 @@ public final class InstallCrdCommand implements Callable<Integer> {
         2. Save the ClusterSecrets: kubectl get clustersecrets --all-namespaces -o yaml
            Their names must be unique across namespaces.
         3. Remove the finalizer from each, and: kubectl delete crd clustersecrets.clustersecret.io
-        4. Install this chart again, and create the saved ClusterSecrets.
+        4. Create this chart's CRD, and wait 35 s for the garbage collector to learn its scope.
+        5. Create the saved ClusterSecrets, and install this chart again.
       docs/migrate.md has the commands.\
       """;
 

@@ -46,6 +46,10 @@ public record Kubeconfig(Path file) {
         .withEnvironment("KUBECACHEDIR", file.resolveSibling("kubectl-cache"));
   }
 
+  public Command helm(Tool helm) {
+    return new Command(helm.command().words(), kubectl().environment(), "");
+  }
+
   public URI server() {
     return URI.create(cluster().getServer());
   }

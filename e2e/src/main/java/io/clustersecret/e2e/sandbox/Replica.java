@@ -142,6 +142,11 @@ public final class Replica {
     return new Metrics(get("/metrics").body());
   }
 
+  /** The host and port of its metrics and probes. */
+  public String metricsAddress() {
+    return sandbox.ports().address(name() + "-metrics");
+  }
+
   /** All that it has logged. {@link Log#mark} gives what it logs from now on. */
   public Log log() {
     return daemon.log();
@@ -171,7 +176,7 @@ public final class Replica {
     environment.putAll(sandbox.settings().environment());
     environment.put("POD_NAME", name());
     environment.put("POD_NAMESPACE", Objects.requireNonNull(fromChart.get("POD_NAMESPACE")));
-    environment.put("METRICS_ADDRESS", managementUrl("/").getAuthority());
+    environment.put("METRICS_ADDRESS", metricsAddress());
     if (role == Role.WEBHOOK) {
       environment.put("LISTEN_ADDRESS", webhookUrl().getAuthority());
       environment.computeIfPresent(
@@ -191,7 +196,7 @@ public final class Replica {
   }
 
   private URI managementUrl(String path) {
-    return URI.create("http://" + sandbox.ports().address(name() + "-metrics") + path);
+    return URI.create("http://" + metricsAddress() + path);
   }
 
   private HttpResponse<String> get(String path) {

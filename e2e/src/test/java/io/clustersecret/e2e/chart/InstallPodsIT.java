@@ -4,12 +4,17 @@ import static io.clustersecret.e2e.chart.PodCluster.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Metrics;
+import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Role;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -65,6 +70,23 @@ class InstallPodsIT {
     assertThat(copyWrites(cluster.awaitSurveyOf("other"))).isZero();
     assertThat(cluster.copyVersions()).hasSize(2).isEqualTo(copies);
     assertThat(cluster.clusterSecret("own").at("/metadata/uid").asText()).isEqualTo(uid);
+    cluster.assertWorks();
+  }
+
+  @Test
+  void thePackagedChartInstallsFromOutsideTheCheckout(@TempDir Path dir) {
+    cluster
+        .helm(Helm.V4)
+        .run("package", Project.chart().toString(), "--destination=" + dir)
+        .orThrow();
+    Command install = cluster.helm(Helm.V4).with("install", cluster.release(), "--wait");
+
+    Command.of(List.of("bash", "-c", "cd \"$0\" && \"$@\" ./*.tgz", dir.toString()))
+        .withEnvironment("KUBECONFIG", cluster.kubeconfig().file())
+        .withEnvironment("KUBECACHEDIR", dir.resolve("cache"))
+        .run(install.words().toArray(String[]::new))
+        .orThrow();
+
     cluster.assertWorks();
   }
 

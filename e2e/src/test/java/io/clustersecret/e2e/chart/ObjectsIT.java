@@ -5,17 +5,22 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Disk;
 import io.clustersecret.e2e.sandbox.Metrics;
 import io.clustersecret.e2e.sandbox.Project;
+import io.clustersecret.e2e.sandbox.Tool;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The chart's objects against a real API server and real scrapes. */
 class ObjectsIT {
@@ -92,6 +97,30 @@ class ObjectsIT {
             cluster.kubectl("patch", "csec", "own", "--type=merge", handOut, "--as=${test}").err())
         .contains(down);
     cluster.kubectl("patch", "csec", "own", "--type=merge", handOut, "--dry-run=server").orThrow();
+  }
+
+  @Test
+  @Tag("long")
+  void helm4WaitsForTheClusterSecretsOfARelease(@TempDir Path chart) {
+    String manifest =
+        "{apiVersion: clustersecret.io/v1, kind: ClusterSecret, metadata: {name: waited}, matchNamespace: [], stringData: {a: b}, suspend: {{ .Values.suspend }} }";
+    Disk.write(chart.resolve("Chart.yaml"), "{apiVersion: v2, name: app, version: 1.0.0}");
+    Disk.write(
+        Disk.createDirectory(chart.resolve("templates")).resolve("secret.yaml"),
+        "---\n" + manifest);
+    Command upgrade =
+        cluster
+            .kubeconfig()
+            .helm(Tool.HELM)
+            .with("upgrade", "--install", "app", chart.toString(), "--wait")
+            .with("--namespace=" + cluster.createNamespace("app"));
+    upgrade.run("--set=suspend=false").orThrow();
+    cluster.patchClusterSecret("waited", "{\"suspend\":true}");
+    cluster.awaitReason("waited", "Suspended");
+
+    Command.Result result = upgrade.run("--set=suspend=true", "--timeout=3s");
+
+    assertThat(result.err()).contains("waited", "not ready");
   }
 
   @Test

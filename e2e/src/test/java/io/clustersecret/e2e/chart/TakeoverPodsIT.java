@@ -158,6 +158,44 @@ class TakeoverPodsIT {
     assertTakenOver(List.of("applied"));
   }
 
+  @Test
+  void clusterSecretsThatWouldBeInvalidAreListedAndNothingChangesUntilThatIsAllowed()
+      throws IOException {
+    python.installChart(Helm.V4, PythonOperator.values("listed"));
+    cluster.putSecret(cluster.namespace(), "source", Map.of("k", "v"));
+    String start =
+        "{apiVersion: clustersecret.io/v1, kind: ClusterSecret, matchNamespace: ['^(?i)${test}-TEAM'], metadata: {name: %s}, data: {valueFrom: {%s}}}";
+    String source = "secretKeyRef: {namespace: '${test}-system', name: source";
+    Map.of(
+            "sound", source + "}",
+            "singular", source + ", key: k}",
+            "lenient", source + ", optional: true}",
+            "misplaced", source + "}, keys: [k]")
+        .forEach((name, valueFrom) -> cluster.apply(start.formatted(name, valueFrom)));
+    String crd = crdSpec();
+    Guide guide = guide(Helm.V4, dir);
+    guide.run("From its Helm chart", 0);
+
+    assertThatThrownBy(() -> guide.run("From its Helm chart", 1))
+        .hasMessageContaining("pre-upgrade");
+
+    assertThat(guide.run("If the chart refuses", 0))
+        .contains(
+            "3 ClusterSecrets would be Invalid", "Nothing was changed", "takeover.allowInvalid")
+        .containsPattern("singular: .*secretKeyRef.key\\b")
+        .containsPattern("lenient: .*secretKeyRef.optional")
+        .containsPattern("misplaced: .*valueFrom.keys")
+        .doesNotContain("sound");
+    assertThat(crdSpec()).isEqualTo(crd);
+    assertThat(cluster.clusterSecret("listed").toString()).doesNotContain("resource-policy");
+
+    Path values = dir.resolve("values.yaml");
+    Disk.write(values, Disk.read(values) + "takeover: {allowInvalid: true}\n");
+    guide.run("From its Helm chart", 1);
+    cluster.awaitReason("singular", "Invalid");
+    cluster.awaitValues(teams.get(0), "sound", Map.of("k", "v"));
+  }
+
   /** Each has no trace of kopf, rotates, and takes its copies along when it is deleted. */
   private void assertTakenOver(List<String> names) {
     for (String name : names) {

@@ -43,6 +43,9 @@ class ValuesIT {
           webhook: {certificate: {secretName: tls}}               | would be ignored
           webhook: {certificate: {issuerRef: {name: corp}}}       | would be ignored
           controller: {env: [{name: BLOCKED_LABELS, value: a}]}   | Set it in the top-level env
+          webhook: {certificate: {commonName: hook}}              | would be ignored
+          controller: {image: {digest: 0123abc}}                  | digest
+          prometheusRule: {enabled: true, durations: {NoLeader: 1m}} | but the alerts are ClusterSecret
           webhook: {port: 8080}                                   | must differ
           extraObjects: [{a: b}]                                  | extraObjects[0] does not render
           """)

@@ -1,7 +1,5 @@
 package io.clustersecret.e2e.replication;
 
-import static io.clustersecret.common.rules.Fixtures.data;
-import static io.clustersecret.e2e.chart.PodCluster.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.upgrade;
 
-import static io.clustersecret.e2e.admission.Manifests.clusterSecret;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

@@ -1,0 +1,192 @@
+package io.clustersecret.e2e.chart;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.e2e.sandbox.Disk;
+import io.clustersecret.e2e.sandbox.Tool;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The chart's alerts under {@code promtool test rules}. */
+@Tag("long")
+class AlertsIT {
+  private static final KubernetesSerialization YAML = new KubernetesSerialization();
+
+  /** Two hours of a well cluster, in promtool's notation, at one sample a minute. */
+  private static final Map<String, String> WELL =
+      Map.of(
+          "build_info{}", "1x120",
+          "leader{}", "1x120",
+          "webhook_ready{}", "1x120",
+          "ready{clustersecret='db',}", "1x120",
+          "ready_reason{clustersecret='db',reason='Synced',}", "1x120",
+          "copies_held{clustersecret='db',}", "3x120",
+          "stuck_namespaces{}", "0x120",
+          "watch_up{}", "1x120",
+          "watch_age_seconds{}", "10x120",
+          "certificate_expiry_timestamp_seconds{}", "9000000x120");
+
+  /** A story: the series that differ from {@link #WELL}, and the alerts that fire at its end. */
+  private record Story(String name, Map<String, String> series, List<String> firing) {
+    Story(String name, Map<String, String> series, String... firing) {
+      this(name, series, List.of(firing));
+    }
+  }
+
+  private static final String READY = "ready{clustersecret='db',}";
+  private static final String HELD = "copies_held{clustersecret='db',}";
+  private static final String GONE = "1x60 stale";
+
+  private static final List<Story> STORIES =
+      List.of(
+          new Story("all is well", Map.of()),
+          new Story("not Ready for long", Map.of(READY, "1x90 0x30"), "SyncFailing"),
+          new Story("not Ready for a moment", Map.of(READY, "1x110 0x10")),
+          new Story(
+              "suspended",
+              Map.of(
+                  READY, "0x120", "ready_reason{clustersecret='db',reason='Suspended',}", "1x120")),
+          new Story("the copies went", Map.of(HELD, "3x90 0x30"), "CopiesLost"),
+          new Story("it never had a copy", Map.of(HELD, "0x120")),
+          new Story("it was deleted", Map.of(HELD, GONE, READY, GONE)),
+          new Story("nobody leads", Map.of("leader{}", "1x90 0x30"), "NoLeader"),
+          new Story("the controller is gone", Map.of("leader{}", GONE), "NoLeader"),
+          new Story("the leader changes", Map.of("leader{}", "1x117 0x3")),
+          new Story(
+              "the webhook is not ready", Map.of("webhook_ready{}", "1x90 0x30"), "WebhookDown"),
+          new Story("the webhook is gone", Map.of("webhook_ready{}", GONE), "WebhookDown"),
+          new Story(
+              "both are gone",
+              Map.of("webhook_ready{}", GONE, "leader{}", GONE, "build_info{}", GONE),
+              "NoLeader",
+              "WebhookDown"),
+          new Story(
+              "a namespace is stuck", Map.of("stuck_namespaces{}", "0x90 1x30"), "NamespaceStuck"),
+          new Story("a watch is down", Map.of("watch_up{}", "1x90 0x30"), "WatchStale"),
+          new Story("a watch is silent", Map.of("watch_age_seconds{}", "0+60x120"), "WatchStale"),
+          new Story(
+              "the certificate is not renewed",
+              Map.of("certificate_expiry_timestamp_seconds{}", "90000x120"),
+              "CertificateExpiring"));
+
+  @TempDir Path dir;
+
+  @Test
+  void everyAlertHasAStory() {
+    assertThat(
+            STORIES.stream()
+                .flatMap(story -> story.firing().stream())
+                .distinct()
+                .map(alert -> "ClusterSecret" + alert))
+        .containsExactlyInAnyOrderElementsOf(rules("").findValuesAsText("alert"));
+  }
+
+  @Test
+  void withOneClusterTheSeriesNeedNoLabelForIt() {
+    check(
+        rules(""),
+        STORIES.stream().map(story -> test(story, series(story.series(), ""), "cluster", "")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cluster", "k8s_cluster_name"})
+  void aWellClusterHidesNoFaultOfAnotherAndGetsNoAlert(String label) {
+    String sick = label + "='sick'";
+
+    check(
+        rules("clusterLabel: " + label),
+        STORIES.stream()
+            .map(
+                story ->
+                    test(
+                        story,
+                        Stream.concat(
+                            series(story.series(), sick), series(Map.of(), label + "='well'")),
+                        label,
+                        sick)));
+  }
+
+  @Test
+  void anInstallationThatWasNeverScrapedHasNoLeader() {
+    check(
+        rules(""),
+        Stream.of(
+            test(new Story("no series", Map.of(), "NoLeader"), Stream.empty(), "cluster", "")));
+  }
+
+  @Test
+  void aDurationCanBeSet() {
+    Story story = new Story("not Ready for half an hour", Map.of(READY, "1x90 0x30"));
+
+    check(
+        rules("prometheusRule: {durations: {ClusterSecretSyncFailing: 1h}}"),
+        Stream.of(test(story, series(story.series(), ""), "cluster", "")));
+  }
+
+  private static JsonNode rules(String values) {
+    String rule =
+        Helm.V4
+            .template(
+                values,
+                "--set=prometheusRule.enabled=true",
+                "--show-only=templates/monitoring/alerts.yaml")
+            .orThrow()
+            .out();
+    return YAML.unmarshal(rule, JsonNode.class).get("spec");
+  }
+
+  private static Stream<Map<String, String>> series(Map<String, String> changes, String cluster) {
+    Map<String, String> all = new HashMap<>(WELL);
+    all.putAll(changes);
+    return all.entrySet().stream()
+        .map(
+            each ->
+                Map.of(
+                    "series",
+                    "clustersecret_" + each.getKey().replace("}", cluster + "}"),
+                    "values",
+                    each.getValue().replaceAll("(^| )(\\d+)x", "$1$2+0x")));
+  }
+
+  /** Expects the story's alerts in {@code cluster}, and no other anywhere. */
+  private static Map<String, Object> test(
+      Story story, Stream<Map<String, String>> series, String label, String cluster) {
+    List<Map<String, Object>> expected =
+        story.firing().stream()
+            .map(
+                alert ->
+                    Map.<String, Object>of(
+                        "labels",
+                        "{alertname='ClusterSecret%s',%s}".formatted(alert, cluster),
+                        "value",
+                        1))
+            .toList();
+    String firing = "count by (alertname, %s) (ALERTS{alertstate='firing'})".formatted(label);
+    return Map.of(
+        "name", story.name(),
+        "interval", "1m",
+        "input_series", series.toList(),
+        "promql_expr_test",
+            List.of(Map.of("expr", firing, "eval_time", "2h", "exp_samples", expected)));
+  }
+
+  private void check(JsonNode rules, Stream<Map<String, Object>> tests) {
+    Disk.write(dir.resolve("rules.yaml"), YAML.asYaml(rules));
+    Path file = dir.resolve("tests.yaml");
+    Disk.write(
+        file, YAML.asYaml(Map.of("rule_files", List.of("rules.yaml"), "tests", tests.toList())));
+
+    assertThat(Tool.PROMTOOL.command().run("test", "rules", file.toString()).orThrow().out())
+        .contains("SUCCESS");
+  }
+}
