@@ -35,10 +35,12 @@ groups:
         annotations:
           summary: No ClusterSecret controller is leading.
           description: No copy is being written, and namespaces that hold one cannot finish their deletion.
+      # A webhook of version 0.1.0 does not say whether it is ready, so its certificate's series stands in.
       - alert: ClusterSecretWebhookDown
         expr: >-
           max by (cluster) (max_over_time(clustersecret_build_info[1d]))
-          unless on (cluster) clustersecret_webhook_ready == 1
+          unless on (cluster) (clustersecret_webhook_ready == 1
+          or (clustersecret_certificate_expiry_timestamp_seconds unless on (cluster) clustersecret_webhook_ready))
         for: 5m
         labels:
           severity: critical

@@ -165,4 +165,25 @@ class ConvergenceTest extends TermRig {
 
     assertThat(account.path("imagePullSecrets")).isEmpty();
   }
+
+  @Test
+  void anUnselectedNamespaceThatKeepsPlantingOurEntryLeavesItReady() {
+    String path = Paths.namespace("other") + "/serviceaccounts/default";
+    namespaces("other");
+    apply("db", TOKEN + ", matchNamespace: ['team'], serviceAccounts: ['x']");
+    settle();
+
+    for (int round = 0; round < 15; round++) {
+      ObjectNode planted =
+          Manifests.json(
+              "metadata: {namespace: 'other', name: 'default', annotations: {'clustersecret.io/image-pull-secrets': 'x%d=db'}}, imagePullSecrets: [{name: 'x%1$d'}]"
+                  .formatted(round));
+      caches.accounts().put(api.store(path, planted).deepCopy());
+      api.once("PATCH " + path, () -> ScriptedApi.fail(ApiFailure.Reason.Invalid));
+      run();
+    }
+    settle();
+
+    assertThat(ready("db")).startsWith("Synced");
+  }
 }

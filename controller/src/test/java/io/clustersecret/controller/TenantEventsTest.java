@@ -3,6 +3,7 @@ package io.clustersecret.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -60,6 +61,28 @@ class TenantEventsTest extends TermRig {
     namespaces("team-0");
     api.always("POST /api/v1/namespaces/team-0/secrets", ApiFailure.Reason.Unreachable);
     apply("db", TOKEN);
+    runFor(Duration.ofMinutes(1));
+
+    assertThat(ready("db")).startsWith("WriteFailed");
+    assertThat(tenantEvents()).isEmpty();
+  }
+
+  @Test
+  void aNewLeaderRepeatsNoneThoughItFindsTheFailureOnlyAfterItsFirstStatus() {
+    namespaces("team-0");
+    String create = "POST /api/v1/namespaces/team-0/secrets";
+    api.always(create, ApiFailure.Reason.Quota);
+    apply("db", TOKEN);
+    runFor(Duration.ofSeconds(5));
+    assertThat(tenantEvents()).containsExactly("POST");
+    caches.clusterSecrets().put(api.objects.get(Paths.clusterSecret("db")).deepCopy());
+    api.endFaults();
+    api.always(create, ApiFailure.Reason.NotLeader);
+
+    changeLeader();
+    runFor(Duration.ofSeconds(2));
+    api.endFaults();
+    api.always(create, ApiFailure.Reason.Quota);
     runFor(Duration.ofMinutes(1));
 
     assertThat(ready("db")).startsWith("WriteFailed");

@@ -37,16 +37,25 @@ abstract class TermRig implements FreshLists {
   /** Set it to have every list of the namespaces fail. */
   ApiFailure listFailure;
 
-  private final Workers workers =
-      new Term(
-              Api.over(api, Duration.ZERO),
-              caches,
-              this,
-              new Metrics(registry),
-              new Term.Options(Settings.DEFAULT, 16, 0, namespace -> false),
-              clock,
-              clock)
-          .startWithoutThreads();
+  private final Metrics metrics = new Metrics(registry);
+  private Workers workers = newTerm();
+
+  /** Forgets all but the caches, as a standby that takes over does. */
+  void changeLeader() {
+    workers = newTerm();
+  }
+
+  private Workers newTerm() {
+    return new Term(
+            Api.over(api, Duration.ZERO),
+            caches,
+            this,
+            metrics,
+            new Term.Options(Settings.DEFAULT, 16, 0, namespace -> false),
+            clock,
+            clock)
+        .startWithoutThreads();
+  }
 
   @AfterEach
   void noJobMetABug() {

@@ -15,6 +15,11 @@ public record Content(String type, boolean immutable, String digest) {
     return Interner.intern(new Content(type, immutable, data.result()));
   }
 
+  /** Whether there is no key at all. */
+  public boolean isEmpty() {
+    return digest.equals(Digest.OF_NOTHING);
+  }
+
   @Override
   public String toString() {
     return "Content[" + type + "]";

@@ -71,7 +71,11 @@ final class Proxies {
   private static String complete(String proxy, String setting) throws IOException {
     try {
       URI url = new URI(proxy.contains("://") ? proxy : "http://" + proxy);
-      if (url.getHost() == null || !url.getScheme().matches("https?")) {
+      // The client speaks plain HTTP to a proxy. People often write https for one that does too.
+      boolean plain =
+          "http".equals(url.getScheme())
+              || ("https".equals(url.getScheme()) && url.getPort() > 0 && url.getPort() != 443);
+      if (url.getHost() == null || !plain) {
         throw new IOException(setting + " must name an HTTP proxy, such as http://proxy:3128");
       }
       String port = url.getPort() < 0 ? ":80" : "";

@@ -10,6 +10,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ProxiesTest {
   @ParameterizedTest
@@ -45,10 +46,11 @@ class ProxiesTest {
     assertThat(config.getHttpsProxy()).isEqualTo("http://proxy:3128");
   }
 
-  @Test
-  void aProxyThatCannotBeUsedIsRefusedByNameAndItsPasswordIsNotShown() {
-    assertThatThrownBy(
-            () -> Proxies.choose(config("socks5://user:password@proxy:1080"), null, Map.of()))
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"socks5://user:password@proxy:1080", "https://proxy", "https://proxy:443"})
+  void aProxyThatCannotBeUsedIsRefusedByNameAndItsPasswordIsNotShown(String proxy) {
+    assertThatThrownBy(() -> Proxies.choose(config(proxy), null, Map.of()))
         .hasMessage("HTTPS_PROXY or ALL_PROXY must name an HTTP proxy, such as http://proxy:3128");
   }
 

@@ -1,6 +1,7 @@
 package io.clustersecret.controller.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -48,7 +49,11 @@ final class CopyRequests {
     new TreeSet<>(ours.labels()).forEach(metadata.withObjectProperty("labels")::putNull);
     new TreeSet<>(ours.annotations()).forEach(metadata.withObjectProperty("annotations")::putNull);
     mark(body, place, metadata);
-    String exact = "\"$patch\":\"replace\"" + (body.data().length > 0 ? "," : "");
+    // Kubernetes drops a map that has a directive, unless the object has that map already.
+    String exact =
+        requireNonNull(judged.content()).isEmpty()
+            ? ""
+            : "\"$patch\":\"replace\"" + (body.data().length > 0 ? "," : "");
     return withData("PATCH", Paths.secret(place), Request.STRATEGIC_PATCH, patch, body, exact);
   }
 

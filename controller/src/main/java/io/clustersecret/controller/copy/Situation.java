@@ -7,6 +7,7 @@ import io.clustersecret.common.desire.Desire;
 import io.clustersecret.common.desire.Facts;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.Why;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.outcome.Outcome;
@@ -76,6 +77,13 @@ record Situation(
     }
     boolean waiting = inDoubt || hasWork();
     Explanation failure = blockedBy().orElse(waiting ? lastFailure : null);
+    if (failure != null
+        && failure.reason() == Reason.Conflict
+        && !desire.selected()
+        && !hasCopy()) {
+      // Someone keeps putting back an entry that names no copy. That hands nothing out.
+      return Outcome.UNCOUNTED;
+    }
     // A copy that the index has yet to see may still have its owner, and would go with it.
     boolean mayBeOwned = claim.orphans() && (inDoubt || (waiting && failure == null));
     return new Outcome(

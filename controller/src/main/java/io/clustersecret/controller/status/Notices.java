@@ -83,7 +83,11 @@ public final class Notices implements Reconciler<Notices.Key> {
           entry.standing = notice;
           return entry;
         });
-    queue.add(key);
+    if (key.topic() == Topic.FINALIZER) {
+      queue.addUrgent(key);
+    } else {
+      queue.add(key);
+    }
   }
 
   void withdraw(Key key) {

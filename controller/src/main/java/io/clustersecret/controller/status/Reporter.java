@@ -57,7 +57,7 @@ public final class Reporter implements Reconciler<String> {
       uid = definition.revision().uid();
       journal = new Journal(definition.name());
       announcements = new Announcements(new Events(api, metrics), definition.status());
-      tenants = new Tenants(definition.name(), notices);
+      tenants = new Tenants(definition.name(), notices, definition.status());
     }
   }
 
@@ -143,7 +143,7 @@ public final class Reporter implements Reconciler<String> {
     metrics.stands(definition.name(), standing(tally, ready, Statuses.dataChangeTime(status)));
     String copy =
         Objects.requireNonNullElse(planned.plan().claim().targetName(), definition.name());
-    state.tenants.tellOfFailures(copy, tally.failures(), stored);
+    state.tenants.tellOfFailures(copy, tally);
     boolean changed = !status.equals(stored);
     if (changed) {
       state.quietUntil = uptime.instant().plus(INTERVAL);

@@ -3,6 +3,7 @@ package io.clustersecret.controller.status;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.controller.outcome.Tally;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -16,16 +17,18 @@ final class Tenants {
   private Map<String, Explanation> told = Map.of();
   private @Nullable String toldOf;
 
-  Tenants(String clusterSecret, Notices notices) {
+  /** What the last leader left. It is dropped once every namespace has had its first attempt. */
+  private ClusterSecretStatus inherited;
+
+  /** The failures in the {@code stored} status count as told by the last leader. */
+  Tenants(String clusterSecret, Notices notices, ClusterSecretStatus stored) {
+    this.inherited = stored;
     this.clusterSecret = clusterSecret;
     this.notices = notices;
   }
 
-  /**
-   * At the first call, the failures in the {@code stored} status count as told by the last leader.
-   */
-  void tellOfFailures(String copy, Map<String, Explanation> failures, ClusterSecretStatus stored) {
-    Map<String, Explanation> local = new TreeMap<>(failures);
+  void tellOfFailures(String copy, Tally tally) {
+    Map<String, Explanation> local = new TreeMap<>(tally.failures());
     local.values().removeIf(why -> !why.local());
     told.keySet().stream()
         .filter(namespace -> !local.containsKey(namespace))
@@ -41,11 +44,12 @@ final class Tenants {
             notices.post(
                 key(Notices.Topic.FAILURE, namespace),
                 notice(new Place(namespace, copy), why.reason().name(), message),
-                toldOf == null && stored.names(namespace, why));
+                inherited.names(namespace, why));
           }
         });
     told = local.isEmpty() ? Map.of() : local;
     toldOf = copy;
+    inherited = tally.pending() == 0 ? ClusterSecretStatus.NONE : inherited;
   }
 
   void tellOfOverwritten(Place place) {

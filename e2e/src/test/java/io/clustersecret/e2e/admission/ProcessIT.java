@@ -71,6 +71,7 @@ class ProcessIT {
     assertThat(after.sum("clustersecret_certificate_expiry_timestamp_seconds"))
         .isEqualTo((double) webhook.certificate().getNotAfter().toInstant().getEpochSecond());
     assertThat(after.sum("clustersecret_watch_up", "resource", "namespaces")).isEqualTo(1);
+    assertThat(after.sum("clustersecret_webhook_ready")).isEqualTo(1);
   }
 
   @Test
@@ -84,6 +85,7 @@ class ProcessIT {
     await().until(() -> replica.log().text().contains("Stopping in"));
     assertThat(replica.statusOf("/readyz")).isEqualTo(503);
     assertThat(replica.statusOf("/healthz")).isEqualTo(200);
+    assertThat(replica.metrics().sum("clustersecret_webhook_ready")).isZero();
     assertThat(requests.admit().code()).isEqualTo(201);
     assertThat(
             new Direct(cluster, replica)

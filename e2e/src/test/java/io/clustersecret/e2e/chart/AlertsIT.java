@@ -45,6 +45,7 @@ class AlertsIT {
 
   private static final String READY = "ready{clustersecret='db',}";
   private static final String HELD = "copies_held{clustersecret='db',}";
+  private static final String EXPIRY = "certificate_expiry_timestamp_seconds{}";
   private static final String GONE = "1x60 stale";
 
   private static final List<Story> STORIES =
@@ -64,10 +65,22 @@ class AlertsIT {
           new Story("the leader changes", Map.of("leader{}", "1x117 0x3")),
           new Story(
               "the webhook is not ready", Map.of("webhook_ready{}", "1x90 0x30"), "WebhookDown"),
-          new Story("the webhook is gone", Map.of("webhook_ready{}", GONE), "WebhookDown"),
+          new Story(
+              "the webhook is gone",
+              Map.of("webhook_ready{}", GONE, EXPIRY, "9000000x60 stale"),
+              "WebhookDown"),
+          new Story("it went back to version 0.1.0", Map.of("webhook_ready{}", GONE)),
           new Story(
               "both are gone",
-              Map.of("webhook_ready{}", GONE, "leader{}", GONE, "build_info{}", GONE),
+              Map.of(
+                  "webhook_ready{}",
+                  GONE,
+                  "leader{}",
+                  GONE,
+                  "build_info{}",
+                  GONE,
+                  EXPIRY,
+                  "9000000x60 stale"),
               "NoLeader",
               "WebhookDown"),
           new Story(
@@ -76,7 +89,7 @@ class AlertsIT {
           new Story("a watch is silent", Map.of("watch_age_seconds{}", "0+60x120"), "WatchStale"),
           new Story(
               "the certificate is not renewed",
-              Map.of("certificate_expiry_timestamp_seconds{}", "90000x120"),
+              Map.of(EXPIRY, "90000x120"),
               "CertificateExpiring"));
 
   @TempDir Path dir;

@@ -101,16 +101,14 @@ class PlatformValuesIT {
       delimiter = '|',
       textBlock =
           """
-          webhook.certificate.commonName=                                 | vault-clustersecret-webhook.default.svc
-          webhook.certificate.commonName=hook.example.com                 | hook.example.com
-          fullnameOverride=a-name-so-long-that-the-dns-name-cannot-be-used | a-name-so-long-that-the-dns-name-cannot-be-used-webhook
+          --namespace=default                               | vault-clustersecret-webhook.default.svc
+          --set=webhook.certificate.commonName=hook.example | hook.example
+          --namespace=a-name-so-long-that-it-will-not-fit   | vault-clustersecret-webhook
           """)
-  void theServingCertificateHasACommonName(String setting, String expected) {
+  void theServingCertificateHasACommonName(String flag, String expected) {
     String rendered =
         Helm.V4
-            .template(
-                "webhook: {certificate: {mode: certManager, issuerRef: {name: corp}}}",
-                "--set=" + setting)
+            .template("webhook: {certificate: {mode: certManager, issuerRef: {name: corp}}}", flag)
             .orThrow()
             .out();
 

@@ -16,6 +16,18 @@ import org.junit.jupiter.api.Test;
 /** The main job: copies follow their ClusterSecret. */
 class CopiesIT extends Scenario {
   @Test
+  void aCopyWithNoDataAtAllGetsItsData() {
+    String a = cluster.createNamespace("a");
+    applyReady(match("a") + "data: {}");
+
+    setToken(1);
+    awaitToken(a, 1);
+
+    patchCopy(a, "{'data':null}");
+    awaitToken(a, 1);
+  }
+
+  @Test
   void copiesFollowCreateEditNarrowWidenAndDelete() {
     String a = cluster.createNamespace("a");
     String b = cluster.createNamespace("b");

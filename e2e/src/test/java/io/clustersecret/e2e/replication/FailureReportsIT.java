@@ -11,11 +11,13 @@ import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What status, Events, the log and the metrics say when namespaces fail. */
 class FailureReportsIT extends Scenario {
   @Test
+  @Tag("long")
   void everyCauseIsShownTheCountsAreFinalAndTenantsAreTold() {
     List<String> full = namespaces("a-full-", 20);
     List<String> taken = namespaces("b-taken-", 10);
@@ -42,11 +44,15 @@ class FailureReportsIT extends Scenario {
                     + " "
                     + cause.path("namespaces").size())
         .containsExactly("WriteFailed 20 20", "Conflict 10 10");
-    String counts = "11 of 41 namespaces synced, 30 failed";
+    String counts = "11 of 41 namespaces synced";
     await()
         .untilAsserted(
-            () -> assertThat(events("default", name())).anyMatch(event -> event.contains(counts)));
-    await().untilAsserted(() -> assertThat(cluster.controllerLog().text()).contains(counts));
+            () ->
+                assertThat(events("default", name()))
+                    .anySatisfy(event -> assertThat(event).contains(counts, "(and 29 more)")));
+    await()
+        .untilAsserted(
+            () -> assertThat(cluster.controllerLog().text()).contains(counts + ", 30 failed"));
     awaitEvent(
         full.get(0),
         name(),
@@ -112,6 +118,7 @@ class FailureReportsIT extends Scenario {
   }
 
   @Test
+  @Tag("long")
   void aPolicyThatKeepsOurFinalizerOnANamespaceIsReportedAndNotWorkedRound() {
     String a = cluster.createNamespace("a");
     applyReady(match("a") + data(1));
