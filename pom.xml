@@ -30,6 +30,7 @@
     <!-- The images' JVM flags, separated by commas; the sandbox uses them too. Java 17 skips those that it lacks.
          On Arm with 64 KiB pages, the JVM refuses a stack of less than 448k. -->
     <jvm.flags>-XX:+IgnoreUnrecognizedVMOptions,-XX:+UseSerialGC,-XX:TieredStopAtLevel=1,-XX:MaxRAMPercentage=50,-Xms12m,-XX:NewRatio=3,-XX:MinHeapFreeRatio=20,-Xss512k,-XX:+UseCompactObjectHeaders,-XX:-UsePerfData,-XX:+ExitOnOutOfMemoryError</jvm.flags>
+    <bouncycastle.version>1.87</bouncycastle.version>
     <image.base>eclipse-temurin:25-jre-alpine</image.base>
     <image.name>${project.artifactId}</image.name>
     <jib.skip>true</jib.skip>

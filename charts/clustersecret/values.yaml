@@ -91,6 +91,10 @@ webhook:
 # rights on ServiceAccounts, and such a ClusterSecret is refused.
 pullSecrets: true
 
+# Let sources and copies be ConfigMaps. false removes both processes' rights on ConfigMaps, and such a
+# ClusterSecret is refused.
+configMaps: true
+
 # true makes Replace the default conflictPolicy: a foreign Secret with a copy's name is taken over.
 # Unset means false.
 replace_existing:

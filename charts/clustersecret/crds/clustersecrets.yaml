@@ -31,12 +31,13 @@ spec:
         - {name: Synced, type: integer, jsonPath: .status.synced}
         - {name: Matched, type: integer, jsonPath: .status.matched}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Kind, type: string, jsonPath: .target.kind, priority: 1}
         - {name: Target, type: string, jsonPath: .target.name, priority: 1}
         - {name: Last sync, type: date, jsonPath: .status.lastSyncTime, priority: 1}
       schema:
         openAPIV3Schema:
           description: >-
-            A ClusterSecret puts a Secret into every selected namespace and keeps it right. Its fields are at
+            A ClusterSecret puts a Secret or a ConfigMap into every selected namespace and keeps it right. Its fields are at
             the top level; there is no spec.
           type: object
           x-kubernetes-preserve-unknown-fields: true
@@ -123,7 +124,7 @@ spec:
               x-kubernetes-preserve-unknown-fields: true
             sources:
               description: >-
-                A list of Secrets to take data from, whose changes are followed. Later sources win over
+                A list of Secrets and ConfigMaps to take data from, whose changes are followed. Later ones win over
                 earlier ones, and data wins over them all. Several .dockerconfigjson values are merged
                 registry by registry. Not together with data.valueFrom.
               x-kubernetes-preserve-unknown-fields: true
@@ -133,6 +134,18 @@ spec:
                 properties:
                   secretRef:
                     description: The source. Whoever writes this ClusterSecret must be allowed to get it.
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      name:
+                        description: The source's name.
+                        x-kubernetes-preserve-unknown-fields: true
+                      namespace:
+                        description: The source's namespace.
+                        x-kubernetes-preserve-unknown-fields: true
+                  configMapRef:
+                    description: >-
+                      A ConfigMap as the source, in place of secretRef. Whoever writes this ClusterSecret must
+                      be allowed to get it.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       name:
@@ -157,10 +170,62 @@ spec:
                       true or false (the default). If true, the copies are written even when this source or
                       one of its keys is missing.
                     x-kubernetes-preserve-unknown-fields: true
+            computed:
+              description: >-
+                A map from key to recipe. A recipe reads the keys that sources, data and stringData give, and
+                its value wins over them.
+              x-kubernetes-preserve-unknown-fields: true
+              additionalProperties:
+                description: One recipe, with exactly one of template, dockerConfig and truststore.
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  template:
+                    description: >-
+                      Text in which $(key) stands for a key's value, and $(key | url) for that value put through
+                      a function. The functions are url, base64, json and trim. $$( is a literal $(.
+                    x-kubernetes-preserve-unknown-fields: true
+                  dockerConfig:
+                    description: >-
+                      A Docker config for one registry. Under the key .dockerconfigjson, it merges with the one
+                      that is there.
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      registry:
+                        description: The registry's host, as a template.
+                        x-kubernetes-preserve-unknown-fields: true
+                      username:
+                        description: The user name, as a template.
+                        x-kubernetes-preserve-unknown-fields: true
+                      password:
+                        description: The password or token, as a template.
+                        x-kubernetes-preserve-unknown-fields: true
+                  truststore:
+                    description: A PKCS#12 truststore with no password. It never holds a private key.
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      from:
+                        description: A list of the keys whose PEM certificates it holds.
+                        x-kubernetes-preserve-unknown-fields: true
+                        items:
+                          description: A key.
+                          x-kubernetes-preserve-unknown-fields: true
             target:
-              description: The copies' name and metadata.
+              description: The copies' kind, name, keys and metadata.
               x-kubernetes-preserve-unknown-fields: true
               properties:
+                kind:
+                  description: >-
+                    Secret (the default) or ConfigMap. After a change, an old copy stays until the new one
+                    exists.
+                  x-kubernetes-preserve-unknown-fields: true
+                keys:
+                  description: >-
+                    A list of the keys that the copies hold. Absent means all. A ConfigMap needs it if a source
+                    is a Secret.
+                  x-kubernetes-preserve-unknown-fields: true
+                  items:
+                    description: A key of sources, data, stringData or computed.
+                    x-kubernetes-preserve-unknown-fields: true
                 name:
                   description: >-
                     The copies' name. Absent means the ClusterSecret's name. After a change, an old copy stays
@@ -178,7 +243,7 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 immutable:
                   description: >-
-                    true or false (the default). If true, the copies are immutable Secrets, and a change of
+                    true or false (the default). If true, the copies are immutable, and a change of
                     data deletes each and creates it again.
                   x-kubernetes-preserve-unknown-fields: true
             serviceAccounts:
@@ -191,7 +256,7 @@ spec:
                 x-kubernetes-preserve-unknown-fields: true
             conflictPolicy:
               description: >-
-                What to do where a foreign Secret has the copy's name. Skip leaves it and reports a Conflict;
+                What to do where a foreign object has the copy's name. Skip leaves it and reports a Conflict;
                 Replace takes it over. Absent means Skip, unless the chart's replace_existing is true.
               x-kubernetes-preserve-unknown-fields: true
             deletionPolicy:
@@ -232,7 +297,7 @@ spec:
                         type: string
                       reason:
                         description: >-
-                          Synced, Syncing, Suspended, Invalid, SourceNotFound, Conflict or WriteFailed.
+                          Synced, Syncing, Suspended, Invalid, SourceNotFound, DataRejected, Conflict or WriteFailed.
                         type: string
                       message:
                         description: The reason in words.
@@ -296,8 +361,8 @@ spec:
                           type: string
                 sourceVersions:
                   description: >-
-                    The resourceVersion of each source that this status describes, by "namespace/name". A
-                    script can wait on it for a rotation.
+                    The resourceVersion of each source that this status describes, by "namespace/name" for a
+                    Secret and "configmap:namespace/name" for a ConfigMap. A script can wait on it for a rotation.
                   type: object
                   additionalProperties: {type: string}
                 lastSyncTime:

@@ -43,3 +43,13 @@ metadata:
     {{- toYaml . | nindent 4 }}
   {{- end }}
 {{- end }}
+
+{{/* "true" or "false". The value is absent after an upgrade with --reuse-values. */}}
+{{- define "clustersecret.configMaps" -}}
+{{- ne (toString .Values.configMaps) "false" -}}
+{{- end }}
+
+{{/* The resources that sources and copies can be, as a list. */}}
+{{- define "clustersecret.copyResources" -}}
+[secrets{{ if eq (include "clustersecret.configMaps" .) "true" }}, configmaps{{ end }}]
+{{- end }}

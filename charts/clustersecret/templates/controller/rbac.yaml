@@ -11,7 +11,7 @@
   resources: [namespaces]
   verbs: [get, list, watch, patch]
 - apiGroups: [""]
-  resources: [secrets]
+  resources: {{ include "clustersecret.copyResources" . }}
   verbs: [get, list, watch, create, update, patch, delete]
 # A namespace that cannot get its copy is told so there.
 - apiGroups: [""]

@@ -55,7 +55,9 @@ matchConditions:
 {{- /* An expression can afford two checks, so with serviceAccounts "*" stands for get and update. */}}
 {{- $withAccounts := printf "%s && authorizer.group('').resource('serviceaccounts').check('patch').allowed()" (printf $mayAll "*") }}
 {{- $without := printf "%s && %s" (printf $mayAll "get") (printf $mayAll "update") }}
-{{- $byInstaller := printf "object.metadata.name in %s && (has(object.serviceAccounts) ? %s : %s)" (toJson $own) $withAccounts $without -}}
+{{- $usesConfigMaps := "object.?target.?kind.orValue('Secret') != 'Secret' || object.?sources.orValue([]).exists(source, has(source.configMapRef))" }}
+{{- $mayAnything := "authorizer.group('*').resource('*').check('*').allowed()" }}
+{{- $byInstaller := printf "object.metadata.name in %s && ((%s) ? %s : has(object.serviceAccounts) ? %s : %s)" (toJson $own) $usesConfigMaps $mayAnything $withAccounts $without -}}
 
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -91,7 +93,7 @@ webhooks:
     rules:
       - apiGroups: [""]
         apiVersions: [v1]
-        resources: [secrets]
+        resources: {{ include "clustersecret.copyResources" . }}
         operations: [CREATE, UPDATE]
         scope: Namespaced
   {{- end }}

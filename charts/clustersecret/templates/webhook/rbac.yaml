@@ -7,7 +7,7 @@
   verbs: [create]
 {{- if .Values.webhook.secretLookups }}
 - apiGroups: [""]
-  resources: [secrets]
+  resources: {{ include "clustersecret.copyResources" . }}
   verbs: [get, list]
 {{- end }}
 {{- if .Values.pullSecrets }}

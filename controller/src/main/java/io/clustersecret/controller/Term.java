@@ -4,6 +4,7 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.KnownNamespace;
@@ -31,6 +32,7 @@ import io.clustersecret.controller.status.StuckNamespaces;
 import io.clustersecret.controller.takeover.KopfLeftovers;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
@@ -152,15 +154,17 @@ final class Term implements Election.Work {
   }
 
   private void begin() {
-    boolean unread = caches.secrets().hasUnreadCopies();
-    if (unread) {
+    Set<Kind> unread = caches.objects().unreadKinds();
+    if (!unread.isEmpty()) {
       survey.beginReadingCopies();
     }
     dispatcher.catchUp();
     workers.start();
-    if (unread) {
+    if (!unread.isEmpty()) {
       try {
-        ExistingCopies.read(patientApi, caches.secretFeed());
+        for (Kind kind : unread) {
+          ExistingCopies.read(patientApi, kind, caches.feed(kind));
+        }
       } catch (InterruptedException termIsOver) {
         return;
       }

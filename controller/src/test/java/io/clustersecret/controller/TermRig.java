@@ -10,6 +10,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.time.Moment;
@@ -151,16 +152,21 @@ abstract class TermRig implements FreshLists {
   /** Stores somebody else's version of a Secret, and has the watch tell of it. */
   void changeSecret(ObjectNode secret) {
     Place place =
-        new Place(secret.at("/metadata/namespace").asText(), secret.at("/metadata/name").asText());
-    caches.secretFeed().put(api.store(Paths.secret(place), secret).deepCopy());
+        new Place(
+            Kind.SECRET,
+            secret.at("/metadata/namespace").asText(),
+            secret.at("/metadata/name").asText());
+    caches.feed(Kind.SECRET).put(api.store(Paths.of(place), secret).deepCopy());
   }
 
   void deleteSecret(String namespace, String name) {
-    caches.secretFeed().remove(api.objects.remove(Paths.secret(new Place(namespace, name))));
+    caches
+        .feed(Kind.SECRET)
+        .remove(api.objects.remove(Paths.of(new Place(Kind.SECRET, namespace, name))));
   }
 
   ObjectNode secret(String namespace, String name) {
-    return api.objects.get(Paths.secret(new Place(namespace, name)));
+    return api.objects.get(Paths.of(new Place(Kind.SECRET, namespace, name)));
   }
 
   /** Null if there is no such Secret. */

@@ -59,6 +59,7 @@ class ArchitectureTest {
             "..common.pattern..",
             "..common.text..",
             "..common.copy..",
+            "..common.computed..",
             "..common.desire..")
         .should()
         .dependOnClassesThat()
@@ -90,7 +91,7 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching(
-            "io\\.fabric8\\..*\\.(Secret|SecretBuilder|AdmissionRequest|AdmissionReview)")
+            "io\\.fabric8\\..*\\.(Secret|SecretBuilder|ConfigMap|AdmissionRequest|AdmissionReview)")
         .check(PRODUCT);
   }
 

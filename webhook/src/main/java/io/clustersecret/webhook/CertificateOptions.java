@@ -4,6 +4,7 @@ import io.clustersecret.certs.CertificateSource;
 import io.clustersecret.certs.MountedCertificate;
 import io.clustersecret.certs.SelfSignedCertificate;
 import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.rules.Syntax;
@@ -94,7 +95,10 @@ final class CertificateOptions {
     try {
       return new SelfSignedCertificate(
           new SecretStore(
-              api, new Place(process.namespace(), secret), process.watchTimeout(), onChange),
+              api,
+              new Place(Kind.SECRET, process.namespace(), secret),
+              process.watchTimeout(),
+              onChange),
           new CaBundles(
               api,
               configuration,

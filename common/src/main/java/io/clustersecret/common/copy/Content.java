@@ -2,22 +2,46 @@ package io.clustersecret.common.copy;
 
 import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.model.Section;
+import java.io.OutputStream;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
 
-/** What a Secret holds, small enough to keep for every copy. */
-public record Content(String type, boolean immutable, String digest) {
-  public static Content of(String type, boolean immutable, SecretData data) {
-    Digest digest = new Digest();
-    data.forEach(digest::add);
-    return of(type, immutable, digest);
+/**
+ * What a Secret or a ConfigMap holds, small enough to keep for every copy.
+ *
+ * @param type empty for a ConfigMap
+ * @param sections those that have a key
+ */
+public record Content(String type, boolean immutable, Set<Section> sections, String digest) {
+  /** Gathers the values, and holds none of them. */
+  public static final class Builder {
+    private final Digest digest = new Digest();
+    private final Set<Section> sections = EnumSet.noneOf(Section.class);
+
+    /** Closing the stream adds the value. The same bytes in another section are other content. */
+    public OutputStream open(Section section, String key) {
+      sections.add(section);
+      return digest.open(entry(section, key));
+    }
+
+    public Content build(String type, boolean immutable) {
+      return Interner.intern(new Content(type, immutable, Set.copyOf(sections), digest.result()));
+    }
   }
 
-  public static Content of(String type, boolean immutable, Digest data) {
-    return Interner.intern(new Content(type, immutable, data.result()));
+  public static Content of(String type, boolean immutable, Map<Section, SecretData> values) {
+    Builder content = new Builder();
+    content.sections.addAll(values.keySet());
+    values.forEach(
+        (section, data) ->
+            data.forEach((key, value) -> content.digest.add(entry(section, key), value)));
+    return content.build(type, immutable);
   }
 
-  /** Whether there is no key at all. */
-  public boolean isEmpty() {
-    return digest.equals(Digest.OF_NOTHING);
+  private static String entry(Section section, String key) {
+    return section.field() + "/" + key;
   }
 
   @Override

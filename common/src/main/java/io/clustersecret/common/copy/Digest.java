@@ -17,7 +17,6 @@ import java.util.Map;
  * XOR. Without the key, nobody can guess a value from a digest or make two sets that collide.
  */
 public final class Digest {
-  static final String OF_NOTHING = "0".repeat(64);
 
   private static final byte[] KEY = new byte[32];
 

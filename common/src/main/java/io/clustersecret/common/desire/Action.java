@@ -1,10 +1,10 @@
 package io.clustersecret.common.desire;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Why;
 
-/** What to do about one Secret, or its absence. */
+/** What to do about one place. */
 public sealed interface Action {
   default boolean needsRequest() {
     return this instanceof Write || this instanceof Read;
@@ -32,13 +32,13 @@ public sealed interface Action {
 
   record Create(Payload payload) implements Delivery {}
 
-  record Update(Payload payload, SecretRecord judged) implements Delivery {}
+  record Update(Payload payload, ObjectRecord judged) implements Delivery {}
 
   /** Delete and create, for what Kubernetes does not let an update change. */
-  record Recreate(Payload payload, SecretRecord judged) implements Delivery {}
+  record Recreate(Payload payload, ObjectRecord judged) implements Delivery {}
 
   /** Set or remove the ownerReference, and nothing else. */
-  record SetOwner(SecretRecord judged) implements Write {}
+  record SetOwner(ObjectRecord judged) implements Write {}
 
-  record Delete(SecretRecord judged) implements Write {}
+  record Delete(ObjectRecord judged) implements Write {}
 }

@@ -1,6 +1,7 @@
 package io.clustersecret.common.desire;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import java.util.List;
 import java.util.Set;
@@ -9,15 +10,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * On what terms a ClusterSecret writes. It is the same in every namespace.
  *
- * @param targetName null if that is unknown, as for an invalid or deleted ClusterSecret
+ * @param target null if that is unknown, as for an invalid or deleted ClusterSecret
  * @param sources it never writes or deletes these, whatever marks they carry
  * @param uid null if it writes no ownerReference because it writes nothing
  * @param orphans whether the copies should have no ownerReference
- * @param replaces whether it may overwrite a foreign Secret
+ * @param replaces whether it may overwrite a foreign object
  */
 public record Claim(
     String clusterSecret,
-    @Nullable String targetName,
+    @Nullable ObjectName target,
     Set<Place> sources,
     @Nullable String uid,
     boolean orphans,
@@ -30,7 +31,7 @@ public record Claim(
   }
 
   public Claim withoutReplace() {
-    return new Claim(clusterSecret, targetName, sources, uid, orphans, false, serviceAccounts);
+    return new Claim(clusterSecret, target, sources, uid, orphans, false, serviceAccounts);
   }
 
   /** The UID for the copies' ownerReference; null if they are to have none. */
@@ -38,8 +39,8 @@ public record Claim(
     return orphans ? null : uid;
   }
 
-  /** Whether the Secret's ownerReference follows {@code deletionPolicy}. */
-  public boolean isOwnedRight(SecretRecord copy) {
+  /** Whether the copy's ownerReference follows {@code deletionPolicy}. */
+  public boolean isOwnedRight(ObjectRecord copy) {
     String held = copy.marks().referenceUid();
     return orphans ? held == null : uid == null || uid.equals(held);
   }

@@ -1,15 +1,16 @@
 package io.clustersecret.common.desire;
 
 import io.clustersecret.common.copy.Content;
-import io.clustersecret.common.copy.SecretMarks;
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectMarks;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.Why;
 import io.clustersecret.common.text.Text;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what to do about one Secret, from what is wanted in its namespace and what is there. */
+/** Decides what to do about one place, from what is wanted in its namespace and what is there. */
 public final class Decision {
   private static final Action SYNCED = new Action.Synced();
 
@@ -24,7 +25,7 @@ public final class Decision {
     if (desire instanceof Desire.Keep keep && keep.extent() == Desire.Extent.EVERYTHING) {
       return new Action.Skip(keep.why());
     }
-    SecretRecord existing = facts.existing();
+    ObjectRecord existing = facts.existing();
     if (existing == null || !existing.isCopyOf(claim.clusterSecret())) {
       return withoutCopy(desire, facts);
     }
@@ -46,7 +47,7 @@ public final class Decision {
     if (!isTarget(facts) || !desire.selected()) {
       return skip(desire);
     }
-    SecretRecord other = facts.existing();
+    ObjectRecord other = facts.existing();
     String conflict =
         other == null || desire.isBecause(Why.PATTERN_TOO_COSTLY)
             ? null
@@ -54,7 +55,7 @@ public final class Decision {
     return conflict == null ? provide(desire, facts) : blocked(Reason.Conflict, conflict);
   }
 
-  private static Action underOldName(Desire desire, Facts facts, SecretRecord copy) {
+  private static Action underOldName(Desire desire, Facts facts, ObjectRecord copy) {
     if (!desire.expectsCopy() || !facts.superseded()) {
       return skip(desire);
     }
@@ -78,7 +79,7 @@ public final class Decision {
   }
 
   private static Action compare(Payload payload, Facts facts) {
-    SecretRecord existing = facts.existing();
+    ObjectRecord existing = facts.existing();
     if (existing == null) {
       return new Action.Create(payload);
     }
@@ -98,33 +99,34 @@ public final class Decision {
     return marked ? SYNCED : new Action.Update(payload, existing);
   }
 
-  /** Why we may not take a Secret that is not our copy; null if we may. */
-  private static @Nullable String conflict(Facts facts, SecretMarks marks) {
+  /** Why we may not take an object that is not our copy; null if we may. */
+  private static @Nullable String conflict(Facts facts, ObjectMarks marks) {
     String name = facts.claim().clusterSecret();
     if (name.equals(facts.heir()) && !marks.otherController() && !marks.deleting()) {
       return null;
     }
+    Kind kind = facts.place().kind();
     String owner = marks.owner();
-    SecretMarks.Reference reference = marks.reference();
+    ObjectMarks.Reference reference = marks.reference();
     if (owner != null && (reference != null || facts.ownerExists())) {
-      return "the Secret there is a copy of the ClusterSecret " + Text.brief(owner);
+      return "the " + kind + " there is a copy of the ClusterSecret " + Text.brief(owner);
     }
     if (facts.anyonesSource()) {
-      return "the Secret there is another ClusterSecret's source";
+      return "the " + kind + " there is another ClusterSecret's source";
     }
     if (marks.otherController() || (reference != null && !reference.name().equals(name))) {
-      return "a foreign Secret, which another controller owns, is in the way";
+      return "a foreign " + kind + ", which another controller owns, is in the way";
     }
     if (marks.deleting()) {
-      return "a foreign Secret, which is being deleted, is in the way";
+      return "a foreign " + kind + ", which is being deleted, is in the way";
     }
     return marks.isAdoptableBy(name) || facts.claim().replaces()
         ? null
-        : "a foreign Secret is in the way; delete it, or set conflictPolicy: Replace";
+        : "a foreign " + kind + " is in the way; delete it, or set conflictPolicy: Replace";
   }
 
   private static boolean isTarget(Facts facts) {
-    return facts.place().name().equals(facts.claim().targetName());
+    return facts.place().objectName().equals(facts.claim().target());
   }
 
   private static Action skip(Desire desire) {

@@ -1,28 +1,29 @@
 package io.clustersecret.common.desire;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.Place;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of one place at which a ClusterSecret has or wants a copy.
  *
- * @param existing the Secret that is there, if one is
- * @param superseded whether the ClusterSecret has its copy in that namespace under another name
- * @param anyonesSource whether some ClusterSecret reads that Secret
- * @param ownerExists whether the ClusterSecret that the Secret's marks name exists
+ * @param existing the object that is there, if one is
+ * @param superseded whether the ClusterSecret has its copy in that namespace under another name or
+ *     kind
+ * @param anyonesSource whether some ClusterSecret reads that object
+ * @param ownerExists whether the ClusterSecret that its marks name exists
  * @param heir the ClusterSecret that takes this copy over in a ring of renames, if one does
  */
 public record Facts(
     Claim claim,
     Place place,
-    @Nullable SecretRecord existing,
+    @Nullable ObjectRecord existing,
     boolean superseded,
     boolean anyonesSource,
     boolean ownerExists,
     @Nullable String heir) {
 
-  /** Whether a Secret is there that only {@code Replace} may take. */
+  /** Whether an object is there that only {@code Replace} may take. */
   public boolean isForeign() {
     String name = claim.clusterSecret();
     return existing != null

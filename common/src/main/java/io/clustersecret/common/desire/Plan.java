@@ -40,7 +40,7 @@ public final class Plan {
     Claim claim =
         new Claim(
             outline.name(),
-            outline.targetName(),
+            outline.target(),
             outline.sources(),
             uid,
             policies.orphan(),

@@ -52,6 +52,7 @@ public final class Informer implements FreshLists, AutoCloseable {
   private final Store store;
   private final Thread thread;
 
+  private volatile @Nullable String labelSelector;
   private volatile boolean closed;
   private volatile boolean up;
   private volatile boolean resting;
@@ -73,6 +74,23 @@ public final class Informer implements FreshLists, AutoCloseable {
     this.store = store;
     this.thread = new Thread(this::run, "watch-" + resource());
     thread.setDaemon(true);
+  }
+
+  /**
+   * Call before {@link #start}. It then follows only objects with these labels, until {@link
+   * #widen}.
+   */
+  public Informer narrowedTo(String labelSelector) {
+    this.labelSelector = labelSelector;
+    return this;
+  }
+
+  /** Follows every object from now on, beginning with a new list. */
+  public synchronized void widen() {
+    if (labelSelector != null) {
+      labelSelector = null;
+      requestListAfter(Moment.now());
+    }
   }
 
   public void start() {
@@ -176,7 +194,7 @@ public final class Informer implements FreshLists, AutoCloseable {
     Moment began = Moment.now();
     version = null;
     store.beginList();
-    Request request = metadataOnly ? Request.get(path).metadataList() : Request.get(path);
+    Request request = metadataOnly ? selected().metadataList() : selected();
     int firstPage = metadataOnly ? FIRST_PAGE_OF_METADATA : FIRST_PAGE;
     version = api.list(request, firstPage, Api.TREE, object -> deliver(store::put, object));
     store.endList(new ResourceVersion(Long.parseLong(version)));
@@ -184,6 +202,11 @@ public final class Informer implements FreshLists, AutoCloseable {
     lastingFailure = null;
     listed = began;
     attemptEnded();
+  }
+
+  private Request selected() {
+    String labels = labelSelector;
+    return labels == null ? Request.get(path) : Request.get(path).with("labelSelector", labels);
   }
 
   private void attemptEnded() {
@@ -198,7 +221,7 @@ public final class Informer implements FreshLists, AutoCloseable {
 
   private void follow() throws IOException {
     Request request =
-        Request.get(path)
+        selected()
             .with("watch", "true")
             .with("allowWatchBookmarks", "true")
             .with("timeoutSeconds", Long.toString(Math.max(1, watchTimeout.toSeconds())))

@@ -2,13 +2,14 @@ package io.clustersecret.common.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import java.net.URLEncoder;
 
 /** The API server's paths. Names have been validated, so none needs escaping. */
 public final class Paths {
   public static final String NAMESPACES = "/api/v1/namespaces";
-  public static final String SECRETS = "/api/v1/secrets";
+
   public static final String SERVICE_ACCOUNTS = "/api/v1/serviceaccounts";
   public static final String CLUSTER_SECRETS = "/apis/clustersecret.io/v1/clustersecrets";
 
@@ -22,12 +23,17 @@ public final class Paths {
     return CLUSTER_SECRETS + "/" + name;
   }
 
-  public static String secrets(String namespace) {
-    return namespace(namespace) + "/secrets";
+  /** In every namespace. */
+  public static String all(Kind kind) {
+    return "/api/v1/" + kind.resource();
   }
 
-  public static String secret(Place place) {
-    return secrets(place.namespace()) + "/" + place.name();
+  public static String all(Kind kind, String namespace) {
+    return namespace(namespace) + "/" + kind.resource();
+  }
+
+  public static String of(Place place) {
+    return all(place.kind(), place.namespace()) + "/" + place.name();
   }
 
   public static String with(String path, String parameter, String value) {

@@ -1,10 +1,14 @@
 package io.clustersecret.common.model;
 
+import io.clustersecret.common.computed.Computed;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A valid ClusterSecret, with its defaults filled in.
  *
+ * @param type empty for a ConfigMap
+ * @param computed by key, in order
  * @param inline {@code data} and {@code stringData} together
  */
 public record ClusterSecret(
@@ -13,18 +17,27 @@ public record ClusterSecret(
     String type,
     SecretData inline,
     List<Source> sources,
+    Map<String, Computed> computed,
     Target target,
     List<String> serviceAccounts,
     Policies policies) {
 
   public Outline outline() {
     return new Outline(
-        name, selection, target.name(), Source.places(sources), serviceAccounts, policies);
+        name, selection, target.objectName(), Source.places(sources), serviceAccounts, policies);
   }
 
   /** For telling an edit of the values from any other. */
   public ClusterSecret withoutData() {
     return new ClusterSecret(
-        name, selection, type, SecretData.EMPTY, sources, target, serviceAccounts, policies);
+        name,
+        selection,
+        type,
+        SecretData.EMPTY,
+        sources,
+        computed,
+        target,
+        serviceAccounts,
+        policies);
   }
 }

@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 /** The names that we store on Kubernetes objects. Every release must go on reading them. */
 public final class Marks {
   public static final String LABEL = "clustersecret.io";
+
+  /** The label selector for all copies. */
+  public static final String SELECTOR = LABEL + "=true";
+
   public static final String CREATED_BY = "clustersecret.io/created-by";
   public static final String CREATED_BY_VALUE = "ClusterSecrets";
   public static final String OWNER = "clustersecret.io/owner";
@@ -35,22 +39,23 @@ public final class Marks {
   }
 
   /**
-   * The ClusterSecret whose copy a Secret with this metadata is. Null for any other Secret, and for
-   * a duplicate that someone made of a copy, marks and all.
+   * The ClusterSecret whose copy an object with this metadata is. Null for any other object, and
+   * for a duplicate that someone made of a copy, marks and all.
    */
-  public static @Nullable String ownerOf(JsonNode metadata) {
-    return isInPlace(metadata) ? namedOwner(metadata) : null;
+  public static @Nullable String ownerOf(Kind kind, JsonNode metadata) {
+    return isInPlace(kind, metadata) ? namedOwner(metadata) : null;
   }
 
-  /** The ClusterSecret whose marks a Secret has that we wrote in some other place; else null. */
-  public static @Nullable String duplicateOf(JsonNode metadata) {
-    return isInPlace(metadata) ? null : namedOwner(metadata);
+  /** The ClusterSecret whose marks an object has that we wrote in some other place; else null. */
+  public static @Nullable String duplicateOf(Kind kind, JsonNode metadata) {
+    return isInPlace(kind, metadata) ? null : namedOwner(metadata);
   }
 
-  /** Whether a Secret with this metadata has the Python operator's mark, and none of ours. */
-  public static boolean isAdoptable(JsonNode metadata) {
+  /** Whether it is a Secret with the Python operator's mark, and none of ours. */
+  public static boolean isAdoptable(Kind kind, JsonNode metadata) {
     JsonNode annotations = metadata.path("annotations");
-    return annotations.path(CREATED_BY).asText().equals(CREATED_BY_VALUE)
+    return kind == Kind.SECRET
+        && annotations.path(CREATED_BY).asText().equals(CREATED_BY_VALUE)
         && !annotations.has(OWNER);
   }
 
@@ -59,8 +64,8 @@ public final class Marks {
     return NAME.matcher(text).matches();
   }
 
-  private static boolean isInPlace(JsonNode metadata) {
-    String place = metadata.path("namespace").asText() + "/" + metadata.path("name").asText();
+  private static boolean isInPlace(Kind kind, JsonNode metadata) {
+    String place = Place.of(kind, metadata).toString();
     return metadata.path("annotations").path(PLACE).asText().equals(place);
   }
 

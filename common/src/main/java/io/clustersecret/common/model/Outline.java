@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record Outline(
     String name,
     Selection selection,
-    String targetName,
+    ObjectName target,
     Set<Place> sources,
     List<String> serviceAccounts,
     Policies policies) {
@@ -20,8 +20,6 @@ public record Outline(
   public @Nullable Why objection(NamespaceView namespace) {
     Why why = selection.objection(name, namespace);
     boolean mayBeSelected = why == null || why == Why.PATTERN_TOO_COSTLY;
-    return mayBeSelected && sources.contains(new Place(namespace.name(), targetName))
-        ? Why.OWN_SOURCE
-        : why;
+    return mayBeSelected && sources.contains(target.in(namespace.name())) ? Why.OWN_SOURCE : why;
   }
 }

@@ -7,6 +7,7 @@ public enum Reason {
   Suspended,
   Invalid,
   SourceNotFound,
+  DataRejected,
   Conflict,
   WriteFailed
 }

@@ -1,10 +1,7 @@
 package io.clustersecret.common.model;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -12,7 +9,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A Secret's keys and bytes. Its {@code toString} cannot show them. */
+/** The keys and bytes of a Secret or a ConfigMap. Its {@code toString} cannot show them. */
 public final class SecretData {
   public static final SecretData EMPTY = new SecretData(Map.of());
 
@@ -21,16 +18,6 @@ public final class SecretData {
   /** Takes the arrays over: nobody may change them afterwards. */
   public SecretData(Map<String, byte[]> values) {
     this.values = Collections.unmodifiableSortedMap(new TreeMap<>(values));
-  }
-
-  /** The data of a Secret that the API server returned. */
-  public static SecretData ofSecret(JsonNode secret) {
-    Map<String, byte[]> values = new HashMap<>();
-    secret
-        .path("data")
-        .forEachEntry(
-            (key, value) -> values.put(key, Base64.getDecoder().decode(value.asText(""))));
-    return new SecretData(values);
   }
 
   public Set<String> keys() {

@@ -5,11 +5,12 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Secret that a ClusterSecret takes data from.
+ * A Secret or a ConfigMap that a ClusterSecret takes data from.
  *
  * @param field where the manifest names it, for messages
  * @param keys the keys to take; null for all
@@ -19,9 +20,9 @@ public record Source(
 
   /** What must exist for the data to be complete. */
   public enum Need {
-    SECRET_AND_KEYS,
+    OBJECT_AND_KEYS,
     /** As the Python operator treats {@code valueFrom}: a key that is missing is skipped. */
-    SECRET,
+    OBJECT,
     NOTHING
   }
 
@@ -29,6 +30,13 @@ public record Source(
     Set<Place> inOrder = new LinkedHashSet<>();
     sources.forEach(source -> inOrder.add(source.place()));
     return inOrder.isEmpty() ? Set.of() : Collections.unmodifiableSet(inOrder);
+  }
+
+  /** The keys that it gives, under their new names, if it has these. */
+  public List<String> givenKeys(Collection<String> present) {
+    return Objects.<Collection<String>>requireNonNullElse(keys, present).stream()
+        .map(key -> rename.getOrDefault(key, key))
+        .toList();
   }
 
   /** The keys that the manifest names and the source lacks. */

@@ -1,12 +1,31 @@
 package io.clustersecret.common.model;
 
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
-/** The name and metadata of the copies: what the ClusterSecret passes on, then what it sets. */
+/**
+ * The name and metadata of the copies: what the ClusterSecret passes on, then what it sets.
+ *
+ * @param keys those that the copies hold; null for all
+ */
 public record Target(
-    String name, Map<String, String> labels, Map<String, String> annotations, boolean immutable) {
+    Kind kind,
+    String name,
+    @Nullable Set<String> keys,
+    Map<String, String> labels,
+    Map<String, String> annotations,
+    boolean immutable) {
+
+  public ObjectName objectName() {
+    return new ObjectName(kind, name);
+  }
+
+  public boolean holds(String key) {
+    return keys == null || keys.contains(key);
+  }
 
   /** Every label that we set on a copy. */
   public Map<String, String> markedLabels() {

@@ -10,7 +10,7 @@ public enum Why {
   LABELS_DIFFER,
   /** The namespace has opted out by its annotation. */
   OPTED_OUT,
-  /** The Secret there is one of the ClusterSecret's own sources. */
+  /** The object there is one of the ClusterSecret's own sources. */
   OWN_SOURCE,
   /** A pattern ran out of steps on the name, so the selection is unknown. */
   PATTERN_TOO_COSTLY,
@@ -27,8 +27,8 @@ public enum Why {
   DELETED,
   /** The ClusterSecret was deleted, and the copy was meant to outlive it. */
   ORPHANED,
-  /** The Secret has an earlier {@code target.name}, and stays until its successor exists. */
+  /** The copy has an earlier name or kind, and stays until its successor exists. */
   OLD_NAME,
-  /** The Secret has an earlier {@code target.name}, and another ClusterSecret is taking it over. */
+  /** The copy has an earlier name or kind, and another ClusterSecret is taking it over. */
   HANDED_OVER
 }

@@ -71,6 +71,14 @@ public final class ProcessOptions {
   private boolean pullSecrets;
 
   @Option(
+      names = "--config-maps",
+      arity = "0..1",
+      fallbackValue = "true",
+      defaultValue = "true",
+      description = "Whether sources and copies may be ConfigMaps. Default true.")
+  private boolean configMaps;
+
+  @Option(
       names = "--watch-timeout",
       paramLabel = "DURATION",
       defaultValue = "45s",
@@ -117,7 +125,8 @@ public final class ProcessOptions {
   }
 
   public Settings settings() {
-    return new Settings(replaceExisting, Text.commaSeparated(blockedLabels), pullSecrets);
+    return new Settings(
+        replaceExisting, Text.commaSeparated(blockedLabels), pullSecrets, configMaps);
   }
 
   /** Known once {@link #start} has run. */

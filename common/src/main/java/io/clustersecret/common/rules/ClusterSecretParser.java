@@ -1,12 +1,17 @@
 package io.clustersecret.common.rules;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.computed.Computed;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Policies;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Source;
+import io.clustersecret.common.model.Target;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Turns a manifest into a {@link ClusterSecret}, or into every problem that it has. */
@@ -20,6 +25,7 @@ public final class ClusterSecretParser {
           "data",
           "stringData",
           "sources",
+          "computed",
           "target",
           "serviceAccounts",
           "conflictPolicy",
@@ -40,8 +46,23 @@ public final class ClusterSecretParser {
     root.isObjectOf(Stream.concat(FIELDS.stream(), ENVELOPE.stream()).toArray(String[]::new));
     String name = manifest.at("/metadata/name").asText("");
     Selection selection = SelectionRules.read(root);
-    String type = type(root.get("type"));
-    DataRules data = new DataRules(root, type, problems);
+    Kind kind = TargetRules.kind(root.get("target").get("kind"));
+    String type = kind == Kind.SECRET ? type(root.get("type")) : "";
+    DataRules data = new DataRules(root, kind, settings, problems);
+    Map<String, Computed> computed = ComputedRules.read(root.get("computed"));
+    data.checkAgainst(type, computed.keySet());
+    Target target =
+        TargetRules.read(root.get("target"), kind, name, PassedOn.of(manifest, settings));
+    if (kind == Kind.CONFIG_MAP) {
+      ConfigMapRules.checkManifest(root, data.sources(), settings);
+    }
+    if (target.keys() != null) {
+      SecretRules.checkTargetKeys(type, target.keys(), root.get("target").get("keys"));
+    }
+    Set<String> inputs = computed.isEmpty() && target.keys() == null ? null : data.keys();
+    if (inputs != null) {
+      problems.addAll(MissingKeys.find(inputs, computed, target.keys()));
+    }
     ClusterSecret clusterSecret =
         new ClusterSecret(
             name,
@@ -49,7 +70,8 @@ public final class ClusterSecretParser {
             type,
             data.inline(),
             data.sources(),
-            TargetRules.read(root.get("target"), name, PassedOn.of(manifest, settings)),
+            computed,
+            target,
             serviceAccounts(root.get("serviceAccounts"), settings),
             new Policies(
                 root.get("conflictPolicy").choice("Skip", "Replace", settings.replaceExisting()),
@@ -60,6 +82,7 @@ public final class ClusterSecretParser {
         problems.isEmpty() ? clusterSecret : null,
         List.copyOf(problems),
         data.sources(),
+        kind,
         clusterSecret.policies().replace(),
         clusterSecret.serviceAccounts());
   }
@@ -68,9 +91,10 @@ public final class ClusterSecretParser {
   public static Problem ownCopy(Source source) {
     return new Problem(
         source.field(),
-        "the Secret "
-            + source.place()
-            + " is this ClusterSecret's own copy; name the Secret that the data comes from");
+        source.place().inWords()
+            + " is this ClusterSecret's own copy; name the "
+            + source.place().kind()
+            + " that the data comes from");
   }
 
   private static String type(Field field) {

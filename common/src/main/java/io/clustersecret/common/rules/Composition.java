@@ -1,6 +1,7 @@
 package io.clustersecret.common.rules;
 
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The data that a ClusterSecret and its sources come to. */
 public sealed interface Composition {
@@ -22,15 +24,18 @@ public sealed interface Composition {
   /**
    * A source, or a key of one, is not there.
    *
-   * @param secretGone whether a whole Secret is missing
+   * @param sourceGone whether a whole source is missing
    */
-  record Missing(List<Problem> problems, boolean secretGone) implements Composition {}
+  record Missing(List<Problem> problems, boolean sourceGone) implements Composition {}
 
-  /** Everything is there, but no Secret of this type could hold it. */
+  /** Everything is there, but a value cannot be computed, or no copy of this type could hold it. */
   record Unfit(List<Problem> problems) implements Composition {}
 
+  /** The data must not go into these copies. */
+  record Rejected(List<Problem> problems) implements Composition {}
+
   /**
-   * Lays the sources, and then the inline data, over one another.
+   * Lays the sources, the inline data and the computed values over one another, in that order.
    *
    * @param found the data of those sources that exist
    */
@@ -38,24 +43,24 @@ public sealed interface Composition {
     Layers layers = new Layers();
     List<Problem> missing = new ArrayList<>();
     List<Problem> skipped = new ArrayList<>();
-    boolean secretGone = false;
+    boolean sourceGone = false;
     for (Source source : clusterSecret.sources()) {
       SecretData data = found.get(source.place());
-      String secret = "the Secret " + source.place();
+      String named = source.place().inWords();
       if (data != null) {
         layers.add(source, data);
         List<String> keys = source.missingKeys(data);
         if (!keys.isEmpty() && source.need() != Source.Need.NOTHING) {
-          (source.need() == Source.Need.SECRET ? skipped : missing)
-              .add(new Problem(source.field(), secret + " has no key " + Text.some(keys)));
+          (source.need() == Source.Need.OBJECT ? skipped : missing)
+              .add(new Problem(source.field(), named + " has no key " + Text.some(keys)));
         }
       } else if (source.need() != Source.Need.NOTHING) {
-        secretGone = true;
-        missing.add(new Problem(source.field(), secret + " does not exist"));
+        sourceGone = true;
+        missing.add(new Problem(source.field(), named + " does not exist"));
       }
     }
     if (!missing.isEmpty()) {
-      return new Missing(missing, secretGone);
+      return new Missing(missing, sourceGone);
     }
     layers.add("data", clusterSecret.inline());
     SecretData data = layers.data();
@@ -67,9 +72,59 @@ public sealed interface Composition {
       Problem none = new Problem("sources", "none of the optional sources has any data");
       return new Missing(List.of(none), found.isEmpty());
     }
-    List<Problem> problems = new ArrayList<>(layers.problems());
-    problems.addAll(SecretRules.checkSize(data));
-    problems.addAll(SecretRules.checkType(clusterSecret.type(), data, Set.of()));
-    return problems.isEmpty() ? new Complete(data, skipped) : new Unfit(problems);
+    Set<String> targetKeys = clusterSecret.target().keys();
+    missing.addAll(MissingKeys.find(data.keys(), Output.wanted(clusterSecret), targetKeys));
+    if (!missing.isEmpty()) {
+      return new Missing(missing, false);
+    }
+    Output output = Output.of(clusterSecret, data);
+    List<Problem> rejections = rejections(clusterSecret, data, output);
+    if (!rejections.isEmpty()) {
+      return new Rejected(rejections);
+    }
+    List<Problem> problems =
+        new ArrayList<>(
+            clusterSecret.target().holds(DockerConfig.KEY) ? layers.problems() : List.of());
+    problems.addAll(misfits(clusterSecret, output, true));
+    return problems.isEmpty() ? new Complete(output.data(), skipped) : new Unfit(problems);
+  }
+
+  /** What is wrong with the values, whatever the sources may hold. Admission refuses these. */
+  static List<Problem> foreseeable(ClusterSecret clusterSecret) {
+    SecretData inline = clusterSecret.inline();
+    Output output = Output.of(clusterSecret, inline);
+    // The parser has checked inline values against the type.
+    boolean checkType = clusterSecret.sources().isEmpty() && !clusterSecret.computed().isEmpty();
+    return Stream.concat(
+            rejections(clusterSecret, inline, output).stream(),
+            misfits(clusterSecret, output, checkType).stream())
+        .toList();
+  }
+
+  private static List<Problem> rejections(
+      ClusterSecret clusterSecret, SecretData inputs, Output output) {
+    return switch (clusterSecret.target().kind()) {
+      case SECRET -> List.of();
+      case CONFIG_MAP -> ConfigMapRules.privateKeys(clusterSecret, inputs, output.data());
+    };
+  }
+
+  private static List<Problem> misfits(
+      ClusterSecret clusterSecret, Output output, boolean checkType) {
+    if (!output.problems().isEmpty()) {
+      return output.problems();
+    }
+    Kind kind = clusterSecret.target().kind();
+    List<Problem> problems = new ArrayList<>(SecretRules.checkSize(output.data(), kind));
+    problems.addAll(
+        switch (kind) {
+          case SECRET ->
+              checkType
+                  ? SecretRules.checkType(clusterSecret.type(), output.data(), Set.of())
+                  : List.of();
+          case CONFIG_MAP ->
+              problems.isEmpty() ? ConfigMapRules.checkEscapedSize(output.data()) : List.of();
+        });
+    return problems;
   }
 }

@@ -2,6 +2,7 @@ package io.clustersecret.common.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
@@ -28,12 +29,17 @@ final class DataRules {
   private static final int MAX_INLINE_KEYS = 10_000;
 
   private final Field root;
+  private final Settings settings;
   private final List<Problem> problems;
   private final List<Source> sources = new ArrayList<>();
   private final Layers inline = new Layers();
   private final Set<String> unreadable = new HashSet<>();
 
-  DataRules(Field root, String type, List<Problem> problems) {
+  /** How many sources the manifest names, whether or not they can be read. */
+  private final int named;
+
+  DataRules(Field root, Kind kind, Settings settings, List<Problem> problems) {
+    this.settings = settings;
     this.root = root;
     this.problems = problems;
     Field data = root.get("data");
@@ -64,11 +70,9 @@ final class DataRules {
               + "; split it up");
     }
     problems.addAll(inline.problems());
-    problems.addAll(SecretRules.checkSize(inline.data()));
-    boolean sourced = refers || (listed.isPresent() && !listed.node().equals(Json.array()));
-    if (!sourced) {
-      checkAlone(data, stringData, type);
-    }
+    problems.addAll(SecretRules.checkSize(inline.data(), kind));
+    boolean unlisted = listed.isPresent() && !listed.node().isArray();
+    named = (refers ? 1 : 0) + (unlisted ? 1 : listed.node().size());
   }
 
   List<Source> sources() {
@@ -79,9 +83,33 @@ final class DataRules {
     return inline.data();
   }
 
-  private void checkAlone(Field data, Field stringData, String type) {
-    if (data.node().isObject() || stringData.node().isObject()) {
-      problems.addAll(SecretRules.checkType(type, inline.data(), unreadable));
+  /** The keys that computed values can read; null if only the sources themselves can tell. */
+  @Nullable Set<String> keys() {
+    Set<String> keys = new HashSet<>(inline.data().keys());
+    keys.addAll(unreadable);
+    for (Source source : sources) {
+      if (source.keys() == null) {
+        return null;
+      }
+      keys.addAll(source.givenKeys(List.of()));
+    }
+    return sources.size() == named ? keys : null;
+  }
+
+  /** With no source, the manifest alone must give what the type needs. */
+  void checkAgainst(String type, Set<String> computedKeys) {
+    if (named > 0) {
+      return;
+    }
+    Field data = root.get("data");
+    Field stringData = root.get("stringData");
+    if (data.node().isObject() || stringData.node().isObject() || !computedKeys.isEmpty()) {
+      Map<String, byte[]> known = new HashMap<>();
+      inline.data().forEach(known::put);
+      known.keySet().removeAll(computedKeys);
+      Set<String> unknown = new HashSet<>(unreadable);
+      unknown.addAll(computedKeys);
+      problems.addAll(SecretRules.checkType(type, new SecretData(known), unknown));
     } else if (!data.isPresent() && !stringData.isPresent() && !root.get("spec").isPresent()) {
       data.reject("there is no data; give data, stringData, data.valueFrom or sources");
     }
@@ -137,8 +165,15 @@ final class DataRules {
       valueFrom.reject("cannot be used together with sources; make it an item of sources");
     }
     Field reference = valueFrom.get("secretKeyRef");
+    if (valueFrom.node().has("configMapKeyRef")) {
+      valueFrom
+          .get("configMapKeyRef")
+          .reject(
+              "valueFrom takes only a Secret; for a ConfigMap, write an item of sources with configMapRef");
+      return;
+    }
     if (valueFrom.isObjectOf("secretKeyRef") || !valueFrom.isPresent()) {
-      readPlace(reference, "name", "namespace", "keys")
+      readPlace(Kind.SECRET, reference, "name", "namespace", "keys")
           .ifPresent(
               place ->
                   sources.add(
@@ -149,15 +184,16 @@ final class DataRules {
                               reference.get("keys"),
                               key -> key.requiredText("is empty; name a key")),
                           Map.of(),
-                          Source.Need.SECRET)));
+                          Source.Need.OBJECT)));
     }
   }
 
   private void readSource(Field item) {
-    if (!item.isObjectOf("secretRef", "keys", "rename", "optional") && item.isPresent()) {
+    if (!item.isObjectOf("secretRef", "configMapRef", "keys", "rename", "optional")
+        && item.isPresent()) {
       return;
     }
-    Optional<Place> place = readPlace(item.get("secretRef"), "name", "namespace");
+    Optional<Place> place = readReference(item);
     List<String> keys = readKeys(item.get("keys"), Syntax.DATA_KEY::read);
     if (item.get("keys").node().equals(Json.array())) {
       item.get("keys")
@@ -165,11 +201,24 @@ final class DataRules {
     }
     Map<String, String> rename = readRename(item.get("rename"), keys);
     Source.Need need =
-        item.get("optional").flag() ? Source.Need.NOTHING : Source.Need.SECRET_AND_KEYS;
+        item.get("optional").flag() ? Source.Need.NOTHING : Source.Need.OBJECT_AND_KEYS;
     place.ifPresent(p -> sources.add(new Source(item.path(), p, keys, rename, need)));
   }
 
-  private static Optional<Place> readPlace(Field reference, String... fields) {
+  private Optional<Place> readReference(Field item) {
+    Field configMap = item.get("configMapRef");
+    if (!item.node().has("configMapRef")
+        || (!configMap.isPresent() && item.get("secretRef").isPresent())) {
+      return readPlace(Kind.SECRET, item.get("secretRef"), "name", "namespace");
+    }
+    if (item.get("secretRef").isPresent()) {
+      item.reject("has both secretRef and configMapRef; make each an item of its own");
+    }
+    ConfigMapRules.requireEnabled(configMap, settings);
+    return readPlace(Kind.CONFIG_MAP, configMap, "name", "namespace");
+  }
+
+  private static Optional<Place> readPlace(Kind kind, Field reference, String... fields) {
     if (!reference.isPresent()) {
       reference.reject("is missing; give the source's name and namespace under it");
     }
@@ -178,7 +227,7 @@ final class DataRules {
     }
     Optional<String> name = Syntax.NAME.read(reference.get("name"));
     Optional<String> namespace = Syntax.NAMESPACE.read(reference.get("namespace"));
-    return namespace.flatMap(ns -> name.map(n -> new Place(ns, n)));
+    return namespace.flatMap(ns -> name.map(n -> new Place(kind, ns, n)));
   }
 
   private static @Nullable List<String> readKeys(

@@ -1,6 +1,7 @@
 package io.clustersecret.common.rules;
 
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param valid null if there are problems
  * @param sources those that it names, even if it is invalid: they are protected all the same
+ * @param kind of its copies, even if it is invalid
  * @param replaces whether its effective conflictPolicy is Replace, even if it is invalid
  * @param serviceAccounts those that it names, likewise, so that one rejection can list everything
  */
@@ -17,5 +19,6 @@ public record Parsed(
     @Nullable ClusterSecret valid,
     List<Problem> problems,
     List<Source> sources,
+    Kind kind,
     boolean replaces,
     List<String> serviceAccounts) {}

@@ -1,5 +1,6 @@
 package io.clustersecret.common.rules;
 
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.SecretData;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,14 +24,16 @@ public final class SecretRules {
 
   private SecretRules() {}
 
-  static List<Problem> checkSize(SecretData data) {
+  static List<Problem> checkSize(SecretData data, Kind kind) {
     if (data.size() <= MAX_BYTES) {
       return List.of();
     }
     String message =
         "comes to "
             + data.size()
-            + " bytes, and a Secret holds at most "
+            + " bytes, and a "
+            + kind
+            + " holds at most "
             + MAX_BYTES
             + " (1 MiB); split it up";
     return List.of(new Problem("data", message));
@@ -39,7 +42,7 @@ public final class SecretRules {
   /**
    * Checks the data against the type.
    *
-   * @param unreadable keys that are there, but whose values were refused already
+   * @param unreadable keys that are there, but whose values are unknown or were refused already
    */
   static List<Problem> checkType(String type, SecretData data, Set<String> unreadable) {
     List<Problem> problems = new ArrayList<>();
@@ -63,6 +66,16 @@ public final class SecretRules {
       problems.add(new Problem("data", "type " + type + " needs the key username or password"));
     }
     return problems;
+  }
+
+  /** Checks {@code target.keys} against the type. */
+  static void checkTargetKeys(String type, Set<String> keys, Field field) {
+    requiredKeys(type).stream()
+        .filter(key -> !keys.contains(key))
+        .forEach(key -> field.reject("lacks " + key + ", which type " + type + " needs"));
+    if (type.equals(BASIC_AUTH) && !keys.contains("username") && !keys.contains("password")) {
+      field.reject("lacks both username and password, and type " + type + " needs one");
+    }
   }
 
   private static List<String> requiredKeys(String type) {

@@ -7,6 +7,9 @@ import java.util.List;
  *
  * @param blockedLabels prefixes of the labels that are not passed on to copies
  */
-public record Settings(boolean replaceExisting, List<String> blockedLabels, boolean pullSecrets) {
-  public static final Settings DEFAULT = new Settings(false, List.of("app.kubernetes.io"), true);
+public record Settings(
+    boolean replaceExisting, List<String> blockedLabels, boolean pullSecrets, boolean configMaps) {
+
+  public static final Settings DEFAULT =
+      new Settings(false, List.of("app.kubernetes.io"), true, true);
 }

@@ -2,16 +2,22 @@ package io.clustersecret.common.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
-import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Target;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.common.text.Text;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the name and metadata of the copies. */
 final class TargetRules {
+  private static final int MAX_KEYS = 1000;
   private static final int MAX_ANNOTATION_BYTES = 250 * 1024;
 
   /** Kubernetes' own limit, which our marks count against too. They list every key that we set. */
@@ -21,8 +27,17 @@ final class TargetRules {
 
   private TargetRules() {}
 
-  static Target read(Field target, String clusterSecret, PassedOn passedOn) {
-    target.isObjectOf("name", "labels", "annotations", "immutable");
+  static Kind kind(Field field) {
+    String word = field.text().orElse(Kind.SECRET.toString());
+    Optional<Kind> kind = Kind.named(word);
+    if (kind.isEmpty()) {
+      field.reject(Text.quote(word) + " is not a kind of copy; write Secret or ConfigMap");
+    }
+    return kind.orElse(Kind.SECRET);
+  }
+
+  static Target read(Field target, Kind kind, String clusterSecret, PassedOn passedOn) {
+    target.isObjectOf("name", "labels", "annotations", "immutable", "kind", "keys");
     Field name = target.get("name");
     Map<String, String> annotations =
         overlay(
@@ -31,7 +46,9 @@ final class TargetRules {
             entry -> entry.requiredText("has no value; give one, or write \"\" for an empty one"));
     Target result =
         new Target(
+            kind,
             name.isPresent() ? Syntax.NAME.read(name).orElse(clusterSecret) : clusterSecret,
+            keys(target.get("keys")),
             overlay(passedOn.labels(), target.get("labels"), Syntax.LABEL_VALUE::read),
             annotations,
             target.get("immutable").flag());
@@ -39,9 +56,18 @@ final class TargetRules {
     return result;
   }
 
+  private static @Nullable Set<String> keys(Field field) {
+    if (field.node().equals(Json.array())) {
+      field.reject("is empty, so the copies would be too; name keys, or leave it out for all");
+    }
+    List<String> keys =
+        field.items(MAX_KEYS).stream().flatMap(key -> Syntax.DATA_KEY.read(key).stream()).toList();
+    return keys.isEmpty() ? null : Set.copyOf(keys);
+  }
+
   private static void checkSize(Field annotations, Target target, String clusterSecret) {
     Map<String, String> marked = target.markedAnnotations(clusterSecret);
-    marked.put(Marks.PLACE, new Place(LONGEST_NAMESPACE, target.name()).toString());
+    marked.put(Marks.PLACE, target.objectName().in(LONGEST_NAMESPACE).toString());
     long size = sizeOf(target.annotations());
     if (size > MAX_ANNOTATION_BYTES) {
       annotations.reject(

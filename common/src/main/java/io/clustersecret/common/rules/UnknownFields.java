@@ -11,10 +11,15 @@ final class UnknownFields {
   private static final Map<String, String> HOMES =
       Map.ofEntries(
           Map.entry(
-              "keys", "data.valueFrom.secretKeyRef, or in an item of sources, beside secretRef"),
+              "keys",
+              "data.valueFrom.secretKeyRef, or in an item of sources, beside secretRef, or under target"),
           Map.entry("valueFrom", "data"),
           Map.entry("secretKeyRef", "data.valueFrom"),
           Map.entry("secretRef", "an item of sources"),
+          Map.entry("configMapRef", "an item of sources"),
+          Map.entry("template", "a key of computed"),
+          Map.entry("dockerConfig", "a key of computed"),
+          Map.entry("truststore", "a key of computed"),
           Map.entry("rename", "an item of sources"),
           Map.entry("optional", "an item of sources"),
           Map.entry("matchLabels", "namespaceSelector"),
@@ -36,6 +41,9 @@ final class UnknownFields {
   static String explain(String parent, String name, List<String> known) {
     if (parent.isEmpty() && name.equals("spec")) {
       return "a ClusterSecret has no spec; move its fields to the top level, beside metadata";
+    }
+    if (parent.isEmpty() && name.equals("binaryData")) {
+      return "unknown field; put base64 values in data, and those that are not text reach a ConfigMap's binaryData";
     }
     Optional<String> near =
         Optional.ofNullable(SYNONYMS.get(name))

@@ -1,5 +1,9 @@
 package io.clustersecret.common.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -39,6 +43,15 @@ public final class Text {
               }
             });
     return line.toString();
+  }
+
+  public static boolean isUtf8(byte[] bytes) {
+    try {
+      UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes));
+      return true;
+    } catch (CharacterCodingException e) {
+      return false;
+    }
   }
 
   /** The items of a comma-separated list, without spaces or empty ones. */

@@ -3,10 +3,11 @@ package io.clustersecret.common.desire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.common.copy.Content;
+import io.clustersecret.common.copy.ObjectMarks;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.copy.OurMetadata;
-import io.clustersecret.common.copy.SecretMarks;
-import io.clustersecret.common.copy.SecretRecord;
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
@@ -29,17 +30,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The promises, held against every combination of what a decision can meet. */
 class DecisionTest {
-  private static final Place PLACE = new Place("team", "db");
+  private static final Place PLACE = new Place(Kind.SECRET, "team", "db");
   private static final Explanation WHY = new Explanation(Reason.SourceNotFound, "");
   private static final OurMetadata MARKS = OurMetadata.of(Map.of(Marks.LABEL, "true"), Map.of());
   private static final Payload PAYLOAD =
-      new Payload(Content.of("Opaque", false, SecretData.EMPTY), MARKS, 0);
+      new Payload(Content.of("Opaque", false, Kind.SECRET.split(SecretData.EMPTY)), MARKS, 0);
 
   /** {@code outline} is null for a ClusterSecret that is frozen or deleted. */
   private record Subject(Plan plan, Outline outline, boolean deleted) {}
 
   private record Case(
-      Subject subject, NamespaceView namespace, SecretRecord existing, boolean source) {
+      Subject subject, NamespaceView namespace, ObjectRecord existing, boolean source) {
     Action decide() {
       Plan plan = subject.plan();
       return Decision.decide(
@@ -61,7 +62,7 @@ class DecisionTest {
         .isNotEmpty()
         .allMatch(
             c -> {
-              SecretMarks marks = c.existing.marks();
+              ObjectMarks marks = c.existing.marks();
               boolean invited =
                   marks.isAdoptableBy("db") || c.subject.outline().policies().replace();
               return invited
@@ -182,21 +183,21 @@ class DecisionTest {
     return Plan.of(outline, "uid", new Supply.Available(PAYLOAD)).claim();
   }
 
-  private static SecretRecord copyOf(String owner, String uid) {
-    SecretMarks marks =
-        new SecretMarks(
-            owner, null, new SecretMarks.Reference(owner, uid), false, false, false, MARKS, null);
-    return new SecretRecord(ResourceVersion.NONE, marks, PAYLOAD.content(), Moment.NEVER);
+  private static ObjectRecord copyOf(String owner, String uid) {
+    ObjectMarks marks =
+        new ObjectMarks(
+            owner, null, new ObjectMarks.Reference(owner, uid), false, false, false, MARKS, null);
+    return new ObjectRecord(ResourceVersion.NONE, marks, PAYLOAD.content(), Moment.NEVER);
   }
 
   private static List<Case> cases() {
     List<Case> cases = new ArrayList<>();
-    List<SecretRecord> secrets = secrets();
+    List<ObjectRecord> secrets = secrets();
     for (Subject subject : subjects()) {
       for (NamespaceView.Phase phase : NamespaceView.Phase.values()) {
         NamespaceView namespace =
             new NamespaceView("team", "n", ResourceVersion.NONE, Map.of(), List.of(), phase, false);
-        for (SecretRecord existing : secrets) {
+        for (ObjectRecord existing : secrets) {
           cases.add(new Case(subject, namespace, existing, false));
           cases.add(new Case(subject, namespace, existing, true));
         }
@@ -232,25 +233,25 @@ class DecisionTest {
     return subjects;
   }
 
-  private static List<SecretRecord> secrets() {
+  private static List<ObjectRecord> secrets() {
     SecretData other = new SecretData(Map.of("k", new byte[1]));
     List<Content> contents =
         Arrays.asList(
             null,
             PAYLOAD.content(),
-            Content.of("Opaque", false, other),
-            Content.of("Opaque", true, other),
-            Content.of("other", false, SecretData.EMPTY));
-    List<SecretRecord> secrets = new ArrayList<>();
+            Content.of("Opaque", false, Kind.SECRET.split(other)),
+            Content.of("Opaque", true, Kind.SECRET.split(other)),
+            Content.of("other", false, Kind.SECRET.split(SecretData.EMPTY)));
+    List<ObjectRecord> secrets = new ArrayList<>();
     secrets.add(null);
     for (String owner : Arrays.asList(null, "db", "another")) {
       for (String uid : Arrays.asList(null, "uid", "predecessor")) {
         for (String oddity : List.of("", "controlled", "adoptable", "duplicate", "deleting")) {
-          SecretMarks marks =
-              new SecretMarks(
+          ObjectMarks marks =
+              new ObjectMarks(
                   owner,
                   oddity.equals("duplicate") && owner == null ? "db" : null,
-                  uid == null ? null : new SecretMarks.Reference("db", uid),
+                  uid == null ? null : new ObjectMarks.Reference("db", uid),
                   oddity.equals("controlled"),
                   oddity.equals("adoptable") && owner == null,
                   oddity.equals("deleting"),
@@ -259,7 +260,7 @@ class DecisionTest {
           contents.forEach(
               content ->
                   secrets.add(
-                      new SecretRecord(ResourceVersion.NONE, marks, content, Moment.NEVER)));
+                      new ObjectRecord(ResourceVersion.NONE, marks, content, Moment.NEVER)));
         }
       }
     }

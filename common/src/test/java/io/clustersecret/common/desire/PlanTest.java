@@ -9,7 +9,6 @@ import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.rules.Fixtures;
 import java.util.List;
 import java.util.Map;
@@ -25,9 +24,7 @@ class PlanTest {
           "data",
           new Supply.Available(
               new Payload(
-                  Content.of("Opaque", false, SecretData.EMPTY),
-                  OurMetadata.of(Map.of(), Map.of()),
-                  0)),
+                  Content.of("Opaque", false, Map.of()), OurMetadata.of(Map.of(), Map.of()), 0)),
           "missing",
           new Supply.Withheld(MISSING, false),
           "revoked",

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Policies;
@@ -54,7 +55,7 @@ class ClusterSecretParserTest {
 
   @Test
   void replaceExistingIsOnlyADefault() {
-    Settings replacing = new Settings(true, List.of(), true);
+    Settings replacing = new Settings(true, List.of(), true, true);
 
     assertThat(ClusterSecretParser.parse(json("data: {}"), replacing).valid().policies().replace())
         .isTrue();
@@ -117,7 +118,9 @@ class ClusterSecretParserTest {
     Parsed parsed = parse("oops: 1, sources: [{secretRef: {namespace: 'a', name: 'b'}, keys: 1}]");
 
     assertThat(parsed.valid()).isNull();
-    assertThat(parsed.sources()).extracting(Source::place).containsExactly(new Place("a", "b"));
+    assertThat(parsed.sources())
+        .extracting(Source::place)
+        .containsExactly(new Place(Kind.SECRET, "a", "b"));
   }
 
   @Test

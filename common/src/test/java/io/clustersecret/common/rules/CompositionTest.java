@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.text.Json;
@@ -23,8 +24,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CompositionTest {
-  private static final Place A = new Place("ns", "a");
-  private static final Place B = new Place("ns", "b");
+  private static final Place A = new Place(Kind.SECRET, "ns", "a");
+  private static final Place B = new Place(Kind.SECRET, "ns", "b");
   private static final String FROM_A = "secretRef: {namespace: 'ns', name: 'a'}";
   private static final String BOTH =
       "sources: [{" + FROM_A + "}, {secretRef: {namespace: 'ns', name: 'b'}}]";
@@ -80,7 +81,7 @@ class CompositionTest {
               Composition.of(
                   valid("sources: [{" + FROM_A + ", optional: " + optional + "}]"), Map.of()))
           .isInstanceOfSatisfying(
-              Composition.Missing.class, missing -> assertThat(missing.secretGone()).isTrue());
+              Composition.Missing.class, missing -> assertThat(missing.sourceGone()).isTrue());
     }
   }
 

@@ -3,7 +3,10 @@ package io.clustersecret.controller.cache;
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.kube.Cache;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.rules.Settings;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -16,8 +19,8 @@ public final class Caches {
   private static final int MANIFEST_BYTES = 6 << 20;
 
   private final Interests interests = new Interests();
-  private final SecretIndex secrets = new SecretIndex();
-  private final SecretFeed secretFeed = new SecretFeed(secrets, interests, this::tell);
+  private final ObjectIndex objects = new ObjectIndex();
+  private final Map<Kind, ObjectFeed> feeds = new EnumMap<>(Kind.class);
   private final SizedCache<String, Manifest> manifests = new SizedCache<>(MANIFEST_BYTES);
   private final Cache<Definition> clusterSecrets;
   private final Cache<KnownNamespace> namespaces =
@@ -25,8 +28,12 @@ public final class Caches {
   private final Cache<Account> accounts = new Cache<>(Account::of, this::accountChanged);
   private final Map<String, Integer> entriesByOwner = new ConcurrentHashMap<>();
   private volatile Consumer<Change> listener = change -> {};
+  private volatile Consumer<Kind> kindListener = kind -> {};
 
   public Caches(Settings settings) {
+    for (Kind kind : Kind.values()) {
+      feeds.put(kind, new ObjectFeed(kind, objects, interests, this::tell));
+    }
     clusterSecrets =
         new Cache<>(
             (object, previous) -> Definition.of(object, previous, settings, this::keep),
@@ -36,6 +43,11 @@ public final class Caches {
   /** Sets who hears of changes. Calls come from the watches and the workers, and must not block. */
   public void reportTo(Consumer<Change> next) {
     listener = next;
+  }
+
+  /** Sets who hears of the kinds that each new, valid revision reads and writes. */
+  void reportKindsTo(Consumer<Kind> next) {
+    kindListener = next;
   }
 
   public Cache<Definition> clusterSecrets() {
@@ -50,12 +62,12 @@ public final class Caches {
     return accounts;
   }
 
-  public SecretIndex secrets() {
-    return secrets;
+  public ObjectIndex objects() {
+    return objects;
   }
 
-  public SecretFeed secretFeed() {
-    return secretFeed;
+  public ObjectFeed feed(Kind kind) {
+    return requireNonNull(feeds.get(kind));
   }
 
   public Interests interests() {
@@ -79,7 +91,7 @@ public final class Caches {
 
   /** The ClusterSecrets, present or deleted, with a copy or a pull secret in the namespace. */
   public Set<String> ownersIn(String namespace) {
-    Set<String> owners = new HashSet<>(secrets.ownersIn(namespace));
+    Set<String> owners = new HashSet<>(objects.ownersIn(namespace));
     accounts.in(namespace).forEach(account -> owners.addAll(account.owners()));
     return owners;
   }
@@ -88,7 +100,12 @@ public final class Caches {
       String name, @Nullable Definition before, @Nullable Definition after) {
     Change.OfClusterSecret change = new Change.OfClusterSecret(name, before, after);
     if (change.isNewRevision()) {
-      interests.update(name, before, after).forEach(secrets::forgetUnmarked);
+      interests.update(name, before, after).forEach(objects::forgetUnmarked);
+      Outline outline = after == null ? null : after.outline();
+      if (outline != null) {
+        kindListener.accept(outline.target().kind());
+        outline.sources().forEach(source -> kindListener.accept(source.kind()));
+      }
     }
     if (after == null || after.outline() == null) {
       manifests.remove(name);

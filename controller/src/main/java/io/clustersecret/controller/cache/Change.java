@@ -1,6 +1,6 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +20,8 @@ public sealed interface Change {
       implements Change {}
 
   /** Both records are null for a source that may have gone, and that the index did not know. */
-  record OfSecret(
-      Place place, @Nullable SecretRecord before, @Nullable SecretRecord after, boolean byUs)
+  record OfObject(
+      Place place, @Nullable ObjectRecord before, @Nullable ObjectRecord after, boolean byUs)
       implements Change {}
 
   record OfAccount(String namespace, String name, @Nullable Account before, @Nullable Account after)

@@ -1,5 +1,6 @@
 package io.clustersecret.controller.cache;
 
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
 import java.util.HashSet;
@@ -11,17 +12,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which ClusterSecrets write Secrets of a name, read a Secret, or hand out pull secrets. One thread
- * updates it, and any may read. Names come in order, so that messages do not vary.
+ * Which ClusterSecrets write objects of a kind and name, read an object, or hand out pull secrets.
+ * One thread updates it, and any may read. Names come in order, so that messages do not vary.
  */
 public final class Interests {
-  private final Map<String, Set<String>> writers = new ConcurrentHashMap<>();
+  private final Map<ObjectName, Set<String>> writers = new ConcurrentHashMap<>();
   private final Map<Place, Set<String>> readers = new ConcurrentHashMap<>();
-  private final Map<String, Set<String>> readersByName = new ConcurrentHashMap<>();
+  private final Map<ObjectName, Set<String>> readersByName = new ConcurrentHashMap<>();
   private final Set<String> withPullSecrets = ConcurrentHashMap.newKeySet();
 
-  public Set<String> writersOf(String secretName) {
-    return writers.getOrDefault(secretName, Set.of());
+  public Set<String> writersOf(ObjectName name) {
+    return writers.getOrDefault(name, Set.of());
   }
 
   public Set<String> readersOf(Place place) {
@@ -43,7 +44,7 @@ public final class Interests {
     readers.forEach(
         (place, names) -> {
           for (String reader : names) {
-            if (writersOf(place.name()).stream().anyMatch(writer -> !writer.equals(reader))) {
+            if (writersOf(place.objectName()).stream().anyMatch(writer -> !writer.equals(reader))) {
               chained.add(reader);
             }
           }
@@ -51,14 +52,14 @@ public final class Interests {
     return chained;
   }
 
-  /** Whether some ClusterSecret writes or reads Secrets of this name. */
-  boolean isWatched(String secretName) {
-    return writers.containsKey(secretName) || readersByName.containsKey(secretName);
+  /** Whether some ClusterSecret writes or reads objects of this kind and name. */
+  boolean isWatched(ObjectName name) {
+    return writers.containsKey(name) || readersByName.containsKey(name);
   }
 
-  /** Returns the names of Secrets that no ClusterSecret cares about any more. */
-  Set<String> update(String name, @Nullable Definition before, @Nullable Definition after) {
-    Set<String> dropped = new HashSet<>(targets(before));
+  /** Returns the names of objects that no ClusterSecret cares about any more. */
+  Set<ObjectName> update(String name, @Nullable Definition before, @Nullable Definition after) {
+    Set<ObjectName> dropped = new HashSet<>(targets(before));
     dropped.addAll(sourceNames(before));
     move(writers, name, targets(before), targets(after));
     move(readers, name, sources(before), sources(after));
@@ -84,16 +85,16 @@ public final class Interests {
     }
   }
 
-  private static Set<String> targets(@Nullable Definition definition) {
+  private static Set<ObjectName> targets(@Nullable Definition definition) {
     Outline outline = definition == null ? null : definition.outline();
-    return outline == null ? Set.of() : Set.of(outline.targetName());
+    return outline == null ? Set.of() : Set.of(outline.target());
   }
 
   private static Set<Place> sources(@Nullable Definition definition) {
     return definition == null ? Set.of() : definition.sources();
   }
 
-  private static Set<String> sourceNames(@Nullable Definition definition) {
-    return sources(definition).stream().map(Place::name).collect(Collectors.toSet());
+  private static Set<ObjectName> sourceNames(@Nullable Definition definition) {
+    return sources(definition).stream().map(Place::objectName).collect(Collectors.toSet());
   }
 }

@@ -1,5 +1,6 @@
 package io.clustersecret.controller.cache;
 
+import io.clustersecret.common.computed.Computed;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.model.Target;
@@ -26,6 +27,11 @@ public record Manifest(Revision revision, ClusterSecret clusterSecret, long byte
     long bytes = 4L * ENTRY_BYTES + clusterSecret.inline().size();
     bytes += weigh(clusterSecret.inline().keys());
     bytes += weigh(target.labels()) + weigh(target.annotations());
+    bytes += weigh(Objects.requireNonNullElse(target.keys(), List.of()));
+    for (Computed recipe : clusterSecret.computed().values()) {
+      bytes += 3L * ENTRY_BYTES * (1 + recipe.uses().size());
+      bytes += recipe.templates().stream().mapToLong(template -> weigh(template.literals())).sum();
+    }
     for (Source source : clusterSecret.sources()) {
       bytes += ENTRY_BYTES + weigh(source.rename());
       bytes += weigh(Objects.requireNonNullElse(source.keys(), List.of()));

@@ -4,6 +4,8 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.rules.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +24,20 @@ public final class Watches {
     namespaces = new Informer(api, Paths.NAMESPACES, false, timeout, caches.namespaces());
     all.add(clusterSecrets);
     all.add(namespaces);
-    all.add(new Informer(api, Paths.SECRETS, true, timeout, caches.secretFeed()));
+    all.add(new Informer(api, Paths.all(Kind.SECRET), true, timeout, caches.feed(Kind.SECRET)));
+    if (settings.configMaps()) {
+      // Until a ClusterSecret uses ConfigMaps, only the copies that an earlier one left matter.
+      Informer configMaps =
+          new Informer(api, Paths.all(Kind.CONFIG_MAP), true, timeout, caches.feed(Kind.CONFIG_MAP))
+              .narrowedTo(Marks.SELECTOR);
+      caches.reportKindsTo(
+          kind -> {
+            if (kind == Kind.CONFIG_MAP) {
+              configMaps.widen();
+            }
+          });
+      all.add(configMaps);
+    }
     if (settings.pullSecrets()) {
       all.add(new Informer(api, Paths.SERVICE_ACCOUNTS, false, timeout, caches.accounts()));
     }
@@ -30,7 +45,7 @@ public final class Watches {
 
   /** Returns once every cache is full, however long the API server takes. */
   public void start() throws InterruptedException {
-    // The ClusterSecrets say which Secrets are worth remembering.
+    // The ClusterSecrets say which objects are worth remembering.
     clusterSecrets.start();
     clusterSecrets.awaitSynced();
     all.stream().skip(1).forEach(Informer::start);

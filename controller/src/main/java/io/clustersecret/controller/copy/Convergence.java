@@ -45,9 +45,9 @@ public final class Convergence implements Reconciler<CopyKey> {
     this.pipeline = pipeline;
     this.metrics = metrics;
     repairs = new Repairs<>(pipeline.clock());
-    rings = new RenameRings(pipeline.caches().secrets(), pipeline.plans());
+    rings = new RenameRings(pipeline.caches().objects(), pipeline.plans());
     inspector = new Inspector(pipeline.caches(), rings);
-    writer = new CopyWriter(api, pipeline.caches().secretFeed(), attempts, metrics);
+    writer = new CopyWriter(api, pipeline.caches(), attempts, metrics);
     writes = new Writes(pipeline, writer, attempts, repairs, rings);
     pullSecrets = new PullSecrets(api, metrics, pipeline.clock());
   }
@@ -141,7 +141,7 @@ public final class Convergence implements Reconciler<CopyKey> {
       return situation;
     }
 
-    /** Returns once no Secret needs a request, or the next one is for a newer plan. */
+    /** Returns once no place needs a request, or the next one is for a newer plan. */
     private @Nullable Situation convergeCopies() throws ApiFailure, NotYet {
       writes.resolveDoubt(key);
       for (int i = 0; i < MOST_STEPS; i++) {
@@ -159,7 +159,7 @@ public final class Convergence implements Reconciler<CopyKey> {
           writer.read(step.place());
         }
       }
-      throw new ApiFailure(ApiFailure.Reason.Conflict, "the Secret keeps changing");
+      throw new ApiFailure(ApiFailure.Reason.Conflict, "the copy keeps changing");
     }
 
     private boolean isPlanOutdated() {

@@ -7,33 +7,43 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.copy.Content;
+import io.clustersecret.common.copy.ObjectMarks;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.copy.OurMetadata;
-import io.clustersecret.common.copy.SecretMarks;
-import io.clustersecret.common.copy.SecretRecord;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Section;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.source.CopyBody;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** The requests that write a copy. */
 final class CopyRequests {
-  private static final byte[] END = "}}".getBytes(UTF_8);
+  private static final byte[] END = {'}'};
 
   private CopyRequests() {}
 
-  /** {@code inherited} is what {@link #othersMetadata} kept of the Secret that stood there. */
+  /** {@code inherited} is what {@link #othersMetadata} kept of the object that stood there. */
   static Request create(Claim claim, CopyBody body, Place place, JsonNode inherited) {
-    ObjectNode secret = Json.object().put("apiVersion", "v1").put("kind", "Secret");
-    ObjectNode metadata = secret.putObject("metadata").put("name", place.name());
+    ObjectNode object = Json.object().put("apiVersion", "v1").put("kind", place.kind().toString());
+    ObjectNode metadata = object.putObject("metadata").put("name", place.name());
     inherited.forEachEntry((field, value) -> metadata.set(field, value.deepCopy()));
     mark(body, place, metadata);
     addOwner(claim, metadata.withArrayProperty("ownerReferences"));
-    return withData("POST", Paths.secrets(place.namespace()), Request.JSON, secret, body, "");
+    return new Request(
+        "POST",
+        Paths.all(place.kind(), place.namespace()),
+        Request.JSON,
+        Request.JSON,
+        withData(object, place.kind(), body, Set.of()));
   }
 
   /**
@@ -43,25 +53,27 @@ final class CopyRequests {
    * @param ours the keys that we set on the judged version
    */
   static Request update(
-      Claim claim, CopyBody body, Place place, SecretRecord judged, OurMetadata.Keys ours) {
+      Claim claim, CopyBody body, Place place, ObjectRecord judged, OurMetadata.Keys ours) {
     ObjectNode patch = ownership(claim, judged);
     ObjectNode metadata = patch.withObjectProperty("metadata");
     new TreeSet<>(ours.labels()).forEach(metadata.withObjectProperty("labels")::putNull);
     new TreeSet<>(ours.annotations()).forEach(metadata.withObjectProperty("annotations")::putNull);
     mark(body, place, metadata);
     // Kubernetes drops a map that has a directive, unless the object has that map already.
-    String exact =
-        requireNonNull(judged.content()).isEmpty()
-            ? ""
-            : "\"$patch\":\"replace\"" + (body.data().length > 0 ? "," : "");
-    return withData("PATCH", Paths.secret(place), Request.STRATEGIC_PATCH, patch, body, exact);
+    Set<Section> replaced = requireNonNull(judged.content()).sections();
+    return new Request(
+        "PATCH",
+        Paths.of(place),
+        Request.JSON,
+        Request.STRATEGIC_PATCH,
+        withData(patch, place.kind(), body, replaced));
   }
 
-  static Request setOwner(Claim claim, Place place, SecretRecord judged) {
-    return Request.patch(Paths.secret(place), Request.STRATEGIC_PATCH, ownership(claim, judged));
+  static Request setOwner(Claim claim, Place place, ObjectRecord judged) {
+    return Request.patch(Paths.of(place), Request.STRATEGIC_PATCH, ownership(claim, judged));
   }
 
-  /** The labels, annotations and owners that others added to a Secret with this metadata. */
+  /** The labels, annotations and owners that others added to an object with this metadata. */
   static JsonNode othersMetadata(JsonNode metadata) {
     OurMetadata.Keys ours = OurMetadata.Keys.of(metadata);
     ObjectNode others = Json.object();
@@ -75,12 +87,12 @@ final class CopyRequests {
     metadata
         .path("ownerReferences")
         .valueStream()
-        .filter(owner -> !SecretMarks.Reference.isOne(owner))
+        .filter(owner -> !ObjectMarks.Reference.isOne(owner))
         .forEach(others.putArray("ownerReferences")::add);
     return others.removeIf(JsonNode::isEmpty);
   }
 
-  private static ObjectNode ownership(Claim claim, SecretRecord judged) {
+  private static ObjectNode ownership(Claim claim, ObjectRecord judged) {
     ObjectNode patch = judged.version().newPatch();
     if (!claim.isOwnedRight(judged)) {
       ArrayNode owners = patch.withObjectProperty("metadata").putArray("ownerReferences");
@@ -113,23 +125,28 @@ final class CopyRequests {
     annotations.put(Marks.PLACE, place.toString());
   }
 
-  /** Splices the shared, encoded data in as the object's last member. */
-  private static Request withData(
-      String method,
-      String path,
-      String contentType,
-      ObjectNode object,
-      CopyBody body,
-      String directive) {
+  /** Splices the shared, encoded values in as the object's last members. */
+  private static List<byte[]> withData(
+      ObjectNode object, Kind kind, CopyBody body, Set<Section> replaced) {
     Content content = body.payload().content();
-    object.put("type", content.type());
+    if (!content.type().isEmpty()) {
+      object.put("type", content.type());
+    }
     if (content.immutable()) {
       object.put("immutable", true);
     }
     byte[] head = Json.bytes(object);
-    head[head.length - 1] = ',';
-    List<byte[]> parts =
-        List.of(head, ("\"data\":{" + directive).getBytes(UTF_8), body.data(), END);
-    return new Request(method, path, Request.JSON, contentType, parts);
+    List<byte[]> parts = new ArrayList<>(List.of(Arrays.copyOf(head, head.length - 1)));
+    for (Section section : kind.sections()) {
+      byte[] members = body.members(section);
+      String directive =
+          replaced.contains(section)
+              ? "\"$patch\":\"replace\"" + (members.length > 0 ? "," : "")
+              : "";
+      parts.addAll(
+          List.of((",\"" + section.field() + "\":{" + directive).getBytes(UTF_8), members, END));
+    }
+    parts.add(END);
+    return parts;
   }
 }

@@ -3,8 +3,8 @@ package io.clustersecret.controller.copy;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.copy.OurMetadata;
-import io.clustersecret.common.copy.SecretRecord;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.kube.Api;
@@ -13,8 +13,8 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.text.Json;
-import io.clustersecret.controller.cache.SecretFeed;
-import io.clustersecret.controller.cache.SecretReply;
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.ObjectReply;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.queue.NotYet;
@@ -22,48 +22,51 @@ import io.clustersecret.controller.source.CopyBody;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Sends the requests of one action, and tells the index how the Secret then stands. */
+/** Sends the requests of one action, and tells the index how the object then stands. */
 final class CopyWriter {
   /** Only ever sent in a dry run. */
   private static final String SPARE_NAME = "clustersecret-dry-run";
 
   private final Api api;
-  private final SecretFeed feed;
+  private final Caches caches;
   private final Attempts attempts;
   private final Metrics metrics;
 
-  CopyWriter(Api api, SecretFeed feed, Attempts attempts, Metrics metrics) {
+  CopyWriter(Api api, Caches caches, Attempts attempts, Metrics metrics) {
     this.api = api;
-    this.feed = feed;
+    this.caches = caches;
     this.attempts = attempts;
     this.metrics = metrics;
   }
 
   void read(Place place) throws ApiFailure, NotYet {
-    feed.read(place, () -> api.find(Request.get(Paths.secret(place)), SecretReply::read));
+    caches
+        .feed(place.kind())
+        .read(
+            place, () -> api.find(Request.get(Paths.of(place)), ObjectReply.reader(place.kind())));
   }
 
   /**
-   * Returns the Secret as it then stands; empty if it is gone. The index hears of a delete and its
+   * Returns the object as it then stands; empty if it is gone. The index hears of a delete and its
    * create together, so nobody who waits for the place ever sees it free.
    *
    * @param body null unless the action is a delivery
    */
-  Optional<SecretReply> write(
+  Optional<ObjectReply> write(
       Claim claim, Place place, Action.Write action, @Nullable CopyBody body)
       throws ApiFailure, NotYet {
-    return feed.write(place, () -> send(claim, place, action, body));
+    return caches.feed(place.kind()).write(place, () -> send(claim, place, action, body));
   }
 
   /**
    * Whether a mutating webhook would change the new copy. The dry run needs a name that is free, or
-   * the answer would not show the Secret.
+   * the answer would not show the object.
    */
   boolean wouldBeAltered(Claim claim, Place place, CopyBody body) throws ApiFailure {
-    Place spare = new Place(place.namespace(), SPARE_NAME);
+    Place spare = new Place(place.kind(), place.namespace(), SPARE_NAME);
     Request create = CopyRequests.create(claim, body, spare, Json.object());
     try {
-      SecretReply reply = api.send(create.with("dryRun", "All"), SecretReply::read);
+      ObjectReply reply = api.send(create.with("dryRun", "All"), ObjectReply.reader(place.kind()));
       return !body.payload().content().equals(reply.content());
     } catch (ApiFailure e) {
       if (e.isInconclusive() || e.reason() == ApiFailure.Reason.Throttled) {
@@ -74,51 +77,56 @@ final class CopyWriter {
     }
   }
 
-  private Optional<SecretReply> send(
+  private Optional<ObjectReply> send(
       Claim claim, Place place, Action.Write action, @Nullable CopyBody body) throws ApiFailure {
     if (action instanceof Action.Delete delete) {
       return delete(place, delete.judged());
     }
     if (action instanceof Action.SetOwner setOwner) {
-      return send("update", CopyRequests.setOwner(claim, place, setOwner.judged()));
+      return send("update", place, CopyRequests.setOwner(claim, place, setOwner.judged()));
     }
     CopyBody wanted = requireNonNull(body);
     if (action instanceof Action.Update update) {
       OurMetadata.Keys known = update.judged().marks().ours().keys();
       OurMetadata.Keys ours = known == null ? OurMetadata.Keys.of(metadata(place)) : known;
-      return send("update", CopyRequests.update(claim, wanted, place, update.judged(), ours));
+      return send(
+          "update", place, CopyRequests.update(claim, wanted, place, update.judged(), ours));
     }
     if (action instanceof Action.Recreate recreate) {
       return recreate(claim, place, wanted, recreate.judged());
     }
     JsonNode inherited = attempts.inheritance(keyOf(claim, place), place);
-    return send("create", CopyRequests.create(claim, wanted, place, inherited));
+    return send("create", place, CopyRequests.create(claim, wanted, place, inherited));
   }
 
-  private Optional<SecretReply> send(String action, Request request) throws ApiFailure {
-    return Optional.of(metrics.count(action, () -> api.send(request, SecretReply::read)));
+  private Optional<ObjectReply> send(String action, Place place, Request request)
+      throws ApiFailure {
+    return Optional.of(
+        metrics.count(action, () -> api.send(request, ObjectReply.reader(place.kind()))));
   }
 
-  private Optional<SecretReply> delete(Place place, SecretRecord judged) throws ApiFailure {
-    Request request = Request.delete(Paths.secret(place), judged.version());
+  private Optional<ObjectReply> delete(Place place, ObjectRecord judged) throws ApiFailure {
+    Request request = Request.delete(Paths.of(place), judged.version());
     return metrics
-        .count("delete", () -> api.find(request, SecretReply::read))
-        // The reply is the Secret only when a finalizer holds it.
+        .count("delete", () -> api.find(request, ObjectReply.reader(place.kind())))
+        // The reply is the object only when a finalizer holds it.
         .filter(reply -> !reply.metadata().path("finalizers").isEmpty());
   }
 
-  private Optional<SecretReply> recreate(
-      Claim claim, Place place, CopyBody body, SecretRecord judged) throws ApiFailure {
+  private Optional<ObjectReply> recreate(
+      Claim claim, Place place, CopyBody body, ObjectRecord judged) throws ApiFailure {
     JsonNode inherited = CopyRequests.othersMetadata(metadata(place));
     Request create = CopyRequests.create(claim, body, place, inherited);
     try {
-      api.send(create.with("dryRun", "All"), SecretReply::read);
+      api.send(create.with("dryRun", "All"), ObjectReply.reader(place.kind()));
       throw new ApiFailure(ApiFailure.Reason.NotFound, "the copy is gone already");
     } catch (ApiFailure e) {
       if (e.reason() == ApiFailure.Reason.Quota) {
         // Kubernetes frees quota some time after a delete, and anyone may then take it.
         throw e.adding(
-            "this change needs a delete and a create, and the create might not fit, so the old copy stays; raise the quota by one Secret, or delete the copy");
+            "this change needs a delete and a create, and the create might not fit, so the old copy stays; raise the quota by one "
+                + place.kind()
+                + ", or delete the copy");
       }
       // Storage is asked last, so this answer means that nothing else objects to the new copy.
       if (e.reason() != ApiFailure.Reason.AlreadyExists) {
@@ -126,12 +134,12 @@ final class CopyWriter {
       }
     }
     attempts.keepInheritance(keyOf(claim, place), place, inherited);
-    Optional<SecretReply> held = delete(place, judged);
-    return held.isPresent() ? held : send("create", create);
+    Optional<ObjectReply> held = delete(place, judged);
+    return held.isPresent() ? held : send("create", place, create);
   }
 
   private JsonNode metadata(Place place) throws ApiFailure {
-    return api.send(Request.get(Paths.secret(place)).metadataOnly()).path("metadata");
+    return api.send(Request.get(Paths.of(place)).metadataOnly()).path("metadata");
   }
 
   private static CopyKey keyOf(Claim claim, Place place) {

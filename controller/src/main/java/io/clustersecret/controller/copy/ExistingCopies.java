@@ -4,9 +4,10 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
-import io.clustersecret.controller.cache.SecretFeed;
-import io.clustersecret.controller.cache.SecretReply;
+import io.clustersecret.controller.cache.ObjectFeed;
+import io.clustersecret.controller.cache.ObjectReply;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,12 +21,12 @@ public final class ExistingCopies {
   private ExistingCopies() {}
 
   /** The workers read those that it misses, one by one. */
-  public static void read(Api api, SecretFeed feed) throws InterruptedException {
+  public static void read(Api api, Kind kind, ObjectFeed feed) throws InterruptedException {
     try {
       api.list(
-          Request.get(Paths.SECRETS).with("labelSelector", Marks.LABEL + "=true"),
+          Request.get(Paths.all(kind)).with("labelSelector", Marks.SELECTOR),
           FIRST_PAGE,
-          SecretReply::read,
+          ObjectReply.reader(kind),
           feed::learn);
     } catch (ApiFailure e) {
       if (Thread.interrupted()) {

@@ -1,12 +1,14 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.desire.Decision;
 import io.clustersecret.common.desire.Desire;
 import io.clustersecret.common.desire.Facts;
 import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Account;
 import io.clustersecret.controller.cache.Caches;
@@ -36,14 +38,14 @@ final class Inspector {
     Desire desire = plan.desireIn(namespace.view());
     List<Situation.Step> steps = new ArrayList<>(1);
     boolean superseded = false;
-    if (claim.targetName() != null) {
-      Facts target = facts(claim, namespace.view(), claim.targetName(), false);
+    if (claim.target() != null) {
+      Facts target = facts(claim, namespace.view(), claim.target(), false);
       steps.add(new Situation.Step(target, Decision.decide(desire, target)));
-      SecretRecord there = target.existing();
+      ObjectRecord there = target.existing();
       superseded = there != null && there.isLiveCopyOf(claim.clusterSecret());
     }
-    for (String name : caches.secrets().copyNames(claim.clusterSecret())) {
-      if (!name.equals(claim.targetName())) {
+    for (ObjectName name : caches.objects().copyNames(claim.clusterSecret())) {
+      if (!name.equals(claim.target())) {
         Facts old = facts(claim, namespace.view(), name, superseded);
         steps.add(new Situation.Step(old, Decision.decide(desire, old)));
       }
@@ -52,7 +54,11 @@ final class Inspector {
       return new Situation(claim, namespace, desire, steps, List.of(), false);
     }
     List<Account> accounts = List.copyOf(caches.accounts().in(namespaceName));
-    List<Facts> secrets = steps.stream().map(Situation.Step::facts).toList();
+    List<Facts> secrets =
+        steps.stream()
+            .map(Situation.Step::facts)
+            .filter(facts -> facts.place().kind() == Kind.SECRET)
+            .toList();
     return new Situation(
         claim,
         namespace,
@@ -64,9 +70,9 @@ final class Inspector {
         accounts.stream().anyMatch(account -> account.owners().contains(claim.clusterSecret())));
   }
 
-  private Facts facts(Claim claim, NamespaceView namespace, String name, boolean superseded) {
-    Place place = new Place(namespace.name(), name);
-    SecretRecord existing = caches.secrets().get(place);
+  private Facts facts(Claim claim, NamespaceView namespace, ObjectName name, boolean superseded) {
+    Place place = name.in(namespace.name());
+    ObjectRecord existing = caches.objects().get(place);
     String owner = existing == null ? null : existing.marks().owner();
     return new Facts(
         claim,

@@ -1,12 +1,12 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.desire.Desire;
 import io.clustersecret.common.model.NamespaceView;
-import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.controller.cache.KnownNamespace;
-import io.clustersecret.controller.cache.SecretIndex;
+import io.clustersecret.controller.cache.ObjectIndex;
 import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.plan.Plans;
 import java.util.ArrayList;
@@ -28,20 +28,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class RenameRings {
   /** {@code heir} takes over the copy that {@code holder} has under this old name. */
-  record Handover(String name, Planned holder, String heir) {}
+  record Handover(ObjectName name, Planned holder, String heir) {}
 
-  private final SecretIndex secrets;
+  private final ObjectIndex objects;
   private final Plans plans;
   private final Map<String, List<Handover>> promised = new ConcurrentHashMap<>();
 
-  RenameRings(SecretIndex secrets, Plans plans) {
-    this.secrets = secrets;
+  RenameRings(ObjectIndex objects, Plans plans) {
+    this.objects = objects;
     this.plans = plans;
   }
 
   /** Who may take over the holder's copy of this name, as far as it concerns the one who asks. */
-  @Nullable String heirOf(NamespaceView namespace, String name, String holder, Claim asker) {
-    if (holder.equals(asker.clusterSecret()) && name.equals(asker.targetName())) {
+  @Nullable String heirOf(NamespaceView namespace, ObjectName name, String holder, Claim asker) {
+    if (holder.equals(asker.clusterSecret()) && name.equals(asker.target())) {
       return null;
     }
     return handovers(namespace, asker).stream()
@@ -86,7 +86,7 @@ final class RenameRings {
     List<Handover> ring = new ArrayList<>();
     Set<String> visited = new HashSet<>();
     for (String heir = start; visited.add(heir); ) {
-      String name = wantedName(namespace, heir);
+      ObjectName name = wantedName(namespace, heir);
       String owner = name == null ? null : ownerOf(namespace, name);
       Planned holder = owner == null || owner.equals(heir) ? null : plans.current(owner);
       if (name == null || holder == null) {
@@ -112,18 +112,18 @@ final class RenameRings {
   }
 
   /** Null unless the ClusterSecret is ready to write a copy there. */
-  private @Nullable String wantedName(NamespaceView namespace, String clusterSecret) {
+  private @Nullable ObjectName wantedName(NamespaceView namespace, String clusterSecret) {
     Planned planned = plans.current(clusterSecret);
     return planned != null && planned.plan().desireIn(namespace) instanceof Desire.Present
-        ? planned.plan().claim().targetName()
+        ? planned.plan().claim().target()
         : null;
   }
 
-  /** Null unless the Secret is a copy that could be taken over. */
-  private @Nullable String ownerOf(NamespaceView namespace, String name) {
-    SecretRecord secret = secrets.get(new Place(namespace.name(), name));
-    return secret == null || secret.marks().deleting() || secret.marks().otherController()
+  /** Null unless the object is a copy that could be taken over. */
+  private @Nullable String ownerOf(NamespaceView namespace, ObjectName name) {
+    ObjectRecord copy = objects.get(name.in(namespace.name()));
+    return copy == null || copy.marks().deleting() || copy.marks().otherController()
         ? null
-        : secret.marks().owner();
+        : copy.marks().owner();
   }
 }

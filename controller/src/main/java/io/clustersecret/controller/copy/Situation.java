@@ -1,6 +1,6 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.desire.Desire;
@@ -32,7 +32,7 @@ record Situation(
     List<PullSecrets.Edit> edits,
     boolean hasEntries) {
 
-  /** A Secret, or its absence, and what to do about it. */
+  /** An object, or its absence, and what to do about it. */
   record Step(Facts facts, Action action) {
     Place place() {
       return facts.place();
@@ -65,13 +65,13 @@ record Situation(
   /**
    * Null if the ClusterSecret is not involved in the namespace.
    *
-   * @param inDoubt whether a write of ours may have changed the Secret without the index knowing
+   * @param inDoubt whether a write of ours may have changed the object without the index knowing
    * @param lastFailure why the last attempt failed, if it did
    */
   @Nullable Outcome outcome(boolean inDoubt, @Nullable Explanation lastFailure) {
     boolean holds = hasEntries || inDoubt || hasCopy();
     boolean stray =
-        !desire.selected() && liveSecrets().anyMatch(secret -> secret.marks().adoptable());
+        !desire.selected() && liveObjects().anyMatch(object -> object.marks().adoptable());
     if (namespace.view().isTerminating() || !(holds || stray || desire.selected())) {
       return holds ? Outcome.UNCOUNTED : null;
     }
@@ -98,20 +98,20 @@ record Situation(
   private boolean hasCopy() {
     return steps.stream()
         .map(step -> step.facts().existing())
-        .anyMatch(secret -> secret != null && secret.isCopyOf(claim.clusterSecret()));
+        .anyMatch(object -> object != null && object.isCopyOf(claim.clusterSecret()));
   }
 
   private boolean isOwnedRight() {
-    return liveSecrets()
-        .allMatch(secret -> !secret.isCopyOf(claim.clusterSecret()) || claim.isOwnedRight(secret));
+    return liveObjects()
+        .allMatch(object -> !object.isCopyOf(claim.clusterSecret()) || claim.isOwnedRight(secret));
   }
 
   /** Those that are not being deleted, and are not the ClusterSecret's own sources. */
-  private Stream<SecretRecord> liveSecrets() {
+  private Stream<ObjectRecord> liveObjects() {
     return steps.stream()
         .filter(step -> !claim.sources().contains(step.place()))
         .flatMap(step -> Stream.ofNullable(step.facts().existing()))
-        .filter(secret -> !secret.marks().deleting());
+        .filter(object -> !object.marks().deleting());
   }
 
   private Optional<Explanation> blockedBy() {

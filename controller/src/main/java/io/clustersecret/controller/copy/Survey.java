@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcome;
@@ -90,7 +91,7 @@ public final class Survey implements Planner.Listener {
   private SortedSet<String> namespaces(Planned planned, @Nullable Planned last) {
     Plan plan = planned.plan();
     SortedSet<String> namespaces = new TreeSet<>();
-    String target = plan.claim().targetName();
+    ObjectName target = plan.claim().target();
     boolean sameSelection =
         last != null
             && last.plan().supply() != null
@@ -101,7 +102,7 @@ public final class Survey implements Planner.Listener {
           namespaces.add(namespace.name());
         }
       }
-      namespaces.addAll(pipeline.caches().secrets().adoptableNamed(target));
+      namespaces.addAll(pipeline.caches().objects().adoptableNamed(target));
     }
     namespaces.addAll(pipeline.outcomes().namespacesOf(planned.name()));
     return namespaces;

@@ -1,6 +1,6 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Decision;
 import io.clustersecret.common.desire.Desire;
@@ -11,8 +11,8 @@ import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.cache.Definition;
-import io.clustersecret.controller.cache.SecretIndex;
-import io.clustersecret.controller.cache.SecretReply;
+import io.clustersecret.controller.cache.ObjectIndex;
+import io.clustersecret.controller.cache.ObjectReply;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Rollout;
 import io.clustersecret.controller.plan.Planned;
@@ -57,7 +57,7 @@ final class Writes {
   }
 
   /**
-   * Returns true if it was carried out, and false if the Secret turned out not to be as judged. The
+   * Returns true if it was carried out, and false if the object turned out not to be as judged. The
    * index then has it as it is.
    */
   boolean carryOut(Job<CopyKey> job, Planned planned, Situation situation, Situation.Step step)
@@ -75,7 +75,7 @@ final class Writes {
       if (body != null && write instanceof Action.Recreate recreate) {
         refuseIfFutile(key, step, recreate, body);
       }
-      Optional<SecretReply> stored;
+      Optional<ObjectReply> stored;
       try {
         stored = attempt(job, step, write, body);
       } catch (ApiFailure e) {
@@ -91,7 +91,7 @@ final class Writes {
     }
   }
 
-  /** Reads the Secret if the last write may have been carried out without a reply. */
+  /** Reads the object if the last write may have been carried out without a reply. */
   void resolveDoubt(CopyKey key) throws ApiFailure, NotYet {
     Place place = attempts.doubt(key);
     if (place != null) {
@@ -111,12 +111,12 @@ final class Writes {
 
   private void confirm(Planned planned, Situation situation, Facts facts)
       throws ApiFailure, NotYet {
-    SecretRecord existing = facts.existing();
-    Moment secretSeenAt =
+    ObjectRecord existing = facts.existing();
+    Moment objectSeenAt =
         existing == null
-            ? pipeline.caches().secrets().removalSeenAt(facts.place())
+            ? pipeline.caches().objects().removalSeenAt(facts.place())
             : existing.seenAt();
-    Moment cause = secretSeenAt.orLater(situation.namespace().seenAt());
+    Moment cause = objectSeenAt.orLater(situation.namespace().seenAt());
     pipeline.confirmations().require(planned, cause);
     if (planned.name().equals(facts.heir())) {
       NamespaceView namespace = situation.namespace().view();
@@ -148,14 +148,14 @@ final class Writes {
     }
   }
 
-  private Optional<SecretReply> attempt(
+  private Optional<ObjectReply> attempt(
       Job<CopyKey> job, Situation.Step step, Action.Write write, @Nullable CopyBody body)
       throws ApiFailure, NotYet {
     CopyKey key = job.key();
     Instant queuedAt = pipeline.clock().instant().minus(job.waited());
     attempts.beginDoubt(key, step.place());
     try {
-      Optional<SecretReply> stored = writer.write(step.facts().claim(), step.place(), write, body);
+      Optional<ObjectReply> stored = writer.write(step.facts().claim(), step.place(), write, body);
       // Counted while still in doubt, so that status never ends a rollout without its last write.
       Rollout done = Rollout.of(write, queuedAt, pipeline.clock().instant());
       pipeline.outcomes().wrote(key.clusterSecret(), done);
@@ -178,12 +178,12 @@ final class Writes {
     }
   }
 
-  /** Reads the Secret if the failure may mean that it is not as we thought; otherwise fails. */
+  /** Reads the object if the failure may mean that it is not as we thought; otherwise fails. */
   private void lookAgain(
       CopyKey key, Planned planned, Place place, Action.Write write, ApiFailure failure)
       throws ApiFailure, NotYet {
     boolean create = write instanceof Action.Create;
-    SecretIndex secrets = pipeline.caches().secrets();
+    ObjectIndex objects = pipeline.caches().objects();
     switch (failure.reason()) {
       case AlreadyExists, Conflict -> writer.read(place);
       case NotFound -> {
@@ -193,12 +193,12 @@ final class Writes {
         writer.read(place);
       }
       case Quota, Denied -> {
-        // Admission answers before storage, so its refusal can hide a Secret that is there.
-        if (!create || secrets.get(place) != null || attempts.wasFoundFree(key, planned)) {
+        // Admission answers before storage, so its refusal can hide an object that is there.
+        if (!create || objects.get(place) != null || attempts.wasFoundFree(key, planned)) {
           throw failure;
         }
         writer.read(place);
-        if (secrets.get(place) == null) {
+        if (objects.get(place) == null) {
           attempts.foundFree(key, planned);
           throw failure;
         }
@@ -208,8 +208,8 @@ final class Writes {
   }
 
   /** A mutating webhook can change what we send, and sending it again at once would never end. */
-  private boolean isStoredAsSent(Situation.Step step, Payload payload, SecretReply reply) {
-    SecretRecord stored = pipeline.caches().secrets().get(step.place());
+  private boolean isStoredAsSent(Situation.Step step, Payload payload, ObjectReply reply) {
+    ObjectRecord stored = pipeline.caches().objects().get(step.place());
     if (stored == null || !stored.version().equals(reply.version()) || stored.marks().deleting()) {
       return true;
     }

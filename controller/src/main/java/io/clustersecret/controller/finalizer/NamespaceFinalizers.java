@@ -2,7 +2,7 @@ package io.clustersecret.controller.finalizer;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -78,7 +78,7 @@ public final class NamespaceFinalizers implements Reconciler<String> {
     String name = job.key();
     KnownNamespace known = caches.namespaces().get(name);
     NamespaceView namespace = known == null ? null : known.view();
-    boolean needed = eligible.test(name) && caches.secrets().anyIn(name, this::isOursToRevoke);
+    boolean needed = eligible.test(name) && caches.objects().anyIn(name, this::isOursToRevoke);
     // Kubernetes takes no new finalizer once the deletion has begun.
     boolean wrong =
         namespace != null
@@ -128,8 +128,8 @@ public final class NamespaceFinalizers implements Reconciler<String> {
     return NotYet.before(REVOCATION);
   }
 
-  /** A Secret that we would never delete is no reason for its namespace to wait. */
-  private boolean isOursToRevoke(Place place, SecretRecord secret) {
+  /** An object that we would never delete is no reason for its namespace to wait. */
+  private boolean isOursToRevoke(Place place, ObjectRecord secret) {
     String owner = secret.marks().owner();
     if (owner == null) {
       return false;

@@ -46,8 +46,7 @@ final class Cycles {
             return Optional.of(
                 new Problem(
                     source.field(),
-                    "the Secret "
-                        + source.place()
+                    source.place().inWords()
                         + " comes from this ClusterSecret's own copy, by way of the ClusterSecret "
                         + next.name()
                         + "; break the cycle"));
@@ -59,11 +58,11 @@ final class Cycles {
     return Optional.empty();
   }
 
-  /** Who, other than its reader, wrote the Secret, or would if it does not exist. */
+  /** Who, other than its reader, wrote the object, or would if it does not exist. */
   private List<String> writersOf(Place place, String reader) throws ApiFailure {
     KnownNamespace namespace = caches.namespaces().get(place.namespace());
     List<String> candidates = new ArrayList<>();
-    for (String name : caches.interests().writersOf(place.name())) {
+    for (String name : caches.interests().writersOf(place.objectName())) {
       Definition definition = caches.clusterSecrets().get(name);
       Outline writer = definition == null ? null : definition.outline();
       if (writer != null
@@ -76,10 +75,11 @@ final class Cycles {
     if (candidates.isEmpty()) {
       return candidates;
     }
-    api.find(Request.get(Paths.secret(place)).metadataOnly())
+    api.find(Request.get(Paths.of(place)).metadataOnly())
         .ifPresent(
-            secret ->
-                candidates.removeIf(name -> !name.equals(Marks.ownerOf(secret.path("metadata")))));
+            object ->
+                candidates.removeIf(
+                    name -> !name.equals(Marks.ownerOf(place.kind(), object.path("metadata")))));
     return candidates;
   }
 }

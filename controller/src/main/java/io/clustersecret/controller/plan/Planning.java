@@ -62,7 +62,7 @@ final class Planning {
     List<Problem> skipped = List.of();
     Map<Place, Instant> goneSince = Map.of();
     if (reading.result() instanceof Reading.NoData none) {
-      if (none.secretGone() && outline.policies().revokeWithoutSource()) {
+      if (none.sourceGone() && outline.policies().revokeWithoutSource()) {
         goneSince = goneSince(revision, reading, last, now);
       }
       boolean revoked = !goneSince.isEmpty() && !revocationAt(goneSince).isAfter(now);

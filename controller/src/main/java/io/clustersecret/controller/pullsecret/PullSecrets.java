@@ -120,7 +120,7 @@ public final class PullSecrets {
       return secret.existing().isCopyOf(owner);
     }
     // The webhook adds the entry before the copy exists.
-    return name.equals(secret.claim().targetName())
+    return secret.place().objectName().equals(secret.claim().target())
         && entries.names().contains(name)
         && owner.equals(entries.added().get(name));
   }

@@ -1,15 +1,15 @@
 package io.clustersecret.controller.source;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.OurMetadata;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Target;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Manifest;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
@@ -20,22 +20,21 @@ import java.util.Map;
 public final class CopyBody {
   private final Map<String, String> labels;
   private final Map<String, String> annotations;
-  private final byte[] data;
+  private final Map<Section, byte[]> encoded = new EnumMap<>(Section.class);
   private final Payload payload;
 
   public CopyBody(ClusterSecret clusterSecret, SecretData values) {
     Target target = clusterSecret.target();
     labels = target.markedLabels();
     annotations = target.markedAnnotations(clusterSecret.name());
-    ObjectNode members = Json.object();
-    values.forEach(members::put);
-    byte[] object = Json.bytes(members);
-    data = Arrays.copyOfRange(object, 1, object.length - 1);
+    Map<Section, SecretData> sections = target.kind().split(values);
+    sections.forEach((section, held) -> encoded.put(section, section.encode(held)));
+    int size = encoded.values().stream().mapToInt(members -> members.length).sum();
     payload =
         new Payload(
-            Content.of(clusterSecret.type(), target.immutable(), values),
+            Content.of(clusterSecret.type(), target.immutable(), sections),
             OurMetadata.of(labels, annotations),
-            data.length + Json.bytes(List.of(labels, annotations)).length);
+            size + Json.bytes(List.of(labels, annotations)).length);
   }
 
   public Payload payload() {
@@ -52,9 +51,9 @@ public final class CopyBody {
     return annotations;
   }
 
-  /** The members of the JSON object {@code data}, without its braces. */
-  public byte[] data() {
-    return data;
+  /** The members of that section's JSON object, without its braces. */
+  public byte[] members(Section section) {
+    return encoded.getOrDefault(section, new byte[0]);
   }
 
   /** Roughly the memory that it takes. */

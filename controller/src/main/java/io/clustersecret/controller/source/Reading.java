@@ -27,6 +27,6 @@ public record Reading(
   /** {@code skipped} are keys that the manifest names and the copies go without. */
   public record Data(CopyBody body, List<Problem> skipped) implements Result {}
 
-  /** {@code secretGone} is whether a whole Secret is missing, not just a key. */
-  public record NoData(Explanation why, boolean secretGone) implements Result {}
+  /** {@code sourceGone} is whether a whole source is missing, not just a key. */
+  public record NoData(Explanation why, boolean sourceGone) implements Result {}
 }

@@ -1,7 +1,6 @@
 package io.clustersecret.controller.source;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.clustersecret.common.kube.Api;
@@ -10,11 +9,13 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
@@ -27,6 +28,7 @@ import io.clustersecret.controller.cache.Manifest;
 import io.clustersecret.controller.cache.Revision;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.NotYet;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -77,10 +79,12 @@ public final class SourceReader {
       ClusterSecret clusterSecret = manifest(definition).clusterSecret();
       share.growTo(need(manifestBytes), manifestBytes);
       Sources sources = new Sources(name, share, manifestBytes);
+      Composition composition;
       try {
         for (Source source : clusterSecret.sources()) {
           sources.read(source);
         }
+        composition = sources.compose(clusterSecret);
       } finally {
         lastHeld.compute(
             name,
@@ -93,7 +97,7 @@ public final class SourceReader {
           clusterSecret.sources(),
           sources.versions,
           sources.ownCopies,
-          compose(clusterSecret, sources.found));
+          resultOf(clusterSecret, composition));
     }
   }
 
@@ -122,15 +126,18 @@ public final class SourceReader {
     return manifest;
   }
 
-  private static Reading.Result compose(ClusterSecret clusterSecret, Map<Place, SecretData> found) {
-    Composition composition = Composition.of(clusterSecret, found);
+  private static Reading.Result resultOf(ClusterSecret clusterSecret, Composition composition) {
     if (composition instanceof Composition.Complete complete) {
       return new Reading.Data(new CopyBody(clusterSecret, complete.data()), complete.skipped());
     }
     if (composition instanceof Composition.Missing missing) {
       return new Reading.NoData(
           new Explanation(Reason.SourceNotFound, Problem.summary(missing.problems())),
-          missing.secretGone());
+          missing.sourceGone());
+    }
+    if (composition instanceof Composition.Rejected rejected) {
+      return new Reading.NoData(
+          new Explanation(Reason.DataRejected, Problem.summary(rejected.problems())), false);
     }
     List<Problem> problems = ((Composition.Unfit) composition).problems();
     return new Reading.NoData(new Explanation(Reason.Invalid, Problem.summary(problems)), false);
@@ -160,30 +167,44 @@ public final class SourceReader {
       }
       Map<String, byte[]> values = new HashMap<>();
       Optional<JsonNode> metadata =
-          api.find(Request.get(Paths.secret(place)), json -> readSecret(json, values));
+          api.find(Request.get(Paths.of(place)), json -> readObject(place.kind(), json, values));
       if (noRoom != null) {
         throw noRoom;
       }
       if (metadata.isPresent()) {
         found.put(place, new SecretData(values));
         versions.put(place, ResourceVersion.ofMetadata(metadata.get()));
-        if (reader.equals(Marks.ownerOf(metadata.get()))) {
+        if (reader.equals(Marks.ownerOf(place.kind(), metadata.get()))) {
           ownCopies.add(ClusterSecretParser.ownCopy(source));
         }
       }
     }
 
+    /** A template can make far more than it reads, so that counts too before it is encoded. */
+    Composition compose(ClusterSecret clusterSecret) throws NotYet {
+      Composition composition = Composition.of(clusterSecret, found);
+      if (composition instanceof Composition.Complete complete && complete.data().size() > held) {
+        held = complete.data().size();
+        share.growTo(need(held), held);
+      }
+      return composition;
+    }
+
     /** Returns its metadata. */
-    private JsonNode readSecret(JsonParser json, Map<String, byte[]> values) throws IOException {
+    private JsonNode readObject(Kind kind, JsonParser json, Map<String, byte[]> values)
+        throws IOException {
       JsonNode metadata = MissingNode.getInstance();
       for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
         json.nextToken();
+        Section section = kind.section(field);
         if (field.equals("metadata")) {
           metadata = Api.TREE.read(json);
-        } else if (field.equals("data") && json.isExpectedStartObjectToken()) {
+        } else if (section != null && json.isExpectedStartObjectToken()) {
           for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
-            boolean empty = json.nextToken() != JsonToken.VALUE_STRING;
-            hold(key, empty ? new byte[0] : json.getBinaryValue(), values);
+            json.nextToken();
+            ByteArrayOutputStream value = new ByteArrayOutputStream();
+            section.read(json, value);
+            hold(key, value.toByteArray(), values);
           }
         } else {
           json.skipChildren();

@@ -28,9 +28,9 @@ record Notice(Subject subject, boolean warning, String reason, String message) {
       return new Subject("v1", "Namespace", null, namespace.name(), namespace.uid());
     }
 
-    /** The Secret need not exist. */
-    static Subject of(Place secret) {
-      return new Subject("v1", "Secret", secret.namespace(), secret.name(), null);
+    /** The object need not exist. */
+    static Subject of(Place place) {
+      return new Subject("v1", place.kind().toString(), place.namespace(), place.name(), null);
     }
   }
 }

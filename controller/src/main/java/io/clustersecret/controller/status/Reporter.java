@@ -9,6 +9,8 @@ import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
@@ -141,8 +143,9 @@ public final class Reporter implements Reconciler<String> {
         Statuses.next(planned, tally, stored, newData, wallClock.instant());
     Condition ready = status.readyCondition().orElseThrow();
     metrics.stands(definition.name(), standing(tally, ready, Statuses.dataChangeTime(status)));
-    String copy =
-        Objects.requireNonNullElse(planned.plan().claim().targetName(), definition.name());
+    ObjectName copy =
+        Objects.requireNonNullElse(
+            planned.plan().claim().target(), new ObjectName(Kind.SECRET, definition.name()));
     state.tenants.tellOfFailures(copy, tally);
     boolean changed = !status.equals(stored);
     if (changed) {

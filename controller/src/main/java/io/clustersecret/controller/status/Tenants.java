@@ -2,6 +2,7 @@ package io.clustersecret.controller.status;
 
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.outcome.Tally;
 import java.util.Map;
@@ -15,7 +16,7 @@ final class Tenants {
   private final String clusterSecret;
   private final Notices notices;
   private Map<String, Explanation> told = Map.of();
-  private @Nullable String toldOf;
+  private @Nullable ObjectName toldOf;
 
   /** What the last leader left. It is dropped once every namespace has had its first attempt. */
   private ClusterSecretStatus inherited;
@@ -27,7 +28,7 @@ final class Tenants {
     this.notices = notices;
   }
 
-  void tellOfFailures(String copy, Tally tally) {
+  void tellOfFailures(ObjectName copy, Tally tally) {
     Map<String, Explanation> local = new TreeMap<>(tally.failures());
     local.values().removeIf(why -> !why.local());
     told.keySet().stream()
@@ -39,11 +40,13 @@ final class Tenants {
             String message =
                 "the ClusterSecret "
                     + clusterSecret
-                    + " cannot keep this Secret right: "
+                    + " cannot keep this "
+                    + copy.kind()
+                    + " right: "
                     + why.message();
             notices.post(
                 key(Notices.Topic.FAILURE, namespace),
-                notice(new Place(namespace, copy), why.reason().name(), message),
+                notice(copy.in(namespace), why.reason().name(), message),
                 inherited.names(namespace, why));
           }
         });
@@ -56,7 +59,9 @@ final class Tenants {
     String message =
         "the ClusterSecret "
             + clusterSecret
-            + " has overwritten this Secret, as its conflictPolicy is Replace";
+            + " has overwritten this "
+            + place.kind()
+            + ", as its conflictPolicy is Replace";
     notices.post(
         key(Notices.Topic.OVERWRITTEN, place.namespace()),
         notice(place, "Replaced", message),

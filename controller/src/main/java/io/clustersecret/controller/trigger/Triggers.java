@@ -1,7 +1,8 @@
 package io.clustersecret.controller.trigger;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Account;
@@ -40,8 +41,8 @@ public final class Triggers {
 
   public List<Task> of(Change change) {
     List<Task> tasks = new ArrayList<>();
-    if (change instanceof Change.OfSecret secret) {
-      secret(secret, tasks);
+    if (change instanceof Change.OfObject object) {
+      object(object, tasks);
     } else if (change instanceof Change.OfNamespace namespace) {
       namespace(namespace, tasks);
     } else if (change instanceof Change.OfClusterSecret clusterSecret) {
@@ -64,7 +65,7 @@ public final class Triggers {
       return;
     }
     tasks.add(new Task.Replan(name));
-    // Being somebody's source protects a Secret from Replace, and frees its namespace's finalizer.
+    // Being somebody's source protects an object from Replace, and frees its namespace's finalizer.
     Set<Place> read = before == null ? Set.of() : before.sources();
     Set<Place> reads = after == null ? Set.of() : after.sources();
     Stream.concat(read.stream(), reads.stream())
@@ -72,9 +73,9 @@ public final class Triggers {
         .forEach(source -> protectionChanged(source, name, tasks));
     if (before == null || after == null) {
       // So does being the copy of a ClusterSecret that exists.
-      List<String> copyNames = caches.secrets().copyNames(name);
+      List<ObjectName> copyNames = caches.objects().copyNames(name);
       for (String namespace : outcomes.namespacesOf(name)) {
-        copyNames.forEach(copy -> protectionChanged(new Place(namespace, copy), name, tasks));
+        copyNames.forEach(copy -> protectionChanged(copy.in(namespace), name, tasks));
       }
     }
   }
@@ -106,7 +107,7 @@ public final class Triggers {
         || before.phase() != after.phase()) {
       concerned.addAll(outcomes.clusterSecretsIn(name));
       if (after != null) {
-        // The watch of Secrets may have told of its copies first.
+        // Another watch may have told of its copies first.
         concerned.addAll(caches.ownersIn(name));
         selecting(outline -> !after.isTerminating() && admits(outline, after), name, concerned);
       }
@@ -122,7 +123,7 @@ public final class Triggers {
       // Whether another ClusterSecret writes a source here depends on what it selects.
       for (Place source : caches.interests().sources()) {
         if (source.namespace().equals(name)
-            && !caches.interests().writersOf(source.name()).isEmpty()) {
+            && !caches.interests().writersOf(source.objectName()).isEmpty()) {
           replanReaders(source, tasks);
         }
       }
@@ -143,10 +144,10 @@ public final class Triggers {
     return outline.selection().objectionToMetadata(outline.name(), namespace) == null;
   }
 
-  private void secret(Change.OfSecret change, List<Task> tasks) {
+  private void object(Change.OfObject change, List<Task> tasks) {
     Place place = change.place();
-    SecretRecord before = change.before();
-    SecretRecord after = change.after();
+    ObjectRecord before = change.before();
+    ObjectRecord after = change.after();
     replanReaders(place, tasks);
     String was = before == null ? null : before.marks().owner();
     String is = after == null ? null : after.marks().owner();
@@ -206,7 +207,7 @@ public final class Triggers {
 
   /** The pairs that have or want a copy at this place. */
   private List<CopyKey> wanting(Place place) {
-    return caches.interests().writersOf(place.name()).stream()
+    return caches.interests().writersOf(place.objectName()).stream()
         .map(writer -> new CopyKey(writer, place.namespace()))
         .filter(outcomes::isInvolved)
         .toList();
@@ -222,7 +223,7 @@ public final class Triggers {
     return new Task.CheckFinalizer(name, waits ? Task.When.AT_ONCE : usually);
   }
 
-  private static @Nullable String referenceOf(@Nullable SecretRecord secret) {
-    return secret == null ? null : secret.marks().referenceUid();
+  private static @Nullable String referenceOf(@Nullable ObjectRecord object) {
+    return object == null ? null : object.marks().referenceUid();
   }
 }

@@ -3,6 +3,7 @@ package io.clustersecret.controller.trigger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.controller.FakeClock;
@@ -57,7 +58,7 @@ class TriggersTest {
 
   @Test
   void aNewNamespaceQueuesThoseThatSelectItOrHaveACopyThere() {
-    caches.secretFeed().put(copy("other", "gone"));
+    caches.feed(Kind.SECRET).put(copy("other", "gone"));
     tasks.clear();
 
     namespace("team-b", "");
@@ -76,26 +77,26 @@ class TriggersTest {
 
   @Test
   void aSourceQueuesItsReadersAndAnUnrelatedSecretNothing() {
-    caches.secretFeed().put(secret("team", "unrelated", ""));
-    caches.secretFeed().put(secret("other", "src", ""));
-    caches.secretFeed().put(secret("team", "src", ""));
+    caches.feed(Kind.SECRET).put(secret("team", "unrelated", ""));
+    caches.feed(Kind.SECRET).put(secret("other", "src", ""));
+    caches.feed(Kind.SECRET).put(secret("team", "src", ""));
 
     assertThat(tasks).containsExactly(new Task.Replan("reader"));
   }
 
   @Test
   void aForeignSecretQueuesOnlyThoseThatWantItsPlace() {
-    caches.secretFeed().put(secret("team", "db", ""));
+    caches.feed(Kind.SECRET).put(secret("team", "db", ""));
 
     assertThat(synced()).containsExactly("by-name in team");
   }
 
   @Test
   void aDeletedCopyIsARepairAndItsFinalizerWaits() {
-    caches.secretFeed().put(copy("team", "by-name"));
+    caches.feed(Kind.SECRET).put(copy("team", "by-name"));
     tasks.clear();
 
-    caches.secretFeed().remove(copy("team", "by-name"));
+    caches.feed(Kind.SECRET).remove(copy("team", "by-name"));
 
     assertThat(tasks)
         .containsExactly(

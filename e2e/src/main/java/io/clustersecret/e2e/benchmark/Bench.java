@@ -10,6 +10,7 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.e2e.sandbox.ApiRequests;
@@ -188,6 +189,7 @@ final class Bench implements AutoCloseable {
     ApiRequests made = requests().since(before);
     return Stream.of(
             "secrets",
+            "configmaps",
             "namespaces",
             "serviceaccounts",
             "clustersecrets",
@@ -223,7 +225,7 @@ final class Bench implements AutoCloseable {
     await(
         () -> {
           double before = guardReviews();
-          api.send(Request.post(Paths.secrets("default"), probe).with("dryRun", "All"));
+          api.send(Request.post(Paths.all(Kind.SECRET, "default"), probe).with("dryRun", "All"));
           return (guardReviews() > before) == called;
         });
   }
@@ -261,14 +263,18 @@ final class Bench implements AutoCloseable {
 
   /** The highest resident size that this process, or one before its restarts, has had. */
   long peakMebibytes(Replica replica) {
+    return peaks.merge(replica.role(), ownPeakMebibytes(replica), Math::max);
+  }
+
+  /** The highest resident size since its last start. */
+  long ownPeakMebibytes(Replica replica) {
     Matcher peak =
         Pattern.compile("VmHWM:\\s*(\\d+) kB")
             .matcher(Disk.read(Path.of("/proc/" + replica.pid() + "/status")));
     if (!peak.find()) {
       throw new IllegalStateException(replica.name() + " has ended; see " + replica.log().file());
     }
-    return peaks.merge(
-        replica.role(), Math.round(Long.parseLong(peak.group(1)) / 1024.0), Math::max);
+    return Math.round(Long.parseLong(peak.group(1)) / 1024.0);
   }
 
   static void await(Callable<Boolean> condition) {

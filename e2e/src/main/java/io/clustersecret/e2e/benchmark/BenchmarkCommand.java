@@ -26,7 +26,8 @@ public final class BenchmarkCommand implements Callable<Integer> {
     LARGE,
     MANY,
     HEAVY,
-    REFUSED
+    REFUSED,
+    UNUSED
   }
 
   @Option(
@@ -38,7 +39,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
   @Option(
       names = "--namespaces",
       description =
-          "For speed and refused; scale has ten times as many, many five times, and large and heavy half. Default 1000.")
+          "For speed and refused; scale has ten times as many, many five times, and the others half. Default 1000.")
   int namespaces = 1000;
 
   @Option(names = "--runs", description = "Runs for each median. Default 5.")
@@ -53,7 +54,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
   @Option(
       names = "--parts",
       split = ",",
-      description = "Some of speed, scale, large, many, heavy, refused. Default: all.")
+      description = "Some of speed, scale, large, many, heavy, refused, unused. Default: all.")
   List<Part> parts = List.of(Part.values());
 
   @Option(
@@ -107,6 +108,11 @@ public final class BenchmarkCommand implements Callable<Integer> {
     if (parts.contains(Part.REFUSED)) {
       try (Bench bench = bench("refused", namespaces)) {
         LoadParts.refusingNamespaces(bench, report, rest);
+      }
+    }
+    if (parts.contains(Part.UNUSED)) {
+      try (Bench bench = bench("unused", namespaces / 2)) {
+        UnusedPart.run(bench, report, 5 * namespaces);
       }
     }
     return 0;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.e2e.sandbox.Settings;
@@ -36,12 +37,13 @@ final class Floor implements AutoCloseable {
 
   /** The seconds that it takes to create a Secret of this name everywhere. */
   double create(String name) throws Exception {
-    return time(name, (place, secret) -> Request.post(Paths.secrets(place.namespace()), secret));
+    return time(
+        name, (place, secret) -> Request.post(Paths.all(Kind.SECRET, place.namespace()), secret));
   }
 
   /** The seconds that it takes to overwrite one everywhere, with no condition. */
   double overwrite() throws Exception {
-    return time(NAME, (place, secret) -> Request.put(Paths.secret(place), secret));
+    return time(NAME, (place, secret) -> Request.put(Paths.of(place), secret));
   }
 
   @Override
@@ -60,7 +62,7 @@ final class Floor implements AutoCloseable {
               bench.inParallel(
                   bench.namespaces,
                   i -> {
-                    Place place = new Place(Bench.namespace(i), name);
+                    Place place = new Place(Kind.SECRET, Bench.namespace(i), name);
                     return request.apply(place, copy(place, value));
                   }));
     }

@@ -2,6 +2,7 @@ package io.clustersecret.e2e.benchmark;
 
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.e2e.sandbox.Role;
 
 /** The measurements of memory under large Secrets. */
@@ -17,7 +18,7 @@ final class LargePart {
         unrelated,
         i ->
             Request.post(
-                Paths.secrets(Bench.namespace(i % bench.namespaces)),
+                Paths.all(Kind.SECRET, Bench.namespace(i % bench.namespaces)),
                 Bench.secret("unrelated-" + i, value)));
     bench.create("large", bench.value(Bench.KIB * Bench.KIB));
     bench.awaitReady("large");

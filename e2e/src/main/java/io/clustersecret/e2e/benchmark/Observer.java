@@ -7,6 +7,7 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Store;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.ResourceVersion;
 import java.time.Duration;
 import java.util.Collections;
@@ -25,7 +26,7 @@ final class Observer implements Store, AutoCloseable {
     informer =
         new Informer(
             api,
-            Paths.with(Paths.SECRETS, "fieldSelector", "metadata.name=" + name),
+            Paths.with(Paths.all(Kind.SECRET), "fieldSelector", "metadata.name=" + name),
             false,
             Duration.ofMinutes(30),
             this);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.e2e.sandbox.Sandbox;
@@ -35,7 +36,9 @@ final class ReviewLoad {
     JsonNode secret =
         bench.api.send(
             Request.get(
-                Paths.secret(new Place(Sandbox.NAMESPACE, "clustersecret-webhook-self-signed"))));
+                Paths.of(
+                    new Place(
+                        Kind.SECRET, Sandbox.NAMESPACE, "clustersecret-webhook-self-signed"))));
     SSLContext tls = Tls.trusting(new String(secret.at("/data/ca.crt").binaryValue(), UTF_8));
     http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(tls).build();
   }

@@ -6,6 +6,7 @@ import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.e2e.sandbox.ApiRequests;
@@ -128,7 +129,8 @@ final class SpeedPart {
     ReviewLoad load = new ReviewLoad(bench);
     int count = Math.min(bench.namespaces, 5 * ReviewLoad.PER_SECOND);
     String rate = ", p99 at " + ReviewLoad.PER_SECOND + " reviews a second";
-    JsonNode copy = bench.api.send(Request.get(Paths.secret(new Place(Bench.namespace(0), NAME))));
+    JsonNode copy =
+        bench.api.send(Request.get(Paths.of(new Place(Kind.SECRET, Bench.namespace(0), NAME))));
     ObjectNode changed = copy.deepCopy();
     changed.putObject("data").put("token", bench.value(Bench.KIB));
     report.latency("copy guard" + rate, load.p99("/guard", copy, changed, runs, count), 10);
@@ -157,10 +159,10 @@ final class SpeedPart {
       next.set(0);
       Callable<Double> repair =
           () -> {
-            Place place = new Place(Bench.namespace(next.getAndIncrement()), NAME);
+            Place place = new Place(Kind.SECRET, Bench.namespace(next.getAndIncrement()), NAME);
             observer.expect(value);
             long began = System.nanoTime();
-            bench.delete(Paths.secret(place));
+            bench.delete(Paths.of(place));
             return (observer.awaitIn(place.namespace()) - began) / 1e9;
           };
       report.latency("a deleted copy is back", Samples.of(count, repair), 20);

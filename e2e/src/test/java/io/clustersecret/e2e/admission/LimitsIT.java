@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.e2e.harness.TestCluster;
 import java.net.Socket;
@@ -77,11 +78,11 @@ class LimitsIT {
     ObjectNode metadata = secret.putObject("metadata").put("name", "wide");
     metadata.putObject("labels").put("clustersecret.io", "true");
     IntStream.range(0, 25_000).forEach(i -> secret.withObjectProperty("data").put("k" + i, ""));
-    assertThat(requests.create(Paths.secrets(team), secret).code()).isEqualTo(201);
+    assertThat(requests.create(Paths.all(Kind.SECRET, team), secret).code()).isEqualTo(201);
     ObjectNode unmark = Json.object();
     unmark.putObject("metadata").putNull("labels");
 
-    Requests.Reply reply = requests.patch(Paths.secrets(team) + "/wide", unmark);
+    Requests.Reply reply = requests.patch(Paths.all(Kind.SECRET, team) + "/wide", unmark);
 
     cluster.client().secrets().inNamespace(team).withName("wide").delete();
     assertThat(reply.code()).as(reply.message()).isEqualTo(200);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.Paths;
-import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
@@ -120,7 +120,7 @@ class ServerAgreementIT {
     secret.putObject("metadata").put("name", cluster.name("db"));
     ObjectNode manifest = Requests.clusterSecret(cluster.name("db")).setAll(fields);
 
-    Requests.Reply server = requests.dryRun(Paths.secrets("default"), secret);
+    Requests.Reply server = requests.dryRun(Paths.all(Kind.SECRET, "default"), secret);
     Requests.Reply ours = requests.dryRun(Paths.CLUSTER_SECRETS, manifest);
 
     assertThat(ours.code())
@@ -129,7 +129,7 @@ class ServerAgreementIT {
     if (server.succeeded()) {
       assertThat(ClusterSecretParser.parse(ours.body(), Settings.DEFAULT).valid().inline())
           .as(description)
-          .isEqualTo(SecretData.ofSecret(server.body()));
+          .isEqualTo(Kind.SECRET.valuesOf(server.body()));
     }
     return server.succeeded();
   }

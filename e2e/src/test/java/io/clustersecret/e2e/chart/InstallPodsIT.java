@@ -4,11 +4,14 @@ import static io.clustersecret.e2e.chart.PodCluster.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.e2e.harness.KnownTruststore;
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Metrics;
 import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Role;
 import java.nio.file.Path;
+import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -88,6 +91,22 @@ class InstallPodsIT {
         .orThrow();
 
     cluster.assertWorks();
+  }
+
+  /** The sandbox's tests pin the same bytes on the build's JDK, which is older than the images'. */
+  @Test
+  void aTruststoreHasTheSameBytesOnTheImagesJdk() throws NoSuchAlgorithmException {
+    String team = cluster.createNamespace("team-a");
+    String fields =
+        KnownTruststore.fields(KnownTruststore.pem("first") + KnownTruststore.pem("second"));
+    cluster.install(Helm.V4, "webhook: {replicas: 1}");
+
+    cluster.apply(
+        "apiVersion: clustersecret.io/v1\nkind: ClusterSecret\nmetadata: {name: trust}\nmatchNamespace: ['${test}-team']\n"
+            + fields);
+
+    cluster.awaitReady("trust");
+    KnownTruststore.assertIsHeldBy(cluster.store(Kind.CONFIG_MAP).get(team, "trust"));
   }
 
   @Test

@@ -97,6 +97,20 @@ class ObjectsIT {
             cluster.kubectl("patch", "csec", "own", "--type=merge", handOut, "--as=${test}").err())
         .contains(down);
     cluster.kubectl("patch", "csec", "own", "--type=merge", handOut, "--dry-run=server").orThrow();
+
+    for (String withConfigMaps :
+        List.of(
+            "--patch={\"target\": {\"kind\": \"ConfigMap\"}}",
+            "--patch={\"sources\": [{\"configMapRef\": {\"name\": \"a\"}}]}")) {
+      assertThat(
+              cluster
+                  .kubectl("patch", "csec", "own", "--type=merge", withConfigMaps, "--as=${test}")
+                  .err())
+          .contains(down);
+      cluster
+          .kubectl("patch", "csec", "own", "--type=merge", withConfigMaps, "--dry-run=server")
+          .orThrow();
+    }
   }
 
   @Test

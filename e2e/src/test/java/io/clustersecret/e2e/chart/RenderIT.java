@@ -149,7 +149,7 @@ class RenderIT {
     List<HasMetadata> objects =
         Helm.V4.render(
             """
-            pullSecrets: false
+            configMaps: false, pullSecrets: false
             webhook: {secretLookups: false, copyGuard: false, certificate: {mode: certManager}}
             """);
 

@@ -5,20 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.e2e.sandbox.ApiRequests;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Kubeconfig;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -42,6 +41,7 @@ public abstract class ClusterAccess {
   }
 
   private String prefix = "";
+  private Kind kind = Kind.SECRET;
 
   public abstract Kubeconfig kubeconfig();
 
@@ -95,49 +95,41 @@ public abstract class ClusterAccess {
     return name;
   }
 
+  /** The kind that the methods below work on. Only the tests that serve both kinds change it. */
+  public Kind kind() {
+    return kind;
+  }
+
+  public void useKind(Kind next) {
+    kind = next;
+  }
+
+  public ObjectStore store(Kind of) {
+    return new ObjectStore(client(), of);
+  }
+
   /** Creates an Opaque Secret with these plain values, or gives the existing one just these. */
   public Secret putSecret(String namespace, String name, Map<String, String> values) {
-    Map<String, String> data = new TreeMap<>();
-    values.forEach((key, value) -> data.put(key, base64(value)));
-    var resource = client().secrets().inNamespace(namespace).withName(name);
-    if (resource.get() != null) {
-      Object replace = Map.of("op", "add", "path", "/data", "value", data);
-      String patch = "[" + client().getKubernetesSerialization().asJson(replace) + "]";
-      return resource.patch(PatchContext.of(PatchType.JSON), patch);
-    }
-    SecretBuilder secret = new SecretBuilder().withData(data);
-    secret.withNewMetadata().withNamespace(namespace).withName(name).endMetadata();
-    return client().resource(secret.build()).create();
+    return store(kind).put(namespace, name, values);
   }
 
   /** The Secret, or null if there is none. */
   public Secret secret(String namespace, String name) {
-    return client().secrets().inNamespace(namespace).withName(name).get();
+    return store(kind).get(namespace, name);
   }
 
   /** The Secret's values as plain text, or null if there is no such Secret. */
   public Map<String, String> values(String namespace, String name) {
-    Secret secret = secret(namespace, name);
-    if (secret == null) {
-      return null;
-    }
-    Map<String, String> values = new TreeMap<>();
-    secret
-        .getData()
-        .forEach(
-            (key, value) -> values.put(key, new String(Base64.getDecoder().decode(value), UTF_8)));
-    return values;
+    return store(kind).values(namespace, name);
   }
 
   /** Waits until the Secret holds exactly these plain values. */
   public void awaitValues(String namespace, String name, Map<String, String> values) {
-    await()
-        .untilAsserted(
-            () -> assertThat(values(namespace, name)).as(namespace + "/" + name).isEqualTo(values));
+    store(kind).awaitValues(namespace, name, values);
   }
 
   public void awaitNoSecret(String namespace, String name) {
-    await(namespace + "/" + name + " is gone").until(() -> secret(namespace, name) == null);
+    store(kind).awaitGone(namespace, name);
   }
 
   /** The ClusterSecret as JSON, for paths like {@code .at("/status/synced").asInt()}. */

@@ -2,6 +2,7 @@ package io.clustersecret.e2e.harness;
 
 import static org.awaitility.Awaitility.await;
 
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Disk;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A running sandbox, what a test has changed about it, and the way back. */
 final class Installation implements AutoCloseable {
@@ -177,7 +179,9 @@ final class Installation implements AutoCloseable {
   private boolean isSettled() {
     KubernetesClient client = sandbox.client();
     List<Secret> marked =
-        client.secrets().inAnyNamespace().withLabel("clustersecret.io").list().getItems();
+        Stream.of(Kind.values())
+            .flatMap(kind -> new ObjectStore(client, kind).marked().stream())
+            .toList();
     Set<String> held =
         marked.stream()
             .filter(Secret::isMarkedForDeletion)

@@ -82,8 +82,7 @@ class CopiesIT extends Scenario {
           labels: {team: platform, gone: soon, app.kubernetes.io/name: x, kustomize.toolkit.fluxcd.io/name: x, argocd.argoproj.io/secret-type: repository}
           annotations: {note: hello, meta.helm.sh/release-name: x}
         """
-            + match("a")
-            + data(1));
+            + withKind(match("a") + data(1)));
     cluster.awaitReady(name());
 
     var metadata = copy(a).getMetadata();
@@ -104,7 +103,7 @@ class CopiesIT extends Scenario {
                 "note", "hello",
                 "clustersecret.io/created-by", "ClusterSecrets",
                 "clustersecret.io/owner", name(),
-                "clustersecret.io/place", a + "/" + name(),
+                "clustersecret.io/place", place(a),
                 "clustersecret.io/labels", "argocd.argoproj.io/secret-type,gone,team",
                 "clustersecret.io/annotations", "note"));
     String uid = cluster.clusterSecret(name()).at("/metadata/uid").asText();
@@ -182,21 +181,6 @@ class CopiesIT extends Scenario {
     assertToken(a, 1);
     patchCopy(a, "{'metadata':{'finalizers':null}}");
     awaitToken(a, 2);
-  }
-
-  @Test
-  void aChangedTypeRecreatesTheCopyWithOthersMetadata() {
-    String a = cluster.createNamespace("a");
-    applyReady(match("a") + data(1));
-    patchCopy(a, "{'metadata':{'labels':{'theirs':'kept'}}}");
-    String before = uid(copy(a));
-
-    applyReady(match("a") + data(1) + "type: example.com/other");
-
-    assertThat(copy(a).getType()).isEqualTo("example.com/other");
-    assertThat(uid(copy(a))).isNotEqualTo(before);
-    assertThat(copy(a).getMetadata().getLabels()).containsEntry("theirs", "kept");
-    assertToken(a, 1);
   }
 
   @Test

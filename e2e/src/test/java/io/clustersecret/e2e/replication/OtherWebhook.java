@@ -32,7 +32,7 @@ final class OtherWebhook implements AutoCloseable {
       String operations,
       BiConsumer<JsonNode, ObjectNode> answer)
       throws IOException {
-    this(cluster, kind, namespace, "secrets", operations, answer);
+    this(cluster, kind, namespace, cluster.kind().resource(), operations, answer);
   }
 
   private OtherWebhook(

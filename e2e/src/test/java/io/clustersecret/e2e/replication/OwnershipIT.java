@@ -28,9 +28,11 @@ class OwnershipIT extends Scenario {
     assertThat(status.path("failures").findValuesAsText("namespace")).containsExactly(taken);
     assertThat(status.path("matched").asInt()).isEqualTo(2);
 
-    apply(match("") + valueFrom(home, name()) + "type: example.com/other");
-    await()
-        .until(() -> copy(a), copy -> copy != null && copy.getType().equals("example.com/other"));
+    String uid = uid(copy(a));
+    apply(match("") + valueFrom(home, name()) + "target: {immutable: true}");
+    await().until(() -> copy(a).getImmutable() != null);
+    apply(match("") + valueFrom(home, name()));
+    await("it is made again").until(() -> copy(a), copy -> copy != null && !uid(copy).equals(uid));
     applyReady(match("a") + valueFrom(home, name()));
     deleteClusterSecret(name());
     awaitNoCopy(a);
@@ -61,7 +63,7 @@ class OwnershipIT extends Scenario {
     String a = cluster.createNamespace("a");
     String b = cluster.createNamespace("b");
     applyReady(match("a") + data(1));
-    Secret duplicate = cluster.client().resource(duplicateIn(b, copy(a))).create();
+    Secret duplicate = store().create(duplicateIn(b, copy(a)));
 
     applyReady(match("a") + data(2));
     assertThat(version(copy(b))).isEqualTo(version(duplicate));
@@ -79,7 +81,7 @@ class OwnershipIT extends Scenario {
     // Velero, for one, restores objects without their owners.
     backup.getMetadata().setOwnerReferences(List.of());
     String restored = cluster.createNamespace("restored");
-    String version = version(cluster.client().resource(duplicateIn(restored, backup)).create());
+    String version = version(store().create(duplicateIn(restored, backup)));
     String other = cluster.name("other");
 
     cluster.apply(manifest(other, match("restored") + data(9) + "target: {name: " + name() + "}"));
@@ -89,7 +91,7 @@ class OwnershipIT extends Scenario {
     applyReady(match("a", "restored") + data(2));
     assertToken(restored, 2);
     assertThat(copy(restored).getMetadata().getAnnotations())
-        .containsEntry("clustersecret.io/place", restored + "/" + name());
+        .containsEntry("clustersecret.io/place", place(restored));
     assertThat(copy(restored).getMetadata().getOwnerReferences())
         .isEqualTo(copy(a).getMetadata().getOwnerReferences());
   }
@@ -149,11 +151,11 @@ class OwnershipIT extends Scenario {
     awaitQuiet();
     assertThat(version(copy(a))).isEqualTo(version);
 
+    cluster.patchClusterSecret(name(), "{\"target\":{\"immutable\":true}}");
     for (int round = 3; round < 13; round++) {
-      cluster.patchClusterSecret(name(), "{\"type\":\"example.com/t" + round + "\"}");
-      String type = "example.com/t" + round;
-      await("it keeps the place through a recreation")
-          .until(() -> copy(a), copy -> copy != null && copy.getType().equals(type));
+      // It keeps the place through each recreation.
+      setToken(round);
+      awaitToken(a, round);
     }
 
     applyReady("matchNamespace: []\n" + data(1));
@@ -199,53 +201,6 @@ class OwnershipIT extends Scenario {
     awaitQuiet();
     assertThat(copy(a)).isNull();
     assertThat(copy(b)).isNull();
-  }
-
-  @Test
-  void thePythonOperatorsCopiesAreAdoptedInPlaceAndKopfsLeftoversGo() {
-    String a = cluster.createNamespace("a");
-    String unselected = cluster.createNamespace("unselected");
-    for (String namespace : List.of(a, unselected)) {
-      cluster.putSecret(namespace, name(), token("old"));
-      patchCopy(
-          namespace,
-          "{'metadata':{'annotations':{'clustersecret.io/created-by':'ClusterSecrets','clustersecret.io/version':'0.0.14'}}}");
-    }
-    String uid = uid(copy(a));
-    String stray = version(copy(unselected));
-
-    cluster.apply(
-        """
-        apiVersion: clustersecret.io/v1
-        kind: ClusterSecret
-        metadata:
-          name: ${test}-secret
-          finalizers: [kopf.zalando.org/KopfFinalizerMarker]
-          annotations: {kopf.zalando.org/last-handled-configuration: "%s"}
-        """
-                .formatted(value("kopf"))
-            + match("a")
-            + data(1),
-        "--server-side");
-
-    cluster.awaitReady(name());
-    assertToken(a, 1);
-    assertThat(uid(copy(a))).isEqualTo(uid);
-    assertThat(copy(a).getMetadata().getAnnotations())
-        .containsOnlyKeys(
-            "clustersecret.io/created-by", "clustersecret.io/owner", "clustersecret.io/place");
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(cluster.clusterSecret(name()).path("metadata").toString())
-                    .doesNotContain("kopf"));
-    applyReady(match("a") + data(2));
-    assertThat(version(copy(unselected))).isEqualTo(stray);
-    assertThat(cluster.controllerLog().lines())
-        .filteredOn(line -> line.contains("the Python operator left"))
-        .singleElement()
-        .asString()
-        .endsWith(unselected);
   }
 
   private static Secret duplicateIn(String namespace, Secret copy) {

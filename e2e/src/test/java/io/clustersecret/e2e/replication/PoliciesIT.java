@@ -65,7 +65,7 @@ class PoliciesIT extends Scenario {
 
     IntStream.range(0, selectors.size())
         .forEach(i -> cluster.awaitReason(cluster.name("s" + i), "Invalid"));
-    assertThat(cluster.client().secrets().inNamespace(a).list().getItems()).isEmpty();
+    assertThat(copiesIn(a)).isEmpty();
   }
 
   @Test

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.e2e.harness.ObjectStore;
 import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.fabric8.kubernetes.api.model.Namespace;
@@ -78,7 +80,10 @@ abstract class Scenario {
     return "data: {token: " + TestCluster.base64(value(version)) + "}\n";
   }
 
-  static String valueFrom(String namespace, String name) {
+  String valueFrom(String namespace, String name) {
+    if (cluster.kind() == Kind.CONFIG_MAP) {
+      return "sources: [{configMapRef: {namespace: " + namespace + ", name: " + name + "}}]\n";
+    }
     return "data: {valueFrom: {secretKeyRef: {namespace: "
         + namespace
         + ", name: "
@@ -93,11 +98,37 @@ abstract class Scenario {
         .collect(Collectors.joining(", ", "matchNamespace: [", "]\n"));
   }
 
-  static String manifest(String name, String fields) {
+  String manifest(String name, String fields) {
     return "apiVersion: clustersecret.io/v1\nkind: ClusterSecret\nmetadata: {name: \""
         + name
         + "\"}\n"
-        + fields;
+        + withKind(fields);
+  }
+
+  /** The fields, with the copies' kind set to the one under test. */
+  String withKind(String fields) {
+    if (cluster.kind() == Kind.SECRET) {
+      return fields;
+    }
+    String target = "target: {kind: " + cluster.kind();
+    return fields.contains("target: {")
+        ? fields.replace("target: {", target + ", ")
+        : fields + "\n" + target + "}";
+  }
+
+  ObjectStore store() {
+    return cluster.store(cluster.kind());
+  }
+
+  /** The stored form of the main copy's place. */
+  String place(String namespace) {
+    return (cluster.kind() == Kind.SECRET ? "" : "configmap:") + namespace + "/" + name();
+  }
+
+  List<Secret> copiesIn(String namespace) {
+    return store().marked().stream()
+        .filter(copy -> copy.getMetadata().getNamespace().equals(namespace))
+        .toList();
   }
 
   /** The name of the test's main ClusterSecret, and so of its copies. */
@@ -148,11 +179,11 @@ abstract class Scenario {
   }
 
   void deleteSecret(String namespace, String name) {
-    cluster.client().secrets().inNamespace(namespace).withName(name).delete();
+    store().delete(namespace, name);
   }
 
   void patchCopy(String namespace, String mergePatch) {
-    patch("/api/v1/namespaces/" + namespace + "/secrets/" + name(), mergePatch, "someone");
+    patch(store().path(namespace, name()), mergePatch, "someone");
   }
 
   void patchNamespace(String name, String mergePatch) {
@@ -211,6 +242,7 @@ abstract class Scenario {
         .apiRequests()
         .writes(
             "secrets",
+            "configmaps",
             "namespaces",
             "clustersecrets",
             "clustersecrets/status",

@@ -85,9 +85,7 @@ class TerminatingIT extends Scenario {
     assertThat(List.of("matched", "synced", "failed"))
         .map(count -> status.path(count).asInt(-1))
         .containsExactly(1, 1, 0);
-    assertThat(log.text())
-        .contains("PATCH /api/v1/namespaces/" + a + "/secrets")
-        .doesNotContain(held);
+    assertThat(log.text()).contains("PATCH " + store().path(a, name())).doesNotContain(held);
     patch(
         "/api/v1/namespaces/" + held + "/configmaps/hold",
         "{'metadata':{'finalizers':null}}",
@@ -143,7 +141,7 @@ class TerminatingIT extends Scenario {
     assertThat(cluster.client().pods().inNamespace(forced).list().getItems())
         .as("what Kubernetes leaves")
         .hasSize(1);
-    assertThat(cluster.client().secrets().inNamespace(forced).list().getItems()).isEmpty();
+    assertThat(copiesIn(forced)).isEmpty();
   }
 
   @Test

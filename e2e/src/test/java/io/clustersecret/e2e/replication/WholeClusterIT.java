@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.e2e.harness.KnownTruststore;
+import io.clustersecret.e2e.harness.ObjectStore;
 import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.ApiRequests;
 import io.clustersecret.e2e.sandbox.Project;
@@ -57,6 +60,16 @@ class WholeClusterIT extends Scenario {
         "certificates", "root-ca", Map.of("tls.crt", "root", "tls.key", value("key")));
     cluster.putSecret("credentials", "internal-registry", dockerConfig("internal", 1));
     cluster.putSecret("credentials", "vendor-registry", dockerConfig("vendor", 2));
+    Stream.of("cert-manager", "databases").forEach(this::create);
+    ObjectStore configMaps = cluster.store(Kind.CONFIG_MAP);
+    String ca = KnownTruststore.pem("first");
+    cluster.putSecret(
+        "cert-manager",
+        "root-ca",
+        Map.of("ca.crt", ca, "tls.crt", ca, "tls.key", "-----BEGIN PRIVATE KEY-----"));
+    cluster.putSecret("databases", "app", Map.of("username", "app", "password", value("@")));
+    configMaps.put("databases", "endpoint", Map.of("host", "db:5432"));
+    cluster.putSecret("credentials", "registry-token", Map.of("token", value("\n")));
     Path examples = Project.root().resolve("examples");
     cluster.kubectl("apply", "-f", examples.toString()).orThrow();
     cluster
@@ -64,8 +77,20 @@ class WholeClusterIT extends Scenario {
         .orThrow();
 
     try (Stream<Path> files = Files.list(examples)) {
-      assertThat(files).as("the examples, each checked below").hasSize(5);
+      assertThat(files).as("the examples, each checked below").hasSize(9);
     }
+    assertThat(configMaps.values("team-a", "trust"))
+        .containsOnlyKeys("ca.crt", "truststore.p12")
+        .containsEntry("ca.crt", ca);
+    assertThat(configMaps.values("team-a", "cluster-facts")).containsEntry("region", "eu-west-1");
+    assertThat(cluster.values("app-a", "database"))
+        .isEqualTo(Map.of("DATABASE_URL", "postgres://app:" + value("%40@db:5432/app")));
+    assertThat(
+            Json.MAPPER
+                .readTree(cluster.values("web-a", "cloud-registry").get(".dockerconfigjson"))
+                .at("/auths/registry.example.com/auth")
+                .asText())
+        .isEqualTo(TestCluster.base64("AWS:" + value("")));
     assertThat(holders("registry")).containsExactlyInAnyOrder("registry-source", "team-a");
     assertThat(cluster.values("web-a", "wildcard-tls")).containsOnlyKeys("tls.crt", "tls.key");
     assertThat(cluster.values("team-a", "internal-ca")).isEqualTo(Map.of("ca.crt", "root"));

@@ -1,7 +1,9 @@
 package io.clustersecret.webhook.guard;
 
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Section;
 import io.clustersecret.webhook.review.Review;
 import io.clustersecret.webhook.review.Reviewer;
 import io.clustersecret.webhook.review.Verdict;
@@ -30,8 +32,13 @@ public final class CopyGuard implements Reviewer {
 
   @Override
   public Verdict review(Review review) {
+    Kind kind = Kind.named(review.object().path("kind").asText()).orElse(Kind.SECRET);
     // Removing a finalizer or an owner must work everywhere, or a namespace could never go.
-    if (review.isUpdate() && review.object().path("data").equals(review.oldObject().path("data"))) {
+    if (review.isUpdate()
+        && kind.sections().stream()
+            .map(Section::field)
+            .allMatch(
+                field -> review.object().path(field).equals(review.oldObject().path(field)))) {
       return Verdict.allow();
     }
     // While the watch is down, a terminating namespace may long since have a live successor.
@@ -43,10 +50,10 @@ public final class CopyGuard implements Reviewer {
               + " is terminating, so a ClusterSecret's copy cannot be created or given new data there; its"
               + " metadata can still be changed, and it can be deleted");
     }
-    String owner = Marks.ownerOf(review.oldObject().path("metadata"));
+    String owner = Marks.ownerOf(kind, review.oldObject().path("metadata"));
     if (owner == null || review.username().equals(controllerUser)) {
       return Verdict.allow();
     }
-    return Verdict.allow(warnings.forCopyOf(owner));
+    return Verdict.allow(warnings.forCopyOf(owner, kind));
   }
 }

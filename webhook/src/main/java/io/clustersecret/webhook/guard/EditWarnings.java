@@ -1,5 +1,6 @@
 package io.clustersecret.webhook.guard;
 
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.webhook.known.KnownClusterSecret;
 import java.util.List;
 import java.util.Optional;
@@ -21,8 +22,8 @@ public final class EditWarnings {
   }
 
   /** None for an orphan, which is its finder's to edit. */
-  List<String> forCopyOf(String owner) {
-    String copy = "this Secret is a copy of the ClusterSecret " + owner;
+  List<String> forCopyOf(String owner, Kind kind) {
+    String copy = "this " + kind + " is a copy of the ClusterSecret " + owner;
     if (!watching.getAsBoolean()) {
       return List.of(
           copy + ", which undoes changes to its data unless it is suspended or gone" + INSTEAD);

@@ -91,7 +91,7 @@ public final class PullSecretInjector implements Reviewer {
     for (Plan asker : askers) {
       if (asker.desireIn(namespace).expectsCopy()) {
         wanted.putIfAbsent(
-            requireNonNull(asker.claim().targetName()), asker.claim().clusterSecret());
+            requireNonNull(asker.claim().target()).name(), asker.claim().clusterSecret());
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.clustersecret.webhook.spec;
 
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Target;
 import io.clustersecret.common.pattern.Match;
@@ -33,7 +34,12 @@ final class Advice {
   static List<String> onManifest(ClusterSecret clusterSecret) {
     List<String> warnings = new ArrayList<>();
     String type = clusterSecret.type();
-    if (!SecretRules.BUILT_IN_TYPES.contains(type)) {
+    if (type.equalsIgnoreCase(Kind.CONFIG_MAP.toString())) {
+      warnings.add(
+          "type: the copies will be Secrets of the type "
+              + Text.quote(type)
+              + "; for ConfigMaps, remove type and write target.kind: ConfigMap");
+    } else if (!SecretRules.BUILT_IN_TYPES.contains(type)) {
       SecretRules.BUILT_IN_TYPES.stream()
           .filter(known -> known.endsWith("/" + type))
           .findFirst()
@@ -56,7 +62,9 @@ final class Advice {
     }
     boolean takesNothing =
         clusterSecret.sources().stream().allMatch(source -> List.of().equals(source.keys()));
-    if (takesNothing && clusterSecret.inline().keys().isEmpty()) {
+    if (takesNothing
+        && clusterSecret.inline().keys().isEmpty()
+        && clusterSecret.computed().isEmpty()) {
       warnings.add("data: there are no keys, so the copies will be empty");
     }
     Selection selection = clusterSecret.selection();
@@ -87,6 +95,19 @@ final class Advice {
   }
 
   static List<String> onRename(Target before, Target after, boolean dryRun) {
+    if (before.kind() != after.kind()) {
+      return List.of(
+          "target.kind: the "
+              + before.kind()
+              + "s named "
+              + before.name()
+              + (dryRun ? " would" : " will")
+              + " be deleted once the "
+              + after.kind()
+              + "s named "
+              + after.name()
+              + " exist");
+    }
     if (before.name().equals(after.name())) {
       return List.of();
     }

@@ -3,6 +3,7 @@ package io.clustersecret.webhook.spec;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Parsed;
@@ -40,18 +41,29 @@ final class Author {
             new Problem(
                 source.field(),
                 who
-                    + "get the Secret "
-                    + source.place()
+                    + "get "
+                    + source.place().inWords()
                     + ", and so may not share it; ask for that permission"));
       }
     }
-    if (parsed.replaces() && !may("update", "secrets", "", "")) {
+    Kind kind = parsed.kind();
+    // Whoever may write ClusterSecrets was given Secrets everywhere, and nothing more.
+    if (kind != Kind.SECRET && !may("create", kind.resource(), "", "")) {
+      problems.add(
+          new Problem(
+              "target.kind",
+              who
+                  + "create "
+                  + kind
+                  + "s in all namespaces, which these copies need; ask for that permission"));
+    }
+    if (parsed.replaces() && !may("update", kind.resource(), "", "")) {
       String why =
           settings.replaceExisting() ? "Replace, the default here, needs" : "Replace needs";
       problems.add(
           new Problem(
               "conflictPolicy",
-              who + "update Secrets in all namespaces, which " + why + "; write Skip"));
+              who + "update " + kind + "s in all namespaces, which " + why + "; write Skip"));
     }
     if (settings.pullSecrets()
         && !parsed.serviceAccounts().isEmpty()
@@ -65,8 +77,8 @@ final class Author {
   }
 
   /** An empty namespace means all of them. */
-  boolean mayRead(Place secret) throws ApiFailure {
-    return may("get", "secrets", secret.namespace(), secret.name());
+  boolean mayRead(Place place) throws ApiFailure {
+    return may("get", place.kind().resource(), place.namespace(), place.name());
   }
 
   private boolean may(String verb, String resource, String namespace, String name)

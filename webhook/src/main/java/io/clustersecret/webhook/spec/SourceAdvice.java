@@ -1,5 +1,6 @@
 package io.clustersecret.webhook.spec;
 
+import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Policies;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Composition;
@@ -12,10 +13,17 @@ import java.util.List;
 final class SourceAdvice {
   private SourceAdvice() {}
 
-  static List<String> onType(Source source, String found, String wanted, boolean typeGiven) {
+  static List<String> onType(
+      Source source, String found, ClusterSecret clusterSecret, boolean typeGiven) {
+    String wanted = clusterSecret.type();
+    if (found.isEmpty() || wanted.isEmpty()) {
+      // A ConfigMap has no type.
+      return List.of();
+    }
     boolean keepable =
         source.keys() == null
             && source.rename().isEmpty()
+            && clusterSecret.target().keys() == null
             && !SecretRules.REFUSED_TYPES.contains(found);
     // Taking a few keys of a typed Secret into an Opaque one is what people mean to do.
     if (found.equals(wanted) || found.equals(SecretRules.OPAQUE) || (typeGiven && !keepable)) {
@@ -38,17 +46,18 @@ final class SourceAdvice {
       return each("", complete.skipped(), "; the copies will go without it");
     }
     if (result instanceof Composition.Missing missing) {
-      boolean revokes = missing.secretGone() && policies.revokeWithoutSource();
+      boolean revokes = missing.sourceGone() && policies.revokeWithoutSource();
       return each(
           "",
           missing.problems(),
           "; until that changes, no copy is written"
               + (revokes ? ", and missingSourcePolicy: Delete revokes those that exist" : ""));
     }
-    return each(
-        "with the sources as they are now, no copy is written: ",
-        ((Composition.Unfit) result).problems(),
-        "");
+    List<Problem> problems =
+        result instanceof Composition.Rejected rejected
+            ? rejected.problems()
+            : ((Composition.Unfit) result).problems();
+    return each("with the sources as they are now, no copy is written: ", problems, "");
   }
 
   private static List<String> each(String before, List<Problem> problems, String after) {

@@ -1,5 +1,7 @@
 package io.clustersecret.webhook.spec;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -14,8 +16,11 @@ import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
 import io.clustersecret.common.rules.SecretRules;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a ClusterSecret's sources, to warn about them. */
 final class SourceLookups {
@@ -31,37 +36,41 @@ final class SourceLookups {
     this.api = api;
   }
 
-  /** Only for an author who may read every source. */
-  void check(ClusterSecret clusterSecret, boolean typeGiven, Findings findings)
+  /**
+   * Only for an author who may read every source. Returns the keys that computed values can read;
+   * null if that cannot be told.
+   */
+  @Nullable Set<String> check(ClusterSecret clusterSecret, boolean typeGiven, Findings findings)
       throws ApiFailure, InterruptedException {
     if (clusterSecret.sources().isEmpty()) {
-      return;
+      return clusterSecret.inline().keys();
     }
     readers.acquire();
     try {
-      read(clusterSecret, typeGiven, findings);
+      return read(clusterSecret, typeGiven, findings);
     } finally {
       readers.release();
     }
   }
 
-  private void read(ClusterSecret clusterSecret, boolean typeGiven, Findings findings)
-      throws ApiFailure {
+  private @Nullable Set<String> read(
+      ClusterSecret clusterSecret, boolean typeGiven, Findings findings) throws ApiFailure {
     Map<Place, SecretData> found = new HashMap<>();
     for (Source source : clusterSecret.sources()) {
-      JsonNode secret = api.find(Request.get(Paths.secret(source.place()))).orElse(null);
-      if (secret == null) {
+      JsonNode object = api.find(Request.get(Paths.of(source.place()))).orElse(null);
+      if (object == null) {
         continue;
       }
-      if (clusterSecret.name().equals(Marks.ownerOf(secret.path("metadata")))) {
+      if (clusterSecret
+          .name()
+          .equals(Marks.ownerOf(source.place().kind(), object.path("metadata")))) {
         findings.problems().add(ClusterSecretParser.ownCopy(source));
       }
       findings
           .warnings()
           .addAll(
-              SourceAdvice.onType(
-                  source, secret.path("type").asText(), clusterSecret.type(), typeGiven));
-      found.put(source.place(), SecretData.ofSecret(secret));
+              SourceAdvice.onType(source, object.path("type").asText(), clusterSecret, typeGiven));
+      found.put(source.place(), source.place().kind().valuesOf(object));
       long held = found.values().stream().mapToLong(SecretData::size).sum();
       if (held > (long) MOST_MEBIBYTES * SecretRules.MAX_BYTES) {
         findings
@@ -70,12 +79,20 @@ final class SourceLookups {
                 "sources: together they hold more than "
                     + MOST_MEBIBYTES
                     + " MiB, which is too much to check here; see the status afterwards");
-        return;
+        return null;
       }
     }
     findings
         .warnings()
         .addAll(
             SourceAdvice.onData(Composition.of(clusterSecret, found), clusterSecret.policies()));
+    if (!found.keySet().containsAll(Source.places(clusterSecret.sources()))) {
+      return null;
+    }
+    Set<String> keys = new HashSet<>(clusterSecret.inline().keys());
+    for (Source source : clusterSecret.sources()) {
+      keys.addAll(source.givenKeys(requireNonNull(found.get(source.place())).keys()));
+    }
+    return keys;
   }
 }

@@ -6,6 +6,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.rules.ClusterSecretParser;
+import io.clustersecret.common.rules.Composition;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.PassedOn;
 import io.clustersecret.common.rules.Problem;
@@ -21,6 +22,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
@@ -84,6 +86,9 @@ public final class SpecReviewer implements Reviewer {
                   "your permissions could not be checked; try again, and if it goes on, see the webhook's log"));
     }
     ClusterSecret valid = parsed.valid();
+    if (valid != null) {
+      findings.problems().addAll(Composition.foreseeable(valid));
+    }
     if (!within(
         PATTERNS,
         () ->
@@ -155,8 +160,14 @@ public final class SpecReviewer implements Reviewer {
     }
     findings.warnings().addAll(Advice.onSelection(valid.selection(), reach.selected()));
     if (secretLookups) {
-      sources.check(valid, review.object().hasNonNull("type"), findings);
-      ForeignSecrets.check(api, author, valid, reach.selected(), findings);
+      Set<String> inputs = sources.check(valid, review.object().hasNonNull("type"), findings);
+      findings.warnings().addAll(ComputedAdvice.on(valid, inputs));
+      ForeignObjects.check(api, author, valid, reach.selected(), findings);
+    } else {
+      findings
+          .warnings()
+          .addAll(
+              ComputedAdvice.on(valid, valid.sources().isEmpty() ? valid.inline().keys() : null));
     }
   }
 

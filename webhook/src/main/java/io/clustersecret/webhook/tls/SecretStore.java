@@ -7,9 +7,9 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.text.Json;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -35,14 +35,14 @@ public final class SecretStore implements CertificateStore {
     this.place = place;
     this.watch =
         new ObjectWatch(
-            api, Paths.secrets(place.namespace()), place.name(), watchTimeout, onChange);
+            api, Paths.all(Kind.SECRET, place.namespace()), place.name(), watchTimeout, onChange);
   }
 
   @Override
   public Optional<Stored> read() throws IOException {
     if (watch.takeChange()) {
       try {
-        secret = api.find(Request.get(Paths.secret(place)));
+        secret = api.find(Request.get(Paths.of(place)));
       } catch (ApiFailure e) {
         watch.doubt();
         throw new IOException("cannot read the Secret " + place + ": " + e.getMessage(), e);
@@ -51,7 +51,8 @@ public final class SecretStore implements CertificateStore {
     return secret.map(
         object -> {
           Map<String, String> entries = new HashMap<>();
-          SecretData.ofSecret(object)
+          Kind.SECRET
+              .valuesOf(object)
               .forEach((key, value) -> entries.put(key, new String(value, LOSSLESS)));
           return new Stored(entries, ResourceVersion.of(object).toString());
         });
@@ -78,8 +79,8 @@ public final class SecretStore implements CertificateStore {
     try {
       api.send(
           expectedVersion == null
-              ? Request.post(Paths.secrets(place.namespace()), object)
-              : Request.put(Paths.secret(place), object));
+              ? Request.post(Paths.all(Kind.SECRET, place.namespace()), object)
+              : Request.put(Paths.of(place), object));
       return true;
     } catch (ApiFailure e) {
       boolean missing = e.reason() == ApiFailure.Reason.NotFound;

@@ -4,6 +4,7 @@ import static io.clustersecret.webhook.review.Fixtures.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
@@ -77,7 +78,8 @@ class AdviceTest {
   @Test
   void nobodyIsAdvisedToSetATypeThatIsRefused() {
     Source whole =
-        new Source("sources[0]", new Place("a", "b"), null, Map.of(), Source.Need.SECRET);
+        new Source(
+            "sources[0]", new Place(Kind.SECRET, "a", "b"), null, Map.of(), Source.Need.SECRET);
     String token = "kubernetes.io/service-account-token";
 
     assertThat(SourceAdvice.onType(whole, token, "Opaque", false))

@@ -5,13 +5,13 @@ import io.clustersecret.common.time.Moment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One version of a Secret that matters to us.
+ * One version of a Secret or a ConfigMap that matters to us.
  *
  * @param content null until we have read or written this very version
  * @param seenAt when we learnt of it; never, if we wrote it
  */
-public record SecretRecord(
-    ResourceVersion version, SecretMarks marks, @Nullable Content content, Moment seenAt) {
+public record ObjectRecord(
+    ResourceVersion version, ObjectMarks marks, @Nullable Content content, Moment seenAt) {
 
   public boolean isCopyOf(String clusterSecret) {
     return clusterSecret.equals(marks.owner());

@@ -1,8 +1,8 @@
 package io.clustersecret.webhook.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.copy.SecretMarks;
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectMarks;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.desire.Decision;
@@ -14,6 +14,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
@@ -29,8 +30,8 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** Warns of the Secrets that are in the copies' way. */
-final class ForeignSecrets {
+/** Warns of the objects that are in the copies' way. */
+final class ForeignObjects {
   /** Past this, an author with rights in single namespaces is told of no more. */
   private static final int MOST_QUESTIONS = 20;
 
@@ -39,32 +40,31 @@ final class ForeignSecrets {
   private static final Desire SELECTED =
       new Desire.Keep(Why.NO_DATA, Desire.Extent.VALUES, true, null);
 
-  private ForeignSecrets() {}
+  private ForeignObjects() {}
 
-  /** Names only Secrets that the author may read, or a dry run would tell anyone what exists. */
+  /** Names only objects that the author may read, or a dry run would tell anyone what exists. */
   static void check(
       Api api, Author author, ClusterSecret clusterSecret, Set<String> selected, Findings findings)
       throws ApiFailure {
-    String name = clusterSecret.target().name();
+    ObjectName name = clusterSecret.target().objectName();
     Claim claim = Plan.withoutData(clusterSecret.outline()).claim();
     SortedSet<String> taken = new TreeSet<>();
     Set<String> byCopies = new HashSet<>();
-    // Version 0 is served from the API server's cache, and so costs etcd no scan of all Secrets.
+    // Version 0 is served from the API server's cache, and so costs etcd no scan of all objects.
     Request list =
-        Request.get(Paths.SECRETS)
+        Request.get(Paths.all(name.kind()))
             .metadataList()
-            .with("fieldSelector", "metadata.name=" + name)
+            .with("fieldSelector", "metadata.name=" + name.name())
             .with("resourceVersion", "0");
     api.list(
         list,
         PAGE,
         Api.TREE,
-        secret -> {
-          JsonNode metadata = secret.path("metadata");
+        object -> {
+          JsonNode metadata = object.path("metadata");
           String namespace = metadata.path("namespace").asText();
-          SecretMarks marks = SecretMarks.of(metadata);
-          if (selected.contains(namespace)
-              && isInTheWay(claim, new Place(namespace, name), marks)) {
+          ObjectMarks marks = ObjectMarks.of(name.kind(), metadata);
+          if (selected.contains(namespace) && isInTheWay(claim, name.in(namespace), marks)) {
             taken.add(namespace);
             if (marks.owner() != null) {
               byCopies.add(namespace);
@@ -83,21 +83,21 @@ final class ForeignSecrets {
   }
 
   /** Whether it takes Replace, or more, to have a copy there. */
-  private static boolean isInTheWay(Claim claim, Place place, SecretMarks marks) {
-    SecretRecord secret = new SecretRecord(ResourceVersion.NONE, marks, null, Moment.NEVER);
-    Facts facts = new Facts(claim.withoutReplace(), place, secret, false, false, true, null);
+  private static boolean isInTheWay(Claim claim, Place place, ObjectMarks marks) {
+    ObjectRecord object = new ObjectRecord(ResourceVersion.NONE, marks, null, Moment.NEVER);
+    Facts facts = new Facts(claim.withoutReplace(), place, object, false, false, true, null);
     return Decision.decide(SELECTED, facts) instanceof Action.Blocked blocked
         && blocked.why().reason() == Reason.Conflict;
   }
 
-  private static List<String> visibleTo(Author author, String name, SortedSet<String> namespaces)
-      throws ApiFailure {
-    if (namespaces.isEmpty() || author.mayRead(new Place("", name))) {
+  private static List<String> visibleTo(
+      Author author, ObjectName name, SortedSet<String> namespaces) throws ApiFailure {
+    if (namespaces.isEmpty() || author.mayRead(name.in(""))) {
       return List.copyOf(namespaces);
     }
     List<String> visible = new ArrayList<>();
     for (String namespace : namespaces.stream().limit(MOST_QUESTIONS).toList()) {
-      if (author.mayRead(new Place(namespace, name))) {
+      if (author.mayRead(name.in(namespace))) {
         visible.add(namespace);
       }
     }
@@ -114,7 +114,7 @@ final class ForeignSecrets {
     }
     return "%s named %s is in the way in %s (%s); %s"
         .formatted(
-            isCopy ? "another ClusterSecret's copy" : "a foreign Secret",
+            isCopy ? "another ClusterSecret's copy" : "a foreign " + clusterSecret.target().kind(),
             clusterSecret.target().name(),
             Text.count(where.size(), "namespace"),
             Text.some(where),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.copy.Content;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
@@ -23,20 +24,21 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class SecretFeedTest {
-  private static final Place PLACE = new Place("team", "db");
-  private static final Content CONTENT = Content.of("Opaque", false, SecretData.EMPTY);
+class ObjectFeedTest {
+  private static final Place PLACE = new Place(Kind.SECRET, "team", "db");
+  private static final Content CONTENT =
+      Content.of("Opaque", false, Kind.SECRET.split(SecretData.EMPTY));
 
   private final List<String> heard = new ArrayList<>();
   private final Caches caches = new Caches(Settings.DEFAULT);
-  private final SecretIndex index = caches.secrets();
-  private final SecretFeed feed = caches.secretFeed();
+  private final ObjectIndex index = caches.objects();
+  private final ObjectFeed feed = caches.feed(Kind.SECRET);
 
   @BeforeEach
   void listen() {
     caches.reportTo(
         change -> {
-          if (change instanceof Change.OfSecret secret) {
+          if (change instanceof Change.OfObject secret) {
             Object version = secret.after() == null ? "gone" : secret.after().version();
             heard.add(version + (secret.byUs() ? " by us" : ""));
           }
@@ -117,7 +119,7 @@ class SecretFeedTest {
     write(5, () -> feed.put(copy(6)));
 
     assertThat(index.get(PLACE).content()).isNull();
-    assertThat(index.hasUnreadCopies()).isTrue();
+    assertThat(index.unreadKinds()).containsExactly(Kind.SECRET);
   }
 
   @Test
@@ -185,8 +187,8 @@ class SecretFeedTest {
         Json.MAPPER.createParser("{\"data\":{\"b\":\"\",\"a\":\"AQI=\"},\"type\":\"Opaque\"}")) {
       json.nextToken();
 
-      assertThat(SecretReply.read(json).content())
-          .isEqualTo(Content.of("Opaque", false, data))
+      assertThat(ObjectReply.reader(Kind.SECRET).read(json).content())
+          .isEqualTo(Content.of("Opaque", false, Kind.SECRET.split(data)))
           .isNotEqualTo(CONTENT);
     }
   }
@@ -196,7 +198,7 @@ class SecretFeedTest {
         PLACE,
         () -> {
           meanwhile.run();
-          return Optional.of(new SecretReply(copy(version).path("metadata"), CONTENT));
+          return Optional.of(new ObjectReply(Kind.SECRET, copy(version).path("metadata"), CONTENT));
         });
   }
 

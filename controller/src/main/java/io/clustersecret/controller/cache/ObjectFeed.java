@@ -1,10 +1,11 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.copy.SecretMarks;
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectMarks;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Store;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
@@ -22,23 +23,24 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Feeds the {@link SecretIndex} from the watch of all Secrets and from the replies to our own
+ * Feeds the {@link ObjectIndex} from the watch of one kind and from the replies to our own
  * requests, so that a worker never acts on a version older than the one that it wrote.
  *
- * <p>While a request for a Secret is under way, the watch's events for it wait. They are applied
+ * <p>While a request for an object is under way, the watch's events for it wait. They are applied
  * after the reply. So the event of our own write is no news, and a late reply undoes no deletion.
  */
-public final class SecretFeed implements Store {
+public final class ObjectFeed implements Store {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
-  /** Requests for one Secret. Empty means that it does not exist, or no longer does. */
+  /** Requests for one object. Empty means that it does not exist, or no longer does. */
   public interface Requests {
-    Optional<SecretReply> send() throws ApiFailure;
+    Optional<ObjectReply> send() throws ApiFailure;
   }
 
   private record UnderWay(List<Runnable> events, Signal over) {}
 
-  private final SecretIndex index;
+  private final Kind kind;
+  private final ObjectIndex index;
   private final Interests interests;
   private final Consumer<Change> listener;
   private final Map<Place, UnderWay> underWay = new HashMap<>();
@@ -48,19 +50,20 @@ public final class SecretFeed implements Store {
   private ResourceVersion newestBeforeList = ResourceVersion.NONE;
 
   /** The listener is called under this feed's lock. */
-  SecretFeed(SecretIndex index, Interests interests, Consumer<Change> listener) {
+  ObjectFeed(Kind kind, ObjectIndex index, Interests interests, Consumer<Change> listener) {
+    this.kind = kind;
     this.index = index;
     this.interests = interests;
     this.listener = listener;
   }
 
-  /** Notes what a Secret holds, if the index still has that version. */
-  public synchronized void learn(SecretReply reply) {
-    SecretRecord known = index.get(reply.place());
+  /** Notes what an object holds, if the index still has that version. */
+  public synchronized void learn(ObjectReply reply) {
+    ObjectRecord known = index.get(reply.place());
     if (known != null && known.version().equals(reply.version()) && reply.content() != null) {
       index.put(
           reply.place(),
-          new SecretRecord(known.version(), known.marks(), reply.content(), known.seenAt()));
+          new ObjectRecord(known.version(), known.marks(), reply.content(), known.seenAt()));
     }
   }
 
@@ -68,11 +71,11 @@ public final class SecretFeed implements Store {
     send(place, requests, false);
   }
 
-  public Optional<SecretReply> write(Place place, Requests requests) throws ApiFailure, NotYet {
+  public Optional<ObjectReply> write(Place place, Requests requests) throws ApiFailure, NotYet {
     return send(place, requests, true);
   }
 
-  private Optional<SecretReply> send(Place place, Requests requests, boolean writes)
+  private Optional<ObjectReply> send(Place place, Requests requests, boolean writes)
       throws ApiFailure, NotYet {
     UnderWay ours = new UnderWay(new ArrayList<>(), new Signal());
     synchronized (this) {
@@ -82,7 +85,7 @@ public final class SecretFeed implements Store {
       }
     }
     try {
-      Optional<SecretReply> reply = requests.send();
+      Optional<ObjectReply> reply = requests.send();
       synchronized (this) {
         if (reply.isPresent()) {
           store(place, reply.get(), writes);
@@ -109,13 +112,13 @@ public final class SecretFeed implements Store {
 
   @Override
   public synchronized void put(JsonNode object) {
-    SecretReply event = new SecretReply(object.path("metadata"), null);
+    ObjectReply event = new ObjectReply(kind, object.path("metadata"), null);
     Place place = event.place();
     boolean listed = listing;
     whenIdle(
         place,
         () -> {
-          SecretRecord known = listed ? index.get(place) : null;
+          ObjectRecord known = listed ? index.get(place) : null;
           if (known != null
               && known.version().isAfter(event.version())
               && !known.version().isAfter(newestBeforeList)) {
@@ -131,7 +134,7 @@ public final class SecretFeed implements Store {
 
   @Override
   public synchronized void remove(JsonNode object) {
-    SecretReply event = new SecretReply(object.path("metadata"), null);
+    ObjectReply event = new ObjectReply(kind, object.path("metadata"), null);
     whenIdle(
         event.place(),
         () -> {
@@ -145,8 +148,10 @@ public final class SecretFeed implements Store {
     listing = false;
     int ended = list;
     ResourceVersion gone = version.orLater(newestBeforeList);
-    interests.sources().forEach(this::tellOfUnrecordedSource);
-    Set<Place> unlisted = index.missingFrom(ended);
+    interests.sources().stream()
+        .filter(source -> source.kind() == kind)
+        .forEach(this::tellOfUnrecordedSource);
+    Set<Place> unlisted = index.missingFrom(kind, ended);
     unlisted.addAll(underWay.keySet());
     for (Place place : unlisted) {
       whenIdle(
@@ -166,7 +171,7 @@ public final class SecretFeed implements Store {
    */
   private void tellOfUnrecordedSource(Place place) {
     if (!interests.readersOf(place).isEmpty() && index.get(place) == null) {
-      listener.accept(new Change.OfSecret(place, null, null, false));
+      listener.accept(new Change.OfObject(place, null, null, false));
     }
   }
 
@@ -179,36 +184,36 @@ public final class SecretFeed implements Store {
     }
   }
 
-  private void store(Place place, SecretReply reply, boolean byUs) {
+  private void store(Place place, ObjectReply reply, boolean byUs) {
     ResourceVersion version = reply.version();
     newest = newest.orLater(version);
-    SecretRecord known = index.get(place);
+    ObjectRecord known = index.get(place);
     if (known != null && !version.isAfter(known.version())) {
       learn(reply);
       return;
     }
-    boolean watched = interests.isWatched(place.name());
+    boolean watched = interests.isWatched(place.objectName());
     JsonNode annotations = reply.metadata().path("annotations");
     if (watched
         || known != null
         || annotations.has(Marks.OWNER)
         || annotations.has(Marks.CREATED_BY)) {
-      SecretMarks marks = SecretMarks.of(reply.metadata());
+      ObjectMarks marks = ObjectMarks.of(kind, reply.metadata());
       Moment seenAt = byUs ? Moment.NEVER : Moment.now();
-      SecretRecord record = new SecretRecord(version, marks, reply.content(), seenAt);
+      ObjectRecord record = new ObjectRecord(version, marks, reply.content(), seenAt);
       replace(place, watched || marks.isMarked() ? record : null, byUs);
     }
   }
 
   private void removeUpTo(Place place, ResourceVersion version) {
-    SecretRecord known = index.get(place);
+    ObjectRecord known = index.get(place);
     if (known != null && !known.version().isAfter(version)) {
       replace(place, null, false);
     }
   }
 
-  private void replace(Place place, @Nullable SecretRecord after, boolean byUs) {
-    SecretRecord before = index.get(place);
+  private void replace(Place place, @Nullable ObjectRecord after, boolean byUs) {
+    ObjectRecord before = index.get(place);
     if (after != null) {
       index.put(place, after);
     } else if (before != null) {
@@ -216,6 +221,6 @@ public final class SecretFeed implements Store {
     } else {
       return;
     }
-    listener.accept(new Change.OfSecret(place, before, after, byUs));
+    listener.accept(new Change.OfObject(place, before, after, byUs));
   }
 }

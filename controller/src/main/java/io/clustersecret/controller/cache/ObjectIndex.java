@@ -1,9 +1,13 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.copy.SecretRecord;
+import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.model.Interner;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.time.Moment;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,42 +18,45 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A small record for each copy, each source, and each Secret with a copy's name. Only the {@link
- * SecretFeed} changes it.
+ * A small record for each copy, each source, and each object with a copy's kind and name. Only the
+ * {@link ObjectFeed}s change it.
  */
-public final class SecretIndex {
+public final class ObjectIndex {
   private static final int REMOVAL_BUCKETS = 1024;
 
   private static final class Slot {
-    SecretRecord record;
+    ObjectRecord record;
     int listedIn;
 
-    Slot(SecretRecord record) {
+    Slot(ObjectRecord record) {
       this.record = record;
     }
   }
 
-  private final Map<String, Map<String, Slot>> byNamespace = new HashMap<>();
+  private final Map<String, Map<ObjectName, Slot>> byNamespace = new HashMap<>();
 
   /** For each ClusterSecret, how many copies it has of each name. */
-  private final Map<String, Map<String, Integer>> copyNames = new HashMap<>();
+  private final Map<String, Map<ObjectName, Integer>> copyNames = new HashMap<>();
 
   private final Set<Place> adoptable = new HashSet<>();
 
   /** Places share these, so that what is gone takes no memory. */
   private final Moment[] removals = new Moment[REMOVAL_BUCKETS];
 
-  SecretIndex() {
+  ObjectIndex() {
     Arrays.fill(removals, Moment.NEVER);
   }
 
-  public synchronized @Nullable SecretRecord get(Place place) {
+  public synchronized @Nullable ObjectRecord get(Place place) {
     Slot slot = slot(place);
     return slot == null ? null : slot.record;
   }
 
-  /** The names that this ClusterSecret's copies have; more than one only during a rename. */
-  public synchronized List<String> copyNames(String clusterSecret) {
+  /**
+   * The names that this ClusterSecret's copies have; more than one only during a change of name or
+   * kind.
+   */
+  public synchronized List<ObjectName> copyNames(String clusterSecret) {
     return List.copyOf(copyNames.getOrDefault(clusterSecret, Map.of()).keySet());
   }
 
@@ -62,38 +69,45 @@ public final class SecretIndex {
   }
 
   /** The test runs under the index's lock. */
-  public synchronized boolean anyIn(String namespace, BiPredicate<Place, SecretRecord> test) {
+  public synchronized boolean anyIn(String namespace, BiPredicate<Place, ObjectRecord> test) {
     return slotsIn(namespace).entrySet().stream()
-        .anyMatch(
-            named -> test.test(new Place(namespace, named.getKey()), named.getValue().record));
+        .anyMatch(named -> test.test(named.getKey().in(namespace), named.getValue().record));
   }
 
   /** The namespaces in which the Python operator left a Secret of this name. */
-  public synchronized List<String> adoptableNamed(String name) {
+  public synchronized List<String> adoptableNamed(ObjectName name) {
     return adoptable.stream()
-        .filter(place -> place.name().equals(name))
+        .filter(place -> place.objectName().equals(name))
         .map(Place::namespace)
         .toList();
   }
 
-  public synchronized boolean hasUnreadCopies() {
-    return byNamespace.values().stream()
-        .flatMap(named -> named.values().stream())
-        .anyMatch(slot -> slot.record.marks().owner() != null && slot.record.content() == null);
+  /** The kinds of which there is a copy whose bytes we do not know. */
+  public synchronized Set<Kind> unreadKinds() {
+    Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+    for (Map<ObjectName, Slot> named : byNamespace.values()) {
+      named.forEach(
+          (name, slot) -> {
+            if (slot.record.marks().owner() != null && slot.record.content() == null) {
+              kinds.add(name.kind());
+            }
+          });
+    }
+    return kinds;
   }
 
-  /** No earlier than the moment at which we learnt that someone else had deleted this Secret. */
+  /** No earlier than the moment at which we learnt that someone else had deleted this object. */
   public synchronized Moment removalSeenAt(Place place) {
     return removals[bucket(place)];
   }
 
-  synchronized void put(Place place, SecretRecord record) {
+  synchronized void put(Place place, ObjectRecord record) {
     Slot slot = slot(place);
     count(place, record, 1);
     if (slot == null) {
       byNamespace
           .computeIfAbsent(place.namespace().intern(), namespace -> new HashMap<>(2))
-          .put(place.name().intern(), new Slot(record));
+          .put(Interner.intern(place.objectName()), new Slot(record));
     } else {
       count(place, slot.record, -1);
       slot.record = record;
@@ -113,17 +127,17 @@ public final class SecretIndex {
       byNamespace.computeIfPresent(
           place.namespace(),
           (namespace, named) ->
-              named.remove(place.name()) != null && named.isEmpty() ? null : named);
+              named.remove(place.objectName()) != null && named.isEmpty() ? null : named);
     }
     if (!byUs) {
       removals[bucket(place)] = Moment.now();
     }
   }
 
-  /** Drops the Secrets of this name that have nobody's marks. */
-  synchronized void forgetUnmarked(String name) {
+  /** Drops the objects of this name that have nobody's marks. */
+  synchronized void forgetUnmarked(ObjectName name) {
     for (var namespaces = byNamespace.values().iterator(); namespaces.hasNext(); ) {
-      Map<String, Slot> named = namespaces.next();
+      Map<ObjectName, Slot> named = namespaces.next();
       named.computeIfPresent(name, (key, slot) -> slot.record.marks().isMarked() ? slot : null);
       if (named.isEmpty()) {
         namespaces.remove();
@@ -131,7 +145,7 @@ public final class SecretIndex {
     }
   }
 
-  /** Notes that the list of this number had the Secret. */
+  /** Notes that the list of this number had the object. */
   synchronized void listed(Place place, int list) {
     Slot slot = slot(place);
     if (slot != null) {
@@ -144,24 +158,24 @@ public final class SecretIndex {
     return slot != null && slot.listedIn < list;
   }
 
-  synchronized Set<Place> missingFrom(int list) {
+  synchronized Set<Place> missingFrom(Kind kind, int list) {
     Set<Place> missing = new HashSet<>();
     byNamespace.forEach(
         (namespace, named) ->
             named.forEach(
                 (name, slot) -> {
-                  if (slot.listedIn < list) {
-                    missing.add(new Place(namespace, name));
+                  if (name.kind() == kind && slot.listedIn < list) {
+                    missing.add(name.in(namespace));
                   }
                 }));
     return missing;
   }
 
-  private void count(Place place, SecretRecord record, int change) {
+  private void count(Place place, ObjectRecord record, int change) {
     String owner = record.marks().owner();
     if (owner != null) {
-      Map<String, Integer> names = copyNames.computeIfAbsent(owner, key -> new HashMap<>(2));
-      names.merge(place.name(), change, (a, b) -> a + b == 0 ? null : a + b);
+      Map<ObjectName, Integer> names = copyNames.computeIfAbsent(owner, key -> new HashMap<>(2));
+      names.merge(place.objectName(), change, (a, b) -> a + b == 0 ? null : a + b);
       if (names.isEmpty()) {
         copyNames.remove(owner);
       }
@@ -169,10 +183,10 @@ public final class SecretIndex {
   }
 
   private @Nullable Slot slot(Place place) {
-    return slotsIn(place.namespace()).get(place.name());
+    return slotsIn(place.namespace()).get(place.objectName());
   }
 
-  private Map<String, Slot> slotsIn(String namespace) {
+  private Map<ObjectName, Slot> slotsIn(String namespace) {
     return byNamespace.getOrDefault(namespace, Map.of());
   }
 

@@ -2,21 +2,22 @@ package io.clustersecret.common.copy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.Interner;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a Secret's metadata says about who it belongs to. Nothing in it is particular to one
- * namespace, so the copies of a ClusterSecret share one instance.
+ * What the metadata of a Secret or a ConfigMap says about who it belongs to. Nothing in it is
+ * particular to one namespace, so the copies of a ClusterSecret share one instance.
  *
- * @param owner the ClusterSecret whose copy it is; null for any other Secret
+ * @param owner the ClusterSecret whose copy it is; null for any other object
  * @param duplicateOf the ClusterSecret whose marks it has, if we wrote them in another place
  * @param reference its ownerReference to a ClusterSecret
  * @param adoptable whether it has the Python operator's mark, and none of ours
  * @param ours the labels and annotations that we set, as they are now
  * @param editor the field manager that last wrote it, if that was not us
  */
-public record SecretMarks(
+public record ObjectMarks(
     @Nullable String owner,
     @Nullable String duplicateOf,
     @Nullable Reference reference,
@@ -34,7 +35,7 @@ public record SecretMarks(
     }
   }
 
-  public static SecretMarks of(JsonNode metadata) {
+  public static ObjectMarks of(Kind kind, JsonNode metadata) {
 
     Reference reference = null;
     boolean otherController = false;
@@ -49,12 +50,12 @@ public record SecretMarks(
       }
     }
     return Interner.intern(
-        new SecretMarks(
-            Marks.ownerOf(metadata),
-            Marks.duplicateOf(metadata),
+        new ObjectMarks(
+            Marks.ownerOf(kind, metadata),
+            Marks.duplicateOf(kind, metadata),
             reference,
             otherController,
-            Marks.isAdoptable(metadata),
+            Marks.isAdoptable(kind, metadata),
             metadata.hasNonNull("deletionTimestamp"),
             OurMetadata.of(metadata),
             editor(metadata.path("managedFields"))));

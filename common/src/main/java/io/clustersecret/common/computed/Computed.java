@@ -1,0 +1,15 @@
+package io.clustersecret.common.computed;
+
+import java.util.List;
+
+/** The recipe for one computed value. */
+public sealed interface Computed permits Template, DockerLogin, Truststore {
+  /** Each mention of a key, in the order written. */
+  List<KeyUse> uses();
+
+  /** The templates that it is made of. */
+  List<Template> templates();
+
+  /** Every key that it uses must be in the workspace. */
+  byte[] compute(Workspace workspace) throws ComputeException;
+}

@@ -1,0 +1,88 @@
+package io.clustersecret.common.computed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringReader;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.bouncycastle.util.io.pem.PemObject;
+import org.bouncycastle.util.io.pem.PemReader;
+
+/** Finds the certificates in PEM as people save it. Other blocks, such as keys, are passed over. */
+final class PemCertificates {
+  private static final String BYTE_ORDER_MARK = "\ufeff";
+  private static final Set<String> TYPES = Set.of("CERTIFICATE", "X509 CERTIFICATE");
+
+  /** Far more than any real one. The JDK's parser recurses into nested input. */
+  private static final int LARGEST = 64 << 10;
+
+  private PemCertificates() {}
+
+  /** The DER of each certificate, in the order written. */
+  static List<byte[]> read(byte[] pem, KeyUse use) throws ComputeException {
+    // Joining files can leave a byte-order mark in the middle, or two boundaries on one line.
+    String lines =
+        new String(pem, UTF_8)
+            .replace(BYTE_ORDER_MARK, "")
+            .replace("----------BEGIN ", "-----\n-----BEGIN ")
+            .lines()
+            .map(String::strip)
+            .collect(Collectors.joining("\n"));
+    List<byte[]> certificates = new ArrayList<>();
+    List<String> otherTypes = new ArrayList<>();
+    try (PemReader reader = new PemReader(new StringReader(lines))) {
+      for (PemObject block = reader.readPemObject();
+          block != null;
+          block = reader.readPemObject()) {
+        if (TYPES.contains(block.getType())) {
+          certificates.add(block.getContent());
+        } else {
+          otherTypes.add(block.getType());
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      throw failure(
+          use,
+          "has a PEM block, number "
+              + (certificates.size() + otherTypes.size() + 1)
+              + ", that is cut short or is not base64");
+    }
+    if (otherTypes.contains("TRUSTED CERTIFICATE")) {
+      throw failure(
+          use,
+          "has a TRUSTED CERTIFICATE block, whose trust settings a truststore cannot keep; convert it with openssl x509");
+    }
+    if (certificates.isEmpty() && otherTypes.isEmpty()) {
+      throw failure(use, "holds no PEM certificate (no BEGIN CERTIFICATE line)");
+    }
+    return certificates;
+  }
+
+  /** One certificate that Java cannot read would make it refuse the whole store. */
+  static void requireReadable(byte[] der, int number, KeyUse use) throws ComputeException {
+    try {
+      if (der.length <= LARGEST
+          && Arrays.equals(
+              der,
+              CertificateFactory.getInstance("X.509")
+                  .generateCertificate(new ByteArrayInputStream(der))
+                  .getEncoded())) {
+        return;
+      }
+    } catch (CertificateException | RuntimeException | StackOverflowError e) {
+      // The JDK's message can quote the bytes.
+    }
+    throw failure(use, "has a certificate, number " + number + ", that Java cannot read");
+  }
+
+  private static ComputeException failure(KeyUse use, String what) {
+    return new ComputeException(use.field(), use.inWords() + " " + what);
+  }
+}

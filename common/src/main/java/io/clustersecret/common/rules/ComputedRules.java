@@ -1,0 +1,108 @@
+package io.clustersecret.common.rules;
+
+import io.clustersecret.common.computed.Computed;
+import io.clustersecret.common.computed.DockerLogin;
+import io.clustersecret.common.computed.KeyUse;
+import io.clustersecret.common.computed.Template;
+import io.clustersecret.common.computed.TemplateParser;
+import io.clustersecret.common.computed.Truststore;
+import io.clustersecret.common.text.Json;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Reads the recipes under {@code computed}. */
+final class ComputedRules {
+  private static final int MAX_VALUES = 100;
+  private static final int MAX_TRUSTED_KEYS = 100;
+  private static final String[] RECIPES = {"template", "dockerConfig", "truststore"};
+
+  private ComputedRules() {}
+
+  /** A key whose recipe cannot be read gets an empty template, so that no other rule misses it. */
+  static Map<String, Computed> read(Field computed) {
+    Map<String, Field> entries = computed.entries();
+    if (entries.size() > MAX_VALUES) {
+      computed.reject("has " + entries.size() + " keys, and the limit is " + MAX_VALUES);
+      return Map.of();
+    }
+    Map<String, Computed> recipes = new TreeMap<>();
+    entries.forEach(
+        (key, entry) -> {
+          Syntax.DATA_KEY.checkKey(entry, key);
+          recipes.put(key, recipe(entry).orElseGet(() -> parse(entry, "")));
+        });
+    return recipes.isEmpty() ? Map.of() : Collections.unmodifiableMap(recipes);
+  }
+
+  private static Optional<Computed> recipe(Field entry) {
+    if (entry.node().isTextual()) {
+      entry.reject("must be a map; put the text under it as \"template: ...\"");
+      return Optional.empty();
+    }
+    if (entry.isPresent() && !entry.isObjectOf(RECIPES)) {
+      return Optional.empty();
+    }
+    List<String> given = Stream.of(RECIPES).filter(name -> entry.node().has(name)).toList();
+    if (given.size() != 1) {
+      // An unknown field has been explained already.
+      if (given.size() > 1 || entry.node().isEmpty()) {
+        entry.reject("needs exactly one of template, dockerConfig and truststore");
+      }
+      return Optional.empty();
+    }
+    Field recipe = entry.get(given.get(0));
+    return switch (given.get(0)) {
+      case "template" -> Optional.of(template(recipe));
+      case "dockerConfig" -> dockerLogin(recipe);
+      default -> truststore(recipe);
+    };
+  }
+
+  private static Optional<Computed> dockerLogin(Field login) {
+    if (!login.isObjectOf("registry", "username", "password") && login.isPresent()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new DockerLogin(
+            template(login.get("registry")),
+            template(login.get("username")),
+            template(login.get("password"))));
+  }
+
+  private static Optional<Computed> truststore(Field truststore) {
+    if (!truststore.isObjectOf("from") && truststore.isPresent()) {
+      return Optional.empty();
+    }
+    Field from = truststore.get("from");
+    if (!from.isPresent() || from.node().equals(Json.array())) {
+      from.reject("names no key; list those that hold the certificates, such as [ca.crt]");
+    }
+    List<KeyUse> uses = new ArrayList<>();
+    for (Field item : from.items(MAX_TRUSTED_KEYS)) {
+      Syntax.DATA_KEY.read(item).ifPresent(key -> uses.add(new KeyUse(key, item.path(), "")));
+    }
+    return Optional.of(new Truststore(List.copyOf(uses)));
+  }
+
+  private static Template template(Field field) {
+    if (field.node().isObject()) {
+      // Unquoted, {{ .key }} is a map to YAML.
+      field.reject("must be a string, not a map; to put in a key's value, write $(key)");
+      return parse(field, "");
+    }
+    return parse(
+        field,
+        field
+            .requiredText("is missing; give text, in which $(key) stands for a key's value")
+            .orElse(""));
+  }
+
+  private static Template parse(Field field, String text) {
+    return TemplateParser.parse(field.path(), text, field::reject);
+  }
+}

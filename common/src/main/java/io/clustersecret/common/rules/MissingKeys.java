@@ -1,0 +1,80 @@
+package io.clustersecret.common.rules;
+
+import io.clustersecret.common.computed.Computed;
+import io.clustersecret.common.computed.KeyUse;
+import io.clustersecret.common.text.Spelling;
+import io.clustersecret.common.text.Text;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the keys that {@code computed} and {@code target.keys} name, and that nothing gives. */
+final class MissingKeys {
+  private static final int MOST_PROBLEMS = 100;
+
+  /** A guess compares the key with every other, so these bound what a large manifest can cost. */
+  private static final int MOST_GUESSES = 10;
+
+  private static final int MOST_CANDIDATES = 1000;
+  private static final int LONGEST_GUESSED = 64;
+
+  private final List<Problem> problems = new ArrayList<>();
+
+  private MissingKeys() {}
+
+  /** {@code inputs} are the keys of the sources and the inline data. */
+  static List<Problem> find(
+      Set<String> inputs, Map<String, Computed> computed, @Nullable Set<String> targetKeys) {
+    MissingKeys missing = new MissingKeys();
+    for (Computed recipe : computed.values()) {
+      for (KeyUse use : recipe.uses()) {
+        if (inputs.contains(use.key())) {
+          continue;
+        }
+        if (computed.containsKey(use.key())) {
+          missing.add(
+              use,
+              "is computed, and computed values read only sources, data and stringData",
+              Set.of());
+        } else {
+          missing.add(use, "is in none of sources, data and stringData", inputs);
+        }
+      }
+    }
+    if (targetKeys != null) {
+      Set<String> all = new HashSet<>(inputs);
+      all.addAll(computed.keySet());
+      targetKeys.stream()
+          .filter(key -> !all.contains(key))
+          .sorted()
+          .forEach(
+              key ->
+                  missing.add(
+                      new KeyUse(key, "target.keys", ""),
+                      "is in none of sources, data, stringData and computed",
+                      all));
+    }
+    return missing.problems;
+  }
+
+  private void add(KeyUse use, String what, Set<String> known) {
+    if (problems.size() == MOST_PROBLEMS) {
+      return;
+    }
+    Optional<String> meant =
+        problems.size() < MOST_GUESSES && use.key().length() <= LONGEST_GUESSED
+            ? Spelling.nearest(use.key(), known.stream().sorted().limit(MOST_CANDIDATES).toList())
+            : Optional.empty();
+    problems.add(
+        new Problem(
+            use.field(),
+            use.inWords()
+                + " "
+                + what
+                + meant.map(key -> "; did you mean " + Text.quote(key) + "?").orElse("")));
+  }
+}

@@ -1,0 +1,118 @@
+package io.clustersecret.common.computed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class TruststoreTest {
+  private static final String FIRST = resource("first.pem");
+  private static final String SECOND = resource("second.pem");
+  private static final String KEY =
+      "-----BEGIN PRIVATE KEY-----\nc2VjcmV0\n-----END PRIVATE KEY-----\n";
+
+  @Test
+  void javaReadsItWithAnyPasswordOrNoneAndTrustsEachCertificate() throws Exception {
+    for (char[] password : new char[][] {null, "changeit".toCharArray()}) {
+      KeyStore store = KeyStore.getInstance("PKCS12");
+      store.load(new ByteArrayInputStream(store(FIRST + KEY, SECOND)), password);
+
+      List<String> subjects = new ArrayList<>();
+      for (String alias : Collections.list(store.aliases())) {
+        assertThat(store.isCertificateEntry(alias)).isTrue();
+        subjects.add(
+            ((X509Certificate) store.getCertificate(alias)).getSubjectX500Principal().getName());
+      }
+      assertThat(subjects).containsExactlyInAnyOrder("CN=first test CA", "CN=second test CA");
+    }
+  }
+
+  static Stream<List<String>> variants() {
+    return Stream.of(
+        List.of(SECOND, FIRST),
+        List.of(FIRST + SECOND + FIRST, SECOND),
+        List.of((FIRST + SECOND).replace("\n", "\r\n")),
+        List.of((FIRST + SECOND).replace("\n", "\r")),
+        List.of("# Zürich\n" + FIRST + "\nsubject=CN = second\n\n" + SECOND + "the end"),
+        List.of("\ufeff" + FIRST + "\ufeff" + SECOND),
+        List.of(FIRST.strip() + SECOND.strip()),
+        List.of((FIRST + SECOND).indent(4).replace("\n", " \n")),
+        List.of(FIRST.replace("CERTIFICATE", "X509 CERTIFICATE") + KEY + SECOND, KEY));
+  }
+
+  @ParameterizedTest
+  @MethodSource("variants")
+  void pemAsPeopleSaveItGivesTheSameStore(List<String> values) throws ComputeException {
+    assertThat(store(values.toArray(String[]::new))).isEqualTo(store(FIRST + SECOND));
+  }
+
+  @Test
+  void aCertificateThatIsCommentedOutIsNotTrusted() throws ComputeException {
+    assertThat(store(FIRST + SECOND.replaceAll("(?m)^", "# "))).isEqualTo(store(FIRST));
+  }
+
+  @Test
+  void whatCannotBeTrustedIsNamedAndNeverPassedOver() {
+    Map.of(
+            "",
+            "the key \"1\" holds no PEM certificate",
+            SECOND.substring(0, 200),
+            "the key \"1\" has a PEM block, number 1, that is cut short",
+            SECOND + KEY.replace("PRIVATE KEY", "CERTIFICATE"),
+            "the key \"1\" has a certificate, number 2, that Java cannot read",
+            SECOND.replace("CERTIFICATE", "TRUSTED CERTIFICATE"),
+            "the key \"1\" has a TRUSTED CERTIFICATE block")
+        .forEach(
+            (value, message) ->
+                assertThatThrownBy(() -> store(FIRST, value)).hasMessageStartingWith(message));
+    assertThatThrownBy(() -> store(KEY)).hasMessage("none of these keys holds a certificate");
+  }
+
+  @Test
+  void deeplyNestedBytesAreNoCertificate() {
+    byte[] nested = new byte[60_000];
+    for (int i = 0; i < nested.length; i++) {
+      nested[i] = (byte) (i % 2 == 0 ? 0x30 : 0x80);
+    }
+    String pem =
+        "-----BEGIN CERTIFICATE-----\n"
+            + Base64.getEncoder().encodeToString(nested)
+            + "\n-----END CERTIFICATE-----";
+
+    assertThatThrownBy(() -> store(pem)).isInstanceOf(ComputeException.class);
+  }
+
+  /** Each value is a key of its own, named by its position. */
+  private static byte[] store(String... values) throws ComputeException {
+    List<KeyUse> uses =
+        IntStream.range(0, values.length)
+            .mapToObj(i -> new KeyUse(Integer.toString(i), "from", ""))
+            .toList();
+    return new Truststore(uses)
+        .compute(new Workspace(key -> values[Integer.parseInt(key)].getBytes(UTF_8)));
+  }
+
+  private static String resource(String name) {
+    try (InputStream in = TruststoreTest.class.getResourceAsStream(name)) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
