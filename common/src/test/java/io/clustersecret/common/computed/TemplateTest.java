@@ -134,7 +134,7 @@ class TemplateTest {
       String filters =
           random
               .ints(random.nextInt(9), 0, 4)
-              .mapToObj(i -> "|" + Filter.values()[i].word())
+              .mapToObj(i -> "|" + List.of(Filter.values()).get(i).word())
               .collect(Collectors.joining());
       Template template = parse(("$(a" + filters + ")").repeat(1000));
       Workspace workspace = new Workspace(key -> value);

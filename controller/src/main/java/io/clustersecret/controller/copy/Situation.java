@@ -103,7 +103,7 @@ record Situation(
 
   private boolean isOwnedRight() {
     return liveObjects()
-        .allMatch(object -> !object.isCopyOf(claim.clusterSecret()) || claim.isOwnedRight(secret));
+        .allMatch(object -> !object.isCopyOf(claim.clusterSecret()) || claim.isOwnedRight(object));
   }
 
   /** Those that are not being deleted, and are not the ClusterSecret's own sources. */

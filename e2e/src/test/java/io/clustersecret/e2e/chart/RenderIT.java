@@ -149,7 +149,8 @@ class RenderIT {
     List<HasMetadata> objects =
         Helm.V4.render(
             """
-            configMaps: false, pullSecrets: false
+            configMaps: false
+            pullSecrets: false
             webhook: {secretLookups: false, copyGuard: false, certificate: {mode: certManager}}
             """);
 

@@ -79,14 +79,15 @@ class AdviceTest {
   void nobodyIsAdvisedToSetATypeThatIsRefused() {
     Source whole =
         new Source(
-            "sources[0]", new Place(Kind.SECRET, "a", "b"), null, Map.of(), Source.Need.SECRET);
+            "sources[0]", new Place(Kind.SECRET, "a", "b"), null, Map.of(), Source.Need.OBJECT);
     String token = "kubernetes.io/service-account-token";
+    ClusterSecret opaque = valid("type: 'Opaque'");
 
-    assertThat(SourceAdvice.onType(whole, token, "Opaque", false))
+    assertThat(SourceAdvice.onType(whole, token, opaque, false))
         .singleElement()
         .asString()
         .endsWith("if that is meant, set type: Opaque");
-    assertThat(SourceAdvice.onType(whole, token, "Opaque", true)).isEmpty();
+    assertThat(SourceAdvice.onType(whole, token, opaque, true)).isEmpty();
   }
 
   private static List<String> onSelection(String patterns) {
