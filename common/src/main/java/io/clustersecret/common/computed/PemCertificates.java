@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemReader;
 
@@ -20,6 +20,8 @@ final class PemCertificates {
   private static final String BYTE_ORDER_MARK = "\ufeff";
   private static final Set<String> TYPES = Set.of("CERTIFICATE", "X509 CERTIFICATE");
 
+  private static final Pattern BEGIN = Pattern.compile("(?m)^-----BEGIN ");
+
   /** Far more than any real one. The JDK's parser recurses into nested input. */
   private static final int LARGEST = 64 << 10;
 
@@ -27,14 +29,7 @@ final class PemCertificates {
 
   /** The DER of each certificate, in the order written. */
   static List<byte[]> read(byte[] pem, KeyUse use) throws ComputeException {
-    // Joining files can leave a byte-order mark in the middle, or two boundaries on one line.
-    String lines =
-        new String(pem, UTF_8)
-            .replace(BYTE_ORDER_MARK, "")
-            .replace("----------BEGIN ", "-----\n-----BEGIN ")
-            .lines()
-            .map(String::strip)
-            .collect(Collectors.joining("\n"));
+    String lines = tidy(pem);
     List<byte[]> certificates = new ArrayList<>();
     List<String> otherTypes = new ArrayList<>();
     try (PemReader reader = new PemReader(new StringReader(lines))) {
@@ -48,11 +43,16 @@ final class PemCertificates {
         }
       }
     } catch (IOException | RuntimeException e) {
+      throw badBlock(use, certificates.size() + otherTypes.size() + 1);
+    }
+    int read = certificates.size() + otherTypes.size();
+    if (read < BEGIN.matcher(lines).results().count()) {
+      // The reader takes a BEGIN line with more text on it for the end of the input.
+      throw badBlock(use, read + 1);
+    }
+    if (otherTypes.contains("PKCS7")) {
       throw failure(
-          use,
-          "has a PEM block, number "
-              + (certificates.size() + otherTypes.size() + 1)
-              + ", that is cut short or is not base64");
+          use, "has a PKCS7 block; unpack its certificates with openssl pkcs7 -print_certs");
     }
     if (otherTypes.contains("TRUSTED CERTIFICATE")) {
       throw failure(
@@ -80,6 +80,25 @@ final class PemCertificates {
       // The JDK's message can quote the bytes.
     }
     throw failure(use, "has a certificate, number " + number + ", that Java cannot read");
+  }
+
+  /** Joining files can leave a byte-order mark in the middle, or two boundaries on one line. */
+  private static String tidy(byte[] pem) {
+    StringBuilder lines = new StringBuilder(pem.length);
+    new String(pem, UTF_8)
+        .replace(BYTE_ORDER_MARK, "")
+        .replace("----------BEGIN ", "-----\n-----BEGIN ")
+        .lines()
+        .forEach(line -> lines.append(line.strip()).append('\n'));
+    return lines.toString();
+  }
+
+  private static ComputeException badBlock(KeyUse use, int number) {
+    return failure(
+        use,
+        "has a PEM block, number "
+            + number
+            + ", that is cut short, has lost its line breaks or is not base64");
   }
 
   private static ComputeException failure(KeyUse use, String what) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a template. A complaint gives a position, and quotes nothing but a function's name. */
 public final class TemplateParser {
-  private static final int MOST_SUBSTITUTIONS = 1000;
+  public static final int MOST_SUBSTITUTIONS = 1000;
   private static final int MOST_FILTERS = 8;
   private static final int MOST_COMPLAINTS = 10;
   private static final String ESCAPE = "for a literal \"$(\", write \"$$(\"";

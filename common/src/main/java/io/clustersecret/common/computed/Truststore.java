@@ -6,6 +6,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.bouncycastle.asn1.ASN1Encodable;
@@ -37,6 +38,12 @@ public record Truststore(List<KeyUse> uses) implements Computed {
   @Override
   public List<Template> templates() {
     return List.of();
+  }
+
+  @Override
+  public Computed without(Set<String> keys) {
+    List<KeyUse> rest = uses.stream().filter(use -> !keys.contains(use.key())).toList();
+    return rest.isEmpty() ? this : new Truststore(rest);
   }
 
   @Override

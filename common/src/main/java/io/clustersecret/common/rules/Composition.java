@@ -7,9 +7,11 @@ import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The data that a ClusterSecret and its sources come to. */
@@ -72,12 +74,23 @@ public sealed interface Composition {
       Problem none = new Problem("sources", "none of the optional sources has any data");
       return new Missing(List.of(none), found.isEmpty());
     }
-    Set<String> targetKeys = clusterSecret.target().keys();
-    missing.addAll(MissingKeys.find(data.keys(), Output.wanted(clusterSecret), targetKeys));
+    Set<String> excused = absentOptionalKeys(clusterSecret, data);
+    Set<String> accountedFor = new HashSet<>(data.keys());
+    accountedFor.addAll(excused);
+    missing.addAll(
+        MissingKeys.find(
+            accountedFor, Output.wanted(clusterSecret), clusterSecret.target().keys()));
     if (!missing.isEmpty()) {
       return new Missing(missing, false);
     }
-    Output output = Output.of(clusterSecret, data);
+    Output output = Output.of(clusterSecret, data, excused);
+    if (output.problems().isEmpty()
+        && output.data().keys().isEmpty()
+        && clusterSecret.target().keys() != null) {
+      Problem none =
+          new Problem("target.keys", "each of them needs an optional key that is missing");
+      return new Missing(List.of(none), false);
+    }
     List<Problem> rejections = rejections(clusterSecret, data, output);
     if (!rejections.isEmpty()) {
       return new Rejected(rejections);
@@ -92,13 +105,22 @@ public sealed interface Composition {
   /** What is wrong with the values, whatever the sources may hold. Admission refuses these. */
   static List<Problem> foreseeable(ClusterSecret clusterSecret) {
     SecretData inline = clusterSecret.inline();
-    Output output = Output.of(clusterSecret, inline);
+    Output output = Output.of(clusterSecret, inline, Set.of());
     // The parser has checked inline values against the type.
     boolean checkType = clusterSecret.sources().isEmpty() && !clusterSecret.computed().isEmpty();
     return Stream.concat(
             rejections(clusterSecret, inline, output).stream(),
             misfits(clusterSecret, output, checkType).stream())
         .toList();
+  }
+
+  /** The keys that are missing, and that only sources which may lack them list. */
+  private static Set<String> absentOptionalKeys(ClusterSecret clusterSecret, SecretData data) {
+    return clusterSecret.sources().stream()
+        .filter(source -> source.need() != Source.Need.OBJECT_AND_KEYS)
+        .flatMap(source -> source.givenKeys(List.of()).stream())
+        .filter(key -> data.get(key) == null)
+        .collect(Collectors.toSet());
   }
 
   private static List<Problem> rejections(

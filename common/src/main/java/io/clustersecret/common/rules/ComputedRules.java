@@ -21,10 +21,16 @@ final class ComputedRules {
   private static final int MAX_TRUSTED_KEYS = 100;
   private static final String[] RECIPES = {"template", "dockerConfig", "truststore"};
 
+  private int substitutions;
+
   private ComputedRules() {}
 
   /** A key whose recipe cannot be read gets an empty template, so that no other rule misses it. */
   static Map<String, Computed> read(Field computed) {
+    return new ComputedRules().recipes(computed);
+  }
+
+  private Map<String, Computed> recipes(Field computed) {
     Map<String, Field> entries = computed.entries();
     if (entries.size() > MAX_VALUES) {
       computed.reject("has " + entries.size() + " keys, and the limit is " + MAX_VALUES);
@@ -39,7 +45,7 @@ final class ComputedRules {
     return recipes.isEmpty() ? Map.of() : Collections.unmodifiableMap(recipes);
   }
 
-  private static Optional<Computed> recipe(Field entry) {
+  private Optional<Computed> recipe(Field entry) {
     if (entry.node().isTextual()) {
       entry.reject("must be a map; put the text under it as \"template: ...\"");
       return Optional.empty();
@@ -63,7 +69,7 @@ final class ComputedRules {
     };
   }
 
-  private static Optional<Computed> dockerLogin(Field login) {
+  private Optional<Computed> dockerLogin(Field login) {
     if (!login.isObjectOf("registry", "username", "password") && login.isPresent()) {
       return Optional.empty();
     }
@@ -74,7 +80,7 @@ final class ComputedRules {
             template(login.get("password"))));
   }
 
-  private static Optional<Computed> truststore(Field truststore) {
+  private Optional<Computed> truststore(Field truststore) {
     if (!truststore.isObjectOf("from") && truststore.isPresent()) {
       return Optional.empty();
     }
@@ -89,7 +95,7 @@ final class ComputedRules {
     return Optional.of(new Truststore(List.copyOf(uses)));
   }
 
-  private static Template template(Field field) {
+  private Template template(Field field) {
     if (field.node().isObject()) {
       // Unquoted, {{ .key }} is a map to YAML.
       field.reject("must be a string, not a map; to put in a key's value, write $(key)");
@@ -102,7 +108,18 @@ final class ComputedRules {
             .orElse(""));
   }
 
-  private static Template parse(Field field, String text) {
-    return TemplateParser.parse(field.path(), text, field::reject);
+  private Template parse(Field field, String text) {
+    // Past the limit nothing more is parsed, since a substitution takes far more memory than its
+    // text.
+    boolean hadRoom = substitutions <= TemplateParser.MOST_SUBSTITUTIONS;
+    Template template = TemplateParser.parse(field.path(), hadRoom ? text : "", field::reject);
+    substitutions += template.substitutions().size();
+    if (hadRoom && substitutions > TemplateParser.MOST_SUBSTITUTIONS) {
+      field.reject(
+          "with it, the templates have more than "
+              + TemplateParser.MOST_SUBSTITUTIONS
+              + " substitutions in all, which is the limit");
+    }
+    return template;
   }
 }

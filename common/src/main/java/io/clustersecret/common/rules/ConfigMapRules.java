@@ -85,7 +85,7 @@ final class ConfigMapRules {
             problems.putIfAbsent(
                 key,
                 new Problem(
-                    "target.keys",
+                    clusterSecret.target().keys() == null ? "data" : "target.keys",
                     "the key "
                         + Text.quote(key)
                         + never

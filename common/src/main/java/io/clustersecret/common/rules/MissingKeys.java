@@ -37,9 +37,10 @@ final class MissingKeys {
         }
         if (computed.containsKey(use.key())) {
           missing.add(
-              use,
-              "is computed, and computed values read only sources, data and stringData",
-              Set.of());
+              new Problem(
+                  use.field(),
+                  use.inWords()
+                      + " is computed, and computed values read only sources, data and stringData"));
         } else {
           missing.add(use, "is in none of sources, data and stringData", inputs);
         }
@@ -61,18 +62,23 @@ final class MissingKeys {
     return missing.problems;
   }
 
-  private void add(KeyUse use, String what, Set<String> known) {
-    if (problems.size() == MOST_PROBLEMS) {
-      return;
+  private void add(Problem problem) {
+    if (problems.size() < MOST_PROBLEMS) {
+      problems.add(problem);
     }
+  }
+
+  private void add(KeyUse use, String what, Set<String> known) {
     Optional<String> meant =
         problems.size() < MOST_GUESSES && use.key().length() <= LONGEST_GUESSED
             ? Spelling.nearest(use.key(), known.stream().sorted().limit(MOST_CANDIDATES).toList())
             : Optional.empty();
-    problems.add(
+    // In a template, a word that is like no key may be part of a password.
+    boolean mayQuote = use.position().isEmpty() || meant.isPresent();
+    add(
         new Problem(
             use.field(),
-            use.inWords()
+            (mayQuote ? use.inWords() : "the key" + use.position())
                 + " "
                 + what
                 + meant.map(key -> "; did you mean " + Text.quote(key) + "?").orElse("")));

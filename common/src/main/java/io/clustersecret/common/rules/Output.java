@@ -10,6 +10,7 @@ import io.clustersecret.common.model.Target;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -20,13 +21,18 @@ import java.util.TreeMap;
  */
 record Output(SecretData data, List<Problem> problems) {
 
-  /** Leaves out each computed value that lacks one of its keys. */
-  static Output of(ClusterSecret clusterSecret, SecretData inputs) {
+  /**
+   * Leaves out each computed value that lacks one of its keys.
+   *
+   * @param excused missing keys that a recipe should do without, if it can
+   */
+  static Output of(ClusterSecret clusterSecret, SecretData inputs, Set<String> excused) {
     Target target = clusterSecret.target();
     if (clusterSecret.computed().isEmpty() && target.keys() == null) {
       return new Output(inputs, List.of());
     }
     Map<String, Computed> recipes = wanted(clusterSecret);
+    recipes.replaceAll((key, recipe) -> recipe.without(excused));
     Map<String, byte[]> kept = new HashMap<>();
     inputs.forEach(
         (key, value) -> {

@@ -76,6 +76,10 @@ class TruststoreTest {
             "the key \"1\" has a PEM block, number 1, that is cut short",
             SECOND + KEY.replace("PRIVATE KEY", "CERTIFICATE"),
             "the key \"1\" has a certificate, number 2, that Java cannot read",
+            FIRST + SECOND.replace('\n', ' '),
+            "the key \"1\" has a PEM block, number 2, that is cut short, has lost its line breaks",
+            SECOND + KEY.replace("PRIVATE KEY", "PKCS7"),
+            "the key \"1\" has a PKCS7 block",
             SECOND.replace("CERTIFICATE", "TRUSTED CERTIFICATE"),
             "the key \"1\" has a TRUSTED CERTIFICATE block")
         .forEach(

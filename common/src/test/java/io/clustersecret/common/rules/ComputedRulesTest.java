@@ -4,12 +4,16 @@ import static io.clustersecret.common.rules.Fixtures.data;
 import static io.clustersecret.common.rules.Fixtures.json;
 import static io.clustersecret.common.rules.Fixtures.parse;
 import static io.clustersecret.common.rules.Fixtures.valid;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.computed.Truststore;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -31,6 +35,7 @@ class ComputedRulesTest {
       textBlock =
           """
           computed: {u: {template: 'x:$(pasword)'}} => computed[u].template: the key "pasword" at character 3 is in none of sources, data and stringData; did you mean "password"?
+          computed: {u: {template: 'x$(hunter2)'}} => computed[u].template: the key at character 2 is in none of
           computed: {u: {template: 'a\\nb $(user | ulr)'}} => computed[u].template: the "$(" at line 2, column 3 has the unknown function "ulr"; did you mean "url"?
           computed: {u: {template: '$(user | b64enc)'}} => computed[u].template: the "$(" at character 1 has the unknown function "b64enc"; did you mean "base64"?
           computed: {u: {template: '$(user | upper)'}} => computed[u].template: the "$(" at character 1 has the unknown function "upper"; the functions are url, base64, json, trim
@@ -55,7 +60,7 @@ class ComputedRulesTest {
           target: {kind: 'ConfigMap'}, data: {valueFrom: {secretKeyRef: {namespace: 'a', name: 'b'}}} => target.keys: is missing
           data: {valueFrom: {configMapKeyRef: {}}} => data.valueFrom.configMapKeyRef: valueFrom takes only a Secret
           sources: [{secretRef: {}, configMapRef: {namespace: 'a', name: 'b'}}] => sources[0]: has both secretRef and configMapRef
-          sources: [{configMapRef: {namespace: 'a', name: 'b'}, keys: ['host'], rename: {host: 'h'}}], computed: {u: {template: '$(h)$(host)'}} => computed[u].template: the key "host" at character 5
+          sources: [{configMapRef: {namespace: 'a', name: 'b'}, keys: ['host'], rename: {host: 'h'}}], computed: {u: {template: '$(h)$(host)'}} => computed[u].template: the key at character 5
           binaryData: {} => binaryData: unknown field; put base64 values in data
           """)
   void aMistakeGetsOneMessage(String fields, String message) {
@@ -119,6 +124,42 @@ class ComputedRulesTest {
                   .asString()
                   .endsWith("did you mean \"token\"?");
             });
+  }
+
+  @Test
+  void whatNeedsAMissingOptionalKeyIsLeftOutUnlessNothingWouldRemain() {
+    String fields =
+        "sources: [{secretRef: {namespace: 'db', name: 'app'}, keys: ['a', 'b'], optional: true}], computed: {c: {template: '$(b)'}}, target: {keys: %s}";
+
+    assertThat(complete(fields.formatted("['a', 'b', 'c']"), "a", "1")).isEqualTo(data("a", "1"));
+    assertThat(compose(fields.formatted("['b', 'c']"), "a", "1"))
+        .isInstanceOf(Composition.Missing.class);
+  }
+
+  @Test
+  void aTruststoreDoesWithoutAMissingOptionalKey() throws IOException {
+    String pem;
+    try (InputStream in = Truststore.class.getResourceAsStream("first.pem")) {
+      pem = new String(in.readAllBytes(), UTF_8);
+    }
+    String fields =
+        "sources: [{secretRef: {namespace: 'db', name: 'app'}, keys: ['a', 'b'], optional: true}], computed: {c: {truststore: {from: %s}}}, target: {keys: ['c']}";
+
+    assertThat(complete(fields.formatted("['a', 'b']"), "a", pem))
+        .isEqualTo(complete(fields.formatted("['a']"), "a", pem));
+  }
+
+  @Test
+  void theLimitOnSubstitutionsIsForAllTemplatesTogether() {
+    String half = "{template: '" + "$(user)".repeat(500) + "'}";
+    String two = INLINE + "computed: {a: " + half + ", b: " + half;
+
+    assertThat(parse(two + "}").problems()).isEmpty();
+    assertThat(parse(two + ", c: " + half + ", d: " + half + "}").problems())
+        .singleElement()
+        .asString()
+        .startsWith(
+            "computed[c].template: with it, the templates have more than 1000 substitutions");
   }
 
   @Test

@@ -139,6 +139,10 @@ final class CopyRequests {
     List<byte[]> parts = new ArrayList<>(List.of(Arrays.copyOf(head, head.length - 1)));
     for (Section section : kind.sections()) {
       byte[] members = body.members(section);
+      if (members.length == 0 && !replaced.contains(section)) {
+        // To Kubernetes, an empty map in place of none changes an immutable ConfigMap.
+        continue;
+      }
       String directive =
           replaced.contains(section)
               ? "\"$patch\":\"replace\"" + (members.length > 0 ? "," : "")

@@ -33,7 +33,7 @@ class BenchmarkIT {
             "| a restart with 200 copies, until a new namespace has its copy",
             "peak RSS, 200 copies",
             "unrelated Secrets",
-"ConfigMaps that no ClusterSecret uses",
+            "ConfigMaps that no ClusterSecret uses",
             "| 10 ClusterSecrets, each in 3 of 10 namespaces",
             "| a namespace event that changes no selection",
             "| a small ClusterSecret rotates",

@@ -16,9 +16,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("long")
 class OutagesIT {
   private static final List<String> WATCHED =
-      List.of("clustersecrets", "namespaces", "secrets", "serviceaccounts");
+      List.of("clustersecrets", "namespaces", "secrets", "configmaps", "serviceaccounts");
 
-  private final TestCluster cluster = TestCluster.shared();
+  final TestCluster cluster = TestCluster.shared();
   @RegisterExtension final ProxiedControllers controllers = new ProxiedControllers(cluster);
 
   @Test
@@ -48,7 +48,7 @@ class OutagesIT {
 
     // No watch ever delivers these changes: only a new list can find them.
     Injection stall = proxy.inject(Call::isWatch, new Fault.Stall());
-    cluster.client().secrets().inNamespace(damaged).withName(rotation.name()).delete();
+    cluster.store(cluster.kind()).delete(damaged, rotation.name());
     String added = cluster.createNamespace("team-added");
     rotation.rotate();
     cluster.patchClusterSecret(rotation.name(), "{\"target\":{\"labels\":{\"edited\":\"yes\"}}}");
@@ -95,7 +95,7 @@ class OutagesIT {
 
     for (Fault fault :
         List.of(new Fault.Refuse(429), new Fault.Refuse(500), new Fault.LoseReply())) {
-      Injection onWrites = proxy.inject(call -> call.writes("secrets"), fault);
+      Injection onWrites = proxy.inject(call -> call.writes(cluster.kind().resource()), fault);
       rotation.rotate();
       onWrites.awaitHits(3);
       Injection onEverything = proxy.inject(call -> true, fault);

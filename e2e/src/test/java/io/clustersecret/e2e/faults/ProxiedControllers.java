@@ -127,7 +127,8 @@ public final class ProxiedControllers implements BeforeEachCallback, AfterEachCa
       Canary.assertAbsent("the metrics of " + name, controller.replica().metrics().text());
     }
     // Every status and Event on its way, however briefly it was stored.
-    for (Call call : controller.proxy().calls(call -> !call.writes("secrets"))) {
+    for (Call call :
+        controller.proxy().calls(call -> !call.writes("secrets") && !call.writes("configmaps"))) {
       Canary.assertAbsent(call.toString(), call.target() + " " + call.body());
     }
   }

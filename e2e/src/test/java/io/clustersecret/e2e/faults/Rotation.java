@@ -3,6 +3,8 @@ package io.clustersecret.e2e.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -32,7 +34,16 @@ final class Rotation {
     rotate();
     Map<String, Object> fields = new HashMap<>(moreFields);
     fields.put("matchNamespace", List.of(cluster.name("team-")));
-    fields.put("sources", List.of(Map.of("secretRef", Map.of("namespace", home, "name", SOURCE))));
+    boolean secrets = cluster.kind() == Kind.SECRET;
+    fields.put(
+        "sources",
+        List.of(
+            Map.of(
+                secrets ? "secretRef" : "configMapRef",
+                Map.of("namespace", home, "name", SOURCE))));
+    if (!secrets) {
+      fields.put("target", Map.of("kind", "ConfigMap"));
+    }
     ClusterSecrets.in(cluster.client()).resource(ClusterSecrets.of(name, fields)).create();
   }
 
@@ -62,7 +73,7 @@ final class Rotation {
   }
 
   void deleteSource() {
-    cluster.client().secrets().inNamespace(home).withName(SOURCE).delete();
+    cluster.store(cluster.kind()).delete(home, SOURCE);
   }
 
   boolean readsSource(Call call) {
@@ -76,7 +87,10 @@ final class Rotation {
         .untilAsserted(
             () ->
                 assertThat(
-                        cluster.awaitReady(name).path("sourceVersions").path(home + "/" + SOURCE))
+                        cluster
+                            .awaitReady(name)
+                            .path("sourceVersions")
+                            .path(new Place(cluster.kind(), home, SOURCE).toString()))
                     .hasToString('"' + sourceVersion + '"'));
   }
 

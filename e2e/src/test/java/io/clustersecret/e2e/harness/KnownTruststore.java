@@ -15,7 +15,8 @@ import java.util.HexFormat;
  * A truststore whose bytes are pinned: if they changed, an upgrade would rotate every such copy.
  */
 public final class KnownTruststore {
-  private static final String SHA_256 = "TODO";
+  private static final String SHA_256 =
+      "12679e7241f421b24c3c9ae87ecd3d1f652ba9284ed93e03696b46141e60aa13";
   private static final Path CERTIFICATES =
       Project.root().resolve("common/src/test/resources/io/clustersecret/common/computed");
 

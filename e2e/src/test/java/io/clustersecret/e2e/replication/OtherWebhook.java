@@ -91,8 +91,10 @@ final class OtherWebhook implements AutoCloseable {
     await("the API server calls the other webhook")
         .until(
             () -> {
-              cluster.kubectl(
-                  "-n", namespace, "create", "secret", "generic", "probe", "--dry-run=server");
+              String probe =
+                  "{apiVersion: v1, kind: " + cluster.kind() + ", metadata: {name: probe}}";
+              cluster.kubectlWithInput(
+                  "---\n" + probe, "-n", namespace, "create", "-f", "-", "--dry-run=server");
               return called.get();
             });
   }

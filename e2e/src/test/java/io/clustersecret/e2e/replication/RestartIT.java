@@ -3,6 +3,7 @@ package io.clustersecret.e2e.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.clustersecret.common.model.Kind;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -49,7 +50,8 @@ class RestartIT extends Scenario {
     String taken = cluster.createNamespace("taken");
     cluster.putSecret(a, "source", token(1));
     cluster.putSecret(taken, name(), token("foreign"));
-    apply(match("") + data(1) + "serviceAccounts: [default]\ntarget: {labels: {a: b}}");
+    String accounts = cluster.kind() == Kind.SECRET ? "serviceAccounts: [default]\n" : "";
+    apply(match("") + data(1) + accounts + "target: {labels: {a: b}}");
     cluster.apply(manifest(cluster.name("sourced"), match("") + valueFrom(a, "source")));
     cluster.apply(manifest(cluster.name("waiting"), match("") + valueFrom(a, "absent")));
     cluster.applyUnchecked(manifest(cluster.name("invalid"), "matchNamespace: ['*']\n" + data(1)));

@@ -47,7 +47,7 @@ final class Author {
       }
     }
     Kind kind = parsed.kind();
-    // Whoever may write ClusterSecrets was given Secrets everywhere, and nothing more.
+    // The right to write ClusterSecrets implies creating Secrets everywhere, but no other kind.
     if (kind != Kind.SECRET && !may("create", kind.resource(), "", "")) {
       problems.add(
           new Problem(

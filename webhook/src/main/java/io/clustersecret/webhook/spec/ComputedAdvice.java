@@ -39,10 +39,17 @@ final class ComputedAdvice {
             match -> {
               boolean helm = match.group(1) != null;
               String key = helm ? withoutHelmsDot(match.group(1), inputs) : match.group(2);
-              return inputs == null || inputs.contains(key)
-                  ? Stream.of(
-                      "%s: %s is plain text here; to put in the value of the key %s, write $(%3$s)"
-                          .formatted(template.field(), helm ? "{{ }}" : "${ }", key))
+              String start =
+                  template.field()
+                      + ": "
+                      + (helm ? "{{ }}" : "${ }")
+                      + " is plain text here; to put in the value of ";
+              if (inputs == null) {
+                // The word may be part of a password.
+                return Stream.of(start + "a key, write $(key)");
+              }
+              return inputs.contains(key)
+                  ? Stream.of(start + "the key " + key + ", write $(" + key + ")")
                   : Stream.empty();
             });
   }

@@ -86,7 +86,7 @@ public final class SpecReviewer implements Reviewer {
                   "your permissions could not be checked; try again, and if it goes on, see the webhook's log"));
     }
     ClusterSecret valid = parsed.valid();
-    if (valid != null) {
+    if (valid != null && findings.problems().isEmpty()) {
       findings.problems().addAll(Composition.foreseeable(valid));
     }
     if (!within(
