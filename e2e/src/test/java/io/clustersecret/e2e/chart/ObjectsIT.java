@@ -101,7 +101,7 @@ class ObjectsIT {
     for (String withConfigMaps :
         List.of(
             "--patch={\"target\": {\"kind\": \"ConfigMap\"}}",
-            "--patch={\"sources\": [{\"configMapRef\": {\"name\": \"a\"}}]}")) {
+            "--patch={\"sources\": [{\"configMapRef\": {\"name\": \"a\", \"namespace\": \"a\"}}]}")) {
       assertThat(
               cluster
                   .kubectl("patch", "csec", "own", "--type=merge", withConfigMaps, "--as=${test}")

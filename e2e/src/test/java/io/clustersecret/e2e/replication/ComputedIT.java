@@ -41,7 +41,7 @@ class ComputedIT extends Scenario {
     assertThat(cluster.values(a, name())).isEqualTo(Map.of("url", value(":") + value("%2F1@one")));
 
     cluster.store(Kind.CONFIG_MAP).put(a, "endpoint", Map.of("host", "two"));
-    cluster.putSecret(a, "login", Map.of("password", value(2)));
+    cluster.putSecret(a, "login", Map.of("password", value(2), "long", value(2).repeat(100)));
     Map<String, String> last = Map.of("url", value(":") + value("2@two"));
     cluster.awaitValues(a, name(), last);
 
@@ -52,11 +52,7 @@ class ComputedIT extends Scenario {
             "SourceNotFound",
             "at character 17 is in none of sources, data and stringData; did you mean \"password\"?"
           },
-          {
-            url.apply(("$(password" + "|json".repeat(6) + "|url|url)").repeat(1000)),
-            "Invalid",
-            "more than 1048576 bytes"
-          },
+          {url.apply("$(long)".repeat(1000)), "Invalid", "more than 1048576 bytes"},
           {url.apply("$(password"), "Invalid", "at character 17 is not closed"},
           {
             sources + "computed: {url: {truststore: {from: [password]}}}",
