@@ -61,7 +61,7 @@ final class Dispatcher implements Consumer<Change> {
 
   @Override
   public void accept(Change change) {
-    if (change instanceof Change.OfClusterSecret edit && edit.isNewRevision()) {
+    if (change instanceof Change.OfClusterSecret edit && edit.isNewEdition()) {
       pipeline.confirmations().forget(edit.name());
       patterns.forget(edit.name());
     }

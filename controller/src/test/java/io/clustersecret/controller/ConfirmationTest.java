@@ -37,7 +37,7 @@ class ConfirmationTest extends TermRig {
   }
 
   @Test
-  void aNamespaceGetsNoCopyFromARevisionThatIsNoLongerStored() {
+  void aNamespaceGetsNoCopyFromAEditionThatIsNoLongerStored() {
     ObjectNode narrowed = applyUnseen("db", TOKEN + ", avoidNamespaces: ['late']");
     namespaces("late");
     runFor(Duration.ofMillis(2500));

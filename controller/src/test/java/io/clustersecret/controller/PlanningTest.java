@@ -41,7 +41,7 @@ class PlanningTest extends TermRig {
   }
 
   @Test
-  void norAcrossAnInvalidRevision() {
+  void norAcrossAnInvalidEdition() {
     deleteSecret("home", "src");
     run();
     apply("db", REVOCABLE + ", oops: 1");

@@ -158,7 +158,7 @@ class StoredFormTest extends TermRig {
     return request.contentType()
         + " "
         + body.replace('"', '\'')
-            .replace(caches.clusterSecrets().get("db").revision().uid(), "UID")
+            .replace(caches.clusterSecrets().get("db").edition().uid(), "UID")
             .replaceAll("'resourceVersion':'\\d+'", "'resourceVersion':'N'");
   }
 }

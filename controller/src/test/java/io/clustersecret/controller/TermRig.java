@@ -115,7 +115,7 @@ abstract class TermRig implements FreshLists {
     caches.namespaces().put(api.store(Paths.namespace(name), Manifests.json(fields)));
   }
 
-  /** Stores a new revision, and has the watch tell of it. */
+  /** Stores a new edition, and has the watch tell of it. */
   void apply(String name, String fields) {
     caches.clusterSecrets().put(applyUnseen(name, fields));
   }

@@ -45,7 +45,7 @@ public final class Caches {
     listener = next;
   }
 
-  /** Sets who hears of the kinds that each new, valid revision reads and writes. */
+  /** Sets who hears of the kinds that each new, valid edition reads and writes. */
   void reportKindsTo(Consumer<Kind> next) {
     kindListener = next;
   }
@@ -74,10 +74,10 @@ public final class Caches {
     return interests;
   }
 
-  /** This revision in full; null if there has been no room for it. */
+  /** This edition in full; null if there has been no room for it. */
   public @Nullable Manifest manifestOf(Definition definition) {
     Manifest manifest = manifests.get(definition.name());
-    return manifest != null && manifest.revision().equals(definition.revision()) ? manifest : null;
+    return manifest != null && manifest.edition().equals(definition.edition()) ? manifest : null;
   }
 
   public void keep(Manifest manifest) {
@@ -99,7 +99,7 @@ public final class Caches {
   private void clusterSecretChanged(
       String name, @Nullable Definition before, @Nullable Definition after) {
     Change.OfClusterSecret change = new Change.OfClusterSecret(name, before, after);
-    if (change.isNewRevision()) {
+    if (change.isNewEdition()) {
       interests.update(name, before, after).forEach(objects::forgetUnmarked);
       Outline outline = after == null ? null : after.outline();
       if (outline != null) {

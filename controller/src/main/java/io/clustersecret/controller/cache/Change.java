@@ -11,8 +11,8 @@ public sealed interface Change {
       implements Change {
 
     /** False for a change that cannot reach the copies, such as one of status. */
-    public boolean isNewRevision() {
-      return before == null || after == null || !before.revision().equals(after.revision());
+    public boolean isNewEdition() {
+      return before == null || after == null || !before.edition().equals(after.edition());
     }
   }
 

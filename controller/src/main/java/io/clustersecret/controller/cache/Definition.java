@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record Definition(
     String name,
     ResourceVersion version,
-    Revision revision,
+    Edition edition,
     Meaning meaning,
     Moment selectionSeenAt,
     ClusterSecretStatus status,
@@ -36,7 +36,7 @@ public record Definition(
     List<String> kopfAnnotations) {
 
   /**
-   * What the rules make of one revision.
+   * What the rules make of one edition.
    *
    * @param outline null if it is invalid
    * @param problems why it is invalid; empty if it is not
@@ -51,27 +51,27 @@ public record Definition(
       boolean orphans,
       long manifestBytes) {}
 
-  /** {@code manifests} gets each new, valid revision. */
+  /** {@code manifests} gets each new, valid edition. */
   static Definition of(
       JsonNode object,
       @Nullable Definition previous,
       Settings settings,
       Consumer<Manifest> manifests) {
-    Revision revision = Revision.of(object, settings);
+    Edition edition = Edition.of(object, settings);
     Meaning meaning;
-    if (previous != null && previous.revision.equals(revision)) {
-      revision = previous.revision;
+    if (previous != null && previous.edition.equals(edition)) {
+      edition = previous.edition;
       meaning = previous.meaning;
     } else {
-      meaning = interpret(object, revision, settings, manifests);
+      meaning = interpret(object, edition, settings, manifests);
     }
     JsonNode metadata = object.path("metadata");
     return new Definition(
         metadata.path("name").asText().intern(),
         ResourceVersion.of(object),
-        revision,
+        edition,
         meaning,
-        previous != null && previous.selectsAs(revision, meaning.outline())
+        previous != null && previous.selectsAs(edition, meaning.outline())
             ? previous.selectionSeenAt
             : Moment.now(),
         ClusterSecretStatus.of(object),
@@ -98,7 +98,7 @@ public record Definition(
   }
 
   private static Meaning interpret(
-      JsonNode object, Revision revision, Settings settings, Consumer<Manifest> manifests) {
+      JsonNode object, Edition edition, Settings settings, Consumer<Manifest> manifests) {
     Parsed parsed = ClusterSecretParser.parse(object, settings);
     boolean orphans = object.path("deletionPolicy").asText().equalsIgnoreCase("Orphan");
     ClusterSecret valid = parsed.valid();
@@ -106,15 +106,15 @@ public record Definition(
       return new Meaning(
           null, Problem.summary(parsed.problems()), Source.places(parsed.sources()), orphans, 0);
     }
-    Manifest manifest = new Manifest(revision, valid);
+    Manifest manifest = new Manifest(edition, valid);
     manifests.accept(manifest);
     Outline outline = valid.outline();
     return new Meaning(outline, "", outline.sources(), orphans, manifest.bytes());
   }
 
-  private boolean selectsAs(Revision otherRevision, @Nullable Outline other) {
+  private boolean selectsAs(Edition otherEdition, @Nullable Outline other) {
     Outline mine = outline();
-    return revision.uid().equals(otherRevision.uid())
+    return edition.uid().equals(otherEdition.uid())
         && mine != null
         && other != null
         && mine.selection().equals(other.selection());

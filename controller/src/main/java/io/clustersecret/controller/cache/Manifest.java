@@ -10,16 +10,16 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * One revision of a valid ClusterSecret in full, values and all.
+ * One edition of a valid ClusterSecret in full, values and all.
  *
  * @param bytes roughly the memory that it takes
  */
-public record Manifest(Revision revision, ClusterSecret clusterSecret, long bytes) {
+public record Manifest(Edition edition, ClusterSecret clusterSecret, long bytes) {
   /** What an entry of a map takes, beside its text. */
   public static final int ENTRY_BYTES = 128;
 
-  public Manifest(Revision revision, ClusterSecret clusterSecret) {
-    this(revision, clusterSecret, weigh(clusterSecret));
+  public Manifest(Edition edition, ClusterSecret clusterSecret) {
+    this(edition, clusterSecret, weigh(clusterSecret));
   }
 
   private static long weigh(ClusterSecret clusterSecret) {

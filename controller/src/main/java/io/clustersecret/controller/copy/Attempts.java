@@ -58,10 +58,10 @@ final class Attempts {
     alterations.put(key, alteration);
   }
 
-  /** Whether a read found the place free under this revision. Since then, the watch would tell. */
+  /** Whether a read found the place free under this edition. Since then, the watch would tell. */
   boolean wasFoundFree(CopyKey key, Planned planned) {
     Planned then = foundFree.get(key);
-    return then != null && Objects.equals(then.revision(), planned.revision());
+    return then != null && Objects.equals(then.edition(), planned.edition());
   }
 
   void foundFree(CopyKey key, Planned planned) {

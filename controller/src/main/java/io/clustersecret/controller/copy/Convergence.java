@@ -170,7 +170,7 @@ public final class Convergence implements Reconciler<CopyKey> {
     private Optional<PullSecrets.Contest> setPullSecrets(Situation situation)
         throws ApiFailure, NotYet {
       for (PullSecrets.Edit edit : situation.edits()) {
-        // The webhook may have added the entry for a revision that we have yet to hear of.
+        // The webhook may have added the entry for an edition that we have yet to hear of.
         Moment cause = edit.account().seenAt().orLater(situation.namespace().seenAt());
         pipeline.confirmations().require(planned, cause);
       }

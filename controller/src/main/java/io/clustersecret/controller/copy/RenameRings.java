@@ -105,7 +105,7 @@ final class RenameRings {
     String holder = handover.holder().name();
     Planned now = plans.current(holder);
     return now != null
-        && Objects.equals(now.revision(), handover.holder().revision())
+        && Objects.equals(now.edition(), handover.holder().edition())
         && holder.equals(ownerOf(namespace, handover.name()))
         && wantedName(namespace, holder) != null
         && handover.name().equals(wantedName(namespace, handover.heir()));

@@ -95,7 +95,7 @@ public final class Survey implements Planner.Listener {
     boolean sameSelection =
         last != null
             && last.plan().supply() != null
-            && Objects.equals(last.revision(), planned.revision());
+            && Objects.equals(last.edition(), planned.edition());
     if (target != null && !sameSelection) {
       for (KnownNamespace namespace : pipeline.caches().namespaces().values()) {
         if (plan.desireIn(namespace.view()).selected()) {

@@ -131,7 +131,7 @@ final class Writes {
   private CopyBody bodyOf(Planned planned, Payload payload) throws ApiFailure, NotYet {
     Definition definition = pipeline.caches().clusterSecrets().get(planned.name());
     Optional<CopyBody> body =
-        definition != null && definition.revision().equals(planned.revision())
+        definition != null && definition.edition().equals(planned.edition())
             ? pipeline.bodies().find(definition, payload)
             : Optional.empty();
     // The watch is about to tell of the change that made the payload out of date.

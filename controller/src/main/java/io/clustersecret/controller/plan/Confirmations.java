@@ -10,7 +10,7 @@ import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.common.time.Signal;
-import io.clustersecret.controller.cache.Revision;
+import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.queue.NotYet;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,9 +36,9 @@ public final class Confirmations {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
   private static final Duration SWEEP = Duration.ofMinutes(1);
 
-  /** {@code revision} is null if the ClusterSecret was gone, or if the read failed. */
+  /** {@code edition} is null if the ClusterSecret was gone, or if the read failed. */
   private record Answer(
-      Moment askedAt, Instant time, @Nullable Revision revision, @Nullable ApiFailure failure) {}
+      Moment askedAt, Instant time, @Nullable Edition edition, @Nullable ApiFailure failure) {}
 
   private final Api api;
   private final Settings settings;
@@ -58,7 +58,7 @@ public final class Confirmations {
 
   /**
    * Returns only if a read that began after the plan was made, and after {@code cause} was seen,
-   * shows the plan's revision. The caller sends that read itself, unless another is sending one.
+   * shows the plan's edition. The caller sends that read itself, unless another is sending one.
    */
   public void require(Planned planned, Moment cause) throws ApiFailure, NotYet {
     Answer answer = usableAnswer(planned, cause.orLater(planned.madeAt()));
@@ -76,7 +76,7 @@ public final class Confirmations {
       throw NotYet.before(Duration.between(clock.instant(), answer.time().plus(PAUSE)))
           .forItsGroup();
     }
-    if (!Objects.equals(answer.revision(), planned.revision())) {
+    if (!Objects.equals(answer.edition(), planned.edition())) {
       throw plans.untilPlanned(planned.name(), planned);
     }
   }
@@ -89,7 +89,7 @@ public final class Confirmations {
     read(name);
   }
 
-  /** Call when the cache has learnt of a new revision. */
+  /** Call when the cache has learnt of a new edition. */
   public synchronized void forget(String name) {
     answers.remove(name);
   }
@@ -99,7 +99,7 @@ public final class Confirmations {
     Answer answer = answers.get(planned.name());
     if (answer != null && answer.askedAt().isAfter(since)) {
       boolean confirms =
-          answer.failure() == null && Objects.equals(answer.revision(), planned.revision());
+          answer.failure() == null && Objects.equals(answer.edition(), planned.edition());
       if (confirms || answer.time().plus(PAUSE).isAfter(clock.instant())) {
         return answer;
       }
@@ -116,8 +116,8 @@ public final class Confirmations {
     Answer answer;
     try {
       Optional<JsonNode> stored = api.find(Request.get(Paths.clusterSecret(name)).metadataOnly());
-      Revision revision = stored.map(object -> Revision.of(object, settings)).orElse(null);
-      answer = new Answer(askedAt, clock.instant(), revision, null);
+      Edition edition = stored.map(object -> Edition.of(object, settings)).orElse(null);
+      answer = new Answer(askedAt, clock.instant(), edition, null);
     } catch (ApiFailure e) {
       answer = new Answer(askedAt, clock.instant(), null, e);
     }

@@ -4,7 +4,7 @@ import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.time.Moment;
-import io.clustersecret.controller.cache.Revision;
+import io.clustersecret.controller.cache.Edition;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A plan, with what it was made from.
  *
- * @param revision null for a ClusterSecret that is gone
+ * @param edition null for a ClusterSecret that is gone
  * @param madeAt after its sources were read
  * @param sourceVersions for each source that exists, its resourceVersion
  * @param skipped keys that the manifest names and the copies go without
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Planned(
     Plan plan,
-    @Nullable Revision revision,
+    @Nullable Edition edition,
     Moment madeAt,
     Map<String, String> sourceVersions,
     List<Problem> skipped,
@@ -32,8 +32,8 @@ public record Planned(
     return new Planned(Plan.deleted(name), null, Moment.NEVER, Map.of(), List.of(), Map.of());
   }
 
-  static Planned unread(Plan plan, Revision revision) {
-    return new Planned(plan, revision, Moment.now(), Map.of(), List.of(), Map.of());
+  static Planned unread(Plan plan, Edition edition) {
+    return new Planned(plan, edition, Moment.now(), Map.of(), List.of(), Map.of());
   }
 
   public String name() {
@@ -41,18 +41,18 @@ public record Planned(
   }
 
   public boolean isDeleted() {
-    return revision == null;
+    return edition == null;
   }
 
   /** Whether both want the same of every namespace. */
   public boolean wantsSameAs(Planned other) {
-    return Objects.equals(revision, other.revision)
+    return Objects.equals(edition, other.edition)
         && Objects.equals(plan.supply(), other.plan.supply())
         && Objects.equals(plan.standstill(), other.plan.standstill());
   }
 
   /** This reading, as a continuation of a plan that wants the same. */
   Planned continuing(Planned earlier) {
-    return new Planned(earlier.plan, revision, earlier.madeAt, sourceVersions, skipped, goneSince);
+    return new Planned(earlier.plan, edition, earlier.madeAt, sourceVersions, skipped, goneSince);
   }
 }

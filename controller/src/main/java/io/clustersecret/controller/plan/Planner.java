@@ -128,7 +128,7 @@ public final class Planner implements Reconciler<String> {
   /** Returns false if it has asked to be run again. */
   private boolean plan(String name, @Nullable Definition definition) throws ApiFailure, NotYet {
     Outline outline = definition == null ? null : definition.outline();
-    if (definition == null || outline == null || definition.revision().deleting()) {
+    if (definition == null || outline == null || definition.edition().deleting()) {
       cyclic.remove(name);
       bodies.forget(name);
       awaitingListSince.remove(name);
@@ -153,7 +153,7 @@ public final class Planner implements Reconciler<String> {
     if (definition == null) {
       return Planned.deleted(name);
     }
-    return definition.revision().deleting()
+    return definition.edition().deleting()
         ? Planning.frozen(definition, Reason.Suspended, "its deletion has begun")
         : Planning.frozen(definition, Reason.Invalid, definition.meaning().problems());
   }
@@ -190,10 +190,8 @@ public final class Planner implements Reconciler<String> {
       return Planning.frozen(definition, Reason.Invalid, Problem.summary(problems));
     }
     Planned last = plans.latest(name);
-    Planned planned = Planning.of(definition.revision(), outline, reading, last, clock.instant());
-    if (last != null
-        && definition.revision().equals(last.revision())
-        && !last.wantsSameAs(planned)) {
+    Planned planned = Planning.of(definition.edition(), outline, reading, last, clock.instant());
+    if (last != null && definition.edition().equals(last.edition()) && !last.wantsSameAs(planned)) {
       // If the workers confirmed each new value, a source that keeps changing would keep them
       // waiting.
       confirmations.readAhead(name);

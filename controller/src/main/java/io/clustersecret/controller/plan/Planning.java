@@ -11,7 +11,7 @@ import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.cache.Definition;
-import io.clustersecret.controller.cache.Revision;
+import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.source.Reading;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,26 +36,26 @@ final class Planning {
             definition.sources(),
             definition.meaning().orphans(),
             new Explanation(reason, message));
-    return Planned.unread(plan, definition.revision());
+    return Planned.unread(plan, definition.edition());
   }
 
   /**
-   * For sources that cannot be read. Only they can show that a new revision is valid, so it stays
-   * frozen. A revision that is known to be valid goes on revoking.
+   * For sources that cannot be read. Only they can show that a new edition is valid, so it stays
+   * frozen. An edition that is known to be valid goes on revoking.
    */
   static Planned unreadable(
       Definition definition, Outline outline, @Nullable Planned last, ApiFailure failure) {
     String message = "cannot read a source: " + failure.getMessage();
-    Revision revision = definition.revision();
-    if (last == null || !revision.equals(last.revision()) || last.plan().supply() == null) {
+    Edition edition = definition.edition();
+    if (last == null || !edition.equals(last.edition()) || last.plan().supply() == null) {
       return frozen(definition, Reason.Syncing, message);
     }
     Supply none = new Supply.Withheld(new Explanation(Reason.Syncing, message), false);
-    return Planned.unread(Plan.of(outline, revision.uid(), none), revision);
+    return Planned.unread(Plan.of(outline, edition.uid(), none), edition);
   }
 
   static Planned of(
-      Revision revision, Outline outline, Reading reading, @Nullable Planned last, Instant now) {
+      Edition edition, Outline outline, Reading reading, @Nullable Planned last, Instant now) {
     Map<String, String> versions = new HashMap<>();
     reading.versions().forEach((place, at) -> versions.put(place.toString(), at.toString()));
     Supply supply;
@@ -63,7 +63,7 @@ final class Planning {
     Map<Place, Instant> goneSince = Map.of();
     if (reading.result() instanceof Reading.NoData none) {
       if (none.sourceGone() && outline.policies().revokeWithoutSource()) {
-        goneSince = goneSince(revision, reading, last, now);
+        goneSince = goneSince(edition, reading, last, now);
       }
       boolean revoked = !goneSince.isEmpty() && !revocationAt(goneSince).isAfter(now);
       supply = new Supply.Withheld(none.why(), revoked);
@@ -72,8 +72,8 @@ final class Planning {
       supply = new Supply.Available(data.body().payload());
       skipped = data.skipped();
     }
-    Plan plan = Plan.of(outline, revision.uid(), supply);
-    return new Planned(plan, revision, Moment.now(), Map.copyOf(versions), skipped, goneSince);
+    Plan plan = Plan.of(outline, edition.uid(), supply);
+    return new Planned(plan, edition, Moment.now(), Map.copyOf(versions), skipped, goneSince);
   }
 
   /** When a plan that waits out a source's absence must be made again; empty for any other plan. */
@@ -91,10 +91,10 @@ final class Planning {
 
   /** An absence counts only for the same source of the same ClusterSecret, with no gap. */
   private static Map<Place, Instant> goneSince(
-      Revision revision, Reading reading, @Nullable Planned last, Instant now) {
-    Revision before = last == null ? null : last.revision();
+      Edition edition, Reading reading, @Nullable Planned last, Instant now) {
+    Edition before = last == null ? null : last.edition();
     Map<Place, Instant> earlier =
-        last != null && before != null && before.uid().equals(revision.uid())
+        last != null && before != null && before.uid().equals(edition.uid())
             ? last.goneSince()
             : Map.of();
     Map<Place, Instant> gone = new HashMap<>();

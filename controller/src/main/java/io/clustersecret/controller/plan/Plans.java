@@ -28,7 +28,7 @@ public final class Plans {
     if (definition == null) {
       return planned == null ? Planned.deleted(name) : null;
     }
-    return planned != null && definition.revision().equals(planned.revision()) ? planned : null;
+    return planned != null && definition.edition().equals(planned.edition()) ? planned : null;
   }
 
   /** As {@link #current}, for a job that cannot go on without it. */

@@ -24,8 +24,8 @@ import io.clustersecret.common.rules.SecretRules;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.cache.Manifest;
-import io.clustersecret.controller.cache.Revision;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.NotYet;
 import java.io.ByteArrayOutputStream;
@@ -118,10 +118,10 @@ public final class SourceReader {
     }
     ClusterSecret stored =
         api.find(Request.get(Paths.clusterSecret(definition.name())))
-            .filter(object -> Revision.of(object, settings).equals(definition.revision()))
+            .filter(object -> Edition.of(object, settings).equals(definition.edition()))
             .map(object -> ClusterSecretParser.parse(object, settings).valid())
             .orElseThrow(() -> NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup());
-    manifest = new Manifest(definition.revision(), stored);
+    manifest = new Manifest(definition.edition(), stored);
     caches.keep(manifest);
     return manifest;
   }

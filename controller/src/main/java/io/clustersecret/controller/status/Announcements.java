@@ -40,7 +40,7 @@ final class Announcements {
         !next.name().equals(reason)
             || rollout != null
             || (settled && next != Reason.Synced && !ready.getMessage().equals(message));
-    if (news && next != Reason.Syncing && !subject.revision().deleting()) {
+    if (news && next != Reason.Syncing && !subject.edition().deleting()) {
       reason = next.name();
       message = ready.getMessage();
       boolean warning = next != Reason.Synced && next != Reason.Suspended;

@@ -23,7 +23,7 @@ final class DataChanges {
       // No digest may be stored, so a new leader goes by the versions that the data came from.
       boolean same =
           Objects.equals(
-                  stored.observedGeneration(), requireNonNull(planned.revision()).generation())
+                  stored.observedGeneration(), requireNonNull(planned.edition()).generation())
               && planned
                   .sourceVersions()
                   .equals(Objects.requireNonNullElse(stored.sourceVersions(), Map.of()));

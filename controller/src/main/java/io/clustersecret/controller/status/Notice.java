@@ -21,7 +21,7 @@ record Notice(Subject subject, boolean warning, String reason, String message) {
           "ClusterSecret",
           null,
           clusterSecret.name(),
-          clusterSecret.revision().uid());
+          clusterSecret.edition().uid());
     }
 
     static Subject of(NamespaceView namespace) {

@@ -16,7 +16,7 @@ import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Definition;
-import io.clustersecret.controller.cache.Revision;
+import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.metrics.Standing;
 import io.clustersecret.controller.outcome.Outcomes;
@@ -56,7 +56,7 @@ public final class Reporter implements Reconciler<String> {
     ResourceVersion writtenAs = ResourceVersion.NONE;
 
     Told(Definition definition) {
-      uid = definition.revision().uid();
+      uid = definition.edition().uid();
       journal = new Journal(definition.name());
       announcements = new Announcements(new Events(api, metrics), definition.status());
       tenants = new Tenants(definition.name(), notices, definition.status());
@@ -111,8 +111,8 @@ public final class Reporter implements Reconciler<String> {
     }
     Tally tally = outcomes.tally(name).orElse(null);
     Planned planned = tally == null ? null : tally.planned();
-    Revision cached = definition == null ? null : definition.revision();
-    if (tally == null || !Objects.equals(cached, planned == null ? null : planned.revision())) {
+    Edition cached = definition == null ? null : definition.edition();
+    if (tally == null || !Objects.equals(cached, planned == null ? null : planned.edition())) {
       // The survey of the next plan brings the key back.
       return;
     }
@@ -173,7 +173,7 @@ public final class Reporter implements Reconciler<String> {
   /** A successor of the same name starts afresh. Null if the ClusterSecret is gone. */
   private @Nullable Told stateOf(String name, @Nullable Definition definition) {
     Told state = told.get(name);
-    if (state != null && (definition == null || !state.uid.equals(definition.revision().uid()))) {
+    if (state != null && (definition == null || !state.uid.equals(definition.edition().uid()))) {
       told.remove(name);
       metrics.forget(name);
       state.tenants.withdrawAll();
@@ -186,7 +186,7 @@ public final class Reporter implements Reconciler<String> {
       throws ApiFailure {
     ArrayNode patch =
         Json.array()
-            .add(Json.patchOperation("test", "/metadata/uid", definition.revision().uid()))
+            .add(Json.patchOperation("test", "/metadata/uid", definition.edition().uid()))
             .add(Json.patchOperation("add", "/status", status));
     Request request =
         Request.patch(Paths.clusterSecret(definition.name()) + "/status", Request.JSON_PATCH, patch)

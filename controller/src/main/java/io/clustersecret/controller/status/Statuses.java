@@ -53,7 +53,7 @@ final class Statuses {
   static ClusterSecretStatus next(
       Planned planned, Tally tally, ClusterSecretStatus stored, boolean newData, Instant now) {
     String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
-    Long generation = requireNonNull(planned.revision()).generation();
+    Long generation = requireNonNull(planned.edition()).generation();
     Explanation readiness = readiness(planned.plan(), tally);
     // Scripts wait on observedGeneration and sourceVersions, so each moves only when what it
     // promises is true.

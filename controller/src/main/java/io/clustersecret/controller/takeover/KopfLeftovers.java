@@ -72,11 +72,11 @@ public final class KopfLeftovers implements Reconciler<String> {
                 Request.patch(Paths.clusterSecret(name), Request.MERGE_PATCH, patch)
                     .metadataOnly()));
     repairs.disturbed(name, null);
-    repairs.wrote(name, definition.revision().uid());
+    repairs.wrote(name, definition.edition().uid());
   }
 
   private void giveWayToKopf(Definition definition) throws NotYet {
-    Optional<Duration> delay = repairs.delay(definition.name(), definition.revision().uid());
+    Optional<Duration> delay = repairs.delay(definition.name(), definition.edition().uid());
     if (delay.isPresent()) {
       if (!warned) {
         warned = true;

@@ -41,7 +41,7 @@ public final class SlowPatterns implements BiPredicate<Outline, String> {
     return objection == null || objection == Why.PATTERN_TOO_COSTLY;
   }
 
-  /** Call for a new revision. */
+  /** Call for a new edition. */
   public void forget(String clusterSecret) {
     slowUntil.remove(clusterSecret);
   }

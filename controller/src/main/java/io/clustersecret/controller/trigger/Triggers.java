@@ -61,7 +61,7 @@ public final class Triggers {
       tasks.add(new Task.ClearKopf(name));
     }
     tasks.add(new Task.Report(name));
-    if (!change.isNewRevision()) {
+    if (!change.isNewEdition()) {
       return;
     }
     tasks.add(new Task.Replan(name));

@@ -15,7 +15,7 @@ import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.Manifests;
-import io.clustersecret.controller.cache.Revision;
+import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Planned;
@@ -127,7 +127,7 @@ class StatusesTest {
     Planned planned =
         new Planned(
             Plan.of(valid.outline(), "uid", supply),
-            Revision.of(manifest, Settings.DEFAULT),
+            Edition.of(manifest, Settings.DEFAULT),
             Moment.now(),
             Map.of("home/db", sourceVersion),
             List.of(),

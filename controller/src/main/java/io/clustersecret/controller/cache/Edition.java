@@ -10,12 +10,12 @@ import io.clustersecret.common.rules.Settings;
  *
  * @param passedOn a digest of the labels and annotations that go onto the copies
  */
-public record Revision(String uid, long generation, boolean deleting, String passedOn) {
+public record Edition(String uid, long generation, boolean deleting, String passedOn) {
   /** The object's metadata is enough. */
-  public static Revision of(JsonNode clusterSecret, Settings settings) {
+  public static Edition of(JsonNode clusterSecret, Settings settings) {
     JsonNode metadata = clusterSecret.path("metadata");
     PassedOn passedOn = PassedOn.of(clusterSecret, settings);
-    return new Revision(
+    return new Edition(
         metadata.path("uid").asText(),
         metadata.path("generation").asLong(),
         metadata.hasNonNull("deletionTimestamp"),
