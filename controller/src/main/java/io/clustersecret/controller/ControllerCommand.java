@@ -101,7 +101,7 @@ public final class ControllerCommand implements Callable<Integer> {
     Api api = process.start();
     CollectorRegistry registry = new CollectorRegistry();
     Metrics metrics = new Metrics(registry);
-    Caches caches = new Caches(process.settings());
+    Caches caches = new Caches(process.settings(), process.namespace());
     Watches watches = new Watches(api, caches, process.settings(), process.watchTimeout());
     AtomicReference<Election> standing = new AtomicReference<>();
     Launcher.onStop(

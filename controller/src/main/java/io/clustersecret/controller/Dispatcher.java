@@ -31,7 +31,10 @@ final class Dispatcher implements Consumer<Change> {
 
   /** The queues that are not the pipeline's own, each of names. */
   record Chores(
-      WorkQueue<String> finalizers, WorkQueue<String> lists, WorkQueue<String> leftovers) {}
+      WorkQueue<String> finalizers,
+      WorkQueue<String> lists,
+      WorkQueue<String> leftovers,
+      Consumer<String> rollouts) {}
 
   private final Pipeline pipeline;
   private final Planner planner;
@@ -86,6 +89,7 @@ final class Dispatcher implements Consumer<Change> {
       }
     }
     names.forEach(planner::replan);
+    caches.revisions().owners().forEach(chores.rollouts());
     caches.accounts().values().stream()
         .filter(Account::wouldConflict)
         .forEach(account -> chores.lists().add(account.key()));
@@ -111,6 +115,8 @@ final class Dispatcher implements Consumer<Change> {
       }
     } else if (task instanceof Task.Replan replan) {
       planner.replan(replan.clusterSecret());
+    } else if (task instanceof Task.CheckRollout check) {
+      chores.rollouts().accept(check.clusterSecret());
     } else if (task instanceof Task.Report report) {
       reporter.changed(report.clusterSecret());
     } else {

@@ -24,16 +24,23 @@ import io.clustersecret.controller.pullsecret.ListOwnership;
 import io.clustersecret.controller.queue.Pacing;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
+import io.clustersecret.controller.restart.Consumers;
+import io.clustersecret.controller.restart.Restarts;
 import io.clustersecret.controller.source.Bodies;
 import io.clustersecret.controller.source.SourceReader;
+import io.clustersecret.controller.stage.Observations;
+import io.clustersecret.controller.stage.StageKeeper;
+import io.clustersecret.controller.stage.Stager;
 import io.clustersecret.controller.status.Notices;
 import io.clustersecret.controller.status.Reporter;
+import io.clustersecret.controller.status.Rollouts;
 import io.clustersecret.controller.status.StuckNamespaces;
 import io.clustersecret.controller.takeover.KopfLeftovers;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Wires, starts and stops everything that exists only while this replica leads. */
@@ -42,6 +49,7 @@ final class Term implements Election.Work {
   private static final int FINALIZER_WORKERS = 8;
   private static final int REPORTERS = 4;
   private static final int LIST_WORKERS = 2;
+  private static final int RESTART_WORKERS = 4;
 
   /**
    * The leader's settings.
@@ -92,19 +100,67 @@ final class Term implements Election.Work {
     notices.queue().giveWayTo(copies, Duration.ofSeconds(30));
     stuck = new StuckNamespaces(notices);
     Outcomes outcomes = new Outcomes();
+    Consumers consumers = new Consumers(caches, api.serverClock());
+    Observations observations = new Observations(caches, outcomes, consumers);
     Reporter reporter =
         new Reporter(
-            api, caches.clusterSecrets(), outcomes, reports, notices, metrics, clock, wallClock);
-    outcomes.reportTo(reporter::changed);
+            api,
+            caches.clusterSecrets(),
+            outcomes,
+            new Rollouts(consumers, observations, api.serverClock()),
+            reports,
+            notices,
+            metrics,
+            clock,
+            wallClock);
     Plans plans = new Plans(caches.clusterSecrets());
     Bodies bodies = new Bodies(new SourceReader(api, caches, options.settings(), clock));
     Confirmations confirmations = new Confirmations(api, options.settings(), plans, clock);
     Pipeline pipeline = new Pipeline(caches, plans, bodies, confirmations, copies, outcomes, clock);
     Convergence convergence = new Convergence(api, pipeline, metrics);
     survey = convergence.newSurvey();
+    Stager stager =
+        new Stager(
+            api, caches.revisions(), bodies, observations, options.settings(), metrics, clock);
     planner =
         new Planner(
-            api, caches, namespaceLists, bodies, plans, confirmations, survey, planning, clock);
+            api,
+            caches,
+            namespaceLists,
+            bodies,
+            plans,
+            confirmations,
+            stager,
+            survey,
+            planning,
+            clock);
+    WorkQueue<String> stages = WorkQueue.ofNames(1, pacing, clock);
+    StageKeeper keeper =
+        new StageKeeper(
+            caches,
+            plans,
+            stager,
+            observations,
+            planner,
+            stages,
+            api.serverClock(),
+            reporter::changed);
+    WorkQueue<String> restarting = WorkQueue.ofNames(RESTART_WORKERS, pacing, clock);
+    Consumer<String> afterConsumers =
+        ((Consumer<String>) reporter::changed).andThen(keeper::changed);
+    Restarts restarts =
+        new Restarts(
+            api,
+            caches,
+            plans,
+            confirmations,
+            consumers,
+            restarting,
+            metrics,
+            clock,
+            new Restarts.Listeners(afterConsumers, reporter::restarted));
+    Consumer<String> checkRollout = ((Consumer<String>) restarts::changed).andThen(keeper::changed);
+    outcomes.reportTo(checkRollout.andThen(reporter::changed));
     NamespaceFinalizers namespaceFinalizers =
         new NamespaceFinalizers(
             api, caches, outcomes, stuck, metrics, options.finalizable(), clock);
@@ -115,7 +171,7 @@ final class Term implements Election.Work {
             convergence,
             reporter,
             namespaceFinalizers,
-            new Dispatcher.Chores(finalizers, lists, leftovers));
+            new Dispatcher.Chores(finalizers, lists, leftovers, checkRollout));
 
     workers = new Workers(metrics, clock);
     workers.add("plan the ClusterSecret", planning, planner, name -> false);
@@ -127,6 +183,8 @@ final class Term implements Election.Work {
         lists,
         new ListOwnership(api, caches.accounts(), metrics),
         name -> false);
+    workers.add("restart the consumers of", restarting, restarts, name -> false);
+    workers.add("check the stages of", stages, keeper, name -> false);
     workers.add("write the Event of", notices.queue(), notices, key -> false);
     workers.add("report the status of", reports, reporter, name -> false);
     workers.add(

@@ -61,6 +61,6 @@ class ControllerCommandTest {
 
     assertThat(line.getCommandSpec().findOption("--workers").<Integer>getValue()).isEqualTo(5);
     assertThat(((ProcessOptions) line.getMixins().get("process")).settings())
-        .isEqualTo(new Settings(true, List.of("a.io", "b.io"), false, true));
+        .isEqualTo(new Settings(true, List.of("a.io", "b.io"), false, true, true));
   }
 }

@@ -1,5 +1,7 @@
 package io.clustersecret.controller;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -13,7 +15,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.URLDecoder;
 import java.time.Duration;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,6 +42,16 @@ final class ScriptedApi implements Transport {
   final List<Request> requests = new ArrayList<>();
   private final List<Rule> rules = new ArrayList<>();
   private long version;
+  private final InstantSource serverClock;
+
+  ScriptedApi(InstantSource serverClock) {
+    this.serverClock = serverClock;
+  }
+
+  @Override
+  public InstantSource serverClock() {
+    return serverClock;
+  }
 
   /** For the next request whose method and path start so. */
   void once(String start, Interference interference) {
@@ -92,6 +107,9 @@ final class ScriptedApi implements Transport {
     if (request.method().equals("POST")) {
       return create(path, (ObjectNode) body(request), request.path().contains("dryRun"));
     }
+    if (request.path().contains("labelSelector=")) {
+      return list(path, request.path().replaceFirst(".*labelSelector=([^&]*).*", "$1"));
+    }
     ObjectNode stored = objects.get(path);
     if (stored == null) {
       fail(ApiFailure.Reason.NotFound);
@@ -106,10 +124,28 @@ final class ScriptedApi implements Transport {
     };
   }
 
+  /** For a selector of one label. */
+  private JsonNode list(String collection, String selector) {
+    String[] label = URLDecoder.decode(selector, UTF_8).split("=", 2);
+    ObjectNode list = Manifests.json("metadata: {resourceVersion: '" + version + "'}");
+    ArrayNode items = list.putArray("items");
+    objects.forEach(
+        (path, object) -> {
+          if (path.startsWith(collection + "/")
+              && object.at("/metadata/labels").path(label[0]).asText().equals(label[1])) {
+            items.add(object);
+          }
+        });
+    return list;
+  }
+
   private JsonNode create(String collection, ObjectNode object, boolean dryRun) throws ApiFailure {
     ObjectNode metadata = object.withObjectProperty("metadata");
     metadata.put("namespace", collection.split("/", -1)[4]);
     metadata.put("name", metadata.path("name").asText("generated-" + version));
+    metadata
+        .put("uid", "uid-" + version)
+        .put("creationTimestamp", serverClock.instant().truncatedTo(ChronoUnit.SECONDS).toString());
     String path = collection + "/" + metadata.path("name").asText();
     if (objects.containsKey(path)) {
       fail(ApiFailure.Reason.AlreadyExists);

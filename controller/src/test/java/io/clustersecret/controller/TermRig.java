@@ -30,9 +30,9 @@ import org.junit.jupiter.api.AfterEach;
 abstract class TermRig implements FreshLists {
   static final String TOKEN = "stringData: {token: 'one'}";
 
-  final ScriptedApi api = new ScriptedApi();
   final FakeClock clock = new FakeClock();
-  final Caches caches = new Caches(Settings.DEFAULT);
+  final ScriptedApi api = new ScriptedApi(clock);
+  final Caches caches = new Caches(Settings.DEFAULT, "home");
   final CollectorRegistry registry = new CollectorRegistry();
 
   /** Set it to have every list of the namespaces fail. */

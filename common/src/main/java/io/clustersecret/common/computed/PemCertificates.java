@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,14 +17,14 @@ import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemReader;
 
 /** Finds the certificates in PEM as people save it. Other blocks, such as keys, are passed over. */
-final class PemCertificates {
+public final class PemCertificates {
   private static final String BYTE_ORDER_MARK = "\ufeff";
   private static final Set<String> TYPES = Set.of("CERTIFICATE", "X509 CERTIFICATE");
 
   private static final Pattern BEGIN = Pattern.compile("(?m)^-----BEGIN ");
 
   /** Far more than any real one. The JDK's parser recurses into nested input. */
-  private static final int LARGEST = 64 << 10;
+  static final int LARGEST = 64 << 10;
 
   private PemCertificates() {}
 
@@ -65,16 +66,28 @@ final class PemCertificates {
     return certificates;
   }
 
-  /** One certificate that Java cannot read would make it refuse the whole store. */
-  static void requireReadable(byte[] der, int number, KeyUse use) throws ComputeException {
+  /** The first certificate, provided that all of them can be read. */
+  public static X509Certificate firstOfChain(byte[] pem, KeyUse use) throws ComputeException {
+    List<byte[]> chain = read(pem, use);
+    if (chain.isEmpty()) {
+      throw failure(use, "has PEM blocks, but no certificate");
+    }
+    X509Certificate first = parse(chain.get(0), 1, use);
+    for (int i = 1; i < chain.size(); i++) {
+      parse(chain.get(i), i + 1, use);
+    }
+    return first;
+  }
+
+  /** {@code number} is its place in the key's value, for a message. */
+  static X509Certificate parse(byte[] der, int number, KeyUse use) throws ComputeException {
     try {
       if (der.length <= LARGEST
-          && Arrays.equals(
-              der,
-              CertificateFactory.getInstance("X.509")
+          && CertificateFactory.getInstance("X.509")
                   .generateCertificate(new ByteArrayInputStream(der))
-                  .getEncoded())) {
-        return;
+              instanceof X509Certificate parsed
+          && Arrays.equals(der, parsed.getEncoded())) {
+        return parsed;
       }
     } catch (CertificateException | RuntimeException | StackOverflowError e) {
       // The JDK's message can quote the bytes.
@@ -83,7 +96,7 @@ final class PemCertificates {
   }
 
   /** Joining files can leave a byte-order mark in the middle, or two boundaries on one line. */
-  private static String tidy(byte[] pem) {
+  static String tidy(byte[] pem) {
     StringBuilder lines = new StringBuilder(pem.length);
     new String(pem, UTF_8)
         .replace(BYTE_ORDER_MARK, "")
@@ -101,7 +114,7 @@ final class PemCertificates {
             + ", that is cut short, has lost its line breaks or is not base64");
   }
 
-  private static ComputeException failure(KeyUse use, String what) {
+  static ComputeException failure(KeyUse use, String what) {
     return new ComputeException(use.field(), use.inWords() + " " + what);
   }
 }

@@ -58,7 +58,8 @@ public record Truststore(List<KeyUse> uses) implements Computed {
         if (certificates.put(fingerprint(der), der) == null) {
           size += der.length;
           Workspace.requireRoom(use.field(), size);
-          PemCertificates.requireReadable(der, i + 1, use);
+          // One certificate that Java cannot read would make it refuse the whole store.
+          PemCertificates.parse(der, i + 1, use);
         }
       }
     }

@@ -1,5 +1,6 @@
 package io.clustersecret.common.copy;
 
+import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.time.Moment;
 import org.jspecify.annotations.Nullable;
@@ -9,9 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param content null until we have read or written this very version
  * @param seenAt when we learnt of it; never, if we wrote it
+ * @param changedAt what its annotation says, which counts only if it is a copy
  */
 public record ObjectRecord(
-    ResourceVersion version, ObjectMarks marks, @Nullable Content content, Moment seenAt) {
+    ResourceVersion version,
+    ObjectMarks marks,
+    @Nullable Content content,
+    Moment seenAt,
+    @Nullable ChangeTime changedAt) {
 
   public boolean isCopyOf(String clusterSecret) {
     return clusterSecret.equals(marks.owner());

@@ -112,8 +112,10 @@ public final class Plan {
     if (suspended) {
       return new Desire.Keep(Why.SUSPENDED, Desire.Extent.COPIES, true, payload);
     }
-    if (payload != null) {
-      return new Desire.Present(payload);
+    if (supply instanceof Supply.Available available) {
+      Holdback holdback = available.holdback();
+      Desire waiting = holdback == null ? null : holdback.desireIn(outline.name(), namespace);
+      return waiting != null ? waiting : new Desire.Present(available.payload());
     }
     return ((Supply.Withheld) supply).revoked()
         ? new Desire.Absent(Why.SOURCE_GONE, true)

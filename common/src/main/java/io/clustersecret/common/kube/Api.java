@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -68,6 +69,11 @@ public final class Api {
           gate.admit(request);
           next.admit(request);
         });
+  }
+
+  /** The API server's clock, as its replies show it. */
+  public InstantSource serverClock() {
+    return transport.serverClock();
   }
 
   public Api withTimeout(Duration other) {

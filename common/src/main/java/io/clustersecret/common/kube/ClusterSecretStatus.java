@@ -27,10 +27,28 @@ public record ClusterSecretStatus(
     @Nullable List<Failure> failures,
     @Nullable List<Cause> causes,
     @Nullable String lastSyncTime,
-    @Nullable String lastDataChangeTime) {
+    @Nullable String lastDataChangeTime,
+    @Nullable Staged rollout) {
 
   public static final ClusterSecretStatus NONE =
-      new ClusterSecretStatus(null, null, null, null, null, null, null, null, null, null);
+      new ClusterSecretStatus(null, null, null, null, null, null, null, null, null, null, null);
+
+  /**
+   * Where a staged rollout stands.
+   *
+   * @param previousRevision what waiting namespaces hold, and what an undo brings back
+   * @param stage the named stage that has yet to pass
+   * @param waitingFor Copies, Restarts, Time, Approval or Repair
+   * @param waitingUntil when that stage's {@code wait} is over
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Staged(
+      long revision,
+      @Nullable Long previousRevision,
+      @Nullable String stage,
+      @Nullable String waitingFor,
+      @Nullable String waitingUntil,
+      @Nullable Boolean undone) {}
 
   public record Failure(String namespace, String reason, String message) {}
 
@@ -56,6 +74,12 @@ public record ClusterSecretStatus(
     return conditions == null ? Optional.empty() : conditions.stream().findFirst();
   }
 
+  public Optional<Condition> condition(String type) {
+    return conditions == null
+        ? Optional.empty()
+        : conditions.stream().filter(each -> type.equals(each.getType())).findFirst();
+  }
+
   /** Whether {@code causes} has this failure. */
   public boolean names(String namespace, Explanation why) {
     return causes != null
@@ -78,6 +102,7 @@ public record ClusterSecretStatus(
         failures,
         causes,
         lastSync,
-        lastDataChange);
+        lastDataChange,
+        rollout);
   }
 }

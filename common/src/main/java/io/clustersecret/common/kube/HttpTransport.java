@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.common.time.Uptime;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -22,6 +23,8 @@ import java.net.URI;
 import java.net.http.HttpTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -51,6 +54,7 @@ final class HttpTransport implements Transport {
   private final Config config;
   private final HttpClient http;
   private final String server;
+  private final ServerClock clock = new ServerClock(Uptime.CLOCK);
 
   HttpTransport(Config config, String agent) {
     // Not through a ConfigBuilder, which would read the proxy from the environment again.
@@ -70,8 +74,14 @@ final class HttpTransport implements Transport {
   }
 
   @Override
+  public InstantSource serverClock() {
+    return clock;
+  }
+
+  @Override
   public InputStream open(Request request, Duration timeout, Duration patience) throws IOException {
     ReplyStream body = new ReplyStream(patience);
+    Instant sentAt = Uptime.CLOCK.instant();
     CompletableFuture<HttpResponse<AsyncBody>> pending =
         http.consumeBytes(build(request, timeout, patience), body);
     HttpResponse<AsyncBody> response;
@@ -88,6 +98,7 @@ final class HttpTransport implements Transport {
       throw ApiFailure.of(e);
     }
     body.attach(response.body());
+    clock.observe(response.header("Date"), sentAt);
     LOG.trace("{} answered {}", request, response.code());
     if (response.isSuccessful()) {
       return body;

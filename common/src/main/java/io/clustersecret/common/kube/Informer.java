@@ -8,10 +8,12 @@ import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.common.time.Signal;
+import io.clustersecret.common.time.Uptime;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -119,6 +121,14 @@ public final class Informer implements FreshLists, AutoCloseable {
   public synchronized void awaitSynced() throws InterruptedException {
     while (!isSynced()) {
       wait();
+    }
+  }
+
+  /** Gives up at the deadline, which is by the uptime clock. */
+  public synchronized void awaitSynced(Instant deadline) throws InterruptedException {
+    while (!isSynced() && Uptime.CLOCK.instant().isBefore(deadline)) {
+      TimeUnit.NANOSECONDS.timedWait(
+          this, Duration.between(Uptime.CLOCK.instant(), deadline).toNanos());
     }
   }
 

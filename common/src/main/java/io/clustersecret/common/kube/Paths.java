@@ -2,6 +2,8 @@ package io.clustersecret.common.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.clustersecret.common.consumer.Workload;
+import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import java.net.URLEncoder;
@@ -34,6 +36,23 @@ public final class Paths {
 
   public static String of(Place place) {
     return all(place.kind(), place.namespace()) + "/" + place.name();
+  }
+
+  /** In every namespace. */
+  public static String all(WorkloadKind kind) {
+    return "/apis/" + kind.group() + "/v1/" + kind.resource();
+  }
+
+  public static String of(Workload workload) {
+    WorkloadKind kind = workload.kind();
+    return "/apis/"
+        + kind.group()
+        + "/v1/namespaces/"
+        + workload.namespace()
+        + "/"
+        + kind.resource()
+        + "/"
+        + workload.name();
   }
 
   public static String with(String path, String parameter, String value) {

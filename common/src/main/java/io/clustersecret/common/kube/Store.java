@@ -2,6 +2,7 @@ package io.clustersecret.common.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.ResourceVersion;
+import java.util.List;
 
 /** Where an {@link Informer} puts what it learns. All calls come from its one thread, in order. */
 public interface Store {
@@ -14,4 +15,30 @@ public interface Store {
 
   /** The list is complete: whatever was not put since it began was gone at this version. */
   void endList(ResourceVersion version);
+
+  /** A store that tells this one everything, and then the other. */
+  default Store and(Store other) {
+    List<Store> both = List.of(this, other);
+    return new Store() {
+      @Override
+      public void beginList() {
+        both.forEach(Store::beginList);
+      }
+
+      @Override
+      public void put(JsonNode object) {
+        both.forEach(store -> store.put(object));
+      }
+
+      @Override
+      public void remove(JsonNode object) {
+        both.forEach(store -> store.remove(object));
+      }
+
+      @Override
+      public void endList(ResourceVersion version) {
+        both.forEach(store -> store.endList(version));
+      }
+    };
+  }
 }

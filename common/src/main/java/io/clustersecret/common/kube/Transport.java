@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.time.InstantSource;
 
 /** Carries requests to the API server. Tests of logic put scripted replies in its place. */
 public interface Transport {
@@ -14,6 +15,9 @@ public interface Transport {
    * @param patience how long each read of the body may wait
    */
   InputStream open(Request request, Duration timeout, Duration patience) throws IOException;
+
+  /** The API server's clock, as its replies show it. */
+  InstantSource serverClock();
 
   /** fabric8's typed client, on the same connections. */
   KubernetesClient typed(Duration timeout);

@@ -3,6 +3,7 @@ package io.clustersecret.common.model;
 import io.clustersecret.common.computed.Computed;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A valid ClusterSecret, with its defaults filled in.
@@ -20,11 +21,19 @@ public record ClusterSecret(
     Map<String, Computed> computed,
     Target target,
     List<String> serviceAccounts,
-    Policies policies) {
+    Policies policies,
+    Safeguards safeguards,
+    @Nullable RolloutPolicy rollout) {
 
   public Outline outline() {
     return new Outline(
-        name, selection, target.objectName(), Source.places(sources), serviceAccounts, policies);
+        name,
+        selection,
+        target.objectName(),
+        Source.places(sources),
+        serviceAccounts,
+        policies,
+        rollout);
   }
 
   /** For telling an edit of the values from any other. */
@@ -38,6 +47,8 @@ public record ClusterSecret(
         computed,
         target,
         serviceAccounts,
-        policies);
+        policies,
+        safeguards,
+        rollout);
   }
 }

@@ -22,6 +22,27 @@ public final class Marks {
   public static final String LABEL_KEYS = "clustersecret.io/labels";
 
   public static final String ANNOTATION_KEYS = "clustersecret.io/annotations";
+
+  /** On a copy: when its data was last written, by the API server's clock. */
+  public static final String CHANGED_AT = "clustersecret.io/changed-at";
+
+  /** On a workload: "true" or "false", whether it wants to be restarted. */
+  public static final String RESTART = "clustersecret.io/restart";
+
+  /** On a Pod template: when we restarted it, and for which changes. */
+  public static final String RESTARTED = "clustersecret.io/restarted";
+
+  /**
+   * On a stored revision: as a label, its ClusterSecret's UID; as an annotation, that one's name.
+   */
+  public static final String REVISION_OF = "clustersecret.io/revision-of";
+
+  /** On a stored revision: how far it has come. */
+  public static final String PROGRESS = "clustersecret.io/progress";
+
+  public static final String APPROVE = "clustersecret.io/approve";
+  public static final String UNDO = "clustersecret.io/undo";
+
   public static final String EXCLUDE = "clustersecret.io/exclude";
   public static final String FINALIZER = "clustersecret.io/copies";
   public static final String PULL_SECRETS = "clustersecret.io/image-pull-secrets";

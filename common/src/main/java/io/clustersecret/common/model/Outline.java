@@ -14,7 +14,12 @@ public record Outline(
     ObjectName target,
     Set<Place> sources,
     List<String> serviceAccounts,
-    Policies policies) {
+    Policies policies,
+    @Nullable RolloutPolicy rollout) {
+  /** The named stages. */
+  public List<Stage> stages() {
+    return rollout == null ? List.of() : rollout.stages();
+  }
 
   /** Why the namespace is not selected; null if it is. A source's own place never is. */
   public @Nullable Why objection(NamespaceView namespace) {

@@ -4,10 +4,14 @@ package io.clustersecret.common.model;
 public enum Reason {
   Synced,
   Syncing,
+  RollingOut,
   Suspended,
   Invalid,
   SourceNotFound,
   DataRejected,
+  Undone,
+  Halted,
+  RevisionLost,
   Conflict,
   WriteFailed
 }

@@ -21,12 +21,19 @@ public record Selection(
 
   /** The cheap part of the answer, which can change while the namespace lives. */
   public @Nullable Why objectionToMetadata(String clusterSecret, NamespaceView namespace) {
-    for (LabelRequirement requirement : labels) {
-      if (!requirement.isMetBy(namespace.labels())) {
-        return Why.LABELS_DIFFER;
-      }
+    if (!admitsLabels(namespace)) {
+      return Why.LABELS_DIFFER;
     }
     return namespace.excludes(clusterSecret) ? Why.OPTED_OUT : null;
+  }
+
+  public boolean admitsLabels(NamespaceView namespace) {
+    for (LabelRequirement requirement : labels) {
+      if (!requirement.isMetBy(namespace.labels())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The patterns' part. It is "too costly" only if the answer hangs on a pattern that was. */

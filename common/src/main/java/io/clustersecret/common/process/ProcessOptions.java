@@ -79,6 +79,14 @@ public final class ProcessOptions {
   private boolean configMaps;
 
   @Option(
+      names = "--restarts",
+      arity = "0..1",
+      fallbackValue = "true",
+      defaultValue = "true",
+      description = "Whether the controller may look at workloads and restart them. Default true.")
+  private boolean restarts;
+
+  @Option(
       names = "--watch-timeout",
       paramLabel = "DURATION",
       defaultValue = "45s",
@@ -126,7 +134,7 @@ public final class ProcessOptions {
 
   public Settings settings() {
     return new Settings(
-        replaceExisting, Text.commaSeparated(blockedLabels), pullSecrets, configMaps);
+        replaceExisting, Text.commaSeparated(blockedLabels), pullSecrets, configMaps, restarts);
   }
 
   /** Known once {@link #start} has run. */

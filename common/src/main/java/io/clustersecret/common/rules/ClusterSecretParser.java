@@ -31,7 +31,9 @@ public final class ClusterSecretParser {
           "conflictPolicy",
           "deletionPolicy",
           "missingSourcePolicy",
-          "suspend");
+          "suspend",
+          "safeguards",
+          "rollout");
 
   /** The fields that Kubernetes and the controller fill in. */
   public static final List<String> ENVELOPE = List.of("apiVersion", "kind", "metadata", "status");
@@ -77,14 +79,17 @@ public final class ClusterSecretParser {
                 root.get("conflictPolicy").choice("Skip", "Replace", settings.replaceExisting()),
                 root.get("deletionPolicy").choice("Delete", "Orphan", false),
                 root.get("missingSourcePolicy").choice("Keep", "Delete", false),
-                root.get("suspend").flag()));
+                root.get("suspend").flag()),
+            SafeguardRules.read(root.get("safeguards"), target),
+            RolloutRules.read(root, settings));
     return new Parsed(
         problems.isEmpty() ? clusterSecret : null,
         List.copyOf(problems),
         data.sources(),
         kind,
         clusterSecret.policies().replace(),
-        clusterSecret.serviceAccounts());
+        clusterSecret.serviceAccounts(),
+        clusterSecret.rollout());
   }
 
   /** The problem with a source that the ClusterSecret itself wrote. */

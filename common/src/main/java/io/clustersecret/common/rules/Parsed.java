@@ -2,6 +2,7 @@ package io.clustersecret.common.rules;
 
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param kind of its copies, even if it is invalid
  * @param replaces whether its effective conflictPolicy is Replace, even if it is invalid
  * @param serviceAccounts those that it names, likewise, so that one rejection can list everything
+ * @param rollout likewise
  */
 public record Parsed(
     @Nullable ClusterSecret valid,
@@ -21,4 +23,5 @@ public record Parsed(
     List<Source> sources,
     Kind kind,
     boolean replaces,
-    List<String> serviceAccounts) {}
+    List<String> serviceAccounts,
+    @Nullable RolloutPolicy rollout) {}

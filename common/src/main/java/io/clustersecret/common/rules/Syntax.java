@@ -9,6 +9,9 @@ public enum Syntax {
   NAMESPACE(
       "a namespace's name",
       "at most 63 lower-case letters, digits and \"-\", with a letter or digit at each end"),
+  STAGE(
+      "a valid name for a stage",
+      "at most 63 lower-case letters, digits and \"-\", with a letter or digit at each end"),
   NAME(
       "a valid name",
       "at most 253 lower-case letters, digits, \"-\" and \".\", with a letter or digit at each end"),
@@ -63,7 +66,7 @@ public enum Syntax {
 
   private boolean accepts(String text) {
     return switch (this) {
-      case NAMESPACE -> matches(DNS_LABEL, 63, text);
+      case NAMESPACE, STAGE -> matches(DNS_LABEL, 63, text);
       case NAME -> matches(DNS_NAME, 253, text);
       case DATA_KEY -> matches(KEY, 253, text);
       case LABEL_VALUE -> text.isEmpty() || matches(WORD, 63, text);

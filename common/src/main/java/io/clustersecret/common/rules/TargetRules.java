@@ -2,6 +2,7 @@ package io.clustersecret.common.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Target;
@@ -68,6 +69,7 @@ final class TargetRules {
   private static void checkSize(Field annotations, Target target, String clusterSecret) {
     Map<String, String> marked = target.markedAnnotations(clusterSecret);
     marked.put(Marks.PLACE, target.objectName().in(LONGEST_NAMESPACE).toString());
+    marked.put(Marks.CHANGED_AT, new ChangeTime(0).toString());
     long size = sizeOf(target.annotations());
     if (size > MAX_ANNOTATION_BYTES) {
       annotations.reject(

@@ -25,6 +25,15 @@ final class UnknownFields {
           Map.entry("matchLabels", "namespaceSelector"),
           Map.entry("matchExpressions", "namespaceSelector"),
           Map.entry("immutable", "target"),
+          Map.entry("revocationLimit", "safeguards"),
+          Map.entry("requiredKeys", "safeguards"),
+          Map.entry("validCertificate", "safeguards"),
+          Map.entry("restart", "rollout"),
+          Map.entry("maxRestarts", "rollout"),
+          Map.entry("stages", "rollout"),
+          Map.entry("undoOnFailure", "rollout"),
+          Map.entry("wait", "an item of rollout.stages"),
+          Map.entry("approval", "an item of rollout.stages"),
           Map.entry("labels", "metadata or target"),
           Map.entry("annotations", "metadata or target"));
 

@@ -66,9 +66,12 @@ public final class Text {
 
   /** The first few names, and how many more there are. */
   public static String some(Collection<String> names) {
-    String first =
-        names.stream().limit(EXAMPLES).map(Text::brief).collect(Collectors.joining(", "));
-    return names.size() > EXAMPLES ? first + " and " + (names.size() - EXAMPLES) + " more" : first;
+    return some(names, EXAMPLES);
+  }
+
+  public static String some(Collection<String> names, int most) {
+    String first = names.stream().limit(most).map(Text::brief).collect(Collectors.joining(", "));
+    return names.size() > most ? first + " and " + (names.size() - most) + " more" : first;
   }
 
   private static String plural(String noun) {

@@ -187,7 +187,7 @@ class DecisionTest {
     ObjectMarks marks =
         new ObjectMarks(
             owner, null, new ObjectMarks.Reference(owner, uid), false, false, false, MARKS, null);
-    return new ObjectRecord(ResourceVersion.NONE, marks, PAYLOAD.content(), Moment.NEVER);
+    return new ObjectRecord(ResourceVersion.NONE, marks, PAYLOAD.content(), Moment.NEVER, null);
   }
 
   private static List<Case> cases() {
@@ -260,7 +260,7 @@ class DecisionTest {
           contents.forEach(
               content ->
                   secrets.add(
-                      new ObjectRecord(ResourceVersion.NONE, marks, content, Moment.NEVER)));
+                      new ObjectRecord(ResourceVersion.NONE, marks, content, Moment.NEVER, null)));
         }
       }
     }

@@ -55,7 +55,7 @@ class ClusterSecretParserTest {
 
   @Test
   void replaceExistingIsOnlyADefault() {
-    Settings replacing = new Settings(true, List.of(), true, true);
+    Settings replacing = new Settings(true, List.of(), true, true, true);
 
     assertThat(ClusterSecretParser.parse(json("data: {}"), replacing).valid().policies().replace())
         .isTrue();

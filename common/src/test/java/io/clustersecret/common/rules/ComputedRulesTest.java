@@ -78,7 +78,7 @@ class ComputedRulesTest {
             "metadata: {name: 'a'}, sources: [{configMapRef: {namespace: 'a', name: 'b'}}], target: {kind: 'ConfigMap'}");
 
     assertThat(
-            ClusterSecretParser.parse(manifest, new Settings(false, List.of(), true, false))
+            ClusterSecretParser.parse(manifest, new Settings(false, List.of(), true, false, true))
                 .problems())
         .allMatch(problem -> problem.message().contains("the chart's configMaps"))
         .map(Problem::field)

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PassedOnTest {
-  private static final Settings NOTHING_BLOCKED = new Settings(false, List.of(), true, true);
+  private static final Settings NOTHING_BLOCKED = new Settings(false, List.of(), true, true, true);
 
   @ParameterizedTest
   @ValueSource(

@@ -26,11 +26,16 @@ public final class Caches {
   private final Cache<KnownNamespace> namespaces =
       new Cache<>(KnownNamespace::of, this::namespaceChanged);
   private final Cache<Account> accounts = new Cache<>(Account::of, this::accountChanged);
+  private final Workloads workloads;
+  private final RevisionIndex revisions;
   private final Map<String, Integer> entriesByOwner = new ConcurrentHashMap<>();
   private volatile Consumer<Change> listener = change -> {};
-  private volatile Consumer<Kind> kindListener = kind -> {};
+  private volatile Consumer<Outline> outlineListener = outline -> {};
 
-  public Caches(Settings settings) {
+  /** {@code home} is the controller's own namespace. */
+  public Caches(Settings settings, String home) {
+    workloads = new Workloads(settings.restarts(), this::tell);
+    revisions = new RevisionIndex(home, this::tell);
     for (Kind kind : Kind.values()) {
       feeds.put(kind, new ObjectFeed(kind, objects, interests, this::tell));
     }
@@ -45,9 +50,17 @@ public final class Caches {
     listener = next;
   }
 
-  /** Sets who hears of the kinds that each new, valid edition reads and writes. */
-  void reportKindsTo(Consumer<Kind> next) {
-    kindListener = next;
+  /** Sets who hears of each new, valid edition, which may need more to be watched. */
+  void reportOutlinesTo(Consumer<Outline> next) {
+    outlineListener = next;
+  }
+
+  public Workloads workloads() {
+    return workloads;
+  }
+
+  public RevisionIndex revisions() {
+    return revisions;
   }
 
   public Cache<Definition> clusterSecrets() {
@@ -103,8 +116,7 @@ public final class Caches {
       interests.update(name, before, after).forEach(objects::forgetUnmarked);
       Outline outline = after == null ? null : after.outline();
       if (outline != null) {
-        kindListener.accept(outline.target().kind());
-        outline.sources().forEach(source -> kindListener.accept(source.kind()));
+        outlineListener.accept(outline);
       }
     }
     if (after == null || after.outline() == null) {

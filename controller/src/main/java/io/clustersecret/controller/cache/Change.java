@@ -1,5 +1,6 @@
 package io.clustersecret.controller.cache;
 
+import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
@@ -23,6 +24,11 @@ public sealed interface Change {
   record OfObject(
       Place place, @Nullable ObjectRecord before, @Nullable ObjectRecord after, boolean byUs)
       implements Change {}
+
+  record OfWorkload(@Nullable Workload before, @Nullable Workload after) implements Change {}
+
+  /** One of this ClusterSecret's stored revisions was made, changed or deleted. */
+  record OfRevision(String clusterSecret) implements Change {}
 
   record OfAccount(String namespace, String name, @Nullable Account before, @Nullable Account after)
       implements Change {}

@@ -6,6 +6,7 @@ import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Parsed;
@@ -93,6 +94,12 @@ public record Definition(
     return meaning.outline();
   }
 
+  /** Null if it has none, or is invalid. */
+  public @Nullable RolloutPolicy rollout() {
+    Outline outline = outline();
+    return outline == null ? null : outline.rollout();
+  }
+
   public Set<Place> sources() {
     return meaning.sources();
   }
@@ -117,6 +124,7 @@ public record Definition(
     return edition.uid().equals(otherEdition.uid())
         && mine != null
         && other != null
-        && mine.selection().equals(other.selection());
+        && mine.selection().equals(other.selection())
+        && mine.stages().equals(other.stages());
   }
 }

@@ -2,6 +2,7 @@ package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.copy.Digest;
+import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.rules.PassedOn;
 import io.clustersecret.common.rules.Settings;
 
@@ -10,7 +11,8 @@ import io.clustersecret.common.rules.Settings;
  *
  * @param passedOn a digest of the labels and annotations that go onto the copies
  */
-public record Edition(String uid, long generation, boolean deleting, String passedOn) {
+public record Edition(
+    String uid, long generation, boolean deleting, String passedOn, Steering steering) {
   /** The object's metadata is enough. */
   public static Edition of(JsonNode clusterSecret, Settings settings) {
     JsonNode metadata = clusterSecret.path("metadata");
@@ -19,6 +21,7 @@ public record Edition(String uid, long generation, boolean deleting, String pass
         metadata.path("uid").asText(),
         metadata.path("generation").asLong(),
         metadata.hasNonNull("deletionTimestamp"),
-        Digest.ofMetadata(passedOn.labels(), passedOn.annotations()).intern());
+        Digest.ofMetadata(passedOn.labels(), passedOn.annotations()).intern(),
+        Steering.of(clusterSecret));
   }
 }

@@ -5,6 +5,7 @@ import io.clustersecret.common.copy.ObjectMarks;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Store;
+import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
@@ -63,7 +64,8 @@ public final class ObjectFeed implements Store {
     if (known != null && known.version().equals(reply.version()) && reply.content() != null) {
       index.put(
           reply.place(),
-          new ObjectRecord(known.version(), known.marks(), reply.content(), known.seenAt()));
+          new ObjectRecord(
+              known.version(), known.marks(), reply.content(), known.seenAt(), known.changedAt()));
     }
   }
 
@@ -200,7 +202,13 @@ public final class ObjectFeed implements Store {
         || annotations.has(Marks.CREATED_BY)) {
       ObjectMarks marks = ObjectMarks.of(kind, reply.metadata());
       Moment seenAt = byUs ? Moment.NEVER : Moment.now();
-      ObjectRecord record = new ObjectRecord(version, marks, reply.content(), seenAt);
+      ObjectRecord record =
+          new ObjectRecord(
+              version,
+              marks,
+              reply.content(),
+              seenAt,
+              ChangeTime.parse(annotations.path(Marks.CHANGED_AT).asText()));
       replace(place, watched || marks.isMarked() ? record : null, byUs);
     }
   }

@@ -13,12 +13,14 @@ import io.clustersecret.common.copy.OurMetadata;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Section;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.source.CopyBody;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -32,11 +34,12 @@ final class CopyRequests {
   private CopyRequests() {}
 
   /** {@code inherited} is what {@link #othersMetadata} kept of the object that stood there. */
-  static Request create(Claim claim, CopyBody body, Place place, JsonNode inherited) {
+  static Request create(Claim claim, CopyBody body, Place place, JsonNode inherited, Instant now) {
     ObjectNode object = Json.object().put("apiVersion", "v1").put("kind", place.kind().toString());
     ObjectNode metadata = object.putObject("metadata").put("name", place.name());
     inherited.forEachEntry((field, value) -> metadata.set(field, value.deepCopy()));
     mark(body, place, metadata);
+    stamp(ChangeTime.of(now), metadata);
     addOwner(claim, metadata.withArrayProperty("ownerReferences"));
     return new Request(
         "POST",
@@ -53,14 +56,26 @@ final class CopyRequests {
    * @param ours the keys that we set on the judged version
    */
   static Request update(
-      Claim claim, CopyBody body, Place place, ObjectRecord judged, OurMetadata.Keys ours) {
+      Claim claim,
+      CopyBody body,
+      Place place,
+      ObjectRecord judged,
+      OurMetadata.Keys ours,
+      Instant now) {
     ObjectNode patch = ownership(claim, judged);
     ObjectNode metadata = patch.withObjectProperty("metadata");
     new TreeSet<>(ours.labels()).forEach(metadata.withObjectProperty("labels")::putNull);
     new TreeSet<>(ours.annotations()).forEach(metadata.withObjectProperty("annotations")::putNull);
     mark(body, place, metadata);
+    Content held = requireNonNull(judged.content());
+    if (!held.digest().equals(body.payload().content().digest())) {
+      ChangeTime time = ChangeTime.of(now);
+      stamp(
+          time.equals(judged.changedAt()) ? new ChangeTime(time.epochMicros() + 1) : time,
+          metadata);
+    }
     // Kubernetes drops a map that has a directive, unless the object has that map already.
-    Set<Section> replaced = requireNonNull(judged.content()).sections();
+    Set<Section> replaced = held.sections();
     return new Request(
         "PATCH",
         Paths.of(place),
@@ -82,7 +97,11 @@ final class CopyRequests {
     }
     if (metadata.path("annotations") instanceof ObjectNode annotations) {
       others.set(
-          "annotations", annotations.deepCopy().remove(ours.annotations()).without(Marks.PLACE));
+          "annotations",
+          annotations
+              .deepCopy()
+              .remove(ours.annotations())
+              .without(List.of(Marks.PLACE, Marks.CHANGED_AT)));
     }
     metadata
         .path("ownerReferences")
@@ -123,6 +142,10 @@ final class CopyRequests {
     ObjectNode annotations = metadata.withObjectProperty("annotations");
     body.annotations().forEach(annotations::put);
     annotations.put(Marks.PLACE, place.toString());
+  }
+
+  private static void stamp(ChangeTime time, ObjectNode metadata) {
+    metadata.withObjectProperty("annotations").put(Marks.CHANGED_AT, time.toString());
   }
 
   /** Splices the shared, encoded values in as the object's last members. */

@@ -19,6 +19,7 @@ import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.source.CopyBody;
+import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +65,7 @@ final class CopyWriter {
    */
   boolean wouldBeAltered(Claim claim, Place place, CopyBody body) throws ApiFailure {
     Place spare = new Place(place.kind(), place.namespace(), SPARE_NAME);
-    Request create = CopyRequests.create(claim, body, spare, Json.object());
+    Request create = CopyRequests.create(claim, body, spare, Json.object(), now());
     try {
       ObjectReply reply = api.send(create.with("dryRun", "All"), ObjectReply.reader(place.kind()));
       return !body.payload().content().equals(reply.content());
@@ -90,13 +91,13 @@ final class CopyWriter {
       OurMetadata.Keys known = update.judged().marks().ours().keys();
       OurMetadata.Keys ours = known == null ? OurMetadata.Keys.of(metadata(place)) : known;
       return send(
-          "update", place, CopyRequests.update(claim, wanted, place, update.judged(), ours));
+          "update", place, CopyRequests.update(claim, wanted, place, update.judged(), ours, now()));
     }
     if (action instanceof Action.Recreate recreate) {
       return recreate(claim, place, wanted, recreate.judged());
     }
     JsonNode inherited = attempts.inheritance(keyOf(claim, place), place);
-    return send("create", place, CopyRequests.create(claim, wanted, place, inherited));
+    return send("create", place, CopyRequests.create(claim, wanted, place, inherited, now()));
   }
 
   private Optional<ObjectReply> send(String action, Place place, Request request)
@@ -116,7 +117,7 @@ final class CopyWriter {
   private Optional<ObjectReply> recreate(
       Claim claim, Place place, CopyBody body, ObjectRecord judged) throws ApiFailure {
     JsonNode inherited = CopyRequests.othersMetadata(metadata(place));
-    Request create = CopyRequests.create(claim, body, place, inherited);
+    Request create = CopyRequests.create(claim, body, place, inherited, now());
     try {
       api.send(create.with("dryRun", "All"), ObjectReply.reader(place.kind()));
       throw new ApiFailure(ApiFailure.Reason.NotFound, "the copy is gone already");
@@ -135,11 +136,18 @@ final class CopyWriter {
     }
     attempts.keepInheritance(keyOf(claim, place), place, inherited);
     Optional<ObjectReply> held = delete(place, judged);
-    return held.isPresent() ? held : send("create", place, create);
+    // Stamped anew, since a Pod could still start with the old copy during the dry run.
+    return held.isPresent()
+        ? held
+        : send("create", place, CopyRequests.create(claim, body, place, inherited, now()));
   }
 
   private JsonNode metadata(Place place) throws ApiFailure {
     return api.send(Request.get(Paths.of(place)).metadataOnly()).path("metadata");
+  }
+
+  private Instant now() {
+    return api.serverClock().instant();
   }
 
   private static CopyKey keyOf(Claim claim, Place place) {

@@ -132,7 +132,7 @@ final class Writes {
     Definition definition = pipeline.caches().clusterSecrets().get(planned.name());
     Optional<CopyBody> body =
         definition != null && definition.edition().equals(planned.edition())
-            ? pipeline.bodies().find(definition, payload)
+            ? pipeline.bodies().find(definition, payload, planned.storedAt(payload))
             : Optional.empty();
     // The watch is about to tell of the change that made the payload out of date.
     return body.orElseThrow(() -> pipeline.plans().untilPlanned(planned.name(), planned));

@@ -20,7 +20,16 @@ public final class Metrics {
 
   private static final List<String> ACTIONS =
       List.of(
-          "create", "update", "delete", "finalizer", "pull_secret", "status", "event", "takeover");
+          "create",
+          "update",
+          "delete",
+          "finalizer",
+          "pull_secret",
+          "status",
+          "event",
+          "takeover",
+          "restart",
+          "revision");
 
   private final Counter writes;
   private final Counter errors;

@@ -11,4 +11,13 @@ import org.jspecify.annotations.Nullable;
  * @param dataChanged null if it has never had data
  */
 public record Standing(
-    Reason reason, int wanted, int synced, int failed, int held, @Nullable Instant dataChanged) {}
+    Reason reason,
+    int wanted,
+    int synced,
+    int failed,
+    int held,
+    @Nullable Instant dataChanged,
+    @Nullable OfConsumers consumers) {
+  /** Only a ClusterSecret with {@code rollout} has these. */
+  public record OfConsumers(int stale, int failedRestarts) {}
+}

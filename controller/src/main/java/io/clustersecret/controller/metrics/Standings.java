@@ -23,6 +23,13 @@ final class Standings extends Collector {
     var ready = family("clustersecret_ready", "1 while the Ready condition is true.");
     var changed =
         family("clustersecret_data_changed_timestamp_seconds", "When the data last changed.");
+    var stale =
+        family(
+            "clustersecret_consumers_stale", "Workloads that may hold older data than their copy.");
+    var restarts =
+        family(
+            "clustersecret_restarts_failed",
+            "Workloads whose restart was refused or has timed out.");
     var reason =
         new GaugeMetricFamily(
             "clustersecret_ready_reason",
@@ -37,11 +44,15 @@ final class Standings extends Collector {
           held.addMetric(labels, standing.held());
           ready.addMetric(labels, standing.reason() == Reason.Synced ? 1 : 0);
           reason.addMetric(List.of(name, standing.reason().name()), 1);
+          if (standing.consumers() != null) {
+            stale.addMetric(labels, standing.consumers().stale());
+            restarts.addMetric(labels, standing.consumers().failedRestarts());
+          }
           if (standing.dataChanged() != null) {
             changed.addMetric(labels, (double) standing.dataChanged().getEpochSecond());
           }
         });
-    return List.of(wanted, synced, failed, held, ready, reason, changed);
+    return List.of(wanted, synced, failed, held, ready, reason, changed, stale, restarts);
   }
 
   private static GaugeMetricFamily family(String name, String help) {

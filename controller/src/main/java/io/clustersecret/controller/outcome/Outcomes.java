@@ -154,6 +154,17 @@ public final class Outcomes {
         .toList();
   }
 
+  /** A plan with each of its outcomes. */
+  public record Snapshot(Planned planned, Map<String, Outcome> byNamespace) {}
+
+  /** Empty while a survey is under way, and for a ClusterSecret that is gone. */
+  public synchronized Optional<Snapshot> snapshot(String clusterSecret) {
+    Ledger ledger = ledgers.get(clusterSecret);
+    return ledger == null || !ledger.surveyed || ledger.planned == null
+        ? Optional.empty()
+        : Optional.of(new Snapshot(ledger.planned, Map.copyOf(ledger.byNamespace)));
+  }
+
   /** Empty while a survey is under way. The listener hears when it is over. */
   public synchronized Optional<Tally> tally(String clusterSecret) {
     Ledger ledger = ledgers.getOrDefault(clusterSecret, new Ledger());

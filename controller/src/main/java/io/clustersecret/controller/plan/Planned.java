@@ -1,6 +1,8 @@
 package io.clustersecret.controller.plan;
 
+import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.time.Moment;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param sourceVersions for each source that exists, its resourceVersion
  * @param skipped keys that the manifest names and the copies go without
  * @param goneSince for each missing source, since when every reading has found it missing
+ * @param expiresAt when time alone changes what the safeguards say, by the uptime clock
  */
 public record Planned(
     Plan plan,
@@ -26,14 +29,25 @@ public record Planned(
     Moment madeAt,
     Map<String, String> sourceVersions,
     List<Problem> skipped,
-    Map<Place, Instant> goneSince) {
+    Map<Place, Instant> goneSince,
+    @Nullable Instant expiresAt,
+    Revisions revisions) {
 
   public static Planned deleted(String name) {
-    return new Planned(Plan.deleted(name), null, Moment.NEVER, Map.of(), List.of(), Map.of());
+    return new Planned(
+        Plan.deleted(name),
+        null,
+        Moment.NEVER,
+        Map.of(),
+        List.of(),
+        Map.of(),
+        null,
+        Revisions.UNKNOWN);
   }
 
   static Planned unread(Plan plan, Edition edition) {
-    return new Planned(plan, edition, Moment.now(), Map.of(), List.of(), Map.of());
+    return new Planned(
+        plan, edition, Moment.now(), Map.of(), List.of(), Map.of(), null, Revisions.UNKNOWN);
   }
 
   public String name() {
@@ -53,6 +67,33 @@ public record Planned(
 
   /** This reading, as a continuation of a plan that wants the same. */
   Planned continuing(Planned earlier) {
-    return new Planned(earlier.plan, edition, earlier.madeAt, sourceVersions, skipped, goneSince);
+    return new Planned(
+        earlier.plan,
+        edition,
+        earlier.madeAt,
+        sourceVersions,
+        skipped,
+        goneSince,
+        expiresAt,
+        revisions);
+  }
+
+  public Planned with(Plan other, Revisions stored) {
+    return new Planned(
+        other, edition, madeAt, sourceVersions, skipped, goneSince, expiresAt, stored);
+  }
+
+  /** Whether some stage is kept from the newest data. */
+  public boolean holdsBack() {
+    return plan.supply() instanceof Supply.Available available && available.holdback() != null;
+  }
+
+  /** Where this payload's data is stored; null if it is what the sources give now. */
+  public @Nullable Place storedAt(Payload payload) {
+    return revisions instanceof Revisions.Known known
+            && plan.supply() instanceof Supply.Available available
+            && !available.payload().equals(payload)
+        ? known.older()
+        : null;
   }
 }

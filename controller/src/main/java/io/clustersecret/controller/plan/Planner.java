@@ -54,6 +54,7 @@ public final class Planner implements Reconciler<String> {
   private final Cycles cycles;
   private final Plans plans;
   private final Confirmations confirmations;
+  private final Staging staging;
   private final Listener listener;
   private final WorkQueue<String> queue;
   private final InstantSource clock;
@@ -70,6 +71,7 @@ public final class Planner implements Reconciler<String> {
       Bodies bodies,
       Plans plans,
       Confirmations confirmations,
+      Staging staging,
       Listener listener,
       WorkQueue<String> queue,
       InstantSource clock) {
@@ -79,6 +81,7 @@ public final class Planner implements Reconciler<String> {
     this.bodies = bodies;
     this.cycles = new Cycles(api, caches);
     this.plans = plans;
+    this.staging = staging;
     this.listener = listener;
     this.queue = queue;
     this.clock = clock;
@@ -136,13 +139,16 @@ public final class Planner implements Reconciler<String> {
       return true;
     }
     awaitNamespaces(definition);
-    Planned planned;
+    Reading reading;
+    Optional<Problem> cycle;
     try {
-      planned = resolve(definition, outline);
+      reading = bodies.read(definition);
+      cycle = cycles.find(name, reading.sources());
     } catch (ApiFailure e) {
       publish(Planning.unreadable(definition, outline, plans.latest(name), e));
       throw e;
     }
+    Planned planned = resolve(definition, outline, reading, cycle);
     publish(planned);
     Optional<Instant> nextLook = Planning.nextLook(planned);
     nextLook.ifPresent(at -> queue.addAfter(name, Duration.between(clock.instant(), at)));
@@ -178,10 +184,10 @@ public final class Planner implements Reconciler<String> {
     throw NotYet.before(list.get(), SLOW_LIST);
   }
 
-  private Planned resolve(Definition definition, Outline outline) throws ApiFailure, NotYet {
+  private Planned resolve(
+      Definition definition, Outline outline, Reading reading, Optional<Problem> cycle)
+      throws ApiFailure, NotYet {
     String name = definition.name();
-    Reading reading = bodies.read(definition);
-    Optional<Problem> cycle = cycles.find(name, reading.sources());
     if (cycle.isPresent() ? cyclic.add(name) : cyclic.remove(name)) {
       replanChains();
     }
@@ -191,6 +197,12 @@ public final class Planner implements Reconciler<String> {
     }
     Planned last = plans.latest(name);
     Planned planned = Planning.of(definition.edition(), outline, reading, last, clock.instant());
+    try {
+      planned = staging.apply(definition, reading, planned);
+    } catch (ApiFailure e) {
+      publish(Planning.withoutRevisions(planned, outline, e));
+      throw e;
+    }
     if (last != null && definition.edition().equals(last.edition()) && !last.wantsSameAs(planned)) {
       // If the workers confirmed each new value, a source that keeps changing would keep them
       // waiting.

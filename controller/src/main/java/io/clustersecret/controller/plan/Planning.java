@@ -1,5 +1,7 @@
 package io.clustersecret.controller.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ApiFailure;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class Planning {
   /** A source that is being replaced is gone for a moment, which must not revoke anything. */
   private static final Duration ABSENCE_BEFORE_REVOKING = Duration.ofSeconds(2);
+
+  /** A certificate can be valid for longer than a timer can count. */
+  private static final Duration LONGEST_TIMER = Duration.ofDays(30);
 
   private Planning() {}
 
@@ -73,16 +78,49 @@ final class Planning {
       skipped = data.skipped();
     }
     Plan plan = Plan.of(outline, edition.uid(), supply);
-    return new Planned(plan, edition, Moment.now(), Map.copyOf(versions), skipped, goneSince);
+    return new Planned(
+        plan,
+        edition,
+        Moment.now(),
+        Map.copyOf(versions),
+        skipped,
+        goneSince,
+        expiresAt(reading, now),
+        Revisions.UNKNOWN);
   }
 
-  /** When a plan that waits out a source's absence must be made again; empty for any other plan. */
+  /**
+   * For data that cannot go out, because its revisions cannot be stored or read. Revocation goes
+   * on.
+   */
+  static Planned withoutRevisions(Planned planned, Outline outline, ApiFailure failure) {
+    if (planned.plan().supply() instanceof Supply.Withheld) {
+      return planned;
+    }
+    Reason reason =
+        failure.isExpected() || failure.isInconclusive() ? Reason.Syncing : Reason.WriteFailed;
+    Supply none =
+        new Supply.Withheld(
+            new Explanation(reason, "cannot store or read its revisions: " + failure.getMessage()),
+            false);
+    return planned.with(
+        Plan.of(outline, requireNonNull(planned.edition()).uid(), none), Revisions.UNKNOWN);
+  }
+
+  private static @Nullable Instant expiresAt(Reading reading, Instant now) {
+    Duration holdsFor = reading.holdsFor();
+    return holdsFor == null ? null : now.plus(Collections.min(List.of(holdsFor, LONGEST_TIMER)));
+  }
+
+  /** When a plan must be made again though nothing has changed; empty for most. */
   static Optional<Instant> nextLook(Planned planned) {
     boolean waits =
         !planned.goneSince().isEmpty()
             && planned.plan().supply() instanceof Supply.Withheld withheld
             && !withheld.revoked();
-    return waits ? Optional.of(revocationAt(planned.goneSince())) : Optional.empty();
+    return waits
+        ? Optional.of(revocationAt(planned.goneSince()))
+        : Optional.ofNullable(planned.expiresAt());
   }
 
   private static Instant revocationAt(Map<Place, Instant> goneSince) {

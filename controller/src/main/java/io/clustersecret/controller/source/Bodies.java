@@ -2,6 +2,8 @@ package io.clustersecret.controller.source;
 
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.time.Signal;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.SizedCache;
@@ -10,6 +12,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the bytes that are about to be written, within a fixed budget. A worker that needs bytes
@@ -18,6 +21,12 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Bodies {
   private static final int BUDGET_BYTES = 6 << 20;
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
+  /** No ClusterSecret's name has a slash. */
+  private static final String OLDER = "/older";
+
+  /** A stored revision's data, and the version of the Secret that it was read from. */
+  public record Stored(CopyBody body, ResourceVersion version) {}
 
   private final SourceReader sources;
   private final SizedCache<String, CopyBody> kept = new SizedCache<>(BUDGET_BYTES);
@@ -43,36 +52,56 @@ public final class Bodies {
     }
   }
 
-  /** Empty if the sources no longer come to this payload. */
-  public Optional<CopyBody> find(Definition definition, Payload payload) throws ApiFailure, NotYet {
-    CopyBody body = kept.get(definition.name());
-    return body != null && body.payload().equals(payload)
-        ? Optional.of(body)
-        : readAgain(definition, payload);
-  }
-
-  public void forget(String name) {
-    kept.remove(name);
-    sources.forget(name);
-  }
-
-  private Optional<CopyBody> readAgain(Definition definition, Payload payload)
+  public Optional<Stored> readStored(Definition definition, Place revision)
       throws ApiFailure, NotYet {
+    return sources.readStored(definition, revision);
+  }
+
+  public void keepOlder(String name, CopyBody body) {
+    kept.put(name + OLDER, body, body.bytes());
+  }
+
+  /**
+   * Empty if the data no longer comes to this payload.
+   *
+   * @param revision where the data is stored; null if it comes from the sources
+   */
+  public Optional<CopyBody> find(Definition definition, Payload payload, @Nullable Place revision)
+      throws ApiFailure, NotYet {
+    String key = definition.name() + (revision == null ? "" : OLDER);
+    CopyBody body = kept.get(key);
+    if (body != null && body.payload().equals(payload)) {
+      return Optional.of(body);
+    }
     Signal ours = new Signal();
-    Signal other = beingRead.putIfAbsent(definition.name(), ours);
+    Signal other = beingRead.putIfAbsent(key, ours);
     if (other != null) {
       throw NotYet.before(other, LONGEST_WAIT).forItsGroup();
     }
     try {
-      Reading reading = read(definition);
-      if (reading.result() instanceof Reading.Data data && data.body().payload().equals(payload)) {
-        keep(definition.name(), reading);
-        return Optional.of(data.body());
-      }
-      return Optional.empty();
+      Optional<CopyBody> again =
+          readAgain(definition, revision).filter(read -> read.payload().equals(payload));
+      again.ifPresent(read -> kept.put(key, read, read.bytes()));
+      return again;
     } finally {
-      beingRead.remove(definition.name());
+      beingRead.remove(key);
       ours.fire();
     }
+  }
+
+  public void forget(String name) {
+    kept.remove(name);
+    kept.remove(name + OLDER);
+    sources.forget(name);
+  }
+
+  private Optional<CopyBody> readAgain(Definition definition, @Nullable Place revision)
+      throws ApiFailure, NotYet {
+    if (revision != null) {
+      return readStored(definition, revision).map(Stored::body);
+    }
+    return read(definition).result() instanceof Reading.Data data
+        ? Optional.of(data.body())
+        : Optional.empty();
   }
 }

@@ -3,10 +3,13 @@ package io.clustersecret.controller.source;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Problem;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a ClusterSecret's manifest and sources came to at one time.
@@ -14,18 +17,28 @@ import java.util.Map;
  * @param sources as the manifest lists them
  * @param versions of the sources that exist
  * @param ownCopies a problem for each source that the ClusterSecret itself wrote
+ * @param holdsFor until a certificate becomes valid or expires; null if time changes nothing
  */
 public record Reading(
     List<Source> sources,
     Map<Place, ResourceVersion> versions,
     List<Problem> ownCopies,
-    Result result) {
+    Result result,
+    @Nullable Duration holdsFor) {
 
   /** The data, or why there is none. */
   public sealed interface Result {}
 
   /** {@code skipped} are keys that the manifest names and the copies go without. */
-  public record Data(CopyBody body, List<Problem> skipped) implements Result {}
+  public record Data(CopyBody body, List<Problem> skipped, @Nullable Storable storable)
+      implements Result {}
+
+  /**
+   * What a revision is made of. Only a ClusterSecret with stages has this.
+   *
+   * @param shape the copies' kind, name and type, a change of which is never staged
+   */
+  public record Storable(SecretData values, String shape) {}
 
   /** {@code sourceGone} is whether a whole source is missing, not just a key. */
   public record NoData(Explanation why, boolean sourceGone) implements Result {}

@@ -1,5 +1,7 @@
 package io.clustersecret.controller.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -14,11 +16,14 @@ import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Source;
+import io.clustersecret.common.model.Target;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
+import io.clustersecret.common.rules.DataChecks;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.SecretRules;
 import io.clustersecret.common.rules.Settings;
@@ -31,6 +36,7 @@ import io.clustersecret.controller.queue.NotYet;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -93,11 +99,33 @@ public final class SourceReader {
                     ? sources.held
                     : null);
       }
+      Instant now = api.serverClock().instant();
+      DataChecks checks = DataChecks.of(clusterSecret.safeguards(), composition, now);
+      Instant changesAt = checks.changesAt();
       return new Reading(
           clusterSecret.sources(),
           sources.versions,
           sources.ownCopies,
-          resultOf(clusterSecret, composition));
+          resultOf(clusterSecret, checks.appliedTo(composition)),
+          changesAt == null ? null : Duration.between(now, changesAt));
+    }
+  }
+
+  /**
+   * A copy with the data of a stored revision, and this edition's metadata. Empty if that is gone.
+   */
+  Optional<Bodies.Stored> readStored(Definition definition, Place place) throws ApiFailure, NotYet {
+    long manifestBytes = definition.meaning().manifestBytes();
+    try (ByteBudget.Share share = budget.take(need(manifestBytes))) {
+      ClusterSecret clusterSecret = manifest(definition).clusterSecret();
+      Sources stored = new Sources(definition.name(), share, manifestBytes);
+      stored.read(new Source("", place, null, Map.of(), Source.Need.OBJECT));
+      return Optional.ofNullable(stored.found.get(place))
+          .map(
+              values ->
+                  new Bodies.Stored(
+                      new CopyBody(clusterSecret, values),
+                      requireNonNull(stored.versions.get(place))));
     }
   }
 
@@ -128,7 +156,16 @@ public final class SourceReader {
 
   private static Reading.Result resultOf(ClusterSecret clusterSecret, Composition composition) {
     if (composition instanceof Composition.Complete complete) {
-      return new Reading.Data(new CopyBody(clusterSecret, complete.data()), complete.skipped());
+      RolloutPolicy rollout = clusterSecret.rollout();
+      Target target = clusterSecret.target();
+      Reading.Storable storable =
+          rollout == null || rollout.stages().isEmpty()
+              ? null
+              : new Reading.Storable(
+                  complete.data(),
+                  target.kind() + " " + target.name() + " " + clusterSecret.type());
+      return new Reading.Data(
+          new CopyBody(clusterSecret, complete.data()), complete.skipped(), storable);
     }
     if (composition instanceof Composition.Missing missing) {
       return new Reading.NoData(

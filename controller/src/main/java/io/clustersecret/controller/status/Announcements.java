@@ -15,12 +15,18 @@ final class Announcements {
   private final Events events;
   private String reason;
   private String message;
+  private String consumers;
 
   /** What the stored status says has been announced by the last leader. */
   Announcements(Events events, ClusterSecretStatus stored) {
     this.events = events;
     reason = stored.readyCondition().map(Condition::getReason).orElse("");
     message = stored.readyCondition().map(Condition::getMessage).orElse("");
+    consumers =
+        stored
+            .condition(ConsumerStatus.TYPE)
+            .map(Condition::getReason)
+            .orElse(ConsumerStatus.Verdict.Current.name());
   }
 
   /**
@@ -43,9 +49,33 @@ final class Announcements {
     if (news && next != Reason.Syncing && !subject.edition().deleting()) {
       reason = next.name();
       message = ready.getMessage();
-      boolean warning = next != Reason.Synced && next != Reason.Suspended;
+      boolean warning =
+          next != Reason.Synced && next != Reason.Suspended && next != Reason.RollingOut;
       String text = rollout == null ? message : message + " (" + rollout + ")";
       events.record(new Notice(Notice.Subject.of(subject), warning, reason, text), now);
     }
+  }
+
+  /**
+   * Announces the verdicts that last: that all consumers are current, or that some will not be
+   * without help.
+   */
+  void noteConsumers(Definition subject, Condition condition, Instant now) {
+    ConsumerStatus.Verdict verdict = ConsumerStatus.Verdict.valueOf(condition.getReason());
+    if (verdict == ConsumerStatus.Verdict.CopiesNotSynced
+        || verdict == ConsumerStatus.Verdict.Checking
+        || verdict.name().equals(consumers)) {
+      return;
+    }
+    consumers = verdict.name();
+    boolean fine =
+        verdict == ConsumerStatus.Verdict.Current || verdict == ConsumerStatus.Verdict.Restarting;
+    String reason =
+        switch (verdict) {
+          case Current, Stale, Restarting -> "Consumers" + verdict;
+          default -> verdict.name();
+        };
+    events.record(
+        new Notice(Notice.Subject.of(subject), !fine, reason, condition.getMessage()), now);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.Revisions;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,11 @@ final class DataChanges {
               && planned
                   .sourceVersions()
                   .equals(Objects.requireNonNullElse(stored.sourceVersions(), Map.of()));
+      // While a stage waits, those versions are still the older revision's.
+      same |=
+          planned.revisions() instanceof Revisions.Known known
+              && stored.rollout() != null
+              && stored.rollout().revision() == known.newest().number();
       dated = same ? digest : OTHER_DATA;
     }
     return planned.plan().standstill() == null && digest != null && !digest.equals(dated);

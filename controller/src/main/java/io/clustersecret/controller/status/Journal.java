@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Logs what is new about one ClusterSecret. A namespace's failure is named once, however it is
@@ -33,6 +34,7 @@ final class Journal {
   private List<Problem> skipped = List.of();
   private String counts = "";
   private boolean straysTold;
+  private @Nullable Explanation stage;
 
   Journal(String name) {
     this.name = name;
@@ -53,6 +55,15 @@ final class Journal {
     if (tally.pending() == 0) {
       noteCounts(tally, rollout);
     }
+  }
+
+  /** {@code now} is null unless a rollout is waiting or was undone. */
+  void noteStage(@Nullable Explanation now) {
+    if (now != null && !now.equals(stage)) {
+      LOG.atLevel(now.reason() == Reason.RollingOut ? Level.INFO : Level.WARN)
+          .log("ClusterSecret {}: {}: {}", name, now.reason(), now.message());
+    }
+    stage = now;
   }
 
   void noteOverwritten(List<Place> places) {

@@ -1,5 +1,6 @@
 package io.clustersecret.controller.status;
 
+import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Definition;
@@ -26,6 +27,15 @@ record Notice(Subject subject, boolean warning, String reason, String message) {
 
     static Subject of(NamespaceView namespace) {
       return new Subject("v1", "Namespace", null, namespace.name(), namespace.uid());
+    }
+
+    static Subject of(Workload workload) {
+      return new Subject(
+          workload.kind().group() + "/v1",
+          workload.kind().name(),
+          workload.namespace(),
+          workload.name(),
+          workload.uid());
     }
 
     /** The object need not exist. */

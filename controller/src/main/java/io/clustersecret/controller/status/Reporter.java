@@ -3,6 +3,7 @@ package io.clustersecret.controller.status;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Cache;
@@ -31,10 +32,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.OffsetDateTime;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reports on each ClusterSecret when its tally has changed, and at most once a second. */
@@ -52,6 +55,7 @@ public final class Reporter implements Reconciler<String> {
     final Tenants tenants;
     final DataChanges data = new DataChanges();
     volatile Instant quietUntil = Instant.MIN;
+    boolean wroteSinceChecked;
     ClusterSecretStatus written = ClusterSecretStatus.NONE;
     ResourceVersion writtenAs = ResourceVersion.NONE;
 
@@ -67,6 +71,7 @@ public final class Reporter implements Reconciler<String> {
   private final Cache<Definition> definitions;
   private final Outcomes outcomes;
   private final WorkQueue<String> queue;
+  private final Rollouts rollouts;
   private final Notices notices;
   private final Metrics metrics;
   private final InstantSource uptime;
@@ -77,6 +82,7 @@ public final class Reporter implements Reconciler<String> {
       Api api,
       Cache<Definition> definitions,
       Outcomes outcomes,
+      Rollouts rollouts,
       WorkQueue<String> queue,
       Notices notices,
       Metrics metrics,
@@ -85,6 +91,7 @@ public final class Reporter implements Reconciler<String> {
     this.api = api;
     this.definitions = definitions;
     this.outcomes = outcomes;
+    this.rollouts = rollouts;
     this.queue = queue;
     this.notices = notices;
     this.metrics = metrics;
@@ -98,6 +105,15 @@ public final class Reporter implements Reconciler<String> {
     boolean quiet = state != null && state.quietUntil.isAfter(now.plus(GATHERING));
     queue.addAfter(
         name, quiet ? Duration.between(now, requireNonNull(state).quietUntil) : GATHERING);
+  }
+
+  /** Tells a workload's tenants why its Pods are being replaced. It sends one request. */
+  public void restarted(Workload workload, ObjectName copy) {
+    String why =
+        "restarted because the data of the " + copy.kind() + " " + copy.name() + " has changed";
+    new Events(api, metrics)
+        .record(
+            new Notice(Notice.Subject.of(workload), false, "Restarted", why), wallClock.instant());
   }
 
   @Override
@@ -139,10 +155,24 @@ public final class Reporter implements Reconciler<String> {
     ClusterSecretStatus stored =
         state.writtenAs.isAfter(definition.version()) ? state.written : definition.status();
     boolean newData = state.data.isNew(planned, stored);
+    RolloutStatus extra = rollouts.of(definition, planned, stored);
     ClusterSecretStatus status =
-        Statuses.next(planned, tally, stored, newData, wallClock.instant());
+        Statuses.next(planned, tally, extra, stored, newData, wallClock.instant());
+    ConsumerStatus consumers = extra.consumers();
+    boolean checking = consumers != null && consumers.checking();
+    state.wroteSinceChecked = checking && (state.wroteSinceChecked || rollout != null);
+    if (checking
+        && !state.wroteSinceChecked
+        && !newData
+        && tally.pending() == 0
+        && isAboutTheSameCopies(status, stored)) {
+      // A new leader or a new workload is no news. The end of the check brings the key back.
+      return;
+    }
+    state.journal.noteStage(extra.stages().readiness());
     Condition ready = status.readyCondition().orElseThrow();
-    metrics.stands(definition.name(), standing(tally, ready, Statuses.dataChangeTime(status)));
+    metrics.stands(
+        definition.name(), standing(tally, ready, Statuses.dataChangeTime(status), consumers));
     ObjectName copy =
         Objects.requireNonNullElse(
             planned.plan().claim().target(), new ObjectName(Kind.SECRET, definition.name()));
@@ -158,16 +188,42 @@ public final class Reporter implements Reconciler<String> {
     }
     state.announcements.note(
         definition, ready, tally.pending() == 0, changed ? rollout : null, wallClock.instant());
+    status
+        .condition(ConsumerStatus.TYPE)
+        .ifPresent(
+            condition ->
+                state.announcements.noteConsumers(definition, condition, wallClock.instant()));
   }
 
-  private static Standing standing(Tally tally, Condition ready, @Nullable String dataChanged) {
+  private static boolean isAboutTheSameCopies(
+      ClusterSecretStatus next, ClusterSecretStatus stored) {
+    Function<ClusterSecretStatus, List<@Nullable Object>> facts =
+        status ->
+            Arrays.asList(
+                status.observedGeneration(),
+                status.sourceVersions(),
+                status.matched(),
+                status.synced(),
+                status.causes(),
+                status.rollout() == null ? null : status.rollout().revision(),
+                status.rollout() == null ? null : status.rollout().stage(),
+                status.condition(ConsumerStatus.TYPE).isPresent());
+    return facts.apply(next).equals(facts.apply(stored));
+  }
+
+  private static Standing standing(
+      Tally tally,
+      Condition ready,
+      @Nullable String dataChanged,
+      @Nullable ConsumerStatus consumers) {
     return new Standing(
         Reason.valueOf(ready.getReason()),
         tally.matched(),
         tally.synced(),
         tally.failures().size(),
         tally.held(),
-        dataChanged == null ? null : OffsetDateTime.parse(dataChanged).toInstant());
+        dataChanged == null ? null : OffsetDateTime.parse(dataChanged).toInstant(),
+        consumers == null ? null : new Standing.OfConsumers(consumers.stale(), consumers.failed()));
   }
 
   /** A successor of the same name starts afresh. Null if the ClusterSecret is gone. */

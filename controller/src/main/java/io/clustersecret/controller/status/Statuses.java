@@ -6,13 +6,13 @@ import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Reason;
-import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Planned;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -26,9 +26,12 @@ final class Statuses {
   private Statuses() {}
 
   /** The reason and message of the Ready condition. */
-  static Explanation readiness(Plan plan, Tally tally) {
+  static Explanation readiness(Plan plan, Tally tally, StageStatus stages) {
     if (plan.standstill() != null) {
       return plan.standstill();
+    }
+    if (stages.readiness() != null) {
+      return stages.readiness();
     }
     String counts = counts(tally);
     int failed = tally.failures().size();
@@ -51,35 +54,67 @@ final class Statuses {
 
   /** The status to store. It equals {@code stored} when nothing has changed. */
   static ClusterSecretStatus next(
-      Planned planned, Tally tally, ClusterSecretStatus stored, boolean newData, Instant now) {
+      Planned planned,
+      Tally tally,
+      RolloutStatus rollout,
+      ClusterSecretStatus stored,
+      boolean newData,
+      Instant now) {
     String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
     Long generation = requireNonNull(planned.edition()).generation();
-    Explanation readiness = readiness(planned.plan(), tally);
+    Explanation readiness = readiness(planned.plan(), tally, rollout.stages());
     // Scripts wait on observedGeneration and sourceVersions, so each moves only when what it
     // promises is true.
     Map<String, String> sourceVersions = stored.sourceVersions();
-    if (tally.pending() == 0 && planned.plan().standstill() == null) {
+    if (tally.pending() == 0 && planned.plan().standstill() == null && !planned.holdsBack()) {
       sourceVersions = planned.sourceVersions().isEmpty() ? null : planned.sourceVersions();
+    }
+    boolean synced = readiness.reason() == Reason.Synced;
+    String warnings =
+        planned.skipped().stream()
+                .map(problem -> "; warning: " + problem)
+                .collect(Collectors.joining())
+            + rollout.stages().warning();
+    List<Condition> conditions = new ArrayList<>();
+    conditions.add(
+        condition("Ready", synced, readiness.reason().name(), readiness.message() + warnings));
+    if (rollout.consumers() != null) {
+      ConsumerStatus consumers = rollout.consumers().given(synced);
+      conditions.add(
+          condition(
+              ConsumerStatus.TYPE,
+              consumers.verdict() == ConsumerStatus.Verdict.Current,
+              consumers.verdict().name(),
+              consumers.message()));
+    }
+    for (Condition condition : conditions) {
+      condition.setObservedGeneration(generation);
+      condition.setLastTransitionTime(
+          stored
+              .condition(condition.getType())
+              .filter(before -> condition.getStatus().equals(before.getStatus()))
+              .map(Condition::getLastTransitionTime)
+              .orElse(time));
     }
     Causes causes = tally.failures().isEmpty() ? null : new Causes(tally.failures());
     ClusterSecretStatus status =
         new ClusterSecretStatus(
             tally.policyReached() ? generation : stored.observedGeneration(),
             sourceVersions,
-            List.of(ready(readiness, planned.skipped(), generation, stored, time)),
+            conditions,
             tally.matched(),
             tally.synced(),
             tally.failures().size(),
             causes == null ? null : causes.failures(),
             causes == null ? null : causes.causes(),
             stored.lastSyncTime(),
-            stored.lastDataChangeTime());
+            stored.lastDataChangeTime(),
+            rollout.stages().stored());
     if (!newData && status.equals(stored)) {
       return status;
     }
     return status.withTimes(
-        readiness.reason() == Reason.Synced ? time : stored.lastSyncTime(),
-        newData ? time : dataChangeTime(stored));
+        synced ? time : stored.lastSyncTime(), newData ? time : dataChangeTime(stored));
   }
 
   /** A status that version 0.1.0 wrote has no such time, and its last sync is the nearest thing. */
@@ -89,27 +124,12 @@ final class Statuses {
         : status.lastSyncTime();
   }
 
-  private static Condition ready(
-      Explanation readiness,
-      List<Problem> skipped,
-      long generation,
-      ClusterSecretStatus stored,
-      String time) {
-    String ready = readiness.reason() == Reason.Synced ? "True" : "False";
-    String warnings =
-        skipped.stream().map(problem -> "; warning: " + problem).collect(Collectors.joining());
+  private static Condition condition(String type, boolean holds, String reason, String message) {
     Condition condition = new Condition();
-    condition.setType("Ready");
-    condition.setStatus(ready);
-    condition.setReason(readiness.reason().name());
-    condition.setMessage(readiness.message() + warnings);
-    condition.setObservedGeneration(generation);
-    condition.setLastTransitionTime(
-        stored
-            .readyCondition()
-            .filter(before -> ready.equals(before.getStatus()))
-            .map(Condition::getLastTransitionTime)
-            .orElse(time));
+    condition.setType(type);
+    condition.setStatus(holds ? "True" : "False");
+    condition.setReason(reason);
+    condition.setMessage(message);
     return condition;
   }
 }

@@ -24,6 +24,9 @@ public sealed interface Task {
 
   record CheckFinalizer(String namespace, When when) implements Task {}
 
+  /** Its consumers or its stored revisions have changed. */
+  record CheckRollout(String clusterSecret) implements Task {}
+
   record Report(String clusterSecret) implements Task {}
 
   record ClearKopf(String clusterSecret) implements Task {}

@@ -47,6 +47,11 @@ public final class Triggers {
       namespace(namespace, tasks);
     } else if (change instanceof Change.OfClusterSecret clusterSecret) {
       clusterSecret(clusterSecret, tasks);
+    } else if (change instanceof Change.OfWorkload workload) {
+      workload(workload, tasks);
+    } else if (change instanceof Change.OfRevision revision) {
+      tasks.add(new Task.Replan(revision.clusterSecret()));
+      tasks.add(new Task.CheckRollout(revision.clusterSecret()));
     } else {
       account((Change.OfAccount) change, tasks);
     }
@@ -113,7 +118,7 @@ public final class Triggers {
       }
     } else if (!before.labels().equals(after.labels())
         || !before.exclusions().equals(after.exclusions())) {
-      selecting(outline -> admits(outline, before) != admits(outline, after), name, concerned);
+      selecting(outline -> !treatsAlike(outline, before, after), name, concerned);
       cyclesMayChange = !concerned.isEmpty();
     } else {
       return;
@@ -138,6 +143,16 @@ public final class Triggers {
         into.add(definition.name());
       }
     }
+  }
+
+  private static boolean treatsAlike(Outline outline, NamespaceView one, NamespaceView other) {
+    boolean admitted = admits(outline, one);
+    if (admitted != admits(outline, other)) {
+      return false;
+    }
+    // Under stages, labels also decide between the revisions, by selections that are not all in the
+    // outline.
+    return !admitted || outline.stages().isEmpty();
   }
 
   private static boolean admits(Outline outline, NamespaceView namespace) {
@@ -203,6 +218,17 @@ public final class Triggers {
     }
     concerned.forEach(
         name -> tasks.add(new Task.SyncCopy(new CopyKey(name, change.namespace()), true)));
+  }
+
+  private void workload(Change.OfWorkload change, List<Task> tasks) {
+    Stream.of(change.before(), change.after())
+        .filter(Objects::nonNull)
+        .flatMap(
+            workload ->
+                workload.uses().stream()
+                    .flatMap(used -> wanting(used.in(workload.namespace())).stream()))
+        .distinct()
+        .forEach(key -> tasks.add(new Task.CheckRollout(key.clusterSecret())));
   }
 
   /** The pairs that have or want a copy at this place. */

@@ -30,7 +30,7 @@ class ObjectFeedTest {
       Content.of("Opaque", false, Kind.SECRET.split(SecretData.EMPTY));
 
   private final List<String> heard = new ArrayList<>();
-  private final Caches caches = new Caches(Settings.DEFAULT);
+  private final Caches caches = new Caches(Settings.DEFAULT, "home");
   private final ObjectIndex index = caches.objects();
   private final ObjectFeed feed = caches.feed(Kind.SECRET);
 

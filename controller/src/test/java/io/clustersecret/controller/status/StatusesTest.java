@@ -132,6 +132,7 @@ class StatusesTest {
             Map.of("home/db", sourceVersion),
             List.of(),
             Map.of());
-    return Statuses.next(planned, Tally.of(planned, outcomes, Map.of()), stored, false, now);
+    return Statuses.next(
+        planned, Tally.of(planned, outcomes, Map.of()), RolloutStatus.NONE, stored, false, now);
   }
 }

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class TriggersTest {
-  private final Caches caches = new Caches(Settings.DEFAULT);
+  private final Caches caches = new Caches(Settings.DEFAULT, "home");
   private final Outcomes outcomes = new Outcomes();
   private final FakeClock clock = new FakeClock();
   private final List<Task> tasks = new ArrayList<>();

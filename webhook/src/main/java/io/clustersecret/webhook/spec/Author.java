@@ -1,10 +1,12 @@
 package io.clustersecret.webhook.spec;
 
+import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.Problem;
@@ -18,6 +20,7 @@ import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The person or program that sent a request, and what Kubernetes lets them do. */
 final class Author {
@@ -48,7 +51,7 @@ final class Author {
     }
     Kind kind = parsed.kind();
     // The right to write ClusterSecrets implies creating Secrets everywhere, but no other kind.
-    if (kind != Kind.SECRET && !may("create", kind.resource(), "", "")) {
+    if (kind != Kind.SECRET && !may("create", "", kind.resource(), "", "")) {
       problems.add(
           new Problem(
               "target.kind",
@@ -57,7 +60,7 @@ final class Author {
                   + kind
                   + "s in all namespaces, which these copies need; ask for that permission"));
     }
-    if (parsed.replaces() && !may("update", kind.resource(), "", "")) {
+    if (parsed.replaces() && !may("update", "", kind.resource(), "", "")) {
       String why =
           settings.replaceExisting() ? "Replace, the default here, needs" : "Replace needs";
       problems.add(
@@ -67,31 +70,61 @@ final class Author {
     }
     if (settings.pullSecrets()
         && !parsed.serviceAccounts().isEmpty()
-        && !may("patch", "serviceaccounts", "", "")) {
+        && !may("patch", "", "serviceaccounts", "", "")) {
       problems.add(
           new Problem(
               "serviceAccounts",
               who + "patch ServiceAccounts in all namespaces, which this field needs; remove it"));
+    }
+    problems.addAll(overreachOfRollout(parsed.rollout(), who));
+    return problems;
+  }
+
+  private List<Problem> overreachOfRollout(@Nullable RolloutPolicy rollout, String who)
+      throws ApiFailure {
+    List<Problem> problems = new ArrayList<>();
+    if (rollout != null && rollout.restart() == RolloutPolicy.Restart.All) {
+      for (WorkloadKind kind : WorkloadKind.RESTARTABLE) {
+        if (!may("patch", kind.group(), kind.resource(), "", "")) {
+          problems.add(
+              new Problem(
+                  "rollout.restart",
+                  who + "patch " + kind + "s in all namespaces, which All needs; write OptIn"));
+        }
+      }
+    }
+    boolean staged =
+        (rollout != null && !rollout.stages().isEmpty())
+            || (review.isUpdate()
+                && (!review.oldObject().at("/rollout/stages").isEmpty()
+                    || review.oldObject().path("status").hasNonNull("rollout")));
+    if (staged && !may("get", "", Kind.SECRET.resource(), "", "")) {
+      problems.add(
+          new Problem(
+              "rollout.stages",
+              who
+                  + "get Secrets in all namespaces, which every edit of a staged ClusterSecret needs, since it can steer a value that the sources no longer hold; ask for that permission"));
     }
     return problems;
   }
 
   /** An empty namespace means all of them. */
   boolean mayRead(Place place) throws ApiFailure {
-    return may("get", place.kind().resource(), place.namespace(), place.name());
+    return may("get", "", place.kind().resource(), place.namespace(), place.name());
   }
 
-  private boolean may(String verb, String resource, String namespace, String name)
+  private boolean may(String verb, String group, String resource, String namespace, String name)
       throws ApiFailure {
-    Request request = Request.post(PATH, question(review, verb, resource, namespace, name));
+    Request request = Request.post(PATH, question(review, verb, group, resource, namespace, name));
     SubjectAccessReview answer = api.send(request, Api.model(SubjectAccessReview.class));
     return answer.getStatus() != null && Objects.equals(answer.getStatus().getAllowed(), true);
   }
 
   /** An authorizer may decide by any part of the author's identity, so all of it is passed on. */
   static SubjectAccessReview question(
-      Review review, String verb, String resource, String namespace, String name) {
+      Review review, String verb, String group, String resource, String namespace, String name) {
     ResourceAttributes attributes = new ResourceAttributes();
+    attributes.setGroup(group.isEmpty() ? null : group);
     attributes.setVersion("v1");
     attributes.setVerb(verb);
     attributes.setResource(resource);

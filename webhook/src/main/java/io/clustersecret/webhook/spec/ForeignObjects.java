@@ -84,7 +84,7 @@ final class ForeignObjects {
 
   /** Whether it takes Replace, or more, to have a copy there. */
   private static boolean isInTheWay(Claim claim, Place place, ObjectMarks marks) {
-    ObjectRecord object = new ObjectRecord(ResourceVersion.NONE, marks, null, Moment.NEVER);
+    ObjectRecord object = new ObjectRecord(ResourceVersion.NONE, marks, null, Moment.NEVER, null);
     Facts facts = new Facts(claim.withoutReplace(), place, object, false, false, true, null);
     return Decision.decide(SELECTED, facts) instanceof Action.Blocked blocked
         && blocked.why().reason() == Reason.Conflict;

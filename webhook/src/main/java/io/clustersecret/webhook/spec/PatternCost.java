@@ -7,7 +7,9 @@ import io.clustersecret.common.pattern.PythonPattern;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,14 +41,15 @@ final class PatternCost {
     List<String> subjects = Stream.concat(names.stream(), PROBES.stream()).toList();
     Set<String> refused = known.stream().map(Problem::field).collect(Collectors.toSet());
     List<Problem> problems = new ArrayList<>();
-    for (String list : List.of("matchNamespace", "avoidNamespaces")) {
-      int size = refused.contains(list) ? 0 : manifest.path(list).size();
+    for (var named : patternLists(manifest, refused).entrySet()) {
+      String list = named.getKey();
+      int size = refused.contains(list) ? 0 : named.getValue().size();
       for (int i = 0; i < size && problems.size() < MOST_REPORTED; i++) {
         if (Thread.interrupted()) {
           throw new InterruptedException();
         }
         String field = list + "[" + i + "]";
-        String source = manifest.path(list).path(i).asText();
+        String source = named.getValue().path(i).asText();
         if (!refused.contains(field) && isCostly(source, subjects)) {
           problems.add(
               new Problem(
@@ -57,6 +60,18 @@ final class PatternCost {
       }
     }
     return problems;
+  }
+
+  /** By their fields' paths. */
+  private static Map<String, JsonNode> patternLists(JsonNode manifest, Set<String> refused) {
+    Map<String, JsonNode> lists = new LinkedHashMap<>();
+    List.of("matchNamespace", "avoidNamespaces")
+        .forEach(list -> lists.put(list, manifest.path(list)));
+    JsonNode stages = manifest.at("/rollout/stages");
+    for (int i = 0; i < stages.size() && !refused.contains("rollout.stages"); i++) {
+      lists.put("rollout.stages[" + i + "].matchNamespace", stages.path(i).path("matchNamespace"));
+    }
+    return lists;
   }
 
   private static boolean isCostly(String source, List<String> names) {

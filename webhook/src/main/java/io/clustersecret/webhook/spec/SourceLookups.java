@@ -14,11 +14,13 @@ import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
+import io.clustersecret.common.rules.DataChecks;
 import io.clustersecret.common.rules.SecretRules;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -29,21 +31,35 @@ final class SourceLookups {
 
   private static final int MOST_READERS = 2;
 
-  private final Api api;
-  private final Semaphore readers = new Semaphore(MOST_READERS, true);
-
-  SourceLookups(Api api) {
-    this.api = api;
+  /**
+   * What a ClusterSecret's data comes to, without the values.
+   *
+   * @param inputs the keys that computed values can read; null if that cannot be told
+   * @param keys those that the copies would hold; null if they would not be written
+   * @param revokes whether the copies would go for want of a source
+   */
+  record Result(@Nullable Set<String> inputs, @Nullable Set<String> keys, boolean revokes) {
+    static final Result UNKNOWN = new Result(null, null, false);
   }
 
-  /**
-   * Only for an author who may read every source. Returns the keys that computed values can read;
-   * null if that cannot be told.
-   */
-  @Nullable Set<String> check(ClusterSecret clusterSecret, boolean typeGiven, Findings findings)
+  private final Api api;
+  private final boolean enabled;
+  private final Semaphore readers = new Semaphore(MOST_READERS, true);
+
+  /** Unless {@code enabled}, nothing is known of a ClusterSecret that has sources. */
+  SourceLookups(Api api, boolean enabled) {
+    this.api = api;
+    this.enabled = enabled;
+  }
+
+  /** Only for an author who may read every source. */
+  Result check(ClusterSecret clusterSecret, boolean typeGiven, Findings findings)
       throws ApiFailure, InterruptedException {
     if (clusterSecret.sources().isEmpty()) {
-      return clusterSecret.inline().keys();
+      return resultOf(clusterSecret, Map.of(), Composition.of(clusterSecret, Map.of()));
+    }
+    if (!enabled) {
+      return Result.UNKNOWN;
     }
     readers.acquire();
     try {
@@ -53,8 +69,8 @@ final class SourceLookups {
     }
   }
 
-  private @Nullable Set<String> read(
-      ClusterSecret clusterSecret, boolean typeGiven, Findings findings) throws ApiFailure {
+  private Result read(ClusterSecret clusterSecret, boolean typeGiven, Findings findings)
+      throws ApiFailure {
     Map<Place, SecretData> found = new HashMap<>();
     for (Source source : clusterSecret.sources()) {
       JsonNode object = api.find(Request.get(Paths.of(source.place()))).orElse(null);
@@ -79,20 +95,34 @@ final class SourceLookups {
                 "sources: together they hold more than "
                     + MOST_MEBIBYTES
                     + " MiB, which is too much to check here; see the status afterwards");
-        return null;
+        return Result.UNKNOWN;
       }
     }
+    Composition composition = Composition.of(clusterSecret, found);
+    DataChecks checks =
+        DataChecks.of(clusterSecret.safeguards(), composition, api.serverClock().instant());
     findings
         .warnings()
-        .addAll(
-            SourceAdvice.onData(Composition.of(clusterSecret, found), clusterSecret.policies()));
-    if (!found.keySet().containsAll(Source.places(clusterSecret.sources()))) {
-      return null;
+        .addAll(SourceAdvice.onData(checks.appliedTo(composition), clusterSecret.policies()));
+    return resultOf(clusterSecret, found, composition);
+  }
+
+  private static Result resultOf(
+      ClusterSecret clusterSecret, Map<Place, SecretData> found, Composition composition) {
+    Set<String> inputs = null;
+    if (found.keySet().containsAll(Source.places(clusterSecret.sources()))) {
+      inputs = new HashSet<>(clusterSecret.inline().keys());
+      for (Source source : clusterSecret.sources()) {
+        inputs.addAll(source.givenKeys(requireNonNull(found.get(source.place())).keys()));
+      }
     }
-    Set<String> keys = new HashSet<>(clusterSecret.inline().keys());
-    for (Source source : clusterSecret.sources()) {
-      keys.addAll(source.givenKeys(requireNonNull(found.get(source.place())).keys()));
-    }
-    return keys;
+    return new Result(
+        inputs,
+        composition instanceof Composition.Complete complete
+            ? new TreeSet<>(complete.data().keys())
+            : null,
+        composition instanceof Composition.Missing missing
+            && missing.sourceGone()
+            && clusterSecret.policies().revokeWithoutSource());
   }
 }

@@ -5,8 +5,10 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
+import io.clustersecret.common.rules.DataChecks;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.PassedOn;
 import io.clustersecret.common.rules.Problem;
@@ -16,15 +18,11 @@ import io.clustersecret.webhook.review.Review;
 import io.clustersecret.webhook.review.Reviewer;
 import io.clustersecret.webhook.review.Verdict;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -63,7 +61,7 @@ public final class SpecReviewer implements Reviewer {
     this.settings = settings;
     this.namespaces = namespaces;
     this.secretLookups = secretLookups;
-    this.sources = new SourceLookups(this.api);
+    this.sources = new SourceLookups(this.api, secretLookups);
   }
 
   @Override
@@ -75,6 +73,7 @@ public final class SpecReviewer implements Reviewer {
     Parsed parsed = ClusterSecretParser.parse(manifest, settings);
     Findings findings = new Findings();
     findings.problems().addAll(parsed.problems());
+    SteeringRules.check(review, parsed, findings);
     Author author = new Author(api, review);
     if (!within(
         AUTHORIZATION, () -> findings.problems().addAll(author.overreach(parsed, settings)))) {
@@ -86,8 +85,12 @@ public final class SpecReviewer implements Reviewer {
                   "your permissions could not be checked; try again, and if it goes on, see the webhook's log"));
     }
     ClusterSecret valid = parsed.valid();
+    ClusterSecret old =
+        review.isUpdate() && valid != null
+            ? ClusterSecretParser.parse(review.oldObject(), settings).valid()
+            : null;
     if (valid != null && findings.problems().isEmpty()) {
-      findings.problems().addAll(Composition.foreseeable(valid));
+      findings.problems().addAll(checkInlineData(valid, old));
     }
     if (!within(
         PATTERNS,
@@ -104,11 +107,7 @@ public final class SpecReviewer implements Reviewer {
     }
     if (valid != null && findings.problems().isEmpty()) {
       findings.warnings().addAll(Advice.onManifest(valid));
-      if (!within(LOOKUPS, () -> lookAround(review, valid, author, findings))) {
-        findings
-            .warnings()
-            .add("not every check for warnings could be finished, so some may be missing");
-      }
+      lookAround(review, valid, old, author, findings);
     }
     List<Problem> problems = List.copyOf(findings.problems());
     String name = manifest.at("/metadata/name").asText("");
@@ -133,60 +132,56 @@ public final class SpecReviewer implements Reviewer {
     Map<String, JsonNode> fields = new HashMap<>();
     manifest.forEachEntry(fields::put);
     ClusterSecretParser.ENVELOPE.forEach(fields::remove);
-    return List.of(fields, PassedOn.of(manifest, settings));
+    return List.of(fields, PassedOn.of(manifest, settings), Steering.of(manifest));
   }
 
-  private void lookAround(Review review, ClusterSecret valid, Author author, Findings findings)
-      throws ApiFailure, InterruptedException {
-    ClusterSecret old =
-        review.isUpdate() ? ClusterSecretParser.parse(review.oldObject(), settings).valid() : null;
-    if (old != null
-        && !review.isDryRun()
-        && valid.sources().isEmpty()
-        && old.withoutData().equals(valid.withoutData())) {
-      // A rotation of inline values reaches nobody new, and should not cost a search of the
-      // cluster.
-      return;
-    }
-    Reach reach = Reach.of(valid, namespaces);
-    if (!reach.tooCostly().isEmpty()) {
-      findings.problems().addAll(PatternCost.check(review.object(), List.of(), reach.tooCostly()));
-      return;
-    }
-
-    // What an invalid ClusterSecret had reached cannot be told.
-    if (old != null || !review.isUpdate()) {
-      findings.warnings().addAll(changes(old, valid, reach.selected(), review.isDryRun()));
-    }
-    findings.warnings().addAll(Advice.onSelection(valid.selection(), reach.selected()));
-    if (secretLookups) {
-      Set<String> inputs = sources.check(valid, review.object().hasNonNull("type"), findings);
-      findings.warnings().addAll(ComputedAdvice.on(valid, inputs));
-      ForeignObjects.check(api, author, valid, reach.selected(), findings);
-    } else {
-      findings
-          .warnings()
-          .addAll(
-              ComputedAdvice.on(valid, valid.sources().isEmpty() ? valid.inline().keys() : null));
-    }
+  /**
+   * Inline data that fails a safeguard passes while neither changes, or an expired certificate
+   * would block every edit.
+   */
+  private List<Problem> checkInlineData(ClusterSecret valid, @Nullable ClusterSecret old) {
+    List<Problem> problems = Composition.foreseeable(valid);
+    boolean unchanged =
+        old != null
+            && old.inline().equals(valid.inline())
+            && old.computed().equals(valid.computed())
+            && old.safeguards().requiredKeys().equals(valid.safeguards().requiredKeys())
+            && old.safeguards().validCertificate() == valid.safeguards().validCertificate()
+            && old.sources().equals(valid.sources());
+    return !problems.isEmpty() || unchanged
+        ? problems
+        : DataChecks.ofInline(valid, api.serverClock().instant()).problems();
   }
 
-  /** {@code old} is null for a create. */
-  private List<String> changes(
-      @Nullable ClusterSecret old, ClusterSecret valid, SortedSet<String> after, boolean dryRun)
+  private void lookAround(
+      Review review,
+      ClusterSecret valid,
+      @Nullable ClusterSecret old,
+      Author author,
+      Findings findings)
       throws InterruptedException {
-    Reach before = old == null ? new Reach(new TreeSet<>(), List.of()) : Reach.of(old, namespaces);
-    if (!before.tooCostly().isEmpty()) {
-
-      return List.of();
+    Preview preview = new Preview(review, valid, old, author, findings);
+    Step step =
+        () -> {
+          SortedSet<String> selected = preview.run(namespaces, sources);
+          if (secretLookups && !selected.isEmpty()) {
+            ForeignObjects.check(api, author, valid, selected, findings);
+          }
+        };
+    if (within(LOOKUPS, step)) {
+      return;
     }
-    List<String> warnings =
-        new ArrayList<>(
-            Advice.preview(before.selected(), after, dryRun, valid.policies().suspend()));
-    if (old != null && !Collections.disjoint(before.selected(), after)) {
-      warnings.addAll(Advice.onRename(old.target(), valid.target(), dryRun));
+    findings
+        .warnings()
+        .add("not every check for warnings could be finished, so some may be missing");
+    if (preview.missedTheLimit()) {
+      findings
+          .problems()
+          .add(
+              new Problem(
+                  RevocationLimit.FIELD,
+                  "could not be checked; try again, and if it goes on, see the webhook's log"));
     }
-    return warnings;
   }
 
   /** Whether the step succeeded in time. */

@@ -16,7 +16,7 @@ class AuthorTest {
 
     assertThat(
             Json.MAPPER
-                .valueToTree(Author.question(review, "get", "secrets", "ns", "db"))
+                .valueToTree(Author.question(review, "get", "", "secrets", "ns", "db"))
                 .get("spec"))
         .isEqualTo(
             json(

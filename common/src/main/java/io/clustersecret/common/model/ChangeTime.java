@@ -1,0 +1,47 @@
+package io.clustersecret.common.model;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a copy's data was written, by the API server's clock. It also tells that change from any
+ * other.
+ */
+public record ChangeTime(long epochMicros) {
+  private static final DateTimeFormatter FORMAT =
+      new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
+
+  public static ChangeTime of(Instant time) {
+    return new ChangeTime(
+        Math.addExact(Math.multiplyExact(time.getEpochSecond(), 1_000_000), time.getNano() / 1000));
+  }
+
+  /** Null for anything but a time. Anyone who can edit an object can write a mark. */
+  public static @Nullable ChangeTime parse(String text) {
+    try {
+      return text.isEmpty() || text.length() > 40 ? null : of(Instant.parse(text));
+    } catch (DateTimeException | ArithmeticException e) {
+      return null;
+    }
+  }
+
+  public Instant instant() {
+    return Instant.EPOCH.plus(epochMicros, ChronoUnit.MICROS);
+  }
+
+  /** Whether a time in whole seconds, as Kubernetes stores them, is certainly after this one. */
+  public boolean precedes(Instant wholeSeconds) {
+    return wholeSeconds.getEpochSecond() > instant().getEpochSecond();
+  }
+
+  /** The stored form. */
+  @Override
+  public String toString() {
+    return FORMAT.format(instant());
+  }
+}

@@ -1,0 +1,20 @@
+package io.clustersecret.common.model;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * How a ClusterSecret's new data goes out: its field {@code rollout}.
+ *
+ * @param timeout for one workload's restart to complete
+ * @param stages the named ones. All other namespaces are a last stage
+ */
+public record RolloutPolicy(
+    Restart restart, int maxRestarts, Duration timeout, List<Stage> stages, boolean undoOnFailure) {
+  /** Which stale consumers are restarted. */
+  public enum Restart {
+    Never,
+    OptIn,
+    All
+  }
+}

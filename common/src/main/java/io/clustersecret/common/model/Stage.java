@@ -1,0 +1,27 @@
+package io.clustersecret.common.model;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Some namespaces that get new data before others do.
+ *
+ * @param pause its field {@code wait}: how long it must stay healthy before it passes
+ * @param approval whether a person must pass it
+ */
+public record Stage(String name, Selection selection, Duration pause, boolean approval) {
+  /**
+   * The position of the first stage that selects the namespace; for the last stage, the size of the
+   * list. A pattern that runs out of steps selects nothing, so such a namespace comes later.
+   */
+  public static int positionOf(List<Stage> stages, NamespaceView namespace) {
+    for (int i = 0; i < stages.size(); i++) {
+      Selection selection = stages.get(i).selection();
+      if (selection.admitsLabels(namespace)
+          && selection.objectionToName(namespace.name()) == null) {
+        return i;
+      }
+    }
+    return stages.size();
+  }
+}

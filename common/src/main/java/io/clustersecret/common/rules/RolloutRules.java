@@ -1,0 +1,148 @@
+package io.clustersecret.common.rules;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.model.RolloutPolicy;
+import io.clustersecret.common.model.Selection;
+import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.common.text.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code rollout}. */
+public final class RolloutRules {
+  private static final int MAX_STAGES = 10;
+  private static final int MAX_RESTARTS = 1000;
+  private static final int DEFAULT_RESTARTS = 5;
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+  private static final Duration LONGEST = Duration.ofDays(30);
+
+  /** A stored revision keeps the selection in an annotation, beside its progress. */
+  private static final int MAX_SELECTION_BYTES = 64 * 1024;
+
+  private static final Pattern DURATION =
+      Pattern.compile("(?=.)(\\d{1,6}h)?(\\d{1,6}m)?(\\d{1,7}s)?");
+
+  private RolloutRules() {}
+
+  /** Null if the field is absent. */
+  static @Nullable RolloutPolicy read(Field root, Settings settings) {
+    Field rollout = root.get("rollout");
+    if (!rollout.isObjectOf("restart", "maxRestarts", "timeout", "stages", "undoOnFailure")) {
+      return null;
+    }
+    List<Stage> stages = stages(rollout.get("stages"));
+    if (!stages.isEmpty() && Json.bytes(selectionOf(root.node())).length > MAX_SELECTION_BYTES) {
+      rollout
+          .get("stages")
+          .reject("needs a selection of namespaces that is at most 64 KiB as JSON; shorten it");
+    }
+    boolean undoOnFailure = rollout.get("undoOnFailure").flag();
+    if (undoOnFailure && rollout.get("stages").node().isEmpty()) {
+      rollout
+          .get("undoOnFailure")
+          .reject("needs stages, since only a named stage can fail; add one");
+    }
+    Duration timeout = duration(rollout.get("timeout"), DEFAULT_TIMEOUT);
+    if (timeout.isZero()) {
+      rollout
+          .get("timeout")
+          .reject("is zero, so every restart would fail; give a time such as 10m");
+    }
+    return new RolloutPolicy(
+        restart(rollout.get("restart"), settings),
+        maxRestarts(rollout.get("maxRestarts")),
+        timeout,
+        stages,
+        undoOnFailure);
+  }
+
+  /** The fields of a manifest that select its namespaces. */
+  public static JsonNode selectionOf(JsonNode manifest) {
+    ObjectNode fields = Json.object();
+    for (String name : List.of("matchNamespace", "avoidNamespaces", "namespaceSelector")) {
+      if (manifest.hasNonNull(name)) {
+        fields.set(name, manifest.get(name));
+      }
+    }
+    return fields;
+  }
+
+  /** Reads what {@link #selectionOf} wrote. Empty if it is not a valid selection. */
+  public static Optional<Selection> parseSelection(JsonNode fields) {
+    List<Problem> problems = new ArrayList<>();
+    Selection selection = SelectionRules.read(new Field("", fields, problems));
+    return fields.isObject() && problems.isEmpty() ? Optional.of(selection) : Optional.empty();
+  }
+
+  private static RolloutPolicy.Restart restart(Field field, Settings settings) {
+    String word = field.text().orElse("Never");
+    Optional<RolloutPolicy.Restart> restart =
+        Arrays.stream(RolloutPolicy.Restart.values())
+            .filter(each -> each.name().equals(word))
+            .findFirst();
+    if (restart.isEmpty()) {
+      field.reject(Text.quote(word) + " is not a policy; write Never, OptIn or All");
+    } else if (restart.get() != RolloutPolicy.Restart.Never && !settings.restarts()) {
+      field.reject(
+          "this installation has restarts switched off; remove the field, or set the chart's restarts to true");
+    }
+    return restart.orElse(RolloutPolicy.Restart.Never);
+  }
+
+  private static int maxRestarts(Field field) {
+    JsonNode count = field.node();
+    if (field.isPresent()
+        && !(count.isInt() && count.asInt() >= 1 && count.asInt() <= MAX_RESTARTS)) {
+      field.reject("must be a whole number from 1 to " + MAX_RESTARTS + ", without quotes");
+    }
+    return count.asInt(DEFAULT_RESTARTS);
+  }
+
+  private static List<Stage> stages(Field list) {
+    List<Stage> stages = new ArrayList<>();
+    for (Field item : list.items(MAX_STAGES)) {
+      if (!item.isObjectOf("name", "matchNamespace", "namespaceSelector", "wait", "approval")
+          && item.isPresent()) {
+        continue;
+      }
+      Optional<String> name = Syntax.STAGE.read(item.get("name"));
+      if (stages.stream().map(Stage::name).anyMatch(name.orElse("-")::equals)) {
+        item.get("name").reject("an earlier stage has this name; give each its own");
+      }
+      if (!item.get("matchNamespace").isPresent() && !item.get("namespaceSelector").isPresent()) {
+        item.reject(
+            "needs matchNamespace or namespaceSelector. The namespaces of no stage come last by themselves");
+      }
+      stages.add(
+          new Stage(
+              name.orElse(""),
+              SelectionRules.read(item),
+              duration(item.get("wait"), Duration.ZERO),
+              item.get("approval").flag()));
+    }
+    return List.copyOf(stages);
+  }
+
+  private static Duration duration(Field field, Duration byDefault) {
+    if (!field.isPresent()) {
+      return byDefault;
+    }
+    String text = field.node().asText();
+    if (!DURATION.matcher(text).matches()) {
+      field.reject("must be a time in hours, minutes and seconds, such as 90s, 10m or 1h30m");
+      return byDefault;
+    }
+    Duration duration = Duration.parse("PT" + text);
+    if (duration.compareTo(LONGEST) > 0) {
+      field.reject("is more than 720h (30 days), which is the limit");
+    }
+    return duration;
+  }
+}

@@ -1,0 +1,52 @@
+package io.clustersecret.controller.restart;
+
+import io.clustersecret.common.consumer.Workload;
+import io.clustersecret.common.model.ChangeTime;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one workload stands against the last change of the copy that it uses.
+ *
+ * @param change null if the copy does not say, or names a time in the future
+ * @param note why a stale one is not restarted, or what has failed
+ * @param holdsSlot whether a restart of it counts against {@code maxRestarts}
+ * @param restartedAt our last restart of it
+ */
+public record ConsumerState(
+    Workload workload,
+    @Nullable ChangeTime change,
+    Data data,
+    Restart restart,
+    @Nullable String note,
+    boolean holdsSlot,
+    @Nullable Instant restartedAt) {
+  /** What its Pods have read. */
+  public enum Data {
+    CURRENT,
+    STALE,
+    UNCHECKED,
+    /** The Pods cannot be listed. */
+    UNKNOWN
+  }
+
+  /** Its restart for that change. */
+  public enum Restart {
+    /** It needs none, has completed one, or is left alone. */
+    NONE,
+    WANTED,
+    UNDER_WAY,
+    /** It was refused, or is not complete in time. */
+    FAILED
+  }
+
+  /** Whether our last restart of it, for whichever change, ran out of time. */
+  boolean timedOut() {
+    return restartedAt != null && !workload.rolledOut() && !holdsSlot;
+  }
+
+  /** Such as {@code Deployment shop/web (paused)}. */
+  public String inWords() {
+    return workload + (note == null ? "" : " (" + note + ")");
+  }
+}

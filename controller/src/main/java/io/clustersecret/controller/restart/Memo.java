@@ -1,0 +1,46 @@
+package io.clustersecret.controller.restart;
+
+import io.clustersecret.common.model.ChangeTime;
+import io.clustersecret.common.model.ResourceVersion;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What this leader has learnt of one consumer. Only its ClusterSecret's job writes it. A new leader
+ * learns it all again from the cluster.
+ */
+final class Memo {
+  /**
+   * A look at the Pods. Times are by the uptime clock.
+   *
+   * @param workload the version of the workload at that time
+   * @param notBefore when a change of the workload is worth another look
+   * @param dueAt when to look again even without one
+   */
+  record Check(
+      ChangeTime change,
+      ResourceVersion workload,
+      boolean stale,
+      Instant notBefore,
+      Instant dueAt) {}
+
+  /** {@code refused} is false for a failure that may pass by itself. */
+  record Failure(String message, boolean refused, Instant retryAt) {}
+
+  volatile @Nullable Check check;
+  volatile @Nullable Failure checkFailure;
+  volatile @Nullable Failure restartFailure;
+
+  /**
+   * The version that we patched, or may have. While the cache shows it, the restart is on its way.
+   */
+  volatile ResourceVersion patched = ResourceVersion.NONE;
+
+  /** The change whose restart was seen complete. */
+  volatile @Nullable ChangeTime completedFor;
+
+  /**
+   * Since when it has been incomplete again, as it is while it scales up. By the server's clock.
+   */
+  volatile @Nullable Instant relapsedAt;
+}

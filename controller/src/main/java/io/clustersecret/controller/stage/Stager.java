@@ -1,0 +1,307 @@
+package io.clustersecret.controller.stage;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.desire.Holdback;
+import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.RolloutPolicy;
+import io.clustersecret.common.model.Selection;
+import io.clustersecret.common.rules.RolloutRules;
+import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.stage.Progress;
+import io.clustersecret.common.stage.StageGate;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.Edition;
+import io.clustersecret.controller.cache.RevisionIndex;
+import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.Revisions;
+import io.clustersecret.controller.plan.Staging;
+import io.clustersecret.controller.queue.ByteBudget;
+import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.source.Bodies;
+import io.clustersecret.controller.source.CopyBody;
+import io.clustersecret.controller.source.Reading;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one ClusterSecret's two revisions, and turns them into its plan. It runs in the
+ * ClusterSecret's planning job, and stores each step before any namespace sees it.
+ */
+public final class Stager implements Staging {
+  private static final Logger LOG = LoggerFactory.getLogger(Stager.class);
+  private static final int BUDGET_BYTES = 8 << 20;
+
+  /** The new data, the two revisions and a request, each once. */
+  private static final int WORKING_COPIES = 4;
+
+  private static final Duration SLOW_REQUEST = Duration.ofSeconds(3);
+  private static final Duration UNTIL_WATCH_CATCHES_UP = Duration.ofSeconds(1);
+
+  /**
+   * The newest revision that went out; 0 once the revisions are removed. Status shows it a little
+   * later.
+   */
+  private record Served(String uid, long number) {}
+
+  private final Api api;
+  private final RevisionIndex index;
+  private final Bodies bodies;
+  private final Observations observations;
+  private final Settings settings;
+  private final RevisionStore store;
+  private final ByteBudget budget;
+  private final Map<String, Served> served = new ConcurrentHashMap<>();
+
+  public Stager(
+      Api api,
+      RevisionIndex index,
+      Bodies bodies,
+      Observations observations,
+      Settings settings,
+      Metrics metrics,
+      InstantSource uptime) {
+    this.api = api;
+    this.index = index;
+    this.bodies = bodies;
+    this.observations = observations;
+    this.settings = settings;
+    store = new RevisionStore(api, index.namespace(), metrics);
+    budget = new ByteBudget(BUDGET_BYTES, SLOW_REQUEST, uptime);
+  }
+
+  @Override
+  public Planned apply(Definition definition, Reading reading, Planned unstaged)
+      throws ApiFailure, NotYet {
+    Outline outline = requireNonNull(definition.outline());
+    boolean revoked =
+        !outline.policies().suspend()
+            && unstaged.plan().supply() instanceof Supply.Withheld withheld
+            && withheld.revoked();
+    if (outline.stages().isEmpty() || revoked) {
+      removeAll(definition);
+      return unstaged.with(unstaged.plan(), Revisions.NONE);
+    }
+    if (outline.policies().suspend() || !(reading.result() instanceof Reading.Data data)) {
+      return unstaged;
+    }
+    Payload wanted = data.body().payload();
+    try (ByteBudget.Share share = budget.take((long) WORKING_COPIES * wanted.size())) {
+      return new Pass(definition, outline, wanted, requireNonNull(data.storable())).run(unstaged);
+    }
+  }
+
+  /**
+   * Removes what ClusterSecrets of this name have left behind, as one that is deleted with its
+   * copies orphaned does.
+   */
+  void sweep(String name, @Nullable Definition present) throws ApiFailure {
+    String uid = present == null ? "" : present.edition().uid();
+    served.computeIfPresent(name, (key, last) -> last.uid().equals(uid) ? last : null);
+    List<RevisionIndex.Entry> left =
+        index.of(name).stream().filter(entry -> !entry.ownerUid().equals(uid)).toList();
+    if (left.isEmpty()) {
+      return;
+    }
+    // The watch of ClusterSecrets may lag behind that of Secrets.
+    String live =
+        api.find(Request.get(Paths.clusterSecret(name)).metadataOnly())
+            .map(object -> object.at("/metadata/uid").asText())
+            .orElse("");
+    for (RevisionIndex.Entry entry : left) {
+      if (!entry.ownerUid().equals(live)) {
+        store.delete(entry.place(), entry.version());
+      }
+    }
+  }
+
+  boolean knows(String name) {
+    return served.containsKey(name) || !index.of(name).isEmpty();
+  }
+
+  private void removeAll(Definition definition) throws ApiFailure, NotYet {
+    if (lastServed(definition) == 0 && index.of(definition.name()).isEmpty()) {
+      return;
+    }
+    confirm(definition);
+    for (StoredRevision revision : store.list(definition.edition().uid())) {
+      store.delete(revision.place(), revision.version());
+    }
+    served.put(definition.name(), new Served(definition.edition().uid(), 0));
+  }
+
+  private long lastServed(Definition definition) {
+    Served last = served.get(definition.name());
+    if (last != null && last.uid().equals(definition.edition().uid())) {
+      return last.number();
+    }
+    ClusterSecretStatus.Staged reported = definition.status().rollout();
+    return reported == null ? 0 : reported.revision();
+  }
+
+  /** The stored manifest. Nothing is written for an edition that has been replaced. */
+  private JsonNode confirm(Definition definition) throws ApiFailure, NotYet {
+    return api.find(Request.get(Paths.clusterSecret(definition.name())))
+        .filter(object -> Edition.of(object, settings).equals(definition.edition()))
+        .orElseThrow(() -> NotYet.before(UNTIL_WATCH_CATCHES_UP));
+  }
+
+  /** One job's work. */
+  private final class Pass {
+    private final Definition definition;
+    private final Outline outline;
+    private final RolloutPolicy policy;
+    private final Payload wanted;
+    private final Reading.Storable data;
+    private @Nullable JsonNode selection;
+
+    Pass(Definition definition, Outline outline, Payload wanted, Reading.Storable data) {
+      this.definition = definition;
+      this.outline = outline;
+      this.policy = requireNonNull(outline.rollout());
+      this.wanted = wanted;
+      this.data = data;
+    }
+
+    Planned run(Planned unstaged) throws ApiFailure, NotYet {
+      List<StoredRevision> all = store.list(definition.edition().uid());
+      StoredRevision newest = moveOn(newestOf(all));
+      Progress progress = requireNonNull(newest.description()).progress();
+      served.put(definition.name(), new Served(definition.edition().uid(), progress.number()));
+      StoredRevision older =
+          all.stream()
+              .filter(each -> each.isSealed() && each.number() == progress.previous())
+              .findAny()
+              .orElse(null);
+      for (StoredRevision each : all) {
+        if (!each.uid().equals(newest.uid()) && !each.equals(older)) {
+          store.delete(each.place(), each.version());
+        }
+      }
+      Holdback holdback =
+          progress.reachedEveryone()
+              ? null
+              : new Holdback(
+                  policy.stages(),
+                  progress.openStages(policy.stages()),
+                  older == null ? null : olderOf(older));
+      Plan plan =
+          Plan.of(outline, definition.edition().uid(), new Supply.Available(wanted, holdback));
+      return unstaged.with(
+          plan, new Revisions.Known(progress, older == null ? null : older.place()));
+    }
+
+    /** The revision that holds the wanted data. It is made if the newest does not. */
+    private StoredRevision newestOf(List<StoredRevision> all) throws ApiFailure, NotYet {
+      long lastServed = lastServed(definition);
+      // One that was never sealed is ours only if it never went out: we stopped between its two
+      // writes.
+      StoredRevision last =
+          all.stream()
+              .filter(
+                  each ->
+                      each.isSealed()
+                          ? each.number() >= lastServed
+                          : each.number() > lastServed
+                              && requireNonNull(each.description()).uid() == null)
+              .max(Comparator.comparingLong(StoredRevision::number))
+              .orElse(null);
+      StoredRevision.Description was = last == null ? null : last.description();
+      boolean sameShape = was != null && was.shape().equals(data.shape());
+      if (last != null && sameShape && bodyOf(last).payload().equals(wanted)) {
+        return last;
+      }
+      long highest = all.stream().mapToLong(StoredRevision::number).reduce(lastServed, Math::max);
+      long number = StageGate.numberAfter(highest, definition.edition().steering());
+      // If the newest is lost, so is the knowledge of what waiting namespaces may have.
+      long previous = highest;
+      if (last != null) {
+        previous = sameShape ? olderAfter(last) : 0;
+      }
+      Progress progress =
+          previous == 0
+              ? Progress.unstaged(number)
+              : Progress.staged(
+                  number,
+                  previous,
+                  observations.failingBefore(
+                      definition, policy, was == null ? null : was.progress()));
+      return store.create(
+          definition,
+          data.values(),
+          new StoredRevision.Description(null, data.shape(), confirmedSelection(), progress));
+    }
+
+    private static long olderAfter(StoredRevision last) {
+      Progress progress = requireNonNull(last.description()).progress();
+      return last.isSealed() && progress.reachedEveryone()
+          ? progress.number()
+          : progress.previous();
+    }
+
+    private StoredRevision moveOn(StoredRevision newest) throws ApiFailure, NotYet {
+      StoredRevision.Description was = requireNonNull(newest.description());
+      Progress next =
+          StageGate.advance(
+              was.progress(),
+              policy,
+              definition.edition().steering(),
+              observations.evidence(definition),
+              api.serverClock().instant());
+      if (newest.isSealed()
+          && next.equals(was.progress())
+          && selectionOf(newest).equals(outline.selection())) {
+        return newest;
+      }
+      if (!newest.isSealed()) {
+        LOG.info("ClusterSecret {}: revision {} begins", definition.name(), next.number());
+      }
+      return store.describe(
+          newest,
+          new StoredRevision.Description(newest.uid(), was.shape(), confirmedSelection(), next));
+    }
+
+    private Holdback.Older olderOf(StoredRevision older) throws ApiFailure, NotYet {
+      CopyBody body = bodyOf(older);
+      bodies.keepOlder(definition.name(), body);
+      return new Holdback.Older(body.payload(), selectionOf(older));
+    }
+
+    private static Selection selectionOf(StoredRevision revision) {
+      return RolloutRules.parseSelection(requireNonNull(revision.description()).selection())
+          .orElseThrow();
+    }
+
+    private CopyBody bodyOf(StoredRevision revision) throws ApiFailure, NotYet {
+      return bodies
+          .readStored(definition, revision.place())
+          .filter(stored -> stored.version().equals(revision.version()))
+          .orElseThrow(() -> NotYet.before(UNTIL_WATCH_CATCHES_UP))
+          .body();
+    }
+
+    private JsonNode confirmedSelection() throws ApiFailure, NotYet {
+      if (selection == null) {
+        selection = RolloutRules.selectionOf(confirm(definition));
+      }
+      return selection;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.clustersecret.controller.stage;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.rules.RolloutRules;
+import io.clustersecret.common.stage.Progress;
+import io.clustersecret.common.text.Json;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Secret in our own namespace that holds one revision's data. It is immutable, so it can be
+ * edited only by making it anew, which gives it another UID than its description states.
+ *
+ * @param description null if the annotation cannot be read
+ */
+record StoredRevision(
+    Place place, String uid, ResourceVersion version, @Nullable Description description) {
+  /**
+   * What its annotation holds. Every release must go on reading it.
+   *
+   * @param uid the Secret's own, which a second write adds; null until then
+   * @param shape the copies' kind, name and type
+   * @param selection the manifest's selecting fields, as they last were while this was the newest
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  record Description(@Nullable String uid, String shape, JsonNode selection, Progress progress) {}
+
+  static StoredRevision of(JsonNode object) {
+    JsonNode metadata = object.path("metadata");
+    return new StoredRevision(
+        Place.of(Kind.SECRET, metadata),
+        metadata.path("uid").asText(),
+        ResourceVersion.of(object),
+        parse(metadata.path("annotations").path(Marks.PROGRESS).asText()));
+  }
+
+  /** Whether it is the very Secret that we wrote. */
+  boolean isSealed() {
+    return description != null && uid.equals(description.uid());
+  }
+
+  /** 0 if the annotation cannot be read. */
+  long number() {
+    return description == null ? 0 : description.progress().number();
+  }
+
+  private static @Nullable Description parse(String annotation) {
+    try {
+      JsonNode description = Json.MAPPER.readTree(annotation);
+      boolean whole =
+          description.path("shape").isTextual()
+              && RolloutRules.parseSelection(description.path("selection")).isPresent()
+              && description.at("/progress/passed").isArray()
+              && description.at("/progress/excused").isArray();
+      return whole ? Json.MAPPER.treeToValue(description, Description.class) : null;
+    } catch (JsonProcessingException e) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package io.clustersecret.webhook.spec;
+
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Safeguards;
+import io.clustersecret.common.model.Source;
+import io.clustersecret.webhook.review.Review;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one valid manifest with the stored one and with the cluster, and says what it would
+ * change.
+ */
+final class Preview {
+  private final Review review;
+  private final ClusterSecret next;
+  private final @Nullable ClusterSecret old;
+  private final Author author;
+  private final Findings findings;
+  private volatile boolean limitChecked;
+
+  /** {@code old} is null for a create, and if the stored manifest is invalid. */
+  Preview(
+      Review review,
+      ClusterSecret next,
+      @Nullable ClusterSecret old,
+      Author author,
+      Findings findings) {
+    this.review = review;
+    this.next = next;
+    this.old = old;
+    this.author = author;
+    this.findings = findings;
+  }
+
+  /**
+   * Whether the edit must be refused because {@link #run} did not get as far as its revocation
+   * limit.
+   */
+  boolean missedTheLimit() {
+    return review.isUpdate() && next.safeguards().revocationLimit() != null && !limitChecked;
+  }
+
+  /** Returns the selected namespaces; none if there is no need to look into them. */
+  SortedSet<String> run(Collection<NamespaceView> namespaces, SourceLookups sources)
+      throws ApiFailure, InterruptedException {
+    if (old != null
+        && !review.isDryRun()
+        && next.sources().isEmpty()
+        && old.withoutData().equals(next.withoutData())) {
+      // A rotation of inline values reaches nobody new, and should not cost a search of the
+      // cluster.
+      limitChecked = true;
+      if (!hasSameKeysAs(old)) {
+        compareKeys(storedData(sources), sources.check(next, true, findings));
+      }
+      return new TreeSet<>();
+    }
+    Reach after = Reach.of(next, namespaces);
+    if (!after.tooCostly().isEmpty()) {
+      findings.problems().addAll(PatternCost.check(review.object(), List.of(), after.tooCostly()));
+      return new TreeSet<>();
+    }
+    SortedSet<String> before = selectedBefore(namespaces);
+    if (before != null) {
+      compareNamespaces(before, after.selected());
+    }
+    findings.warnings().addAll(Advice.onSelection(next.selection(), after.selected()));
+    SourceLookups.Result data = sources.check(next, review.object().hasNonNull("type"), findings);
+    SourceLookups.Result stored = old != null && hasSameKeysAs(old) ? data : storedData(sources);
+    checkLimit(before, after.selected(), data.revokes() && !stored.revokes());
+    compareKeys(stored, data);
+    findings.warnings().addAll(ComputedAdvice.on(next, data.inputs()));
+    return after.selected();
+  }
+
+  /** Null if that cannot be told. */
+  private @Nullable SortedSet<String> selectedBefore(Collection<NamespaceView> namespaces)
+      throws InterruptedException {
+    if (old == null) {
+      return review.isUpdate() ? null : new TreeSet<>();
+    }
+    Reach before = Reach.of(old, namespaces);
+    return before.tooCostly().isEmpty() ? before.selected() : null;
+  }
+
+  private void compareNamespaces(SortedSet<String> before, SortedSet<String> after) {
+    findings
+        .warnings()
+        .addAll(Advice.preview(before, after, review.isDryRun(), next.policies().suspend()));
+    if (old != null && !Collections.disjoint(before, after)) {
+      findings.warnings().addAll(Advice.onRename(old.target(), next.target(), review.isDryRun()));
+    }
+  }
+
+  private void checkLimit(
+      @Nullable SortedSet<String> before, Set<String> after, boolean sourceGone) {
+    Safeguards.Limit limit = next.safeguards().revocationLimit();
+    if (limit != null && before == null) {
+      findings
+          .warnings()
+          .add(
+              RevocationLimit.FIELD
+                  + ": not checked, since what the stored manifest selects cannot be told");
+    } else if (limit != null && before != null) {
+      RevocationLimit.check(limit, before, after, sourceGone).ifPresent(findings.problems()::add);
+    }
+    limitChecked = true;
+  }
+
+  /** Then the sources need not be read twice. */
+  private boolean hasSameKeysAs(ClusterSecret other) {
+    return other.sources().equals(next.sources())
+        && other.inline().keys().equals(next.inline().keys())
+        && other.computed().equals(next.computed())
+        && Objects.equals(other.target().keys(), next.target().keys())
+        && other.policies().equals(next.policies());
+  }
+
+  /** The author is told nothing of a source that the edit removes, unless they may read it. */
+  private SourceLookups.Result storedData(SourceLookups sources)
+      throws ApiFailure, InterruptedException {
+    if (old == null) {
+      return SourceLookups.Result.UNKNOWN;
+    }
+    Set<Place> authorized = Source.places(next.sources());
+    for (Place source : Source.places(old.sources())) {
+      if (!authorized.contains(source) && !author.mayRead(source)) {
+        return SourceLookups.Result.UNKNOWN;
+      }
+    }
+    return sources.check(old, true, new Findings());
+  }
+
+  private void compareKeys(SourceLookups.Result stored, SourceLookups.Result data) {
+    Set<String> before = stored.keys();
+    Set<String> after = data.keys();
+    if (before != null && after != null) {
+      findings.warnings().addAll(KeyChanges.between(before, after, review.isDryRun()));
+    } else if (after != null && review.isDryRun() && !next.sources().isEmpty()) {
+      findings.warnings().addAll(KeyChanges.ofAll(after));
+    }
+  }
+}
