@@ -41,7 +41,7 @@ jobs:
         run: mvn verify
       - if: matrix.tests == 'long'
         run: |
-          hack/get-registry "$RUNNER_TEMP/bin"
+          hack/get-debian-tools "$RUNNER_TEMP/bin"
           PATH=$RUNNER_TEMP/bin:$PATH mvn verify -Dquick -Plong
       - if: matrix.tests == 'pods'
         uses: helm/kind-action@v1

@@ -22,8 +22,7 @@ public enum Tool {
   KUBECTL("kubectl", "kubernetes-client", Tool.KUBERNETES, "version --client"),
   HELM("helm", "kubernetes-helm", "4.2.0", "version --short"),
   HELM3("helm", "kubernetes-helm", "3.19.0", "version --short"),
-  PROMETHEUS("prometheus", "prometheus", "2.34.0", "--version"),
-  PROMTOOL("promtool", "prometheus", "2.34.0", "--version");
+  PROMETHEUS("prometheus", "prometheus", "2.34.0", "--version");
 
   public static final String KUBERNETES = "1.34.3";
   private static final int OLDEST_KUBERNETES_MINOR = 30;
@@ -82,7 +81,7 @@ public enum Tool {
               && Math.abs(version.minor() - serverMinor) <= 1;
       case HELM -> version.major() == 4;
       case HELM3 -> version.major() == 3 && version.minor() >= 14;
-      case PROMETHEUS, PROMTOOL -> version.major() > 2 || version.minor() >= 34;
+      case PROMETHEUS -> version.major() > 2 || version.minor() >= 34;
     };
   }
 

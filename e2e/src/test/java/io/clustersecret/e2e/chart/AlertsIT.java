@@ -3,8 +3,8 @@ package io.clustersecret.e2e.chart;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Disk;
-import io.clustersecret.e2e.sandbox.Tool;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The chart's alerts under {@code promtool test rules}. */
+/** The chart's alerts under {@code promtool test rules}. It needs promtool on the PATH. */
 @Tag("long")
 class AlertsIT {
   private static final KubernetesSerialization YAML = new KubernetesSerialization();
@@ -199,7 +199,8 @@ class AlertsIT {
     Disk.write(
         file, YAML.asYaml(Map.of("rule_files", List.of("rules.yaml"), "tests", tests.toList())));
 
-    assertThat(Tool.PROMTOOL.command().run("test", "rules", file.toString()).orThrow().out())
+    assertThat(
+            Command.of(List.of("promtool")).run("test", "rules", file.toString()).orThrow().out())
         .contains("SUCCESS");
   }
 }
