@@ -1,9 +1,9 @@
 package io.clustersecret.common.rules;
 
 import io.clustersecret.common.computed.ComputeException;
+import io.clustersecret.common.computed.KeyPairs;
 import io.clustersecret.common.computed.KeyUse;
 import io.clustersecret.common.computed.PemCertificates;
-import io.clustersecret.common.computed.PrivateKeys;
 import io.clustersecret.common.model.SecretData;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
@@ -31,7 +31,7 @@ final class CertificateCheck {
     try {
       leaf = PemCertificates.firstOfChain(pem, new KeyUse(CERTIFICATE, FIELD, ""));
       byte[] key = data.get(KEY);
-      if (key != null && !PrivateKeys.matches(key, new KeyUse(KEY, FIELD, ""), leaf)) {
+      if (key != null && !KeyPairs.matches(key, new KeyUse(KEY, FIELD, ""), leaf)) {
         return failure(
             "tls.key does not belong to the first certificate in tls.crt; give a matching pair, with the server's own certificate first",
             null);

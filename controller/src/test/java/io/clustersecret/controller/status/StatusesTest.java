@@ -19,6 +19,7 @@ import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.Revisions;
 import io.clustersecret.controller.source.CopyBody;
 import java.io.IOException;
 import java.time.Instant;
@@ -131,7 +132,9 @@ class StatusesTest {
             Moment.now(),
             Map.of("home/db", sourceVersion),
             List.of(),
-            Map.of());
+            Map.of(),
+            null,
+            Revisions.NONE);
     return Statuses.next(
         planned, Tally.of(planned, outcomes, Map.of()), RolloutStatus.NONE, stored, false, now);
   }

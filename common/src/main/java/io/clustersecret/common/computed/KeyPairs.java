@@ -8,7 +8,6 @@ import java.security.interfaces.RSAPublicKey;
 import java.util.Arrays;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1OctetString;
-import org.bouncycastle.asn1.edec.EdECObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.pkcs.RSAPrivateKey;
@@ -22,8 +21,10 @@ import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemReader;
 
 /** Tells whether a PEM private key is the one that a certificate certifies. */
-public final class PrivateKeys {
-  private PrivateKeys() {}
+public final class KeyPairs {
+  private static final String ED25519 = "1.3.101.112";
+
+  private KeyPairs() {}
 
   /** For RSA, ECDSA and Ed25519, in PKCS#8 or OpenSSL's older forms. */
   public static boolean matches(byte[] pem, KeyUse use, X509Certificate certificate)
@@ -70,7 +71,7 @@ public final class PrivateKeys {
     if (algorithm.on(PKCSObjectIdentifiers.pkcs_1)) {
       return matches(RSAPrivateKey.getInstance(key.parsePrivateKey()), certificate);
     }
-    if (algorithm.equals(EdECObjectIdentifiers.id_Ed25519)) {
+    if (algorithm.getId().equals(ED25519)) {
       byte[] seed = ASN1OctetString.getInstance(key.parsePrivateKey()).getOctets();
       return Arrays.equals(
           new Ed25519PrivateKeyParameters(seed).generatePublicKey().getEncoded(),
