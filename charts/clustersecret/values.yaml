@@ -95,6 +95,10 @@ pullSecrets: true
 # ClusterSecret is refused.
 configMaps: true
 
+# Let ClusterSecrets restart the workloads that use their copies. false removes the controller's rights
+# on workloads and Pods, and such a ClusterSecret is refused.
+restarts: true
+
 # true makes Replace the default conflictPolicy: a foreign Secret with a copy's name is taken over.
 # Unset means false.
 replace_existing:

@@ -272,6 +272,79 @@ spec:
             suspend:
               description: true or false (the default). While true, no copy is made, changed or revoked.
               x-kubernetes-preserve-unknown-fields: true
+            safeguards:
+              description: Brakes on mistakes.
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                revocationLimit:
+                  description: >-
+                    A count such as 5, or a share such as 10%, of the copies that one edit may revoke. The
+                    webhook refuses an edit that passes it.
+                  x-kubernetes-preserve-unknown-fields: true
+                requiredKeys:
+                  description: >-
+                    A list of keys that must be present and not empty. Otherwise the copies keep their values.
+                  x-kubernetes-preserve-unknown-fields: true
+                  items:
+                    description: A key of the copies.
+                    x-kubernetes-preserve-unknown-fields: true
+                validCertificate:
+                  description: >-
+                    true or false (the default). If true, tls.crt must parse, be in date, and match tls.key if
+                    there is one. Otherwise the copies keep their values.
+                  x-kubernetes-preserve-unknown-fields: true
+            rollout:
+              description: >-
+                How new data goes out. With this field, status also has the condition ConsumersCurrent.
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                restart:
+                  description: >-
+                    Which workloads are restarted when their copy changes. Never (the default), OptIn for those
+                    annotated clustersecret.io/restart: "true", or All but those annotated "false".
+                  x-kubernetes-preserve-unknown-fields: true
+                maxRestarts:
+                  description: How many workloads restart at the same time. Absent means 5.
+                  x-kubernetes-preserve-unknown-fields: true
+                timeout:
+                  description: How long one workload's restart may take, such as 90s or 1h30m. Absent means 10m.
+                  x-kubernetes-preserve-unknown-fields: true
+                stages:
+                  description: >-
+                    A list of stages that get new data one after the other. A namespace is in the first that
+                    selects it, and all others are a last stage.
+                  x-kubernetes-preserve-unknown-fields: true
+                  items:
+                    description: One stage.
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      name:
+                        description: The stage's name, for status and approvals.
+                        x-kubernetes-preserve-unknown-fields: true
+                      matchNamespace:
+                        description: A list of regular expressions, read like the one at the top level.
+                        x-kubernetes-preserve-unknown-fields: true
+                        items:
+                          description: A regular expression, not a glob.
+                          x-kubernetes-preserve-unknown-fields: true
+                      namespaceSelector:
+                        description: A label selector, read like the one at the top level.
+                        x-kubernetes-preserve-unknown-fields: true
+                      wait:
+                        description: >-
+                          How long the stage must be healthy before it passes, such as 30m. Absent means no
+                          time.
+                        x-kubernetes-preserve-unknown-fields: true
+                      approval:
+                        description: >-
+                          true or false (the default). If true, the stage passes only by the annotation
+                          clustersecret.io/approve.
+                        x-kubernetes-preserve-unknown-fields: true
+                undoOnFailure:
+                  description: >-
+                    true or false (the default). If true, a failure in a named stage puts the older revision
+                    back everywhere.
+                  x-kubernetes-preserve-unknown-fields: true
             status:
               description: What the controller last saw and did.
               type: object
@@ -283,21 +356,23 @@ spec:
                   format: int64
                 conditions:
                   description: >-
-                    One condition, Ready. It is true only when every selected namespace holds the wanted data.
+                    Ready is true only when every selected namespace holds the wanted data. With rollout,
+                    ConsumersCurrent is true only when no workload may hold older data.
                   type: array
                   items:
                     description: A condition.
                     type: object
                     properties:
                       type:
-                        description: Always Ready.
+                        description: Ready or ConsumersCurrent.
                         type: string
                       status:
                         description: True or False.
                         type: string
                       reason:
                         description: >-
-                          Synced, Syncing, Suspended, Invalid, SourceNotFound, DataRejected, Conflict or WriteFailed.
+                          For Ready, one of Synced, Syncing, RollingOut, Suspended, Invalid, SourceNotFound,
+                          DataRejected, Undone, Halted, RevisionLost, Conflict and WriteFailed.
                         type: string
                       message:
                         description: The reason in words.
@@ -373,3 +448,25 @@ spec:
                   description: When the controller last saw a change of the data that the copies should hold.
                   type: string
                   format: date-time
+                rollout:
+                  description: Where a staged rollout stands. Only a ClusterSecret with stages has this.
+                  type: object
+                  properties:
+                    revision:
+                      description: The number of the newest data.
+                      type: integer
+                    previousRevision:
+                      description: The revision that waiting namespaces hold, and that an undo brings back.
+                      type: integer
+                    stage:
+                      description: The named stage that has yet to pass. Absent once every stage is open.
+                      type: string
+                    waitingFor:
+                      description: Copies, Restarts, Time, Approval, or Repair while it is halted.
+                      type: string
+                    waitingUntil:
+                      description: When the stage's wait is over.
+                      type: string
+                    undone:
+                      description: true if the newest revision was undone.
+                      type: boolean

@@ -4,7 +4,7 @@ groups:
       - alert: ClusterSecretSyncFailing
         expr: >-
           max by (cluster, clustersecret) (clustersecret_ready) == 0
-          unless on (cluster, clustersecret) clustersecret_ready_reason{reason="Suspended"}
+          unless on (cluster, clustersecret) clustersecret_ready_reason{reason=~"Suspended|RollingOut|Halted|Undone|RevisionLost"}
         for: 15m
         labels:
           severity: warning
@@ -13,6 +13,25 @@ groups:
           description: >-
             Some selected namespace does not hold the wanted data.
             `kubectl describe clustersecret {{ $labels.clustersecret }}` says why.
+      - alert: ClusterSecretRolloutStopped
+        expr: max by (cluster, clustersecret) (clustersecret_ready_reason{reason=~"Halted|Undone|RevisionLost"})
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: A ClusterSecret's new data has not reached every stage, and will not without help.
+          description: >-
+            Its rollout has halted, was undone, or has lost a stored revision.
+            `kubectl describe clustersecret {{ $labels.clustersecret }}` says why.
+      - alert: ClusterSecretRestartFailing
+        expr: max by (cluster, clustersecret) (clustersecret_restarts_failed) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A workload has not come up with a ClusterSecret's new data.
+          description: >-
+            Its restart was refused or has timed out. `kubectl describe clustersecret {{ $labels.clustersecret }}` names it.
       - alert: ClusterSecretCopiesLost
         expr: >-
           max by (cluster, clustersecret) (clustersecret_copies_held) == 0

@@ -89,6 +89,7 @@ once, since server-side apply refuses duplicates. Takes (list $ component settin
   "POD_NAMESPACE" $.Release.Namespace
   "PULL_SECRETS" $.Values.pullSecrets
   "CONFIG_MAPS" (include "clustersecret.configMaps" $)
+  "RESTARTS" (include "clustersecret.restarts" $)
   "REPLACE_EXISTING" (include "clustersecret.replaceExisting" $) -}}
 {{- $entries := list (dict "name" "POD_NAME" "valueFrom" (dict "fieldRef" (dict "fieldPath" "metadata.name"))) -}}
 {{- range $name, $value := mergeOverwrite $settings (last .) -}}

@@ -49,6 +49,11 @@ metadata:
 {{- ne (toString .Values.configMaps) "false" -}}
 {{- end }}
 
+{{/* Likewise. */}}
+{{- define "clustersecret.restarts" -}}
+{{- ne (toString .Values.restarts) "false" -}}
+{{- end }}
+
 {{/* The resources that sources and copies can be, as a list. */}}
 {{- define "clustersecret.copyResources" -}}
 [secrets{{ if eq (include "clustersecret.configMaps" .) "true" }}, configmaps{{ end }}]

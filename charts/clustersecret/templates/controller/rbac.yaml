@@ -17,6 +17,18 @@
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
+{{- if eq (include "clustersecret.restarts" .) "true" }}
+# These are used only once a ClusterSecret has rollout.
+- apiGroups: [apps]
+  resources: [deployments, statefulsets, daemonsets]
+  verbs: [list, watch, patch]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list]
+{{- end }}
 {{- if .Values.pullSecrets }}
 - apiGroups: [""]
   resources: [serviceaccounts]

@@ -14,7 +14,8 @@
 {{- $before := include "clustersecret.hookAnnotations" (list $events -1) }}
 {{- $args := list "install-crd" "--file=/chart/crd.yaml"
   (print "--release=" .Release.Name) (print "--release-namespace=" .Release.Namespace)
-  (print "--pull-secrets=" .Values.pullSecrets) (print "--config-maps=" (include "clustersecret.configMaps" .)) -}}
+  (print "--pull-secrets=" .Values.pullSecrets) (print "--config-maps=" (include "clustersecret.configMaps" .))
+  (print "--restarts=" (include "clustersecret.restarts" .)) -}}
 {{- if (.Values.takeover).allowInvalid }}{{ $args = append $args "--allow-invalid" }}{{ end -}}
 
 apiVersion: v1

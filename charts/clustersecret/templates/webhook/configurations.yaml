@@ -56,8 +56,9 @@ matchConditions:
 {{- $withAccounts := printf "%s && authorizer.group('').resource('serviceaccounts').check('patch').allowed()" (printf $mayAll "*") }}
 {{- $without := printf "%s && %s" (printf $mayAll "get") (printf $mayAll "update") }}
 {{- $usesConfigMaps := "object.?target.?kind.orValue('Secret') != 'Secret' || object.?sources.orValue([]).exists(source, has(source.configMapRef))" }}
+{{- $restartsAll := "object.?rollout.?restart.orValue('Never') == 'All'" }}
 {{- $mayAnything := "authorizer.group('*').resource('*').check('*').allowed()" }}
-{{- $byInstaller := printf "object.metadata.name in %s && ((%s) ? %s : has(object.serviceAccounts) ? %s : %s)" (toJson $own) $usesConfigMaps $mayAnything $withAccounts $without -}}
+{{- $byInstaller := printf "object.metadata.name in %s && ((%s || %s) ? %s : has(object.serviceAccounts) ? %s : %s)" (toJson $own) $usesConfigMaps $restartsAll $mayAnything $withAccounts $without -}}
 
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

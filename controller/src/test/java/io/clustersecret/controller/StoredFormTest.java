@@ -44,7 +44,8 @@ class StoredFormTest extends TermRig {
             "application/json {'apiVersion':'v1','kind':'Secret','metadata':{'name':'db',"
                 + "'labels':{'clustersecret.io':'true','y':'k','z':'l'},"
                 + "'annotations':{'clustersecret.io/annotations':'note','clustersecret.io/created-by':'ClusterSecrets',"
-                + "'clustersecret.io/labels':'y,z','clustersecret.io/owner':'db','note':'n','clustersecret.io/place':'team/db'},"
+                + "'clustersecret.io/labels':'y,z','clustersecret.io/owner':'db','note':'n','clustersecret.io/place':'team/db',"
+                + "'clustersecret.io/changed-at':'2030-01-01T12:00:00.000000Z'},"
                 + "'ownerReferences':["
                 + OWNER
                 + "]},'type':'Opaque','data':{'a':'MQ==','b':'Mg=='}}");
@@ -60,7 +61,8 @@ class StoredFormTest extends TermRig {
             "application/strategic-merge-patch+json {'metadata':{'resourceVersion':'N',"
                 + "'labels':{'clustersecret.io':'true','y':null,'z':null},"
                 + "'annotations':{'clustersecret.io/annotations':null,'clustersecret.io/created-by':'ClusterSecrets',"
-                + "'clustersecret.io/labels':null,'clustersecret.io/owner':'db','note':null,'clustersecret.io/place':'team/db'}},"
+                + "'clustersecret.io/labels':null,'clustersecret.io/owner':'db','note':null,'clustersecret.io/place':'team/db',"
+                + "'clustersecret.io/changed-at':'2030-01-01T12:00:01.200000Z'}},"
                 + "'type':'Opaque','immutable':true,'data':{'$patch':'replace','a':'Mw=='}}");
   }
 

@@ -4,12 +4,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.e2e.sandbox.Settings;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.function.BiFunction;
 import org.awaitility.Awaitility;
 
@@ -76,6 +78,7 @@ final class Floor implements AutoCloseable {
         .putObject("annotations")
         .put(Marks.CREATED_BY, Marks.CREATED_BY_VALUE)
         .put(Marks.OWNER, NAME)
+        .put(Marks.CHANGED_AT, ChangeTime.of(Instant.now()).toString())
         .put(Marks.PLACE, place.toString());
     metadata
         .putArray("ownerReferences")

@@ -145,7 +145,7 @@ public final class ControlPlane {
         "--kubeconfig=" + admin.file(),
         "--secure-port=0",
         "--leader-elect=false",
-        "--controllers=namespace,garbagecollector,serviceaccount,resourcequota,clusterrole-aggregation",
+        "--controllers=namespace,garbagecollector,serviceaccount,resourcequota,clusterrole-aggregation,deployment,replicaset,statefulset,daemonset,job",
         "--kube-api-qps=1000",
         "--kube-api-burst=2000",
         "--concurrent-namespace-syncs=30");

@@ -57,6 +57,19 @@ class AlertsIT {
               "suspended",
               Map.of(
                   READY, "0x120", "ready_reason{clustersecret='db',reason='Suspended',}", "1x120")),
+          new Story("a stage waits", Map.of(READY, "0x120", reason("RollingOut"), "1x120")),
+          new Story(
+              "a stage has failed",
+              Map.of(READY, "0x120", reason("Halted"), "1x120"),
+              "RolloutStopped"),
+          new Story(
+              "it was undone", Map.of(READY, "0x120", reason("Undone"), "1x120"), "RolloutStopped"),
+          new Story(
+              "a restart fails",
+              Map.of("restarts_failed{clustersecret='db',}", "0x90 1x30"),
+              "RestartFailing"),
+          new Story(
+              "a restart is slow", Map.of("restarts_failed{clustersecret='db',}", "0x110 1x10")),
           new Story("the copies went", Map.of(HELD, "3x90 0x30"), "CopiesLost"),
           new Story("it never had a copy", Map.of(HELD, "0x120")),
           new Story("it was deleted", Map.of(HELD, GONE, READY, GONE)),
@@ -144,6 +157,10 @@ class AlertsIT {
     check(
         rules("prometheusRule: {durations: {ClusterSecretSyncFailing: 1h}}"),
         Stream.of(test(story, series(story.series(), ""), "cluster", "")));
+  }
+
+  private static String reason(String reason) {
+    return "ready_reason{clustersecret='db',reason='" + reason + "',}";
   }
 
   private static JsonNode rules(String values) {

@@ -150,6 +150,7 @@ class RenderIT {
         Helm.V4.render(
             """
             configMaps: false
+            restarts: false
             pullSecrets: false
             webhook: {secretLookups: false, copyGuard: false, certificate: {mode: certManager}}
             """);
