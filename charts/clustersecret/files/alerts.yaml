@@ -4,7 +4,8 @@ groups:
       - alert: ClusterSecretSyncFailing
         expr: >-
           max by (cluster, clustersecret) (clustersecret_ready) == 0
-          unless on (cluster, clustersecret) clustersecret_ready_reason{reason=~"Suspended|RollingOut|Halted|Undone|RevisionLost"}
+          unless on (cluster, clustersecret) (clustersecret_ready_reason{reason=~"Suspended|Halted|Undone|RevisionLost"}
+          or (clustersecret_ready_reason{reason="RollingOut"} unless on (cluster, clustersecret) clustersecret_copies_failed > 0))
         for: 15m
         labels:
           severity: warning

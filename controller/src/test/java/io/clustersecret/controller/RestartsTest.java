@@ -8,6 +8,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -68,6 +69,58 @@ class RestartsTest extends TermRig {
       runFor(Duration.ofSeconds(2));
     }
     assertThat(status("db").at("/conditions/1/reason").asText()).isEqualTo("RestartFailed");
+  }
+
+  @Test
+  void aRestartThatSomeoneRevertsIsReportedAndNotRepeated() {
+    deploy("a", "web");
+    rotate();
+    runFor(Duration.ofSeconds(3));
+    assertThat(restarted()).hasSize(1);
+
+    api.objects.get(path("a/web")).withObject("/spec/template").remove("metadata");
+    finish("a/web", false);
+    runFor(Duration.ofMinutes(3));
+
+    assertThat(restarted()).isEmpty();
+    assertThat(status("db").at("/conditions/1/message").asText())
+        .contains("someone has reverted its restart");
+  }
+
+  @Test
+  void aSourceThatKeepsChangingDoesNotKeepTheSlotsWithOneTenant() {
+    IntStream.range(0, 2).forEach(i -> deploy("a", "broken-" + i));
+    rotate();
+    runFor(Duration.ofSeconds(3));
+    restarted().forEach(name -> finish(name, false));
+    deploy("b", "web");
+    List<String> all = new ArrayList<>();
+
+    for (int i = 0; i < 13; i++) {
+      rotate();
+      runFor(Duration.ofSeconds(10));
+      restarted().stream().peek(name -> finish(name, false)).forEach(all::add);
+    }
+
+    assertThat(all).contains("b/web");
+  }
+
+  @Test
+  void aConsumerThatWasNeverRestartedAndDoesNotComeUpHaltsItsStage() {
+    String staged = ROLLOUT.replace("}", ", stages: [{name: 'first', matchNamespace: ['a']}]}");
+    apply("db", "stringData: {token: 'one'}, " + staged);
+    runFor(Duration.ofSeconds(3));
+    deploy("a", "web");
+    api.objects.remove(Paths.namespace("a") + "/pods/web");
+    finish("a/web", false);
+
+    apply("db", "stringData: {token: 'two'}, " + staged);
+    runFor(Duration.ofSeconds(130));
+
+    assertThat(ready("db"))
+        .startsWith("Halted")
+        .contains("a/web (not rolled out within the timeout)");
+    assertThat(token("b", "db")).isEqualTo("one");
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.clustersecret.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -47,10 +48,12 @@ class StagesTest extends TermRig {
   void aNewLeaderWritesNothingWhileAStageWaits() {
     rotate("one", APPROVAL);
     rotate("two", APPROVAL);
+    JsonNode before = status("db").deepCopy();
     api.requests.clear();
 
     changeLeader();
     runFor(Duration.ofSeconds(5));
+    assertThat(status("db")).isEqualTo(before);
 
     assertThat(api.requests).isNotEmpty().noneMatch(Request::isWrite);
   }
@@ -104,6 +107,48 @@ class StagesTest extends TermRig {
     runFor(Duration.ofSeconds(11));
     assertThat(tokens()).containsExactly("one", "four");
     assertThat(ready("db")).startsWith("WriteFailed");
+  }
+
+  @Test
+  void anUndoThatArrivesWithNewDataStillCounts() {
+    rotate("one", APPROVAL);
+    rotate("bad", APPROVAL);
+    steer("approve", "2");
+
+    ObjectNode both = applyUnseen("db", "stringData: {token: 'three'}, " + APPROVAL);
+    both.withObject("/metadata/annotations").put("clustersecret.io/undo", "2");
+    caches.clusterSecrets().put(api.store(Paths.clusterSecret("db"), both).deepCopy());
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(tokens()).containsExactly("three", "one");
+  }
+
+  @Test
+  void anUndoneRevisionThatIsDeletedDoesNotGoOutAgain() {
+    rotate("one", AUTOMATIC);
+    rotate("bad", AUTOMATIC);
+    steer("undo", "2");
+    revisions().stream().filter(path -> path.endsWith("-2")).forEach(api.objects::remove);
+
+    changeLeader();
+    runFor(Duration.ofSeconds(15));
+
+    assertThat(tokens()).containsExactly("one", "one");
+    assertThat(ready("db")).startsWith("Undone").contains("was deleted or edited");
+  }
+
+  @Test
+  void aFailureOfTheLastRevisionDoesNotUndoTheNextUntried() {
+    rotate("one", AUTOMATIC);
+    api.always("PATCH /api/v1/namespaces/staging/secrets", ApiFailure.Reason.Denied);
+    rotate("bad", AUTOMATIC);
+    api.endFaults();
+    api.always("PATCH /api/v1/namespaces/staging/secrets", ApiFailure.Reason.Conflict);
+
+    rotate("good", STAGES.formatted("wait: '10s'", ", undoOnFailure: true"));
+
+    assertThat(ready("db"))
+        .isEqualTo("RollingOut: revision 3 is in the stage staging, waiting for its copies");
   }
 
   @Test
@@ -198,6 +243,13 @@ class StagesTest extends TermRig {
                         + "'healthy':{'stage':'staging','since':1893499203},'finished':false,'excused':[]}}")
                     .formatted(stored.at("/metadata/uid").asText())
                     .replace('\'', '"')));
+  }
+
+  /** A standby has seen the status that the leader wrote. */
+  @Override
+  void changeLeader() {
+    caches.clusterSecrets().put(api.objects.get(Paths.clusterSecret("db")).deepCopy());
+    super.changeLeader();
   }
 
   private void rotate(String token, String fields) {

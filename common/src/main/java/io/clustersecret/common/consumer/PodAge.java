@@ -28,7 +28,7 @@ public record PodAge(Instant createdAt, boolean startedSince, boolean terminatin
     Instant createdAt = Instant.parse(metadata.path("creationTimestamp").asText());
     RestartMark madeBy = RestartMark.of(metadata);
     if (change.precedes(createdAt)
-        || (madeBy != null && madeBy.changes().contains(change))
+        || (madeBy != null && madeBy.covers(change))
         || !belongsTo(workload, metadata)
         || List.of("Succeeded", "Failed").contains(pod.at("/status/phase").asText())
         || !Uses.ofPod(pod.path("spec")).contains(copy)) {
@@ -71,6 +71,24 @@ public record PodAge(Instant createdAt, boolean startedSince, boolean terminatin
       return status.path("phase").asText().equals("Pending");
     }
     boolean mounted = Uses.ofVolumes(pod.path("spec")).contains(copy);
+    // The kubelet mounts the volumes before it sets this condition.
+    boolean mountedBefore =
+        mounted
+            && status
+                .path("conditions")
+                .valueStream()
+                .anyMatch(
+                    condition ->
+                        condition.path("type").asText().equals("PodReadyToStartContainers")
+                            && condition.path("status").asText().equals("True")
+                            && !change.precedes(
+                                Instant.parse(
+                                    condition
+                                        .path("lastTransitionTime")
+                                        .asText(Instant.EPOCH.toString()))));
+    if (mountedBefore) {
+      return false;
+    }
     Set<String> readers =
         Uses.containers(pod.path("spec"))
             .filter(container -> mounted || Uses.ofContainer(container).contains(copy))

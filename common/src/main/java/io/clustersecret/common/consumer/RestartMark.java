@@ -32,6 +32,10 @@ public record RestartMark(ChangeTime at, Set<ChangeTime> changes) {
             .collect(Collectors.toUnmodifiableSet()));
   }
 
+  public boolean covers(@Nullable ChangeTime change) {
+    return change != null && changes.contains(change);
+  }
+
   /** The stored form. */
   @Override
   public String toString() {

@@ -30,7 +30,8 @@ public record Workload(
     Wish wish,
     @Nullable String hindrance,
     @Nullable RestartMark restarted,
-    boolean rolledOut) {
+    boolean rolledOut,
+    boolean failing) {
 
   /** What its own annotation says of restarts. */
   public enum Wish {
@@ -66,7 +67,8 @@ public record Workload(
         wish,
         hindrance(kind, object),
         RestartMark.of(spec.at("/template/metadata")),
-        kind.isRolledOut(object));
+        kind.isRolledOut(object),
+        kind.isFailing(object));
   }
 
   /** Why it is not restarted under this policy; null if it is. */

@@ -88,7 +88,7 @@ public record Progress(
     return new Progress(number, previous, passed, null, true, undone, List.of());
   }
 
-  Progress undoing(String why) {
+  public Progress undoing(String why) {
     return new Progress(number, previous, passed, healthy, finished, why, excused);
   }
 }

@@ -1,15 +1,11 @@
 package io.clustersecret.common.consumer;
 
+import static io.clustersecret.common.rules.Fixtures.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.core.json.JsonReadFeature;
-import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.ObjectName;
-import io.clustersecret.common.text.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
@@ -60,17 +56,5 @@ class PodAgeTest {
     String pod =
         "metadata: {labels: {'pod-template-hash': 'h'}, %s creationTimestamp: '2030-01-01T12:00:%sZ', ownerReferences: [{kind: 'ReplicaSet', name: 'web-h'}]}, spec: {%s}, status: {%s}";
     return PodAge.of(json(pod.formatted(metadata, second, SPEC, status)), WEB, COPY, CHANGE);
-  }
-
-  private static JsonNode json(String fields) {
-    try {
-      return Json.MAPPER
-          .reader()
-          .withFeatures(
-              JsonReadFeature.ALLOW_SINGLE_QUOTES, JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES)
-          .readTree("{" + fields + "}");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -37,6 +37,10 @@ final class Attempts {
     failures.put(key, why);
   }
 
+  void forgetFailure(CopyKey key) {
+    failures.remove(key);
+  }
+
   /** Where a write is under way, or may have been carried out though no reply said so. */
   @Nullable Place doubt(CopyKey key) {
     return doubts.get(key);

@@ -71,6 +71,13 @@ public final class Survey implements Planner.Listener {
       // Read first: a write that ends between the two reads has by then reached the index.
       boolean inDoubt = attempts.doubt(key) != null;
       Situation situation = inspector.inspect(planned.plan(), namespace);
+      if (situation != null
+          && last != null
+          && planned.holdsBack()
+          && !situation.desire().equals(last.plan().desireIn(situation.namespace().view()))) {
+        // A stage is judged by this revision's writes alone.
+        attempts.forgetFailure(key);
+      }
       Outcome outcome =
           situation == null ? null : situation.outcome(inDoubt, attempts.failure(key));
       pipeline.outcomes().settle(key, placeholder, outcome);

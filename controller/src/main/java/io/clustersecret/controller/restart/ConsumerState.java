@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param note why a stale one is not restarted, or what has failed
  * @param holdsSlot whether a restart of it counts against {@code maxRestarts}
  * @param restartedAt our last restart of it
+ * @param overdue whether this leader has seen it not rolled out for as long as the timeout
  */
 public record ConsumerState(
     Workload workload,
@@ -20,7 +21,8 @@ public record ConsumerState(
     Restart restart,
     @Nullable String note,
     boolean holdsSlot,
-    @Nullable Instant restartedAt) {
+    @Nullable Instant restartedAt,
+    boolean overdue) {
   /** What its Pods have read. */
   public enum Data {
     CURRENT,
@@ -41,8 +43,8 @@ public record ConsumerState(
   }
 
   /** Whether our last restart of it, for whichever change, ran out of time. */
-  boolean timedOut() {
-    return restartedAt != null && !workload.rolledOut() && !holdsSlot;
+  public boolean timedOut() {
+    return restart == Restart.FAILED || (restartedAt != null && !holdsSlot && overdue);
   }
 
   /** Such as {@code Deployment shop/web (paused)}. */

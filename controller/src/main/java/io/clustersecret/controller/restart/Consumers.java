@@ -13,12 +13,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +31,15 @@ public final class Consumers {
   /** Our reading of the server's clock can be up to a second ahead, and so can a stamp. */
   private static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(2);
 
+  /** A stamp that is no further ahead may be another API server's present, and is waited for. */
+  private static final Duration SKEW_BETWEEN_SERVERS = Duration.ofSeconds(30);
+
   private static final Memo BLANK = new Memo();
+
+  private record Step(ConsumerState.Restart restart, @Nullable String note) {
+    static final Step NONE = new Step(ConsumerState.Restart.NONE, null);
+    static final Step UNDER_WAY = new Step(ConsumerState.Restart.UNDER_WAY, "restarting");
+  }
 
   private final Caches caches;
   private final InstantSource serverClock;
@@ -66,7 +76,7 @@ public final class Consumers {
                 states.add(
                     stateOf(
                         workload,
-                        unlessFuture(copy.changedAt(), now),
+                        copy.changedAt(),
                         policy,
                         known.getOrDefault(workload.uid(), BLANK),
                         now));
@@ -101,54 +111,79 @@ public final class Consumers {
   }
 
   private static ConsumerState stateOf(
-      Workload workload,
-      @Nullable ChangeTime change,
-      RolloutPolicy policy,
-      Memo memo,
-      Instant now) {
-    RestartMark mark = workload.restarted();
-    ChangeTime restarted = mark == null ? null : unlessFuture(mark.at(), now);
-    Instant restartedAt = restarted == null ? null : restarted.instant();
+      Workload workload, @Nullable ChangeTime stamp, RolloutPolicy policy, Memo memo, Instant now) {
+    ChangeTime change = unlessFuture(stamp, now);
+    Instant restartedAt = lastRestart(workload, memo, now);
+    Instant incompleteSince = memo.incompleteSince;
+    boolean overdue =
+        !workload.rolledOut()
+            && incompleteSince != null
+            && !now.isBefore(incompleteSince.plus(policy.timeout()));
     boolean onItsWay = memo.patched.equals(workload.version());
     boolean inTime = restartedAt != null && now.isBefore(restartedAt.plus(policy.timeout()));
-    boolean covered = mark != null && change != null && mark.changes().contains(change);
-    ConsumerState.Data data = dataOf(change, memo.check);
-    Memo.Failure restartFailure = memo.restartFailure;
-    Memo.Failure checkFailure = memo.checkFailure;
+    String leftAlone = workload.whyLeftAlone(policy.restart());
+    boolean holdsSlot = onItsWay || (inTime && !workload.rolledOut() && leftAlone == null);
 
-    ConsumerState.Restart restart = ConsumerState.Restart.NONE;
-    String note = null;
-    if (onItsWay && restartFailure == null) {
-      restart = ConsumerState.Restart.UNDER_WAY;
-      note = "restarting";
-    } else if (covered && !workload.rolledOut()) {
-      boolean late = !inTime && !isBriefRelapse(change, policy, memo, now);
-      restart = late ? ConsumerState.Restart.FAILED : ConsumerState.Restart.UNDER_WAY;
-      note = late ? "its restart is not complete within the timeout" : "restarting";
-    } else if (covered) {
-      note = "restarted, and an old Pod is still there";
+    ConsumerState.Data data = dataOf(change, memo.check);
+    if (change == null && unlessFuture(stamp, now.plus(SKEW_BETWEEN_SERVERS)) != null) {
+      data = ConsumerState.Data.UNCHECKED;
+    }
+    Step step = Step.NONE;
+    if (onItsWay && memo.restartFailure == null) {
+      step = Step.UNDER_WAY;
+    } else if (workload.restarted() != null && workload.restarted().covers(change)) {
+      // One that has completed its restart gets the timeout anew, or scaling up would look like a
+      // failure.
+      step = afterRestart(workload, Objects.equals(change, memo.completedFor) ? overdue : !inTime);
     } else if (data == ConsumerState.Data.STALE) {
-      note = workload.whyLeftAlone(policy.restart());
-      if (note == null) {
-        restart =
-            restartFailure != null && restartFailure.refused()
-                ? ConsumerState.Restart.FAILED
-                : ConsumerState.Restart.WANTED;
-        note = restartFailure == null ? "waiting for its turn" : restartFailure.message();
-      }
+      step =
+          leftAlone != null
+              ? new Step(ConsumerState.Restart.NONE, leftAlone)
+              : beforeRestart(change, memo);
     }
-    if (data == ConsumerState.Data.UNCHECKED && checkFailure != null) {
-      data = ConsumerState.Data.UNKNOWN;
-      note = checkFailure.message();
-    }
+    Memo.Failure checkFailure = memo.checkFailure;
+    boolean unknown = data == ConsumerState.Data.UNCHECKED && checkFailure != null;
     return new ConsumerState(
         workload,
         change,
-        data,
-        restart,
-        note,
-        onItsWay || (inTime && !workload.rolledOut()),
-        restartedAt);
+        unknown ? ConsumerState.Data.UNKNOWN : data,
+        step.restart(),
+        unknown && checkFailure != null ? checkFailure.message() : step.note(),
+        holdsSlot,
+        restartedAt,
+        overdue);
+  }
+
+  private static Step beforeRestart(@Nullable ChangeTime change, Memo memo) {
+    RestartMark ours = memo.restarted;
+    Memo.Failure failure = memo.restartFailure;
+    if (ours != null && ours.covers(change)) {
+      return new Step(ConsumerState.Restart.FAILED, "someone has reverted its restart");
+    }
+    if (failure == null) {
+      return new Step(ConsumerState.Restart.WANTED, "waiting for its turn");
+    }
+    return new Step(
+        failure.refused() ? ConsumerState.Restart.FAILED : ConsumerState.Restart.WANTED,
+        failure.message());
+  }
+
+  private static Step afterRestart(Workload workload, boolean late) {
+    if (workload.rolledOut()) {
+      return new Step(ConsumerState.Restart.NONE, "restarted, and an old Pod is still there");
+    }
+    return late
+        ? new Step(ConsumerState.Restart.FAILED, "its restart is not complete within the timeout")
+        : Step.UNDER_WAY;
+  }
+
+  private static @Nullable Instant lastRestart(Workload workload, Memo memo, Instant now) {
+    return Stream.of(workload.restarted(), memo.restarted)
+        .filter(Objects::nonNull)
+        .flatMap(mark -> Stream.ofNullable(unlessFuture(mark.at(), now)))
+        .map(ChangeTime::instant)
+        .max(Comparator.naturalOrder())
+        .orElse(null);
   }
 
   private static ConsumerState.Data dataOf(
@@ -160,12 +195,5 @@ public final class Consumers {
       return ConsumerState.Data.UNCHECKED;
     }
     return check.stale() ? ConsumerState.Data.STALE : ConsumerState.Data.CURRENT;
-  }
-
-  private static boolean isBriefRelapse(
-      @Nullable ChangeTime change, RolloutPolicy policy, Memo memo, Instant now) {
-    Instant since = memo.relapsedAt;
-    return Objects.equals(change, memo.completedFor)
-        && (since == null || now.isBefore(since.plus(policy.timeout())));
   }
 }

@@ -1,5 +1,7 @@
 package io.clustersecret.controller.restart;
 
+import io.clustersecret.common.consumer.RestartMark;
+import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.ResourceVersion;
 import java.time.Instant;
@@ -22,7 +24,11 @@ final class Memo {
       ResourceVersion workload,
       boolean stale,
       Instant notBefore,
-      Instant dueAt) {}
+      Instant dueAt) {
+    Instant nextFor(Workload now) {
+      return now.version().equals(workload) ? dueAt : notBefore;
+    }
+  }
 
   /** {@code refused} is false for a failure that may pass by itself. */
   record Failure(String message, boolean refused, Instant retryAt) {}
@@ -39,8 +45,9 @@ final class Memo {
   /** The change whose restart was seen complete. */
   volatile @Nullable ChangeTime completedFor;
 
-  /**
-   * Since when it has been incomplete again, as it is while it scales up. By the server's clock.
-   */
-  volatile @Nullable Instant relapsedAt;
+  /** Since when it has not been rolled out, as while it scales up. By the server's clock. */
+  volatile @Nullable Instant incompleteSince;
+
+  /** Our last restart, which someone may since have taken out of the template. */
+  volatile @Nullable RestartMark restarted;
 }

@@ -51,11 +51,9 @@ final class PodChecks {
     if (last == null || !last.change().equals(state.change())) {
       return state.change() != null;
     }
-    Instant now = uptime.instant();
-    boolean changed = !last.workload().equals(state.workload().version());
     return last.stale()
         && state.restart() != ConsumerState.Restart.UNDER_WAY
-        && !now.isBefore(changed ? last.notBefore() : last.dueAt());
+        && !uptime.instant().isBefore(last.nextFor(state.workload()));
   }
 
   /** Null if it is too early to call the consumer current. */

@@ -34,7 +34,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -53,7 +55,7 @@ public final class Restarts implements Reconciler<String> {
   private static final Logger LOG = LoggerFactory.getLogger(Restarts.class);
   private static final Duration GATHERING = Duration.ofMillis(100);
   private static final Duration TICK = Duration.ofSeconds(1);
-  private static final Duration IDLE_TICK = Duration.ofSeconds(3);
+
   private static final Duration AFTER_HICCUP = Duration.ofSeconds(5);
   private static final Duration AFTER_REFUSAL = Duration.ofSeconds(30);
 
@@ -130,8 +132,15 @@ public final class Restarts implements Reconciler<String> {
         queue.add(name);
       } else if (states.stream().anyMatch(Restarts::isBusy)) {
         queue.addAfter(name, TICK);
-      } else if (states.stream().anyMatch(state -> state.data() != ConsumerState.Data.CURRENT)) {
-        queue.addAfter(name, IDLE_TICK);
+      } else {
+        states.stream()
+            .flatMap(state -> nextLook(state, consumers.memoOf(name, state.workload())))
+            .min(Comparator.naturalOrder())
+            .ifPresent(
+                at ->
+                    queue.addAfter(
+                        name,
+                        Collections.max(List.of(TICK, Duration.between(uptime.instant(), at)))));
       }
     } finally {
       listeners.checked().accept(name);
@@ -140,9 +149,22 @@ public final class Restarts implements Reconciler<String> {
 
   private static boolean isBusy(ConsumerState state) {
     return state.holdsSlot()
+        || (!state.workload().rolledOut() && !state.overdue())
         || state.data() == ConsumerState.Data.UNCHECKED
         || state.restart() == ConsumerState.Restart.WANTED
         || state.restart() == ConsumerState.Restart.UNDER_WAY;
+  }
+
+  private static Stream<Instant> nextLook(ConsumerState state, Memo memo) {
+    if (state.data() == ConsumerState.Data.CURRENT) {
+      return Stream.empty();
+    }
+    Stream<Instant> retries =
+        Stream.of(memo.checkFailure, memo.restartFailure)
+            .filter(Objects::nonNull)
+            .map(Memo.Failure::retryAt);
+    return Stream.concat(
+        retries, Stream.ofNullable(memo.check).map(check -> check.nextFor(state.workload())));
   }
 
   /** Returns false if more checks are due. */
@@ -170,16 +192,18 @@ public final class Restarts implements Reconciler<String> {
   }
 
   private void noteCompletion(ConsumerState state, Memo memo) {
-    RestartMark mark = state.workload().restarted();
-    if (mark == null || state.change() == null || !mark.changes().contains(state.change())) {
-      return;
-    }
-    memo.restartFailure = null;
-    if (state.workload().rolledOut()) {
-      memo.completedFor = state.change();
-      memo.relapsedAt = null;
-    } else if (memo.relapsedAt == null && state.change().equals(memo.completedFor)) {
-      memo.relapsedAt = api.serverClock().instant();
+    Workload workload = state.workload();
+    memo.incompleteSince =
+        workload.rolledOut()
+            ? null
+            : Objects.requireNonNullElseGet(memo.incompleteSince, api.serverClock()::instant);
+    RestartMark mark = workload.restarted();
+    if (mark != null && mark.covers(state.change())) {
+      memo.restartFailure = null;
+      memo.restarted = mark;
+      if (workload.rolledOut()) {
+        memo.completedFor = state.change();
+      }
     }
   }
 
@@ -228,9 +252,8 @@ public final class Restarts implements Reconciler<String> {
     Workload workload = state.workload();
     Memo memo = consumers.memoOf(name, workload);
     ObjectNode patch = workload.version().newPatch();
-    patch
-        .withObject("/spec/template/metadata/annotations")
-        .put(Marks.RESTARTED, markFor(workload).toString());
+    RestartMark mark = markFor(workload);
+    patch.withObject("/spec/template/metadata/annotations").put(Marks.RESTARTED, mark.toString());
     memo.patched = workload.version();
     try {
       metrics.count(
@@ -238,6 +261,7 @@ public final class Restarts implements Reconciler<String> {
           () ->
               api.send(
                   Request.patch(Paths.of(workload), Request.MERGE_PATCH, patch).metadataOnly()));
+      memo.restarted = mark;
       memo.restartFailure = null;
       LOG.info("ClusterSecret {}: restarted the {}", name, workload);
       listeners.restarted().accept(workload, copy);

@@ -27,7 +27,6 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the outcomes and the consumers, to tell how a revision fares. It changes nothing. */
 public final class Observations {
@@ -97,11 +96,19 @@ public final class Observations {
           || workload.whyLeftAlone(policy.restart()) != null) {
         continue;
       }
-      if (consumer.restart() == ConsumerState.Restart.FAILED) {
+      // In a stage that has been healthy, a new leader must not take a moment's scaling for a
+      // timeout.
+      boolean benefitOfDoubt =
+          progress.endOfWait(stage) != null && !workload.rolledOut() && !consumer.overdue();
+      if (consumer.restart() == ConsumerState.Restart.FAILED && !benefitOfDoubt) {
         failures.add(consumer.inWords());
+      } else if (consumer.restart() == ConsumerState.Restart.NONE && consumer.overdue()) {
+        // Its Pods have the new data without a restart of ours.
+        failures.add(workload + " (not rolled out within the timeout)");
       }
       restartsPending |=
-          consumer.restart() != ConsumerState.Restart.NONE
+          !workload.rolledOut()
+              || consumer.restart() != ConsumerState.Restart.NONE
               || consumer.data() == ConsumerState.Data.UNCHECKED
               || consumer.data() == ConsumerState.Data.UNKNOWN;
     }
@@ -115,13 +122,8 @@ public final class Observations {
   /**
    * What is failing as a new revision begins. What the last one may have broken is not among it, or
    * a second bad value would pass where the first had halted.
-   *
-   * @param last null if it is lost
    */
-  List<String> failingBefore(Definition definition, RolloutPolicy policy, @Nullable Progress last) {
-    if (last == null) {
-      return List.of();
-    }
+  List<String> failingBefore(Definition definition, RolloutPolicy policy, Progress last) {
     int named = policy.stages().size();
     int reached = last.reachedEveryone() ? 0 : last.finished() ? named : last.passed().size() + 1;
     Set<String> excusedBefore = Set.copyOf(last.excused());
@@ -133,7 +135,7 @@ public final class Observations {
     }
     for (ConsumerState consumer : consumers.of(definition)) {
       // One that is in the middle of our own restart is not failing.
-      if (!consumer.workload().rolledOut() && !consumer.holdsSlot()) {
+      if (consumer.timedOut() || (consumer.workload().failing() && !consumer.holdsSlot())) {
         namespaceOf.put(consumer.workload().toString(), consumer.workload().namespace());
       }
     }

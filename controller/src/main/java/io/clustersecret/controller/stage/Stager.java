@@ -36,6 +36,7 @@ import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -230,30 +231,45 @@ public final class Stager implements Staging {
       }
       long highest = all.stream().mapToLong(StoredRevision::number).reduce(lastServed, Math::max);
       long number = StageGate.numberAfter(highest, definition.edition().steering());
-      // If the newest is lost, so is the knowledge of what waiting namespaces may have.
-      long previous = highest;
-      if (last != null) {
-        previous = sameShape ? olderAfter(last) : 0;
-      }
+
       Progress progress =
-          previous == 0
-              ? Progress.unstaged(number)
-              : Progress.staged(
-                  number,
-                  previous,
-                  observations.failingBefore(
-                      definition, policy, was == null ? null : was.progress()));
+          last == null ? afterLoss(number, highest) : after(last, number, sameShape);
       return store.create(
           definition,
           data.values(),
           new StoredRevision.Description(null, data.shape(), confirmedSelection(), progress));
     }
 
-    private static long olderAfter(StoredRevision last) {
-      Progress progress = requireNonNull(last.description()).progress();
-      return last.isSealed() && progress.reachedEveryone()
-          ? progress.number()
-          : progress.previous();
+    private Progress after(StoredRevision last, long number, boolean sameShape) {
+      Progress before = requireNonNull(last.description()).progress();
+      // The undo may have come together with the new data.
+      if (definition.edition().steering().undoneRevision() == before.number()
+          && before.previous() != 0) {
+        before = before.undoing("");
+      }
+      long older =
+          last.isSealed() && before.reachedEveryone() ? before.number() : before.previous();
+      return !sameShape || older == 0
+          ? Progress.unstaged(number)
+          : Progress.staged(number, older, observations.failingBefore(definition, policy, before));
+    }
+
+    /**
+     * For the first revision, or one that follows a lost one. What waiting namespaces may have is
+     * then lost too.
+     */
+    private Progress afterLoss(long number, long lost) {
+      ClusterSecretStatus.Staged reported = definition.status().rollout();
+      Long older = reported == null ? null : reported.previousRevision();
+      if (reported != null
+          && older != null
+          && reported.revision() == lost
+          && Objects.equals(reported.undone(), true)) {
+        return Progress.staged(number, older, List.of())
+            .undoing(
+                "since it may be the undone revision " + lost + ", which was deleted or edited");
+      }
+      return lost == 0 ? Progress.unstaged(number) : Progress.staged(number, lost, List.of());
     }
 
     private StoredRevision moveOn(StoredRevision newest) throws ApiFailure, NotYet {

@@ -11,9 +11,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** A tour of the product: copies, a rotation, a repair and a rejection. */
+/**
+ * A tour of the product: copies, a rotation, a repair, a rejection, a staged rotation and a refused
+ * typo.
+ */
 final class Demo {
   private static final String EXAMPLE = "examples/rotating-registry-token.yaml";
+  private static final String STAGED_EXAMPLE = "examples/staged-database-password.yaml";
+  private static final String STAGED = "clustersecret/orders-db";
   private static final String SOURCE_NAMESPACE = "registry-source";
   private static final String NAME = "registry";
   private static final String KEY = ".dockerconfigjson";
@@ -44,11 +49,7 @@ final class Demo {
     List.of("team-a", "team-b", "other").forEach(name -> kubectl("", "create", "namespace", name));
     kubectl("", "apply", "-f", Project.root().resolve(EXAMPLE).toString());
     showCopies("team-a", "team-b");
-    sandbox
-        .kubeconfig()
-        .kubectl()
-        .run("wait", "--for=condition=Ready", "clustersecret/" + NAME)
-        .orThrow();
+    quietly("wait", "--for=condition=Ready", "clustersecret/" + NAME);
     kubectl("", "get", "clustersecrets");
 
     heading("The token rotates in its source, and the copies follow");
@@ -77,9 +78,53 @@ final class Demo {
         matchNamespace: ["*-qa"]
         data: {password: not base64}
         """;
-    if (show(mistaken, "apply", "-f", "-").succeeded()) {
+    refuse(mistaken, "apply", "-f", "-");
+    stagedRotation();
+  }
+
+  private void stagedRotation() {
+    heading("A new password goes to staging, and to production once it is approved");
+    for (String namespace : List.of("databases", "orders-staging", "orders-prod")) {
+      quietly("create", "namespace", namespace);
+    }
+    quietly(
+        "-n", "databases", "create", "secret", "generic", "orders", "--from-literal=password=old");
+    kubectl("", "apply", "-f", Project.root().resolve(STAGED_EXAMPLE).toString());
+    quietly("wait", "--for=condition=Ready", STAGED);
+    kubectl(
+        "",
+        "-n",
+        "databases",
+        "patch",
+        "secret",
+        "orders",
+        "-p={\"stringData\":{\"password\":\"new\"}}");
+    quietly("wait", "--for=jsonpath={.status.rollout.waitingFor}=Approval", STAGED);
+    showPasswords();
+    kubectl("", "annotate", STAGED, "clustersecret.io/approve=2/staging");
+    quietly("wait", "--for=condition=ConsumersCurrent", STAGED);
+    showPasswords();
+
+    heading("A typo that would revoke the copies is refused");
+    refuse("", "patch", STAGED, "--type=merge", "-p={\"matchNamespace\":[\"ordres-\"]}");
+  }
+
+  private void showPasswords() {
+    for (String namespace : List.of("orders-staging", "orders-prod")) {
+      Secret copy =
+          sandbox.client().secrets().inNamespace(namespace).withName("orders-db").require();
+      System.out.printf("  %-26s%s%n", namespace + "/orders-db", valueOf(copy, "password"));
+    }
+  }
+
+  private void refuse(String input, String... arguments) {
+    if (show(input, arguments).succeeded()) {
       throw new SandboxException("The webhook accepted a ClusterSecret that it should refuse.");
     }
+  }
+
+  private void quietly(String... arguments) {
+    sandbox.kubeconfig().kubectl().run(arguments).orThrow();
   }
 
   /** Waits until these namespaces hold the source's value, and prints every Secret of its name. */
@@ -101,18 +146,18 @@ final class Demo {
             .list()
             .getItems()) {
       String place = secret.getMetadata().getNamespace() + "/" + NAME;
-      System.out.printf("  %-26s%s%n", place, valueOf(secret).replaceAll("\\s+", ""));
+      System.out.printf("  %-26s%s%n", place, valueOf(secret, KEY).replaceAll("\\s+", ""));
     }
     System.out.println();
   }
 
   private String valueIn(String namespace) {
-    return valueOf(sandbox.client().secrets().inNamespace(namespace).withName(NAME).require());
+    return valueOf(sandbox.client().secrets().inNamespace(namespace).withName(NAME).require(), KEY);
   }
 
-  private static String valueOf(Secret secret) {
+  private static String valueOf(Secret secret, String key) {
     return new String(
-        Base64.getDecoder().decode(Objects.requireNonNull(secret.getData().get(KEY))), UTF_8);
+        Base64.getDecoder().decode(Objects.requireNonNull(secret.getData().get(key))), UTF_8);
   }
 
   private void kubectl(String input, String... arguments) {

@@ -59,6 +59,16 @@ class AlertsIT {
                   READY, "0x120", "ready_reason{clustersecret='db',reason='Suspended',}", "1x120")),
           new Story("a stage waits", Map.of(READY, "0x120", reason("RollingOut"), "1x120")),
           new Story(
+              "a copy fails while a stage waits",
+              Map.of(
+                  READY,
+                  "0x120",
+                  reason("RollingOut"),
+                  "1x120",
+                  "copies_failed{clustersecret='db',}",
+                  "1x120"),
+              "SyncFailing"),
+          new Story(
               "a stage has failed",
               Map.of(READY, "0x120", reason("Halted"), "1x120"),
               "RolloutStopped"),

@@ -98,18 +98,15 @@ class ObjectsIT {
         .contains(down);
     cluster.kubectl("patch", "csec", "own", "--type=merge", handOut, "--dry-run=server").orThrow();
 
-    for (String withConfigMaps :
+    for (String wider :
         List.of(
+            "--patch={\"rollout\": {\"restart\": \"All\"}}",
             "--patch={\"target\": {\"kind\": \"ConfigMap\"}}",
             "--patch={\"sources\": [{\"configMapRef\": {\"name\": \"a\", \"namespace\": \"a\"}}]}")) {
       assertThat(
-              cluster
-                  .kubectl("patch", "csec", "own", "--type=merge", withConfigMaps, "--as=${test}")
-                  .err())
+              cluster.kubectl("patch", "csec", "own", "--type=merge", wider, "--as=${test}").err())
           .contains(down);
-      cluster
-          .kubectl("patch", "csec", "own", "--type=merge", withConfigMaps, "--dry-run=server")
-          .orThrow();
+      cluster.kubectl("patch", "csec", "own", "--type=merge", wider, "--dry-run=server").orThrow();
     }
   }
 

@@ -100,12 +100,20 @@ class CopiesIT extends Scenario {
     assertThat(metadata.getAnnotations())
         .isEqualTo(
             Map.of(
-                "note", "hello",
-                "clustersecret.io/created-by", "ClusterSecrets",
-                "clustersecret.io/owner", name(),
-                "clustersecret.io/place", place(a),
-                "clustersecret.io/labels", "argocd.argoproj.io/secret-type,gone,team",
-                "clustersecret.io/annotations", "note"));
+                "note",
+                "hello",
+                "clustersecret.io/created-by",
+                "ClusterSecrets",
+                "clustersecret.io/owner",
+                name(),
+                "clustersecret.io/place",
+                place(a),
+                "clustersecret.io/changed-at",
+                metadata.getAnnotations().get("clustersecret.io/changed-at"),
+                "clustersecret.io/labels",
+                "argocd.argoproj.io/secret-type,gone,team",
+                "clustersecret.io/annotations",
+                "note"));
     String uid = cluster.clusterSecret(name()).at("/metadata/uid").asText();
     assertThat(metadata.getOwnerReferences())
         .containsExactly(

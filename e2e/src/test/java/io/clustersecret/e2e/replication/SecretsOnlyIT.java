@@ -55,7 +55,10 @@ class SecretsOnlyIT extends Scenario {
     assertThat(uid(copy(a))).isEqualTo(uid);
     assertThat(copy(a).getMetadata().getAnnotations())
         .containsOnlyKeys(
-            "clustersecret.io/created-by", "clustersecret.io/owner", "clustersecret.io/place");
+            "clustersecret.io/created-by",
+            "clustersecret.io/owner",
+            "clustersecret.io/place",
+            "clustersecret.io/changed-at");
     await()
         .untilAsserted(
             () ->

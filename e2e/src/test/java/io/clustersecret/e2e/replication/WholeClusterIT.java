@@ -70,6 +70,9 @@ class WholeClusterIT extends Scenario {
     cluster.putSecret("databases", "app", Map.of("username", "app", "password", value("@")));
     configMaps.put("databases", "endpoint", Map.of("host", "db:5432"));
     cluster.putSecret("credentials", "registry-token", Map.of("token", value("\n")));
+    create("orders-prod");
+    cluster.putSecret("databases", "orders", Map.of("password", value(3)));
+
     Path examples = Project.root().resolve("examples");
     cluster.kubectl("apply", "-f", examples.toString()).orThrow();
     cluster
@@ -77,7 +80,7 @@ class WholeClusterIT extends Scenario {
         .orThrow();
 
     try (Stream<Path> files = Files.list(examples)) {
-      assertThat(files).as("the examples, each checked below").hasSize(9);
+      assertThat(files).as("the examples, each checked below").hasSize(10);
     }
     assertThat(configMaps.values("team-a", "trust"))
         .containsOnlyKeys("ca.crt", "truststore.p12")
@@ -94,6 +97,7 @@ class WholeClusterIT extends Scenario {
     assertThat(holders("registry")).containsExactlyInAnyOrder("registry-source", "team-a");
     assertThat(cluster.values("web-a", "wildcard-tls")).containsOnlyKeys("tls.crt", "tls.key");
     assertThat(cluster.values("team-a", "internal-ca")).isEqualTo(Map.of("ca.crt", "root"));
+    assertThat(holders("orders-db")).containsExactly("orders-prod");
     assertThat(holders("tracing")).containsExactly("web-a");
     JsonNode merged =
         Json.MAPPER.readTree(cluster.values("app-a", "pull-secret").get(".dockerconfigjson"));

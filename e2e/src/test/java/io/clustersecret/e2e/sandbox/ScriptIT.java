@@ -116,7 +116,9 @@ class ScriptIT {
     assertThat(SANDBOX.run("demo").orThrow().out())
         .containsPattern("team-c/registry .*\"rotated\"")
         .doesNotContain("other/registry")
-        .contains("\"*-qa\" is a glob");
+        .containsPattern(
+            "(?s)orders-staging/orders-db +new\\s+orders-prod/orders-db +old.*orders-prod/orders-db +new")
+        .contains("\"*-qa\" is a glob", "this edit would revoke 2 of 2 copies");
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Safeguards;
 import io.clustersecret.common.model.Source;
+import io.clustersecret.common.model.Stage;
 import io.clustersecret.webhook.review.Review;
 import java.util.Collection;
 import java.util.Collections;
@@ -14,6 +15,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,12 +78,43 @@ final class Preview {
       compareNamespaces(before, after.selected());
     }
     findings.warnings().addAll(Advice.onSelection(next.selection(), after.selected()));
+    findings.warnings().addAll(onEmptyStages(namespaces, after.selected()));
     SourceLookups.Result data = sources.check(next, review.object().hasNonNull("type"), findings);
     SourceLookups.Result stored = old != null && hasSameKeysAs(old) ? data : storedData(sources);
     checkLimit(before, after.selected(), data.revokes() && !stored.revokes());
+    if (review.isUpdate()
+        && next.safeguards().revocationLimit() != null
+        && next.policies().revokeWithoutSource()
+        && data.equals(SourceLookups.Result.UNKNOWN)) {
+      findings
+          .warnings()
+          .add(
+              RevocationLimit.FIELD
+                  + ": the sources were not read, so a misspelt one would still revoke every copy");
+    }
     compareKeys(stored, data);
     findings.warnings().addAll(ComputedAdvice.on(next, data.inputs()));
     return after.selected();
+  }
+
+  private List<String> onEmptyStages(Collection<NamespaceView> namespaces, Set<String> selected) {
+    List<Stage> stages = next.outline().stages();
+    if (stages.isEmpty()) {
+      return List.of();
+    }
+    Set<Integer> filled =
+        namespaces.stream()
+            .filter(namespace -> selected.contains(namespace.name()))
+            .map(namespace -> Stage.positionOf(stages, namespace))
+            .collect(Collectors.toSet());
+    return IntStream.range(0, stages.size())
+        .filter(i -> !filled.contains(i))
+        .mapToObj(
+            i ->
+                "rollout.stages["
+                    + i
+                    + "]: no selected namespace is in this stage now, so it would prove nothing")
+        .toList();
   }
 
   /** Null if that cannot be told. */

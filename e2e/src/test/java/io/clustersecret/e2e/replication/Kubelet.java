@@ -1,0 +1,81 @@
+package io.clustersecret.e2e.replication;
+
+import io.clustersecret.e2e.harness.TestCluster;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/**
+ * Plays the kubelet for one test's Pods, so that Kubernetes' own workload controllers can roll
+ * them. It reports each as running and ready, unless the test holds it back.
+ */
+final class Kubelet implements AutoCloseable {
+  private final TestCluster cluster;
+  private final SharedIndexInformer<Pod> pods;
+  private final Set<String> started = ConcurrentHashMap.newKeySet();
+  private volatile Predicate<Pod> held = pod -> false;
+
+  Kubelet(TestCluster cluster) {
+    this.cluster = cluster;
+    pods =
+        cluster
+            .client()
+            .pods()
+            .inAnyNamespace()
+            .inform(
+                new ResourceEventHandler<>() {
+                  @Override
+                  public void onAdd(Pod pod) {
+                    start(pod);
+                  }
+
+                  @Override
+                  public void onUpdate(Pod before, Pod pod) {}
+
+                  @Override
+                  public void onDelete(Pod pod, boolean unknownState) {}
+                });
+  }
+
+  /**
+   * New Pods that pass the test stay pending. Those that an earlier test held, and this one does
+   * not, start now.
+   */
+  void hold(Predicate<Pod> test) {
+    held = test;
+    pods.getStore().list().forEach(this::start);
+  }
+
+  @Override
+  public void close() {
+    pods.close();
+  }
+
+  private void start(Pod pod) {
+    if (!pod.getMetadata().getNamespace().startsWith(cluster.prefix())
+        || held.test(pod)
+        || !started.add(pod.getMetadata().getUid())) {
+      return;
+    }
+    String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    String status =
+        "{'status':{'phase':'Running','conditions':[{'type':'Ready','status':'True','lastTransitionTime':'%s'}],'containerStatuses':[{'name':'app','ready':true,'image':'app','imageID':'','restartCount':0,'state':{'running':{'startedAt':'%1$s'}}}]}}";
+    var http = cluster.client().getHttpClient();
+    String path =
+        "/api/v1/namespaces/%s/pods/%s/status"
+            .formatted(pod.getMetadata().getNamespace(), pod.getMetadata().getName());
+    // The Pod may be gone already, so the answer does not matter.
+    http.sendAsync(
+            http.newHttpRequestBuilder()
+                .uri(cluster.kubeconfig().server().resolve(path))
+                .patch("application/merge-patch+json", status.formatted(now).replace('\'', '"'))
+                .build(),
+            String.class)
+        .join();
+  }
+}

@@ -1,0 +1,248 @@
+package io.clustersecret.e2e.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.sandbox.Log;
+import io.fabric8.kubernetes.api.model.Secret;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Stages, with approval, halt and undo. */
+class StagesIT extends RolloutScenario {
+  private static final String STAGE =
+      "stages: [{name: staging, namespaceSelector: {matchLabels: {env: staging}}, %s}]";
+  private static final String APPROVAL = "rollout: {" + STAGE.formatted("approval: true") + "}\n";
+
+  private String staging;
+  private String prod;
+
+  @BeforeEach
+  void createNamespaces() {
+    staging = cluster.createNamespace("staging");
+    prod = cluster.createNamespace("prod");
+    patchNamespace(staging, "{'metadata':{'labels':{'env':'staging'}}}");
+  }
+
+  @Test
+  void whileAStageWaitsLaterOnesGetTheOldValueAndRevocationGoesOn() {
+    String leaver = cluster.createNamespace("prod-leaver");
+    applyReady(match("") + data(1) + APPROVAL);
+    rotateUntilApproval(2, 2);
+    assertThat(status().path("rollout"))
+        .hasToString(
+            "{\"previousRevision\":1,\"revision\":2,\"stage\":\"staging\",\"waitingFor\":\"Approval\"}");
+
+    String added = cluster.createNamespace("prod-added");
+    deleteSecret(prod, name());
+    patchNamespace(leaver, "{'metadata':{'annotations':{'clustersecret.io/exclude':'*'}}}");
+    awaitToken(added, 1);
+    awaitToken(prod, 1);
+    awaitNoCopy(leaver);
+    patchNamespace(added, "{'metadata':{'labels':{'env':'staging'}}}");
+    awaitToken(added, 2);
+
+    rotateUntilApproval(3, 3);
+    assertThat(steer("approve", "2/staging").err())
+        .contains("does not name the current revision, which is 3");
+    assertThat(steer("approve", "3/stagign").err()).contains("the stages are staging");
+    assertToken(prod, 1);
+    steer("approve", "3/staging").orThrow();
+    awaitToken(prod, 3);
+    assertThat(copy(prod).getMetadata().getAnnotations())
+        .doesNotContainKey("clustersecret.io/approve");
+
+    rotateUntilApproval(4, 4);
+    assertToken(prod, 3);
+    steer("undo", "4").orThrow();
+    awaitToken(staging, 3);
+    awaitMessage("Undone", "revision 4 was undone");
+  }
+
+  @Test
+  void anApprovalThatARestoreBringsAlongOpensNothing() {
+    String restored =
+        manifest(name(), match("") + data(1) + APPROVAL)
+            .replace("metadata: {", "metadata: {annotations: {clustersecret.io/approve: '2'}, ");
+    assertThat(cluster.apply(restored).err()).contains("are ignored on a new ClusterSecret");
+    cluster.awaitReady(name());
+
+    rotateUntilApproval(2, 3);
+
+    assertToken(prod, 1);
+  }
+
+  @Test
+  void aRestartThatFailsHaltsTheStageUntilItHealsAndOneThatFailedBeforeHaltsNothing() {
+    applyReady(
+        match("")
+            + data(1)
+            + "rollout: {restart: All, timeout: 2s, "
+            + STAGE.formatted("wait: 1s")
+            + "}");
+    awaitTheNextSecond(staging);
+    deploy(deployment(staging, "web"));
+    kubelet.hold(pod -> true);
+    cluster.apply(deployment(staging, "broken"));
+    await().until(() -> items("/api/v1/pods").count() == 2);
+    awaitConsumers("Current");
+
+    setToken(2);
+    awaitMessage(
+        "Halted",
+        "has failed for Deployment "
+            + staging
+            + "/web (its restart is not complete within the timeout);");
+    assertToken(prod, 1);
+
+    kubelet.hold(pod -> pod.getMetadata().getName().startsWith("broken"));
+    awaitToken(prod, 2);
+  }
+
+  @Test
+  void aRefusedWriteIsUndoneAndNeverReachesTheLastStage() throws IOException {
+    applyReady(
+        match("")
+            + data(1)
+            + "rollout: {undoOnFailure: true, "
+            + STAGE.formatted("wait: 0s")
+            + "}");
+    String untouched = version(copy(prod));
+
+    try (var webhook = OtherWebhook.denying(cluster, staging, "CREATE, UPDATE")) {
+      setToken(2);
+      awaitMessage(
+          "Undone",
+          "after a failure in the stage staging: " + staging + " (denied by the admission webhook");
+    }
+
+    assertThat(version(copy(prod))).isEqualTo(untouched);
+    setToken(3);
+    awaitToken(prod, 3);
+  }
+
+  @Test
+  void aStoredRevisionThatIsEditedIsReportedAndReachesNobody() {
+    applyReady(match("") + data(1) + APPROVAL);
+    rotateUntilApproval(2, 2);
+    Secret older = revisions().get(0);
+    assertThat(
+            cluster
+                .kubectl(
+                    "-n",
+                    older.getMetadata().getNamespace(),
+                    "patch",
+                    "secret",
+                    older.getMetadata().getName(),
+                    "-p",
+                    "{\"stringData\":{\"token\":\"x\"}}")
+                .err())
+        .contains("immutable");
+
+    cluster.client().resource(older).delete();
+    older.getMetadata().setResourceVersion(null);
+    older.getMetadata().setUid(null);
+    older.setData(Map.of("token", TestCluster.base64("forged")));
+    cluster.client().resource(older).create();
+
+    awaitMessage("RevisionLost", "the stored revision 1 was deleted or edited");
+    String added = cluster.createNamespace("prod-added");
+    awaitStatus(status -> assertThat(status.path("matched").asInt()).isEqualTo(3));
+    awaitQuiet();
+    assertThat(copy(added)).isNull();
+    assertToken(prod, 1);
+    assertThat(steer("undo", "2").err()).contains("no older revision is stored");
+    steer("approve", "2").orThrow();
+    awaitToken(added, 2);
+  }
+
+  @Test
+  void theStoredValuesGoWithTheStagesAndWithTheClusterSecretEvenIfItsCopiesStay() {
+    applyReady(match("") + data(1) + APPROVAL);
+    rotateUntilApproval(2, 2);
+    assertThat(revisions()).hasSize(2);
+
+    assertThat(applyReady(match("") + data(2)).has("rollout")).isFalse();
+    assertThat(revisions()).isEmpty();
+    assertToken(prod, 2);
+
+    applyReady(match("") + data(2) + APPROVAL);
+    assertThat(revisions()).hasSize(1);
+    cluster.kubectl("delete", "csec", name(), "--cascade=orphan").orThrow();
+    await().until(() -> revisions().isEmpty());
+    assertToken(prod, 2);
+  }
+
+  /** Each kill comes one request later after the change than the last. */
+  @Test
+  @Tag("long")
+  void aLeaderThatIsKilledAtAnyPointOpensNothingAndARestartAtRestWritesNothing() throws Exception {
+    applyReady(
+        match("")
+            + data(0)
+            + "rollout: {restart: OptIn, "
+            + STAGE.formatted("approval: true")
+            + "}");
+    String untouched = version(copy(prod));
+
+    for (int requests = 1; requests <= 8; requests++) {
+      Log log = cluster.controllerLog().mark();
+      setToken(requests);
+      int enough = requests;
+      await()
+          .pollInterval(Duration.ofMillis(1))
+          .until(
+              () ->
+                  log.lines().stream()
+                          .filter(line -> line.contains(" answered ") && !line.contains("/leases"))
+                          .count()
+                      >= enough);
+      cluster.controller().kill();
+      cluster.controller().start();
+      awaitToken(staging, requests);
+      awaitMessage(
+          "RollingOut",
+          "revision " + (requests + 1) + " is in the stage staging, waiting for the annotation");
+    }
+
+    assertThat(restartController()).isZero();
+    assertThat(version(copy(prod))).isEqualTo(untouched);
+    assertThat(revisions()).hasSize(2);
+    cluster.controller().kill();
+    steer("approve", "9/staging").orThrow();
+    cluster.controller().start();
+    awaitToken(prod, 8);
+  }
+
+  private void rotateUntilApproval(int token, int revision) {
+    setToken(token);
+    awaitMessage(
+        "RollingOut",
+        "waiting for the annotation clustersecret.io/approve=" + revision + "/staging");
+    assertToken(staging, token);
+  }
+
+  /** The older one first. */
+  private List<Secret> revisions() {
+    return cluster
+        .client()
+        .secrets()
+        .inAnyNamespace()
+        .withLabel("clustersecret.io/revision-of")
+        .list()
+        .getItems()
+        .stream()
+        .filter(
+            secret ->
+                name()
+                    .equals(
+                        secret.getMetadata().getAnnotations().get("clustersecret.io/revision-of")))
+        .toList();
+  }
+}
