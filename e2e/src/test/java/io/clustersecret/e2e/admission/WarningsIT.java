@@ -85,7 +85,8 @@ class WarningsIT {
         clusterSecret(
             HERE, "data: {valueFrom: {secretKeyRef: " + reference + ", keys: [user, pin]}}}"),
         GAIN,
-        "data.valueFrom.secretKeyRef: the Secret ${test}-a/db has no key pin; the copies will go without it");
+        "data.valueFrom.secretKeyRef: the Secret ${test}-a/db has no key pin; the copies will go without it",
+        "the copies would hold 1 key: user");
     assertDryRun(
         clusterSecret(HERE, "sources: [{secretRef: " + reference + "}, keys: [pin]}]"),
         GAIN,
@@ -93,7 +94,8 @@ class WarningsIT {
     assertDryRun(
         clusterSecret(
             HERE, DATA, "sources: [{secretRef: " + reference + "}, keys: [pin], optional: true}]"),
-        GAIN);
+        GAIN,
+        "the copies would hold 1 key: user");
     assertDryRun(
         clusterSecret(HERE, sourceIn(team, "db"), "type: kubernetes.io/ssh-auth"),
         GAIN,
@@ -117,9 +119,12 @@ class WarningsIT {
     assertDryRun(
         clusterSecret(HERE, sourceIn(team, "login")),
         GAIN,
-        "type: the source ${test}-a/login is of type kubernetes.io/basic-auth, but the copies will be Opaque; to keep it, set type: kubernetes.io/basic-auth");
+        "type: the source ${test}-a/login is of type kubernetes.io/basic-auth, but the copies will be Opaque; to keep it, set type: kubernetes.io/basic-auth",
+        "the copies would hold 1 key: username");
     assertDryRun(
-        clusterSecret(HERE, sourceIn(team, "login"), "type: kubernetes.io/basic-auth"), GAIN);
+        clusterSecret(HERE, sourceIn(team, "login"), "type: kubernetes.io/basic-auth"),
+        GAIN,
+        "the copies would hold 1 key: username");
   }
 
   @Test

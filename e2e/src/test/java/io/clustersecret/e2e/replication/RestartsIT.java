@@ -111,6 +111,7 @@ class RestartsIT extends RolloutScenario {
   }
 
   @Test
+  @Tag("long")
   void soDoesAnImmutableConfigMap() {
     cluster.useKind(Kind.CONFIG_MAP);
     String a = cluster.createNamespace("a");
@@ -125,6 +126,7 @@ class RestartsIT extends RolloutScenario {
   }
 
   @Test
+  @Tag("long")
   void whatIsLeftAloneIsReportedAndOptingInRestartsOnlyWhatIsStale() {
     String a = cluster.createNamespace("a");
     String optIn = "clustersecret.io/restart: 'true'";

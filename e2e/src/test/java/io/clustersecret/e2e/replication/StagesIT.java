@@ -79,6 +79,7 @@ class StagesIT extends RolloutScenario {
   }
 
   @Test
+  @Tag("long")
   void aRestartThatFailsHaltsTheStageUntilItHealsAndOneThatFailedBeforeHaltsNothing() {
     applyReady(
         match("")
@@ -106,6 +107,7 @@ class StagesIT extends RolloutScenario {
   }
 
   @Test
+  @Tag("long")
   void aRefusedWriteIsUndoneAndNeverReachesTheLastStage() throws IOException {
     applyReady(
         match("")
@@ -128,6 +130,7 @@ class StagesIT extends RolloutScenario {
   }
 
   @Test
+  @Tag("long")
   void aStoredRevisionThatIsEditedIsReportedAndReachesNobody() {
     applyReady(match("") + data(1) + APPROVAL);
     rotateUntilApproval(2, 2);
