@@ -101,7 +101,7 @@ final class Term implements Election.Work {
     stuck = new StuckNamespaces(notices);
     Outcomes outcomes = new Outcomes();
     Consumers consumers = new Consumers(caches, api.serverClock());
-    Observations observations = new Observations(caches, outcomes, consumers);
+    Observations observations = new Observations(caches, outcomes, consumers, api.serverClock());
     Reporter reporter =
         new Reporter(
             api,

@@ -124,6 +124,20 @@ class RestartsTest extends TermRig {
   }
 
   @Test
+  void aFixRestartsTheWorkloadsThatTheBadValueBrokeWithoutWaitingForTheirTimeout() {
+    IntStream.range(0, 2).forEach(i -> deploy("a", "web-" + i));
+    rotate();
+    runFor(Duration.ofSeconds(3));
+    restarted().forEach(name -> finish(name, false));
+    deploy("b", "web");
+
+    rotate();
+    runFor(Duration.ofSeconds(62));
+
+    assertThat(restarted()).containsExactly("a/web-0", "a/web-1");
+  }
+
+  @Test
   void aChangeThatIsStampedInTheFutureCountsForNothing() {
     deploy("a", "web");
     ObjectNode copy = secret("a", "db").deepCopy();

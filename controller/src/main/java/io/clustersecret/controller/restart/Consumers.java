@@ -34,6 +34,9 @@ public final class Consumers {
   /** A stamp that is no further ahead may be another API server's present, and is waited for. */
   private static final Duration SKEW_BETWEEN_SERVERS = Duration.ofSeconds(30);
 
+  /** How long a new leader blames a restart for Pods that have the new data and are not ready. */
+  private static final Duration REMEMBERED = Duration.ofDays(1);
+
   private static final Memo BLANK = new Memo();
 
   private record Step(ConsumerState.Restart restart, @Nullable String note) {
@@ -122,7 +125,10 @@ public final class Consumers {
     boolean onItsWay = memo.patched.equals(workload.version());
     boolean inTime = restartedAt != null && now.isBefore(restartedAt.plus(policy.timeout()));
     String leftAlone = workload.whyLeftAlone(policy.restart());
-    boolean holdsSlot = onItsWay || (inTime && !workload.rolledOut() && leftAlone == null);
+    Instant slotSince = memo.slotSince;
+    boolean slotInTime =
+        inTime && (slotSince == null || now.isBefore(slotSince.plus(policy.timeout())));
+    boolean holdsSlot = onItsWay || (slotInTime && !workload.rolledOut() && leftAlone == null);
 
     ConsumerState.Data data = dataOf(change, memo.check);
     if (change == null && unlessFuture(stamp, now.plus(SKEW_BETWEEN_SERVERS)) != null) {
@@ -132,9 +138,13 @@ public final class Consumers {
     if (onItsWay && memo.restartFailure == null) {
       step = Step.UNDER_WAY;
     } else if (workload.restarted() != null && workload.restarted().covers(change)) {
-      // One that has completed its restart gets the timeout anew, or scaling up would look like a
-      // failure.
-      step = afterRestart(workload, Objects.equals(change, memo.completedFor) ? overdue : !inTime);
+      // Once the restart is over, Pods that are not ready are no failure of the restart.
+      boolean over =
+          Objects.equals(change, memo.completedFor)
+              || (data == ConsumerState.Data.CURRENT
+                  && restartedAt != null
+                  && now.isAfter(restartedAt.plus(policy.timeout()).plus(REMEMBERED)));
+      step = afterRestart(workload.rolledOut() || over, data == ConsumerState.Data.STALE, inTime);
     } else if (data == ConsumerState.Data.STALE) {
       step =
           leftAlone != null
@@ -168,13 +178,16 @@ public final class Consumers {
         failure.message());
   }
 
-  private static Step afterRestart(Workload workload, boolean late) {
-    if (workload.rolledOut()) {
-      return new Step(ConsumerState.Restart.NONE, "restarted, and an old Pod is still there");
+  private static Step afterRestart(boolean complete, boolean stale, boolean inTime) {
+    if (complete && !stale) {
+      return Step.NONE;
     }
-    return late
-        ? new Step(ConsumerState.Restart.FAILED, "its restart is not complete within the timeout")
-        : Step.UNDER_WAY;
+    if (inTime) {
+      return Step.UNDER_WAY;
+    }
+    return complete
+        ? new Step(ConsumerState.Restart.NONE, "restarted, and an old Pod is still there")
+        : new Step(ConsumerState.Restart.FAILED, "its restart is not complete within the timeout");
   }
 
   private static @Nullable Instant lastRestart(Workload workload, Memo memo, Instant now) {

@@ -50,4 +50,10 @@ final class Memo {
 
   /** Our last restart, which someone may since have taken out of the template. */
   volatile @Nullable RestartMark restarted;
+
+  /**
+   * When it took its slot, if it has been restarted again in that slot. So no workload keeps one
+   * for ever.
+   */
+  volatile @Nullable Instant slotSince;
 }

@@ -51,9 +51,9 @@ final class PodChecks {
     if (last == null || !last.change().equals(state.change())) {
       return state.change() != null;
     }
-    return last.stale()
-        && state.restart() != ConsumerState.Restart.UNDER_WAY
-        && !uptime.instant().isBefore(last.nextFor(state.workload()));
+    boolean rolling =
+        state.restart() == ConsumerState.Restart.UNDER_WAY && !state.workload().rolledOut();
+    return last.stale() && !rolling && !uptime.instant().isBefore(last.nextFor(state.workload()));
   }
 
   /** Null if it is too early to call the consumer current. */

@@ -37,6 +37,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -130,7 +131,7 @@ public final class Restarts implements Reconciler<String> {
       restartNext(definition, policy, copy, states);
       if (!checkedAll) {
         queue.add(name);
-      } else if (states.stream().anyMatch(Restarts::isBusy)) {
+      } else if (states.stream().anyMatch(state -> isBusy(state, policy))) {
         queue.addAfter(name, TICK);
       } else {
         states.stream()
@@ -147,9 +148,13 @@ public final class Restarts implements Reconciler<String> {
     }
   }
 
-  private static boolean isBusy(ConsumerState state) {
+  private boolean isBusy(ConsumerState state, RolloutPolicy policy) {
+    ChangeTime change = state.change();
+    boolean recent =
+        change != null
+            && api.serverClock().instant().isBefore(change.instant().plus(policy.timeout()));
     return state.holdsSlot()
-        || (!state.workload().rolledOut() && !state.overdue())
+        || (!state.workload().rolledOut() && (recent || !state.overdue()))
         || state.data() == ConsumerState.Data.UNCHECKED
         || state.restart() == ConsumerState.Restart.WANTED
         || state.restart() == ConsumerState.Restart.UNDER_WAY;
@@ -203,6 +208,7 @@ public final class Restarts implements Reconciler<String> {
       memo.restarted = mark;
       if (workload.rolledOut()) {
         memo.completedFor = state.change();
+        memo.slotSince = null;
       }
     }
   }
@@ -261,6 +267,10 @@ public final class Restarts implements Reconciler<String> {
           () ->
               api.send(
                   Request.patch(Paths.of(workload), Request.MERGE_PATCH, patch).metadataOnly()));
+      memo.slotSince =
+          state.holdsSlot()
+              ? Optional.ofNullable(memo.slotSince).orElse(state.restartedAt())
+              : null;
       memo.restarted = mark;
       memo.restartFailure = null;
       LOG.info("ClusterSecret {}: restarted the {}", name, workload);

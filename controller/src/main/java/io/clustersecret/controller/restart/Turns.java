@@ -9,10 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Decides which consumers restart next. No I/O. */
 final class Turns {
@@ -51,14 +49,11 @@ final class Turns {
         free--;
       }
       if (!now.isBefore(restartedAt.plus(GAP)) && mayTry.test(state)) {
+        // One that is restarting for an earlier change needs no second slot.
         (state.holdsSlot() ? chosen : waiting).add(state);
       }
     }
-    // One that is restarting for an earlier change needs no second slot, but must not keep its own
-    // from another namespace.
-    Set<String> queued =
-        waiting.stream().map(state -> state.workload().namespace()).collect(Collectors.toSet());
-    chosen.removeIf(state -> !Set.of(state.workload().namespace()).containsAll(queued));
+
     Comparator<ConsumerState> order =
         Comparator.<ConsumerState, Boolean>comparing(
                 state -> state.restart() == ConsumerState.Restart.FAILED)

@@ -2,6 +2,7 @@ package io.clustersecret.controller.stage;
 
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.RolloutPolicy;
@@ -18,6 +19,7 @@ import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.plan.Revisions;
 import io.clustersecret.controller.restart.ConsumerState;
 import io.clustersecret.controller.restart.Consumers;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -39,8 +41,11 @@ public final class Observations {
   private final Caches caches;
   private final Outcomes outcomes;
   private final Consumers consumers;
+  private final InstantSource serverClock;
 
-  public Observations(Caches caches, Outcomes outcomes, Consumers consumers) {
+  public Observations(
+      Caches caches, Outcomes outcomes, Consumers consumers, InstantSource serverClock) {
+    this.serverClock = serverClock;
     this.caches = caches;
     this.outcomes = outcomes;
     this.consumers = consumers;
@@ -102,8 +107,11 @@ public final class Observations {
           progress.endOfWait(stage) != null && !workload.rolledOut() && !consumer.overdue();
       if (consumer.restart() == ConsumerState.Restart.FAILED && !benefitOfDoubt) {
         failures.add(consumer.inWords());
-      } else if (consumer.restart() == ConsumerState.Restart.NONE && consumer.overdue()) {
-        // Its Pods have the new data without a restart of ours.
+      } else if (consumer.restart() == ConsumerState.Restart.NONE
+          && consumer.data() == ConsumerState.Data.CURRENT
+          && consumer.overdue()
+          && hasHadItsTime(consumer, policy)) {
+        // Its Pods have the new data, and no restart of ours is under way.
         failures.add(workload + " (not rolled out within the timeout)");
       }
       restartsPending |=
@@ -135,7 +143,8 @@ public final class Observations {
     }
     for (ConsumerState consumer : consumers.of(definition)) {
       // One that is in the middle of our own restart is not failing.
-      if (consumer.timedOut() || (consumer.workload().failing() && !consumer.holdsSlot())) {
+      if (consumer.timedOut()
+          || ((consumer.workload().failing() || consumer.overdue()) && !consumer.holdsSlot())) {
         namespaceOf.put(consumer.workload().toString(), consumer.workload().namespace());
       }
     }
@@ -151,6 +160,12 @@ public final class Observations {
       }
     }
     return excused;
+  }
+
+  private boolean hasHadItsTime(ConsumerState consumer, RolloutPolicy policy) {
+    ChangeTime change = consumer.change();
+    return change == null
+        || !serverClock.instant().isBefore(change.instant().plus(policy.timeout()));
   }
 
   private static Evidence.Finding finding(

@@ -70,25 +70,27 @@ record ConsumerStatus(Verdict verdict, String message, int stale, int failed, bo
                         || each.data() == ConsumerState.Data.UNKNOWN)
             .sorted(Comparator.comparing(each -> each.restart() != ConsumerState.Restart.FAILED))
             .toList();
-    int failed =
-        (int)
-            consumers.stream()
-                .filter(each -> each.restart() == ConsumerState.Restart.FAILED)
-                .count();
+    List<String> failures =
+        consumers.stream()
+            .filter(each -> each.restart() == ConsumerState.Restart.FAILED)
+            .map(ConsumerState::inWords)
+            .toList();
+    int failed = failures.size();
     if (stale.isEmpty()) {
       return checking
           ? new ConsumerStatus(Verdict.Checking, "looking at the consumers' Pods", 0, failed, true)
           : new ConsumerStatus(
               Verdict.Current,
-              "no consumer has a Pod that is older than the data",
+              "no consumer has a Pod that is older than the data"
+                  + (failed == 0 ? "" : "; warning: " + Text.some(failures)),
               0,
               failed,
               false);
     }
-    Verdict verdict =
-        stale.stream().allMatch(each -> each.restart() == ConsumerState.Restart.NONE) && !checking
-            ? Verdict.Stale
-            : Verdict.Restarting;
+    Verdict verdict = checking ? Verdict.Checking : Verdict.Stale;
+    if (stale.stream().anyMatch(each -> each.restart() != ConsumerState.Restart.NONE)) {
+      verdict = Verdict.Restarting;
+    }
     String message =
         Text.count(stale.size(), "consumer")
             + " may hold older data: "

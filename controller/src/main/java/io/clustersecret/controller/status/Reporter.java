@@ -47,6 +47,8 @@ public final class Reporter implements Reconciler<String> {
   /** A small rollout ends within this, and then needs one write of status rather than two. */
   private static final Duration GATHERING = Duration.ofMillis(100);
 
+  private static final Duration LONGEST_HOLD = Duration.ofMinutes(1);
+
   /** What has been said of one object. Only the worker that holds its name changes it. */
   private final class Told {
     final String uid;
@@ -55,7 +57,10 @@ public final class Reporter implements Reconciler<String> {
     final Tenants tenants;
     final DataChanges data = new DataChanges();
     volatile Instant quietUntil = Instant.MIN;
-    boolean wroteSinceChecked;
+
+    /** While consumers are being checked: until when the stored status may stand. */
+    @Nullable Instant holdUntil;
+
     ClusterSecretStatus written = ClusterSecretStatus.NONE;
     ResourceVersion writtenAs = ResourceVersion.NONE;
 
@@ -159,15 +164,20 @@ public final class Reporter implements Reconciler<String> {
     ClusterSecretStatus status =
         Statuses.next(planned, tally, extra, stored, newData, wallClock.instant());
     ConsumerStatus consumers = extra.consumers();
-    boolean checking = consumers != null && consumers.checking();
-    state.wroteSinceChecked = checking && (state.wroteSinceChecked || rollout != null);
-    if (checking
-        && !state.wroteSinceChecked
-        && !newData
-        && tally.pending() == 0
-        && isAboutTheSameCopies(status, stored)) {
-      // A new leader or a new workload is no news. The end of the check brings the key back.
-      return;
+    if (consumers == null || !consumers.checking()) {
+      state.holdUntil = null;
+    } else {
+      Instant now = uptime.instant();
+      Instant until =
+          rollout != null || newData || tally.pending() > 0
+              ? now
+              : Objects.requireNonNullElse(state.holdUntil, now.plus(LONGEST_HOLD));
+      state.holdUntil = until;
+      if (now.isBefore(until) && isNoNews(status, stored, consumers)) {
+        // A new leader or a new workload must not make status flicker. Each check brings the key
+        // back.
+        status = stored;
+      }
     }
     state.journal.noteStage(extra.stages().readiness());
     Condition ready = status.readyCondition().orElseThrow();
@@ -195,13 +205,21 @@ public final class Reporter implements Reconciler<String> {
                 state.announcements.noteConsumers(definition, condition, wallClock.instant()));
   }
 
-  private static boolean isAboutTheSameCopies(
-      ClusterSecretStatus next, ClusterSecretStatus stored) {
+  private static boolean isNoNews(
+      ClusterSecretStatus next, ClusterSecretStatus stored, ConsumerStatus consumers) {
+    if (consumers.stale() > 0
+        && stored
+            .condition(ConsumerStatus.TYPE)
+            .filter(said -> said.getStatus().equals("True"))
+            .isPresent()) {
+      return false;
+    }
     Function<ClusterSecretStatus, List<@Nullable Object>> facts =
         status ->
             Arrays.asList(
                 status.observedGeneration(),
                 status.sourceVersions(),
+                status.readyCondition().map(Condition::getReason),
                 status.matched(),
                 status.synced(),
                 status.causes(),

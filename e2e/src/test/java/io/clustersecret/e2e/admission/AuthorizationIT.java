@@ -185,7 +185,11 @@ class AuthorizationIT {
       role.edit(now -> new ClusterRoleBuilder(now).withRules(rules).build());
       await()
           .until(
-              () -> cluster.tryApply(manifest, DRY_RUN).err().matches("[^\n]*would gain[^\n]*\n"));
+              () ->
+                  cluster
+                      .tryApply(manifest, DRY_RUN)
+                      .err()
+                      .matches("[^\n]*would gain[^\n]*\n[^\n]*would hold[^\n]*\n"));
     }
   }
 

@@ -122,6 +122,16 @@ class SafeguardsIT {
     assertThat(warnings(cluster.apply(clusterSecret(HERE, sourceIn(team, "tls")), DRY_RUN)))
         .containsExactly(
             "the copies would gain 1 key: tls.key", "the copies would lose 1 key: user");
+    cluster.createNamespace("b");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        warnings(
+                            cluster.apply(
+                                clusterSecret("matchNamespace: [${test}-]", narrow, DATA),
+                                DRY_RUN)))
+                    .contains("the copies would hold 2 keys: ca.crt, user"));
     assertThat(warnings(cluster.apply(clusterSecret(HERE, DATA), DRY_RUN)))
         .containsExactly("the copies would lose 1 key: ca.crt");
     assertThat(

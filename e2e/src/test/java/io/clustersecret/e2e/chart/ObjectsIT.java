@@ -159,7 +159,9 @@ class ObjectsIT {
                 !cluster
                     .kubectl("-n", full, "create", "secret", "generic", "a", "--dry-run=server")
                     .succeeded());
-    cluster.apply(PodCluster.manifest(cluster.name("measured"), "a"));
+    cluster.apply(
+        PodCluster.manifest(cluster.name("measured"), "a")
+            .replace("\"data\"", "\"rollout\": {}, \"data\""));
 
     await()
         .untilAsserted(

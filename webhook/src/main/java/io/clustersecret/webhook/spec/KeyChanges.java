@@ -27,10 +27,7 @@ final class KeyChanges {
     return warnings;
   }
 
-  /**
-   * For a dry run in which the keys that the copies have now are unknown, or there are no copies
-   * yet.
-   */
+  /** For a dry run that makes new copies, or whose present keys are unknown. */
   static List<String> ofAll(Set<String> keys) {
     return keys.isEmpty() ? List.of() : List.of("the copies would hold " + named(keys));
   }

@@ -64,10 +64,16 @@ final class Preview {
       // cluster.
       limitChecked = true;
       if (!hasSameKeysAs(old)) {
-        compareKeys(storedData(sources), sources.check(next, true, findings));
+        compareKeys(storedData(sources), sources.check(next, true, findings), false);
       }
       return new TreeSet<>();
     }
+    // Such an edit, as an undo is, revokes nothing, and must not fail with a look-up.
+    limitChecked =
+        old != null
+            && old.selection().equals(next.selection())
+            && old.sources().equals(next.sources())
+            && old.policies().equals(next.policies());
     Reach after = Reach.of(next, namespaces);
     if (!after.tooCostly().isEmpty()) {
       findings.problems().addAll(PatternCost.check(review.object(), List.of(), after.tooCostly()));
@@ -92,7 +98,7 @@ final class Preview {
               RevocationLimit.FIELD
                   + ": the sources were not read, so a misspelt one would still revoke every copy");
     }
-    compareKeys(stored, data);
+    compareKeys(stored, data, before != null && !before.containsAll(after.selected()));
     findings.warnings().addAll(ComputedAdvice.on(next, data.inputs()));
     return after.selected();
   }
@@ -175,12 +181,17 @@ final class Preview {
     return sources.check(old, true, new Findings());
   }
 
-  private void compareKeys(SourceLookups.Result stored, SourceLookups.Result data) {
+  /** {@code widens} is whether some namespace gains a copy, and so all its keys. */
+  private void compareKeys(SourceLookups.Result stored, SourceLookups.Result data, boolean widens) {
     Set<String> before = stored.keys();
     Set<String> after = data.keys();
     if (before != null && after != null) {
       findings.warnings().addAll(KeyChanges.between(before, after, review.isDryRun()));
-    } else if (after != null && review.isDryRun() && !next.sources().isEmpty()) {
+    }
+    if (after != null
+        && (before == null || widens)
+        && review.isDryRun()
+        && !next.sources().isEmpty()) {
       findings.warnings().addAll(KeyChanges.ofAll(after));
     }
   }

@@ -104,7 +104,7 @@ final class SourceLookups {
     findings
         .warnings()
         .addAll(SourceAdvice.onData(checks.appliedTo(composition), clusterSecret.policies()));
-    return resultOf(clusterSecret, found, composition);
+    return resultOf(clusterSecret, found, checks.appliedTo(composition));
   }
 
   private static Result resultOf(
