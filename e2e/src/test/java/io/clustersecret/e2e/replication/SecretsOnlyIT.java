@@ -31,7 +31,7 @@ class SecretsOnlyIT extends Scenario {
       cluster.putSecret(namespace, name(), token("old"));
       patchCopy(
           namespace,
-          "{'metadata':{'annotations':{'clustersecret.io/created-by':'ClusterSecrets','clustersecret.io/version':'0.0.14'}}}");
+          "{'metadata':{'annotations':{'clustersecret.io/created-by':'ClusterSecrets','clustersecret.io/version':'0.0.14','meta.helm.sh/release-name':'old'}}}");
     }
     String uid = uid(copy(a));
     String stray = version(copy(unselected));
@@ -58,7 +58,7 @@ class SecretsOnlyIT extends Scenario {
             "clustersecret.io/created-by",
             "clustersecret.io/owner",
             "clustersecret.io/place",
-            "clustersecret.io/changed-at");
+            "clustersecret.io/changed-at", "meta.helm.sh/release-name");
     await()
         .untilAsserted(
             () ->
