@@ -58,7 +58,8 @@ class SecretsOnlyIT extends Scenario {
             "clustersecret.io/created-by",
             "clustersecret.io/owner",
             "clustersecret.io/place",
-            "clustersecret.io/changed-at", "meta.helm.sh/release-name");
+            "clustersecret.io/changed-at",
+            "meta.helm.sh/release-name");
     await()
         .untilAsserted(
             () ->
