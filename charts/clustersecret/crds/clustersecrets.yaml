@@ -85,6 +85,23 @@ spec:
                         items:
                           description: A label value.
                           x-kubernetes-preserve-unknown-fields: true
+            anyOf:
+              description: >-
+                A list of terms, of which a namespace must match one, as well as the fields above.
+              x-kubernetes-preserve-unknown-fields: true
+              items:
+                description: One term. A namespace must match each field that it has.
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  matchNamespace:
+                    description: A list of regular expressions, read like the one at the top level.
+                    x-kubernetes-preserve-unknown-fields: true
+                    items:
+                      description: A regular expression, not a glob.
+                      x-kubernetes-preserve-unknown-fields: true
+                  namespaceSelector:
+                    description: A label selector, read like the one at the top level.
+                    x-kubernetes-preserve-unknown-fields: true
             type:
               description: >-
                 The copies' Secret type, such as kubernetes.io/tls. Absent means Opaque, whatever type a
@@ -257,7 +274,8 @@ spec:
             conflictPolicy:
               description: >-
                 What to do where a foreign object has the copy's name. Skip leaves it and reports a Conflict;
-                Replace takes it over. Absent means Skip, unless the chart's replace_existing is true.
+                Replace overwrites it; Adopt takes it only if it already holds the wanted type and data.
+                Absent means Skip, unless the chart's replace_existing is true.
               x-kubernetes-preserve-unknown-fields: true
             deletionPolicy:
               description: >-

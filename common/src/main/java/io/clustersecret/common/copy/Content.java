@@ -1,9 +1,12 @@
 package io.clustersecret.common.copy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.Interner;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Section;
 import java.io.OutputStream;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
@@ -38,6 +41,17 @@ public record Content(String type, boolean immutable, Set<Section> sections, Str
         (section, data) ->
             data.forEach((key, value) -> content.digest.add(entry(section, key), value)));
     return content.build(type, immutable);
+  }
+
+  /** Of an object that the API server returned. */
+  static Content of(Kind kind, JsonNode object) {
+    Map<Section, SecretData> values = new EnumMap<>(Section.class);
+    for (Section section : kind.sections()) {
+      if (!object.path(section.field()).isEmpty()) {
+        values.put(section, section.valuesOf(object));
+      }
+    }
+    return of(object.path("type").asText(), object.path("immutable").asBoolean(), values);
   }
 
   private static String entry(Section section, String key) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.OtherReplicators;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param duplicateOf the ClusterSecret whose marks it has, if we wrote them in another place
  * @param reference its ownerReference to a ClusterSecret
  * @param adoptable whether it has the Python operator's mark, and none of ours
+ * @param otherReplicator whether it has the marks of {@link OtherReplicators}
  * @param ours the labels and annotations that we set, as they are now
  * @param editor the field manager that last wrote it, if that was not us
  */
@@ -24,6 +26,7 @@ public record ObjectMarks(
     boolean otherController,
     boolean adoptable,
     boolean deleting,
+    boolean otherReplicator,
     OurMetadata ours,
     @Nullable String editor) {
 
@@ -57,6 +60,7 @@ public record ObjectMarks(
             otherController,
             Marks.isAdoptable(kind, metadata),
             metadata.hasNonNull("deletionTimestamp"),
+            OtherReplicators.haveMarked(metadata),
             OurMetadata.of(metadata),
             editor(metadata.path("managedFields"))));
   }

@@ -1,6 +1,9 @@
 package io.clustersecret.common.copy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.ChangeTime;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.time.Moment;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,20 @@ public record ObjectRecord(
     @Nullable Content content,
     Moment seenAt,
     @Nullable ChangeTime changedAt) {
+
+  /** Of a whole object, values and all. */
+  public static ObjectRecord of(Kind kind, JsonNode object) {
+    return of(kind, object.path("metadata"), Content.of(kind, object));
+  }
+
+  public static ObjectRecord of(Kind kind, JsonNode metadata, @Nullable Content content) {
+    return new ObjectRecord(
+        ResourceVersion.ofMetadata(metadata),
+        ObjectMarks.of(kind, metadata),
+        content,
+        Moment.NEVER,
+        ChangeTime.parse(metadata.path("annotations").path(Marks.CHANGED_AT).asText()));
+  }
 
   public boolean isCopyOf(String clusterSecret) {
     return clusterSecret.equals(marks.owner());

@@ -1,6 +1,7 @@
 package io.clustersecret.common.desire;
 
 import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import java.util.List;
@@ -14,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param sources it never writes or deletes these, whatever marks they carry
  * @param uid null if it writes no ownerReference because it writes nothing
  * @param orphans whether the copies should have no ownerReference
- * @param replaces whether it may overwrite a foreign object
  */
 public record Claim(
     String clusterSecret,
@@ -22,16 +22,12 @@ public record Claim(
     Set<Place> sources,
     @Nullable String uid,
     boolean orphans,
-    boolean replaces,
+    ConflictPolicy conflictPolicy,
     List<String> serviceAccounts) {
 
   /** The claim of a ClusterSecret that writes nothing. */
   static Claim idle(String clusterSecret, Set<Place> sources, boolean orphans) {
-    return new Claim(clusterSecret, null, sources, null, orphans, false, List.of());
-  }
-
-  public Claim withoutReplace() {
-    return new Claim(clusterSecret, target, sources, uid, orphans, false, serviceAccounts);
+    return new Claim(clusterSecret, null, sources, null, orphans, ConflictPolicy.Skip, List.of());
   }
 
   /** The UID for the copies' ownerReference; null if they are to have none. */

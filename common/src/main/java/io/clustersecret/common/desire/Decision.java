@@ -3,6 +3,7 @@ package io.clustersecret.common.desire;
 import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.ObjectMarks;
 import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Reason;
@@ -87,6 +88,12 @@ public final class Decision {
     if (held == null) {
       return new Action.Read();
     }
+    if (facts.claim().conflictPolicy() == ConflictPolicy.Adopt && facts.isForeign()) {
+      String objection = objectionToAdopting(held, payload.content());
+      if (objection != null) {
+        return blocked(Reason.Conflict, "a foreign " + facts.place().kind() + objection);
+      }
+    }
     if (!held.equals(payload.content())) {
       return held.immutable() || !held.type().equals(payload.content().type())
           ? new Action.Recreate(payload, existing)
@@ -97,6 +104,18 @@ public final class Decision {
             && facts.claim().isOwnedRight(existing)
             && existing.marks().ours().equals(payload.metadata());
     return marked ? SYNCED : new Action.Update(payload, existing);
+  }
+
+  /** Null if an update of its metadata makes the object a copy. */
+  private static @Nullable String objectionToAdopting(Content held, Content wanted) {
+    if (!held.type().equals(wanted.type()) || !held.digest().equals(wanted.digest())) {
+      return " with "
+          + (held.type().equals(wanted.type()) ? "other data" : "another type")
+          + " is in the way; delete it, or set conflictPolicy: Replace";
+    }
+    return held.immutable() && !wanted.immutable()
+        ? ", which is immutable, is in the way; delete it, or set target.immutable: true"
+        : null;
   }
 
   /** Why we may not take an object that is not our copy; null if we may. */
@@ -120,7 +139,7 @@ public final class Decision {
     if (marks.deleting()) {
       return "a foreign " + kind + ", which is being deleted, is in the way";
     }
-    return marks.isAdoptableBy(name) || facts.claim().replaces()
+    return marks.isAdoptableBy(name) || facts.claim().conflictPolicy() != ConflictPolicy.Skip
         ? null
         : "a foreign " + kind + " is in the way; delete it, or set conflictPolicy: Replace";
   }

@@ -23,7 +23,7 @@ public record Facts(
     boolean ownerExists,
     @Nullable String heir) {
 
-  /** Whether an object is there that only {@code Replace} may take. */
+  /** Whether an object is there that only {@code Replace} or {@code Adopt} may take. */
   public boolean isForeign() {
     String name = claim.clusterSecret();
     return existing != null

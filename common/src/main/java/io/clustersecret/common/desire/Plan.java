@@ -44,7 +44,7 @@ public final class Plan {
             outline.sources(),
             uid,
             policies.orphan(),
-            policies.replace(),
+            policies.conflict(),
             outline.serviceAccounts());
     Explanation withheld = supply instanceof Supply.Withheld none ? none.why() : null;
     return new Plan(

@@ -1,6 +1,7 @@
 package io.clustersecret.common.kube;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.text.Json;
 import java.util.List;
@@ -19,6 +20,11 @@ public record Request(
 
   public static Request get(String path) {
     return new Request("GET", path, JSON, JSON, List.of());
+  }
+
+  /** Lists the objects of this kind and name in every namespace. */
+  public static Request named(ObjectName name) {
+    return get(Paths.all(name.kind())).with("fieldSelector", "metadata.name=" + name.name());
   }
 
   /** The body is a JSON tree, a record or one of fabric8's models, here and below. */

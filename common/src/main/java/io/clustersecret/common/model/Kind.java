@@ -74,9 +74,7 @@ public enum Kind {
   public SecretData valuesOf(JsonNode object) {
     Map<String, byte[]> values = new HashMap<>();
     for (Section section : sections) {
-      object
-          .path(section.field())
-          .forEachEntry((key, value) -> values.put(key, section.decode(value.asText(""))));
+      section.valuesOf(object).forEach(values::put);
     }
     return new SecretData(values);
   }

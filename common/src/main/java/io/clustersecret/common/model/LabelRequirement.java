@@ -10,7 +10,7 @@ import java.util.Set;
  * @param negated {@code NotIn} or {@code DoesNotExist}
  */
 public record LabelRequirement(String key, Set<String> values, boolean negated) {
-  boolean isMetBy(Map<String, String> labels) {
+  public boolean isMetBy(Map<String, String> labels) {
     String value = labels.get(key);
     return negated != (value != null && (values.isEmpty() || values.contains(value)));
   }

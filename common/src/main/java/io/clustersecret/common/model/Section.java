@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -12,6 +13,8 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
 
 /** A field of a Secret or a ConfigMap that maps keys to values, and how it spells them in JSON. */
 public enum Section {
@@ -60,8 +63,19 @@ public enum Section {
     return members.toByteArray();
   }
 
-  byte[] decode(String value) {
-    return base64 ? Base64.getDecoder().decode(value) : value.getBytes(UTF_8);
+  /** This section of an object that the API server returned. */
+  public SecretData valuesOf(JsonNode object) {
+    Map<String, byte[]> values = new HashMap<>();
+    object
+        .path(field)
+        .forEachEntry(
+            (key, value) ->
+                values.put(
+                    key,
+                    base64
+                        ? Base64.getDecoder().decode(value.asText(""))
+                        : value.asText("").getBytes(UTF_8)));
+    return new SecretData(values);
   }
 
   boolean canHold(byte[] value) {

@@ -2,21 +2,31 @@ package io.clustersecret.common.model;
 
 import io.clustersecret.common.pattern.Match;
 import io.clustersecret.common.pattern.PythonPattern;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which namespaces a ClusterSecret is for.
  *
  * @param match null selects every namespace, and an empty list none
+ * @param anyOf terms of which one must match too; empty if the manifest has none
  */
 public record Selection(
-    @Nullable List<PythonPattern> match, List<PythonPattern> avoid, List<LabelRequirement> labels) {
+    @Nullable List<PythonPattern> match,
+    List<PythonPattern> avoid,
+    List<LabelRequirement> labels,
+    List<Selection> anyOf) {
 
   /** Why the namespace is not selected; null if it is. */
   public @Nullable Why objection(String clusterSecret, NamespaceView namespace) {
     Why byMetadata = objectionToMetadata(clusterSecret, namespace);
-    return byMetadata != null ? byMetadata : objectionToName(namespace.name());
+    return byMetadata != null
+        ? byMetadata
+        : objectionToName(namespace.name(), term -> term.admitsLabels(namespace));
   }
 
   /** The cheap part of the answer, which can change while the namespace lives. */
@@ -24,9 +34,33 @@ public record Selection(
     if (!admitsLabels(namespace)) {
       return Why.LABELS_DIFFER;
     }
+    if (!anyOf.isEmpty() && anyOf.stream().noneMatch(term -> term.admitsLabels(namespace))) {
+      return Why.NO_TERM_MATCHES;
+    }
     return namespace.excludes(clusterSecret) ? Why.OPTED_OUT : null;
   }
 
+  /** Whether the same terms of {@code anyOf} admit the labels of both. */
+  public boolean termsTreatAlike(NamespaceView one, NamespaceView other) {
+    return anyOf.stream().allMatch(term -> term.admitsLabels(one) == term.admitsLabels(other));
+  }
+
+  /** Each {@code matchNamespace} that the manifest has, by its field's path. */
+  public Map<String, List<PythonPattern>> matchLists() {
+    Map<String, List<PythonPattern>> lists = new LinkedHashMap<>();
+    if (match != null) {
+      lists.put("matchNamespace", match);
+    }
+    for (int i = 0; i < anyOf.size(); i++) {
+      List<PythonPattern> patterns = anyOf.get(i).match();
+      if (patterns != null) {
+        lists.put("anyOf[" + i + "].matchNamespace", patterns);
+      }
+    }
+    return lists;
+  }
+
+  /** By {@code namespaceSelector} alone. */
   public boolean admitsLabels(NamespaceView namespace) {
     for (LabelRequirement requirement : labels) {
       if (!requirement.isMetBy(namespace.labels())) {
@@ -38,21 +72,38 @@ public record Selection(
 
   /** The patterns' part. It is "too costly" only if the answer hangs on a pattern that was. */
   public @Nullable Why objectionToName(String name) {
-    Match matched = match == null ? Match.YES : any(match, name);
+    return objectionToName(name, term -> true);
+  }
+
+  private @Nullable Why objectionToName(String name, Predicate<Selection> eligible) {
+    Match matched = matches(name);
     if (matched == Match.NO) {
       return Why.NOT_MATCHED;
     }
-    Match avoided = any(avoid, name);
+    Match avoided = any(avoid, pattern -> pattern.match(name));
     if (avoided == Match.YES) {
       return Why.AVOIDED;
     }
-    return matched == Match.YES && avoided == Match.NO ? null : Why.PATTERN_TOO_COSTLY;
+    Match byTerms =
+        anyOf.isEmpty()
+            ? Match.YES
+            : any(anyOf, term -> eligible.test(term) ? term.matches(name) : Match.NO);
+    if (byTerms == Match.NO) {
+      return Why.NO_TERM_MATCHES;
+    }
+    return matched == Match.YES && avoided == Match.NO && byTerms == Match.YES
+        ? null
+        : Why.PATTERN_TOO_COSTLY;
   }
 
-  private static Match any(List<PythonPattern> patterns, String name) {
+  private Match matches(String name) {
+    return match == null ? Match.YES : any(match, pattern -> pattern.match(name));
+  }
+
+  private static <T> Match any(List<T> items, Function<T, Match> test) {
     Match result = Match.NO;
-    for (PythonPattern pattern : patterns) {
-      Match match = pattern.match(name);
+    for (T item : items) {
+      Match match = test.apply(item);
       if (match == Match.YES) {
         return match;
       }

@@ -8,6 +8,8 @@ public enum Why {
   AVOIDED,
   /** The namespace's labels do not meet {@code namespaceSelector}. */
   LABELS_DIFFER,
+  /** The namespace meets no term of {@code anyOf}. */
+  NO_TERM_MATCHES,
   /** The namespace has opted out by its annotation. */
   OPTED_OUT,
   /** The object there is one of the ClusterSecret's own sources. */

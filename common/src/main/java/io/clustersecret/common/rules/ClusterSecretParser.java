@@ -3,6 +3,7 @@ package io.clustersecret.common.rules;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.computed.Computed;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Policies;
 import io.clustersecret.common.model.Selection;
@@ -21,6 +22,7 @@ public final class ClusterSecretParser {
           "matchNamespace",
           "avoidNamespaces",
           "namespaceSelector",
+          "anyOf",
           "type",
           "data",
           "stringData",
@@ -76,9 +78,11 @@ public final class ClusterSecretParser {
             target,
             serviceAccounts(root.get("serviceAccounts"), settings),
             new Policies(
-                root.get("conflictPolicy").choice("Skip", "Replace", settings.replaceExisting()),
-                root.get("deletionPolicy").choice("Delete", "Orphan", false),
-                root.get("missingSourcePolicy").choice("Keep", "Delete", false),
+                root.get("conflictPolicy")
+                    .policy(
+                        settings.replaceExisting() ? ConflictPolicy.Replace : ConflictPolicy.Skip),
+                root.get("deletionPolicy").choice("Delete", "Orphan"),
+                root.get("missingSourcePolicy").choice("Keep", "Delete"),
                 root.get("suspend").flag()),
             SafeguardRules.read(root.get("safeguards"), target),
             RolloutRules.read(root, settings));
@@ -87,7 +91,7 @@ public final class ClusterSecretParser {
         List.copyOf(problems),
         data.sources(),
         kind,
-        clusterSecret.policies().replace(),
+        clusterSecret.policies().conflict(),
         clusterSecret.serviceAccounts(),
         clusterSecret.rollout());
   }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A place in a manifest, read with its type checked. A wrong type is noted as a problem and reads
@@ -103,12 +104,30 @@ final class Field {
   }
 
   /** One of two words; true for the second. */
-  boolean choice(String first, String second, boolean byDefault) {
-    String word = text().orElse(byDefault ? second : first);
-    if (!word.equals(first) && !word.equals(second)) {
-      reject(Text.quote(word) + " is not a policy; write " + first + " or " + second);
+  boolean choice(String byDefault, String second) {
+    return oneOf(List.of(byDefault, second), byDefault).equals(second);
+  }
+
+  /** The name of one of the enum's constants. */
+  <E extends Enum<E>> E policy(E byDefault) {
+    Class<E> type = byDefault.getDeclaringClass();
+    List<String> names = Stream.of(type.getEnumConstants()).map(Enum::name).toList();
+    return Enum.valueOf(type, oneOf(names, byDefault.name()));
+  }
+
+  private String oneOf(List<String> words, String byDefault) {
+    String word = text().orElse(byDefault);
+    if (words.contains(word)) {
+      return word;
     }
-    return word.equals(second);
+    int last = words.size() - 1;
+    reject(
+        Text.quote(word)
+            + " is not a policy; write "
+            + String.join(", ", words.subList(0, last))
+            + " or "
+            + words.get(last));
+    return byDefault;
   }
 
   private boolean is(boolean right, String expected) {

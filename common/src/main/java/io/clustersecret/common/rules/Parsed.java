@@ -1,6 +1,7 @@
 package io.clustersecret.common.rules;
 
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Source;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param valid null if there are problems
  * @param sources those that it names, even if it is invalid: they are protected all the same
  * @param kind of its copies, even if it is invalid
- * @param replaces whether its effective conflictPolicy is Replace, even if it is invalid
+ * @param conflictPolicy the one in effect, even if it is invalid
  * @param serviceAccounts those that it names, likewise, so that one rejection can list everything
  * @param rollout likewise
  */
@@ -22,6 +23,6 @@ public record Parsed(
     List<Problem> problems,
     List<Source> sources,
     Kind kind,
-    boolean replaces,
+    ConflictPolicy conflictPolicy,
     List<String> serviceAccounts,
     @Nullable RolloutPolicy rollout) {}

@@ -6,10 +6,8 @@ import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.text.Json;
-import io.clustersecret.common.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -66,7 +64,7 @@ public final class RolloutRules {
   /** The fields of a manifest that select its namespaces. */
   public static JsonNode selectionOf(JsonNode manifest) {
     ObjectNode fields = Json.object();
-    for (String name : List.of("matchNamespace", "avoidNamespaces", "namespaceSelector")) {
+    for (String name : List.of("matchNamespace", "avoidNamespaces", "namespaceSelector", "anyOf")) {
       if (manifest.hasNonNull(name)) {
         fields.set(name, manifest.get(name));
       }
@@ -82,18 +80,12 @@ public final class RolloutRules {
   }
 
   private static RolloutPolicy.Restart restart(Field field, Settings settings) {
-    String word = field.text().orElse("Never");
-    Optional<RolloutPolicy.Restart> restart =
-        Arrays.stream(RolloutPolicy.Restart.values())
-            .filter(each -> each.name().equals(word))
-            .findFirst();
-    if (restart.isEmpty()) {
-      field.reject(Text.quote(word) + " is not a policy; write Never, OptIn or All");
-    } else if (restart.get() != RolloutPolicy.Restart.Never && !settings.restarts()) {
+    RolloutPolicy.Restart restart = field.policy(RolloutPolicy.Restart.Never);
+    if (restart != RolloutPolicy.Restart.Never && !settings.restarts()) {
       field.reject(
           "this installation has restarts switched off; remove the field, or set the chart's restarts to true");
     }
-    return restart.orElse(RolloutPolicy.Restart.Never);
+    return restart;
   }
 
   private static int maxRestarts(Field field) {
@@ -123,7 +115,7 @@ public final class RolloutRules {
       stages.add(
           new Stage(
               name.orElse(""),
-              SelectionRules.read(item),
+              SelectionRules.readTerm(item),
               duration(item.get("wait"), Duration.ZERO),
               item.get("approval").flag()));
     }

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 /** Reads which namespaces a ClusterSecret selects. */
 final class SelectionRules {
   private static final int MAX_ITEMS = 500;
+  private static final int MAX_TERMS = 16;
   private static final int MAX_PATTERN_LENGTH = 1000;
   private static final int MAX_LIST_LENGTH = 20_000;
   private static final List<String> OPERATORS = List.of("In", "NotIn", "Exists", "DoesNotExist");
@@ -26,7 +27,37 @@ final class SelectionRules {
     return new Selection(
         match.isPresent() ? patterns(match) : null,
         patterns(root.get("avoidNamespaces")),
-        selector(root.get("namespaceSelector")));
+        selector(root.get("namespaceSelector")),
+        terms(root.get("anyOf")));
+  }
+
+  /** Reads a stage, or a term of {@code anyOf}. */
+  static Selection readTerm(Field item) {
+    Field match = item.get("matchNamespace");
+    return new Selection(
+        match.isPresent() ? patterns(match) : null,
+        List.of(),
+        selector(item.get("namespaceSelector")),
+        List.of());
+  }
+
+  private static List<Selection> terms(Field list) {
+    if (list.node().isArray() && list.node().isEmpty()) {
+      list.reject(
+          "is empty; give a term with matchNamespace or namespaceSelector, or leave it out");
+    }
+    List<Selection> terms = new ArrayList<>();
+    for (Field item : list.items(MAX_TERMS)) {
+      if (!item.isObjectOf("matchNamespace", "namespaceSelector") && item.isPresent()) {
+        continue;
+      }
+      if (item.node().valueStream().allMatch(JsonNode::isNull)) {
+        item.reject(
+            "is empty, which would select every namespace; give matchNamespace or namespaceSelector");
+      }
+      terms.add(readTerm(item));
+    }
+    return List.copyOf(terms);
   }
 
   private static List<PythonPattern> patterns(Field list) {

@@ -6,6 +6,7 @@ import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.ObjectMarks;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.copy.OurMetadata;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
@@ -64,13 +65,28 @@ class DecisionTest {
             c -> {
               ObjectMarks marks = c.existing.marks();
               boolean invited =
-                  marks.isAdoptableBy("db") || c.subject.outline().policies().replace();
+                  marks.isAdoptableBy("db")
+                      || c.subject.outline().policies().conflict() != ConflictPolicy.Skip;
               return invited
                   && !c.source
                   && marks.owner() == null
                   && !marks.otherController()
                   && !(c.decide() instanceof Action.Delete);
             });
+  }
+
+  @Test
+  void adoptingChangesNothingButMetadata() {
+    assertThat(CASES)
+        .filteredOn(c -> c.subject.plan().claim().conflictPolicy() == ConflictPolicy.Adopt)
+        .filteredOn(
+            c -> c.existing != null && !c.isOurs() && !c.existing.marks().isAdoptableBy("db"))
+        .filteredOn(c -> c.decide() instanceof Action.Write)
+        .isNotEmpty()
+        .allMatch(
+            c ->
+                c.decide() instanceof Action.Update
+                    && PAYLOAD.content().equals(c.existing.content()));
   }
 
   @Test
@@ -186,7 +202,15 @@ class DecisionTest {
   private static ObjectRecord copyOf(String owner, String uid) {
     ObjectMarks marks =
         new ObjectMarks(
-            owner, null, new ObjectMarks.Reference(owner, uid), false, false, false, MARKS, null);
+            owner,
+            null,
+            new ObjectMarks.Reference(owner, uid),
+            false,
+            false,
+            false,
+            false,
+            MARKS,
+            null);
     return new ObjectRecord(ResourceVersion.NONE, marks, PAYLOAD.content(), Moment.NEVER, null);
   }
 
@@ -210,17 +234,17 @@ class DecisionTest {
     List<Subject> subjects = new ArrayList<>();
     subjects.add(new Subject(Plan.deleted("db"), null, true));
     subjects.add(new Subject(Plan.frozen("db", Set.of(), false, WHY), null, false));
-    for (int bits = 0; bits < 1 << 5; bits++) {
+    for (int bits = 0; bits < 3 << 4; bits++) {
       String fields =
           """
           matchNamespace: ['%s'], conflictPolicy: '%s', deletionPolicy: '%s', suspend: %s,
           sources: [{secretRef: {namespace: '%s', name: 'db'}}]"""
               .formatted(
                   (bits & 1) == 0 ? "team" : "other",
-                  (bits & 2) == 0 ? "Skip" : "Replace",
+                  ConflictPolicy.values()[bits >> 4],
                   (bits & 4) == 0 ? "Delete" : "Orphan",
                   (bits & 8) != 0,
-                  (bits & 16) == 0 ? "home" : "team");
+                  (bits & 2) == 0 ? "home" : "team");
       Outline outline = Fixtures.valid(fields).outline();
       for (Supply supply :
           List.of(
@@ -239,6 +263,7 @@ class DecisionTest {
         Arrays.asList(
             null,
             PAYLOAD.content(),
+            Content.of("Opaque", true, Kind.SECRET.split(SecretData.EMPTY)),
             Content.of("Opaque", false, Kind.SECRET.split(other)),
             Content.of("Opaque", true, Kind.SECRET.split(other)),
             Content.of("other", false, Kind.SECRET.split(SecretData.EMPTY)));
@@ -255,6 +280,7 @@ class DecisionTest {
                   oddity.equals("controlled"),
                   oddity.equals("adoptable") && owner == null,
                   oddity.equals("deleting"),
+                  false,
                   MARKS,
                   null);
           contents.forEach(

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
@@ -42,7 +43,7 @@ class ClusterSecretParserTest {
 
     assertThat(parsed.type()).isEqualTo("Opaque");
     assertThat(parsed.target().name()).isEqualTo("db");
-    assertThat(parsed.policies()).isEqualTo(new Policies(false, false, false, false));
+    assertThat(parsed.policies()).isEqualTo(new Policies(ConflictPolicy.Skip, false, false, false));
   }
 
   @Test
@@ -57,14 +58,14 @@ class ClusterSecretParserTest {
   void replaceExistingIsOnlyADefault() {
     Settings replacing = new Settings(true, List.of(), true, true, true);
 
-    assertThat(ClusterSecretParser.parse(json("data: {}"), replacing).valid().policies().replace())
-        .isTrue();
+    assertThat(ClusterSecretParser.parse(json("data: {}"), replacing).valid().policies().conflict())
+        .isEqualTo(ConflictPolicy.Replace);
     assertThat(
             ClusterSecretParser.parse(json("data: {}, conflictPolicy: 'Skip'"), replacing)
                 .valid()
                 .policies()
-                .replace())
-        .isFalse();
+                .conflict())
+        .isEqualTo(ConflictPolicy.Skip);
   }
 
   @ParameterizedTest

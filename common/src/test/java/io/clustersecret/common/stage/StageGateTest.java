@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class StageGateTest {
   private static final Instant NOW = Instant.parse("2030-01-01T12:00:00Z");
-  private static final Selection ALL = new Selection(null, List.of(), List.of());
+  private static final Selection ALL = new Selection(null, List.of(), List.of(), List.of());
   private static final List<Stage> STAGES =
       List.of(
           new Stage("a", ALL, Duration.ZERO, false),

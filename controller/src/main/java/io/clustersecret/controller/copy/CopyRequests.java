@@ -16,6 +16,7 @@ import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.OtherReplicators;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Section;
 import io.clustersecret.common.text.Json;
@@ -66,6 +67,10 @@ final class CopyRequests {
     ObjectNode metadata = patch.withObjectProperty("metadata");
     new TreeSet<>(ours.labels()).forEach(metadata.withObjectProperty("labels")::putNull);
     new TreeSet<>(ours.annotations()).forEach(metadata.withObjectProperty("annotations")::putNull);
+    if (judged.marks().otherReplicator()) {
+      OtherReplicators.LABELS.forEach(metadata.withObjectProperty("labels")::putNull);
+      OtherReplicators.ANNOTATIONS.forEach(metadata.withObjectProperty("annotations")::putNull);
+    }
     mark(body, place, metadata);
     Content held = requireNonNull(judged.content());
     if (!held.digest().equals(body.payload().content().digest())) {
@@ -93,7 +98,7 @@ final class CopyRequests {
     OurMetadata.Keys ours = OurMetadata.Keys.of(metadata);
     ObjectNode others = Json.object();
     if (metadata.path("labels") instanceof ObjectNode labels) {
-      others.set("labels", labels.deepCopy().remove(ours.labels()));
+      others.set("labels", labels.deepCopy().remove(ours.labels()).remove(OtherReplicators.LABELS));
     }
     if (metadata.path("annotations") instanceof ObjectNode annotations) {
       others.set(
@@ -101,6 +106,7 @@ final class CopyRequests {
           annotations
               .deepCopy()
               .remove(ours.annotations())
+              .remove(OtherReplicators.ANNOTATIONS)
               .without(List.of(Marks.PLACE, Marks.CHANGED_AT)));
     }
     metadata

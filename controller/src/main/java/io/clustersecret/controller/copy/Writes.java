@@ -7,6 +7,7 @@ import io.clustersecret.common.desire.Desire;
 import io.clustersecret.common.desire.Facts;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.time.Moment;
@@ -159,7 +160,8 @@ final class Writes {
       // Counted while still in doubt, so that status never ends a rollout without its last write.
       Rollout done = Rollout.of(write, queuedAt, pipeline.clock().instant());
       pipeline.outcomes().wrote(key.clusterSecret(), done);
-      if (step.facts().isForeign()) {
+      if (step.facts().isForeign()
+          && step.facts().claim().conflictPolicy() == ConflictPolicy.Replace) {
         pipeline.outcomes().overwrote(key.clusterSecret(), step.place());
       }
       attempts.endDoubt(key);

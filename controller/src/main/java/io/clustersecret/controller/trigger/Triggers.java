@@ -152,7 +152,8 @@ public final class Triggers {
     }
     // Under stages, labels also decide between the revisions, by selections that are not all in the
     // outline.
-    return !admitted || outline.stages().isEmpty();
+    return !admitted
+        || (outline.stages().isEmpty() && outline.selection().termsTreatAlike(one, other));
   }
 
   private static boolean admits(Outline outline, NamespaceView namespace) {

@@ -126,6 +126,14 @@ class AuthorizationIT {
                     + MAY_NOT
                     + "patch ServiceAccounts in all namespaces, which this field needs; remove it"));
 
+    assertThat(
+            problems(cluster.tryApply(clusterSecret(HERE, DATA, "conflictPolicy: Adopt"), author)))
+        .containsExactly(
+            cluster.expand(
+                "conflictPolicy: "
+                    + MAY_NOT
+                    + "update Secrets in all namespaces, which Adopt needs; write Skip"));
+
     users.grant("User", "${test}-author", "", rules);
     await().until(() -> cluster.tryApply(manifest, author, DRY_RUN).succeeded());
   }

@@ -140,7 +140,19 @@ class WarningsIT {
     assertDryRun(
         clusterSecret(HERE, DATA, target, "conflictPolicy: Replace"),
         GAIN,
-        found + "it will be overwritten, unless it is a source or another controller's");
+        found + "it will be overwritten, unless it is another ClusterSecret's source");
+  }
+
+  @Test
+  void thePreviewTellsWhatWouldBeAdoptedFromWhatWouldStay() {
+    cluster.putSecret(team, "theirs", Map.of("user", "app"));
+    cluster.putSecret(cluster.createNamespace("b"), "theirs", Map.of("user", "other"));
+
+    assertDryRun(
+        clusterSecret(HERE, DATA, "target: {name: theirs}", "conflictPolicy: Adopt"),
+        "2 namespaces would gain a copy: ${test}-a, ${test}-b",
+        "a foreign Secret named theirs is in the way in 1 namespace (${test}-a); it holds the wanted data and will be adopted, unless it is another ClusterSecret's source",
+        "a foreign Secret named theirs is in the way in 1 namespace (${test}-b); it differs from the wanted copy, so it stays, and there will be no copy there");
   }
 
   @Test

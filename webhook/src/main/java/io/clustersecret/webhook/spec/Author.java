@@ -4,6 +4,7 @@ import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.RolloutPolicy;
@@ -60,9 +61,12 @@ final class Author {
                   + kind
                   + "s in all namespaces, which these copies need; ask for that permission"));
     }
-    if (parsed.replaces() && !may("update", "", kind.resource(), "", "")) {
+    ConflictPolicy policy = parsed.conflictPolicy();
+    if (policy != ConflictPolicy.Skip && !may("update", "", kind.resource(), "", "")) {
       String why =
-          settings.replaceExisting() ? "Replace, the default here, needs" : "Replace needs";
+          policy == ConflictPolicy.Replace && settings.replaceExisting()
+              ? "Replace, the default here, needs"
+              : policy + " needs";
       problems.add(
           new Problem(
               "conflictPolicy",

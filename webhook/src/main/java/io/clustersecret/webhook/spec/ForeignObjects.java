@@ -1,101 +1,148 @@
 package io.clustersecret.webhook.spec;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.copy.ObjectMarks;
+import static java.util.Objects.requireNonNull;
+
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.desire.Decision;
 import io.clustersecret.common.desire.Desire;
 import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.ConflictPolicy;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ObjectName;
-import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
-import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Why;
 import io.clustersecret.common.text.Text;
-import io.clustersecret.common.time.Moment;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** Warns of the objects that are in the copies' way. */
+/** Warns of the objects that are in the copies' way, and says what becomes of each. */
 final class ForeignObjects {
   /** Past this, an author with rights in single namespaces is told of no more. */
   private static final int MOST_QUESTIONS = 20;
 
   private static final int PAGE = 500;
 
+  /** Whole objects can be large. */
+  private static final int FIRST_PAGE_WITH_DATA = 8;
+
   private static final Desire SELECTED =
       new Desire.Keep(Why.NO_DATA, Desire.Extent.VALUES, true, null);
 
-  private ForeignObjects() {}
+  private enum Fate {
+    STAYS,
+    STAYS_AS_ANOTHERS_COPY,
+    OVERWRITTEN,
+    ADOPTED,
+    NOT_ADOPTED,
+    ADOPTED_IF_EQUAL
+  }
 
-  /** Names only objects that the author may read, or a dry run would tell anyone what exists. */
-  static void check(
-      Api api, Author author, ClusterSecret clusterSecret, Set<String> selected, Findings findings)
-      throws ApiFailure {
-    ObjectName name = clusterSecret.target().objectName();
-    Claim claim = Plan.withoutData(clusterSecret.outline()).claim();
-    SortedSet<String> taken = new TreeSet<>();
-    Set<String> byCopies = new HashSet<>();
+  private final Api api;
+  private final ObjectName name;
+  private final Claim claim;
+  private final Set<String> selected;
+
+  ForeignObjects(Api api, ClusterSecret clusterSecret, Set<String> selected) {
+    this.api = api;
+    this.name = clusterSecret.target().objectName();
+    this.claim = Plan.withoutData(clusterSecret.outline()).claim();
+    this.selected = selected;
+  }
+
+  /**
+   * Names only objects that the author may read, or a dry run would tell anyone what exists.
+   *
+   * @param toAdopt what an object must hold to be adopted; null if that is not known
+   */
+  List<String> warnings(Author author, @Nullable Payload toAdopt) throws ApiFailure {
+    SortedMap<String, Fate> fates = new TreeMap<>();
     // Version 0 is served from the API server's cache, and so costs etcd no scan of all objects.
-    Request list =
-        Request.get(Paths.all(name.kind()))
-            .metadataList()
-            .with("fieldSelector", "metadata.name=" + name.name())
-            .with("resourceVersion", "0");
     api.list(
-        list,
+        Request.named(name).metadataList().with("resourceVersion", "0"),
         PAGE,
         Api.TREE,
         object -> {
-          JsonNode metadata = object.path("metadata");
-          String namespace = metadata.path("namespace").asText();
-          ObjectMarks marks = ObjectMarks.of(name.kind(), metadata);
-          if (selected.contains(namespace) && isInTheWay(claim, name.in(namespace), marks)) {
-            taken.add(namespace);
-            if (marks.owner() != null) {
-              byCopies.add(namespace);
-            }
+          String namespace = object.at("/metadata/namespace").asText();
+          Fate fate =
+              selected.contains(namespace)
+                  ? fateOf(
+                      factsOf(
+                          namespace, ObjectRecord.of(name.kind(), object.path("metadata"), null)))
+                  : null;
+          if (fate != null) {
+            fates.put(namespace, fate);
           }
         });
-    Map<Boolean, List<String>> visible =
-        visibleTo(author, name, taken).stream()
-            .collect(Collectors.partitioningBy(byCopies::contains));
-    visible.forEach(
-        (isCopy, where) -> {
-          if (!where.isEmpty()) {
-            findings.warnings().add(warning(clusterSecret, isCopy, where));
-          }
-        });
-  }
-
-  /** Whether it takes Replace, or more, to have a copy there. */
-  private static boolean isInTheWay(Claim claim, Place place, ObjectMarks marks) {
-    ObjectRecord object = new ObjectRecord(ResourceVersion.NONE, marks, null, Moment.NEVER, null);
-    Facts facts = new Facts(claim.withoutReplace(), place, object, false, false, true, null);
-    return Decision.decide(SELECTED, facts) instanceof Action.Blocked blocked
-        && blocked.why().reason() == Reason.Conflict;
-  }
-
-  private static List<String> visibleTo(
-      Author author, ObjectName name, SortedSet<String> namespaces) throws ApiFailure {
-    if (namespaces.isEmpty() || author.mayRead(name.in(""))) {
-      return List.copyOf(namespaces);
+    fates.keySet().retainAll(visibleTo(author, fates.keySet()));
+    if (toAdopt != null && fates.containsValue(Fate.ADOPTED_IF_EQUAL)) {
+      compareData(toAdopt, fates);
     }
-    List<String> visible = new ArrayList<>();
+    Map<Fate, List<String>> namespaces = new EnumMap<>(Fate.class);
+    fates.forEach(
+        (namespace, fate) ->
+            namespaces.computeIfAbsent(fate, unused -> new ArrayList<>()).add(namespace));
+    return namespaces.entrySet().stream()
+        .map(each -> warning(each.getKey(), each.getValue()))
+        .toList();
+  }
+
+  /** Null if the object is not in the way. */
+  private @Nullable Fate fateOf(Facts facts) {
+    if (Decision.decide(SELECTED, facts) instanceof Action.Blocked blocked
+        && blocked.why().reason() == Reason.Conflict) {
+      return requireNonNull(facts.existing()).marks().owner() == null
+          ? Fate.STAYS
+          : Fate.STAYS_AS_ANOTHERS_COPY;
+    }
+    if (!facts.isForeign()) {
+      return null;
+    }
+    return claim.conflictPolicy() == ConflictPolicy.Adopt
+        ? Fate.ADOPTED_IF_EQUAL
+        : Fate.OVERWRITTEN;
+  }
+
+  private void compareData(Payload toAdopt, Map<String, Fate> fates) throws ApiFailure {
+    api.list(
+        Request.named(name).with("labelSelector", "!" + Marks.LABEL),
+        FIRST_PAGE_WITH_DATA,
+        Api.TREE,
+        object -> {
+          String namespace = object.at("/metadata/namespace").asText();
+          if (fates.get(namespace) == Fate.ADOPTED_IF_EQUAL) {
+            Action action =
+                Decision.decide(
+                    new Desire.Present(toAdopt),
+                    factsOf(namespace, ObjectRecord.of(name.kind(), object)));
+            fates.put(namespace, action instanceof Action.Update ? Fate.ADOPTED : Fate.NOT_ADOPTED);
+          }
+        });
+  }
+
+  private Facts factsOf(String namespace, ObjectRecord object) {
+    return new Facts(claim, name.in(namespace), object, false, false, true, null);
+  }
+
+  private Set<String> visibleTo(Author author, Set<String> namespaces) throws ApiFailure {
+    if (namespaces.isEmpty() || author.mayRead(name.in(""))) {
+      return Set.copyOf(namespaces);
+    }
+    Set<String> visible = new HashSet<>();
     for (String namespace : namespaces.stream().limit(MOST_QUESTIONS).toList()) {
       if (author.mayRead(name.in(namespace))) {
         visible.add(namespace);
@@ -104,18 +151,27 @@ final class ForeignObjects {
     return visible;
   }
 
-  private static String warning(ClusterSecret clusterSecret, boolean isCopy, List<String> where) {
-    String outcome = "it stays, and there will be no copy there";
-    if (clusterSecret.policies().replace()) {
-      outcome =
-          isCopy
-              ? "it stays while that ClusterSecret exists"
-              : "it will be overwritten, unless it is a source or another controller's";
-    }
+  private String warning(Fate fate, List<String> where) {
+    String stays = "it stays, and there will be no copy there";
+    String outcome =
+        switch (fate) {
+          case STAYS -> stays;
+          case STAYS_AS_ANOTHERS_COPY ->
+              claim.conflictPolicy() == ConflictPolicy.Skip
+                  ? stays
+                  : "it stays while that ClusterSecret exists";
+          case OVERWRITTEN -> "it will be overwritten, unless it is another ClusterSecret's source";
+          case ADOPTED ->
+              "it holds the wanted data and will be adopted, unless it is another ClusterSecret's source";
+          case NOT_ADOPTED -> "it differs from the wanted copy, so " + stays;
+          case ADOPTED_IF_EQUAL -> "it will be adopted only if it holds exactly the wanted data";
+        };
     return "%s named %s is in the way in %s (%s); %s"
         .formatted(
-            isCopy ? "another ClusterSecret's copy" : "a foreign " + clusterSecret.target().kind(),
-            clusterSecret.target().name(),
+            fate == Fate.STAYS_AS_ANOTHERS_COPY
+                ? "another ClusterSecret's copy"
+                : "a foreign " + name.kind(),
+            name.name(),
             Text.count(where.size(), "namespace"),
             Text.some(where),
             outcome);

@@ -1,5 +1,6 @@
 package io.clustersecret.webhook.spec;
 
+import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
@@ -7,6 +8,8 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Safeguards;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.rules.ComputedAdvice;
+import io.clustersecret.common.rules.PatternCost;
 import io.clustersecret.webhook.review.Review;
 import java.util.Collection;
 import java.util.Collections;
@@ -30,6 +33,7 @@ final class Preview {
   private final Author author;
   private final Findings findings;
   private volatile boolean limitChecked;
+  private @Nullable Payload toAdopt;
 
   /** {@code old} is null for a create, and if the stored manifest is invalid. */
   Preview(
@@ -51,6 +55,13 @@ final class Preview {
    */
   boolean missedTheLimit() {
     return review.isUpdate() && next.safeguards().revocationLimit() != null && !limitChecked;
+  }
+
+  /**
+   * After {@link #run}: what a foreign object must hold to be adopted; null if that is not known.
+   */
+  @Nullable Payload toAdopt() {
+    return toAdopt;
   }
 
   /** Returns the selected namespaces; none if there is no need to look into them. */
@@ -100,6 +111,7 @@ final class Preview {
     }
     compareKeys(stored, data, before != null && !before.containsAll(after.selected()));
     findings.warnings().addAll(ComputedAdvice.on(next, data.inputs()));
+    toAdopt = data.toAdopt();
     return after.selected();
   }
 

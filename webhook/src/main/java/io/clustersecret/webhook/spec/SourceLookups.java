@@ -3,11 +3,13 @@ package io.clustersecret.webhook.spec;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
@@ -37,9 +39,15 @@ final class SourceLookups {
    * @param inputs the keys that computed values can read; null if that cannot be told
    * @param keys those that the copies would hold; null if they would not be written
    * @param revokes whether the copies would go for want of a source
+   * @param toAdopt what a foreign object must hold; null if the policy is not Adopt, or that cannot
+   *     be told
    */
-  record Result(@Nullable Set<String> inputs, @Nullable Set<String> keys, boolean revokes) {
-    static final Result UNKNOWN = new Result(null, null, false);
+  record Result(
+      @Nullable Set<String> inputs,
+      @Nullable Set<String> keys,
+      boolean revokes,
+      @Nullable Payload toAdopt) {
+    static final Result UNKNOWN = new Result(null, null, false, null);
   }
 
   private final Api api;
@@ -123,6 +131,10 @@ final class SourceLookups {
             : null,
         composition instanceof Composition.Missing missing
             && missing.sourceGone()
-            && clusterSecret.policies().revokeWithoutSource());
+            && clusterSecret.policies().revokeWithoutSource(),
+        clusterSecret.policies().conflict() == ConflictPolicy.Adopt
+                && composition instanceof Composition.Complete complete
+            ? Payload.unsized(clusterSecret, complete.data())
+            : null);
   }
 }

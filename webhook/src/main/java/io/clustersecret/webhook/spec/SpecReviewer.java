@@ -9,8 +9,10 @@ import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
 import io.clustersecret.common.rules.DataChecks;
+import io.clustersecret.common.rules.ManifestAdvice;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.PassedOn;
+import io.clustersecret.common.rules.PatternCost;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Text;
@@ -106,7 +108,7 @@ public final class SpecReviewer implements Reviewer {
                   "the patterns together take too long to try; use fewer, or simpler ones"));
     }
     if (valid != null && findings.problems().isEmpty()) {
-      findings.warnings().addAll(Advice.onManifest(valid));
+      findings.warnings().addAll(ManifestAdvice.on(valid));
       lookAround(review, valid, old, author, findings);
     }
     List<Problem> problems = List.copyOf(findings.problems());
@@ -165,7 +167,10 @@ public final class SpecReviewer implements Reviewer {
         () -> {
           SortedSet<String> selected = preview.run(namespaces, sources);
           if (secretLookups && !selected.isEmpty()) {
-            ForeignObjects.check(api, author, valid, selected, findings);
+            findings
+                .warnings()
+                .addAll(
+                    new ForeignObjects(api, valid, selected).warnings(author, preview.toAdopt()));
           }
         };
     if (within(LOOKUPS, step)) {

@@ -8,6 +8,7 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
+import io.clustersecret.common.rules.ManifestAdvice;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
 import java.util.List;
@@ -54,7 +55,7 @@ class AdviceTest {
   void aPatternThatMatchesLessThanItSeemsToIsPointedOut(String pattern, int warnings) {
     String list = Json.array().add(pattern).toString();
 
-    assertThat(Advice.onManifest(valid("avoidNamespaces: " + list))).hasSize(warnings);
+    assertThat(ManifestAdvice.on(valid("avoidNamespaces: " + list))).hasSize(warnings);
   }
 
   @ParameterizedTest
@@ -64,7 +65,7 @@ class AdviceTest {
     "kubernetes.io/dockerconfig,kubernetes.io/dockercfg"
   })
   void aTypeNearOneOfKubernetesOwnIsPointedOut(String type, String meant) {
-    assertThat(Advice.onManifest(valid("type: '" + type + "'")))
+    assertThat(ManifestAdvice.on(valid("type: '" + type + "'")))
         .singleElement()
         .asString()
         .endsWith('"' + meant + "\"?");
@@ -72,7 +73,7 @@ class AdviceTest {
 
   @Test
   void aCustomTypeIsNot() {
-    assertThat(Advice.onManifest(valid("type: 'example.com/licence'"))).isEmpty();
+    assertThat(ManifestAdvice.on(valid("type: 'example.com/licence'"))).isEmpty();
   }
 
   @Test

@@ -1,4 +1,4 @@
-package io.clustersecret.webhook.spec;
+package io.clustersecret.common.rules;
 
 import io.clustersecret.common.computed.Template;
 import io.clustersecret.common.model.ClusterSecret;
@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Warnings about computed values. No I/O. */
-final class ComputedAdvice {
+public final class ComputedAdvice {
   private static final int MOST_WARNINGS = 5;
   private static final String NAME = "([-._a-zA-Z0-9]{1,253}+)";
 
@@ -20,7 +20,7 @@ final class ComputedAdvice {
   private ComputedAdvice() {}
 
   /** {@code inputs} are the keys that templates can read; null if any name may be one. */
-  static List<String> on(ClusterSecret clusterSecret, @Nullable Set<String> inputs) {
+  public static List<String> on(ClusterSecret clusterSecret, @Nullable Set<String> inputs) {
     Stream<String> unused =
         clusterSecret.computed().keySet().stream()
             .filter(key -> !clusterSecret.target().holds(key))

@@ -1,10 +1,9 @@
-package io.clustersecret.webhook.spec;
+package io.clustersecret.common.rules;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.pattern.InvalidPatternException;
 import io.clustersecret.common.pattern.Match;
 import io.clustersecret.common.pattern.PythonPattern;
-import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Refuses patterns that backtrack without end, before they meet a namespace that sets them off. */
-final class PatternCost {
+public final class PatternCost {
   /**
    * The longest names, of the kinds on which nested repeats explode. More hyphens would refuse an
    * honest {@code .*-.*-.*-prod}.
@@ -36,7 +35,7 @@ final class PatternCost {
    *
    * @param known the manifest's other problems; their fields are left out
    */
-  static List<Problem> check(JsonNode manifest, List<Problem> known, List<String> names)
+  public static List<Problem> check(JsonNode manifest, List<Problem> known, List<String> names)
       throws InterruptedException {
     List<String> subjects = Stream.concat(names.stream(), PROBES.stream()).toList();
     Set<String> refused = known.stream().map(Problem::field).collect(Collectors.toSet());
@@ -67,9 +66,11 @@ final class PatternCost {
     Map<String, JsonNode> lists = new LinkedHashMap<>();
     List.of("matchNamespace", "avoidNamespaces")
         .forEach(list -> lists.put(list, manifest.path(list)));
-    JsonNode stages = manifest.at("/rollout/stages");
-    for (int i = 0; i < stages.size() && !refused.contains("rollout.stages"); i++) {
-      lists.put("rollout.stages[" + i + "].matchNamespace", stages.path(i).path("matchNamespace"));
+    for (String list : List.of("anyOf", "rollout.stages")) {
+      JsonNode items = manifest.at("/" + list.replace('.', '/'));
+      for (int i = 0; i < items.size() && !refused.contains(list); i++) {
+        lists.put(list + "[" + i + "].matchNamespace", items.path(i).path("matchNamespace"));
+      }
     }
     return lists;
   }

@@ -1,11 +1,8 @@
-package io.clustersecret.webhook.spec;
+package io.clustersecret.common.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.clustersecret.common.rules.ClusterSecretParser;
-import io.clustersecret.common.rules.Problem;
-import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,0 +1,88 @@
+package io.clustersecret.common.rules;
+
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Selection;
+import io.clustersecret.common.pattern.PythonPattern;
+import io.clustersecret.common.text.Spelling;
+import io.clustersecret.common.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Warnings about what is legal in a manifest, and probably a mistake. They need no cluster. */
+public final class ManifestAdvice {
+  private static final int MOST_PATTERNS = 5;
+
+  /** Legal, but {@code team-*-qa} does not match team-a-qa. A star at the end does no such harm. */
+  private static final Pattern INNER_STAR = Pattern.compile(".*\\*[-a-z0-9].*");
+
+  /** Plain text with a character that no namespace's name has, such as {@code dev, prod}. */
+  private static final Pattern NO_NAME = Pattern.compile("(?=.*[A-Z_, ])[-a-zA-Z0-9_, .*^$]+");
+
+  private ManifestAdvice() {}
+
+  public static List<String> on(ClusterSecret clusterSecret) {
+    List<String> warnings = new ArrayList<>();
+    String type = clusterSecret.type();
+    if (type.equalsIgnoreCase(Kind.CONFIG_MAP.toString())) {
+      warnings.add(
+          "type: the copies will be Secrets of the type "
+              + Text.quote(type)
+              + "; for ConfigMaps, remove type and write target.kind: ConfigMap");
+    } else if (!SecretRules.BUILT_IN_TYPES.contains(type)) {
+      SecretRules.BUILT_IN_TYPES.stream()
+          .filter(known -> known.endsWith("/" + type))
+          .findFirst()
+          .or(() -> Spelling.nearest(type, SecretRules.BUILT_IN_TYPES))
+          .ifPresent(
+              near ->
+                  warnings.add(
+                      "type: "
+                          + Text.quote(type)
+                          + " is not one of Kubernetes' own; did you mean \""
+                          + near
+                          + "\"?"));
+    }
+    boolean docker =
+        type.equals(SecretRules.DOCKER_CONFIG) || type.equals(SecretRules.LEGACY_DOCKER_CONFIG);
+    if (!docker && !clusterSecret.serviceAccounts().isEmpty()) {
+      warnings.add(
+          "serviceAccounts: the kubelet ignores a pull secret of this type; set type: "
+              + SecretRules.DOCKER_CONFIG);
+    }
+    boolean takesNothing =
+        clusterSecret.sources().stream().allMatch(source -> List.of().equals(source.keys()));
+    if (takesNothing
+        && clusterSecret.inline().keys().isEmpty()
+        && clusterSecret.computed().isEmpty()) {
+      warnings.add("data: there are no keys, so the copies will be empty");
+    }
+    Selection selection = clusterSecret.selection();
+    selection
+        .matchLists()
+        .forEach((field, patterns) -> warnings.addAll(onPatterns(field, patterns)));
+    warnings.addAll(onPatterns("avoidNamespaces", selection.avoid()));
+    return warnings;
+  }
+
+  /** Patterns that match less than they seem to. In avoidNamespaces, nothing else would show it. */
+  private static List<String> onPatterns(String field, List<PythonPattern> patterns) {
+    List<String> warnings = new ArrayList<>();
+    for (int i = 0; i < patterns.size() && warnings.size() < MOST_PATTERNS; i++) {
+      String source = patterns.get(i).source();
+      String subject = field + "[" + i + "]: " + Text.quote(source);
+      if (Globs.isGlob(source) && INNER_STAR.matcher(source).matches()) {
+        warnings.add(
+            subject
+                + " is read as a regular expression, where \"*\" repeats the character before it; for any text, write "
+                + Text.quote(Globs.toRegex(source)));
+      } else if (NO_NAME.matcher(source).matches()) {
+        warnings.add(
+            subject
+                + " has a capital, \"_\", a comma or a space, which no namespace's name has; give each name as an item of its own, in lower case");
+      }
+    }
+    return warnings;
+  }
+}
