@@ -20,6 +20,7 @@
     <module>certs</module>
     <module>webhook</module>
     <module>controller</module>
+    <module>cli</module>
     <module>e2e</module>
   </modules>
 

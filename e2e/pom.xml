@@ -27,7 +27,7 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>
-    <!-- These two only order the build: their jars run as processes, never on this class path. -->
+    <!-- These three only order the build: they run as processes, never on this class path. -->
     <dependency>
       <groupId>io.clustersecret</groupId>
       <artifactId>clustersecret-controller</artifactId>
@@ -44,6 +44,19 @@
     <dependency>
       <groupId>io.clustersecret</groupId>
       <artifactId>clustersecret-webhook</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.clustersecret</groupId>
+      <artifactId>clustersecret-cli</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>

@@ -62,6 +62,8 @@ jobs:
     needs: test
     runs-on: ubuntu-latest
     timeout-minutes: 20
+    permissions:
+      contents: write
     env:
       REGISTRY: ${{ vars.REGISTRY }}
     steps:
@@ -97,3 +99,11 @@ jobs:
             -e '/No image is published/d' charts/clustersecret/values.yaml
           helm package charts/clustersecret
           helm push "clustersecret-${GITHUB_REF_NAME#v}.tgz" "oci://$REGISTRY/charts"
+      - name: Publish the kubectl plugin
+        env:
+          GH_TOKEN: ${{ github.token }}
+        working-directory: cli/target
+        run: |
+          sha256sum kubectl-clustersecret > kubectl-clustersecret.sha256
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
+            kubectl-clustersecret kubectl-clustersecret.sha256

@@ -18,16 +18,17 @@ class ArchitectureTest {
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .importPaths(
-              Stream.of("common", "certs", "webhook", "controller")
+              Stream.of("common", "certs", "webhook", "controller", "cli")
                   .map(module -> Project.root().resolve(module + "/target/classes"))
                   .toList());
 
   @ParameterizedTest
   @CsvSource({
-    "common, certs webhook controller",
-    "certs, common webhook controller",
-    "webhook, controller",
-    "controller, webhook certs"
+    "common, certs webhook controller cli",
+    "certs, common webhook controller cli",
+    "webhook, controller cli",
+    "controller, webhook certs cli",
+    "cli, webhook controller certs"
   })
   void aModuleKnowsOnlyWhatLiesBeneathIt(String module, String strangers) {
     String[] packages =

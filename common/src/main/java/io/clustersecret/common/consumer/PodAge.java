@@ -24,13 +24,17 @@ public record PodAge(Instant createdAt, boolean startedSince, boolean terminatin
    */
   public static @Nullable PodAge of(
       JsonNode pod, Workload workload, ObjectName copy, ChangeTime change) {
+    return belongsTo(workload, pod.path("metadata")) ? of(pod, copy, change) : null;
+  }
+
+  /** The same, whoever owns the Pod. */
+  public static @Nullable PodAge of(JsonNode pod, ObjectName copy, ChangeTime change) {
     JsonNode metadata = pod.path("metadata");
     Instant createdAt = Instant.parse(metadata.path("creationTimestamp").asText());
     RestartMark madeBy = RestartMark.of(metadata);
     if (change.precedes(createdAt)
         || (madeBy != null && madeBy.covers(change))
-        || !belongsTo(workload, metadata)
-        || List.of("Succeeded", "Failed").contains(pod.at("/status/phase").asText())
+        || hasEnded(pod)
         || !Uses.ofPod(pod.path("spec")).contains(copy)) {
       return null;
     }
@@ -44,6 +48,10 @@ public record PodAge(Instant createdAt, boolean startedSince, boolean terminatin
    */
   public boolean onlyWaitedFor(Instant copyCreatedAt) {
     return startedSince && !copyCreatedAt.isBefore(createdAt);
+  }
+
+  public static boolean hasEnded(JsonNode pod) {
+    return List.of("Succeeded", "Failed").contains(pod.at("/status/phase").asText());
   }
 
   private static boolean belongsTo(Workload workload, JsonNode metadata) {

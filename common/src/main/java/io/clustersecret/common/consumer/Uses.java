@@ -9,10 +9,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds the Secrets and ConfigMaps that a Pod spec reads. A pull secret does not count. */
-final class Uses {
+public final class Uses {
   private Uses() {}
 
-  static Set<ObjectName> ofPod(JsonNode spec) {
+  public static Set<ObjectName> ofPod(JsonNode spec) {
     Set<ObjectName> used = ofVolumes(spec);
     containers(spec).forEach(container -> used.addAll(ofContainer(container)));
     return used;

@@ -40,10 +40,18 @@ public final class ApiFailure extends IOException {
     }
   }
 
+  private static final String UNKNOWN_CALLER =
+      "the API server does not accept the credentials (401)";
   private static final String NAME = "([-a-z0-9.]{1,253})";
   private static final String FORBIDDEN = "\\w+ \"[-a-z0-9.]+\" is forbidden: ";
   private static final Pattern WEBHOOK =
       Pattern.compile("admission webhook \"" + NAME + "\" denied");
+
+  /** Our own webhook's words quote no value. */
+  private static final Pattern OUR_REJECTION =
+      Pattern.compile(
+          "admission webhook \"(spec|release)\\.clustersecret\\.io\" denied the request: ");
+
   private static final Pattern WEBHOOK_DOWN =
       Pattern.compile("Internal error occurred: failed calling webhook \"" + NAME + "\"");
   private static final Pattern POLICY =
@@ -70,6 +78,10 @@ public final class ApiFailure extends IOException {
       return new ApiFailure(Reason.NamespaceTerminating, "the namespace is terminating");
     }
     String text = status.path("message").asText("");
+    Matcher ours = OUR_REJECTION.matcher(text);
+    if (code == 422 && ours.lookingAt()) {
+      return new ApiFailure(Reason.Denied, text.substring(ours.end()));
+    }
     Optional<ApiFailure> named =
         named(text, WEBHOOK, Reason.Denied, "denied by the admission webhook ")
             .or(() -> named(text, POLICY, Reason.Denied, "denied by the admission policy "))
@@ -84,9 +96,12 @@ public final class ApiFailure extends IOException {
     if (named.isPresent()) {
       return named.get();
     }
+    if (code == 401) {
+      return new ApiFailure(Reason.Forbidden, UNKNOWN_CALLER);
+    }
     Reason reason =
         switch (code) {
-          case 401, 403 -> Reason.Forbidden;
+          case 403 -> Reason.Forbidden;
           case 404 -> Reason.NotFound;
           case 409 ->
               status.path("reason").asText().equals("AlreadyExists")
@@ -144,6 +159,11 @@ public final class ApiFailure extends IOException {
 
   public boolean isExpected() {
     return reason.isExpected();
+  }
+
+  /** Whether the server knew the caller, and refused them this. */
+  public boolean isLackOfRights() {
+    return reason == Reason.Forbidden && !getMessage().contains(UNKNOWN_CALLER);
   }
 
   /** Whether the request may have been carried out all the same. */

@@ -23,7 +23,19 @@ public final class ClusterConfig {
 
   /** The Pod's own cluster, or the one in KUBECONFIG. */
   public static Config load(Map<String, String> environment) throws IOException {
-    Config config = Config.autoConfigure(null);
+    return load(environment, null);
+  }
+
+  /** {@code context} is null for the kubeconfig's current one. */
+  public static Config load(Map<String, String> environment, @Nullable String context)
+      throws IOException {
+    Config config = Config.autoConfigure(context);
+    // fabric8 falls back on the current context, which may be another cluster.
+    if (context != null
+        && (config.getCurrentContext() == null
+            || !context.equals(config.getCurrentContext().getName()))) {
+      throw new IOException("the kubeconfig has no context " + Text.quote(context));
+    }
     if (config.getCurrentContext() == null && !environment.containsKey("KUBERNETES_SERVICE_HOST")) {
       throw new IOException(
           "no cluster is configured; run in a Pod, or set KUBECONFIG to a file with a current context");

@@ -53,7 +53,7 @@ public record NamespaceView(
     return phase != Phase.ACTIVE;
   }
 
-  boolean excludes(String clusterSecret) {
+  public boolean excludes(String clusterSecret) {
     return exclusions.contains("*") || exclusions.contains(clusterSecret);
   }
 }

@@ -28,6 +28,13 @@ public final class Launcher {
   private Launcher() {}
 
   public static void run(Supplier<Object> command, String[] arguments) {
+    configureJdk();
+    exitCode = commandLine(command.get(), System.getenv()).execute(arguments);
+    System.exit(exitCode);
+  }
+
+  /** Call first of all: the JDK reads these settings once. */
+  public static void configureJdk() {
     // With fewer than two threads in this pool, Java 17 starts a new thread for every HTTP reply.
     System.getProperties().putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
     // Or the JDK drops the user and password in a proxy's URL.
@@ -36,8 +43,6 @@ public final class Launcher {
     System.getProperties().putIfAbsent("jdk.httpclient.keepalive.timeout", "30");
     System.getProperties()
         .putIfAbsent("java.util.logging.manager", Logging.Manager.class.getName());
-    exitCode = commandLine(command.get(), System.getenv()).execute(arguments);
-    System.exit(exitCode);
   }
 
   public static CommandLine commandLine(Object command, Map<String, String> environment) {
@@ -116,7 +121,7 @@ public final class Launcher {
     }
   }
 
-  private static Duration duration(String text) {
+  public static Duration duration(String text) {
     Matcher matcher = DURATION.matcher(text.equals("0") ? "0s" : text);
     if (!matcher.matches()) {
       throw new TypeConversionException(

@@ -60,7 +60,7 @@ public final class Logging {
     public void reset() {}
   }
 
-  static void configure(Level level, Format format) {
+  public static void configure(Level level, Format format) {
     Logger root = Logger.getLogger("");
     Arrays.stream(root.getHandlers()).forEach(root::removeHandler);
     root.setLevel((level == Level.ERROR ? level : Level.WARN).threshold);

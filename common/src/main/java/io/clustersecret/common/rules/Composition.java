@@ -1,8 +1,10 @@
 package io.clustersecret.common.rules;
 
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.text.Text;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The data that a ClusterSecret and its sources come to. */
 public sealed interface Composition {
@@ -35,6 +38,24 @@ public sealed interface Composition {
 
   /** The data must not go into these copies. */
   record Rejected(List<Problem> problems) implements Composition {}
+
+  /** Why there is no data for the copies; null if there is. */
+  default @Nullable Explanation lack() {
+    if (this instanceof Missing missing) {
+      return new Explanation(Reason.SourceNotFound, Problem.summary(missing.problems()));
+    }
+    if (this instanceof Rejected rejected) {
+      return new Explanation(Reason.DataRejected, Problem.summary(rejected.problems()));
+    }
+    return this instanceof Unfit unfit
+        ? new Explanation(Reason.Invalid, Problem.summary(unfit.problems()))
+        : null;
+  }
+
+  /** Whether a whole source is missing, and not just a key. */
+  default boolean lacksASource() {
+    return this instanceof Missing missing && missing.sourceGone();
+  }
 
   /**
    * Lays the sources, the inline data and the computed values over one another, in that order.

@@ -23,6 +23,12 @@ public record DataChecks(List<Problem> problems, @Nullable Instant changesAt) {
         : new DataChecks(List.of(), null);
   }
 
+  /** All that is wrong with a manifest's own values, whatever its sources may hold. */
+  public static List<Problem> problemsOfManifest(ClusterSecret clusterSecret, Instant now) {
+    List<Problem> problems = Composition.foreseeable(clusterSecret);
+    return problems.isEmpty() ? ofInline(clusterSecret, now).problems() : problems;
+  }
+
   /** Of those values that need no source. */
   public static DataChecks ofInline(ClusterSecret clusterSecret, Instant now) {
     if (clusterSecret.safeguards().equals(Safeguards.NONE)) {

@@ -241,7 +241,7 @@ class DecisionTest {
           sources: [{secretRef: {namespace: '%s', name: 'db'}}]"""
               .formatted(
                   (bits & 1) == 0 ? "team" : "other",
-                  ConflictPolicy.values()[bits >> 4],
+                  List.of("Skip", "Replace", "Adopt").get(bits >> 4),
                   (bits & 4) == 0 ? "Delete" : "Orphan",
                   (bits & 8) != 0,
                   (bits & 2) == 0 ? "home" : "team");

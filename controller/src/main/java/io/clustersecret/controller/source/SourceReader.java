@@ -10,11 +10,9 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
-import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.SecretData;
@@ -167,17 +165,7 @@ public final class SourceReader {
       return new Reading.Data(
           new CopyBody(clusterSecret, complete.data()), complete.skipped(), storable);
     }
-    if (composition instanceof Composition.Missing missing) {
-      return new Reading.NoData(
-          new Explanation(Reason.SourceNotFound, Problem.summary(missing.problems())),
-          missing.sourceGone());
-    }
-    if (composition instanceof Composition.Rejected rejected) {
-      return new Reading.NoData(
-          new Explanation(Reason.DataRejected, Problem.summary(rejected.problems())), false);
-    }
-    List<Problem> problems = ((Composition.Unfit) composition).problems();
-    return new Reading.NoData(new Explanation(Reason.Invalid, Problem.summary(problems)), false);
+    return new Reading.NoData(requireNonNull(composition.lack()), composition.lacksASource());
   }
 
   /** The sources of one reading, so far. */

@@ -21,6 +21,8 @@ import io.clustersecret.e2e.sandbox.Role;
 import io.clustersecret.e2e.sandbox.Sandbox;
 import io.clustersecret.e2e.sandbox.Settings;
 import io.fabric8.kubernetes.client.Config;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
@@ -28,6 +30,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -35,7 +38,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -268,13 +270,24 @@ final class Bench implements AutoCloseable {
 
   /** The highest resident size since its last start. */
   long ownPeakMebibytes(Replica replica) {
-    Matcher peak =
-        Pattern.compile("VmHWM:\\s*(\\d+) kB")
-            .matcher(Disk.read(Path.of("/proc/" + replica.pid() + "/status")));
-    if (!peak.find()) {
-      throw new IllegalStateException(replica.name() + " has ended; see " + replica.log().file());
+    return peakMebibytesOf(replica.pid())
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    replica.name() + " has ended; see " + replica.log().file()));
+  }
+
+  /** Empty if the process has ended. */
+  static Optional<Long> peakMebibytesOf(long pid) {
+    try {
+      return Pattern.compile("VmHWM:\\s*(\\d+) kB")
+          .matcher(Files.readString(Path.of("/proc/" + pid + "/status")))
+          .results()
+          .findFirst()
+          .map(peak -> Math.round(Long.parseLong(peak.group(1)) / 1024.0));
+    } catch (IOException ended) {
+      return Optional.empty();
     }
-    return Math.round(Long.parseLong(peak.group(1)) / 1024.0);
   }
 
   static void await(Callable<Boolean> condition) {

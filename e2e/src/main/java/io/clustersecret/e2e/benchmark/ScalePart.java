@@ -22,6 +22,9 @@ final class ScalePart {
     bench.awaitFinalizers(bench.namespaces);
     FanOut.Comparison rotation = FanOut.rotation(bench, floor, name, runs);
     report.ratio("rotation" + size, rotation, 1.5);
+    bench.awaitReady(name);
+    PluginRuns.holders(bench, report, name, runs);
+    PluginRuns.check(bench, report, runs);
     bench.switchGuardOff();
     report.ratio(
         "rotation with the guard off" + size, FanOut.rotation(bench, floor, name, runs), 1.5);

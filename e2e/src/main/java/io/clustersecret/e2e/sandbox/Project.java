@@ -36,6 +36,11 @@ public final class Project {
     return checkout.resolve("charts/clustersecret");
   }
 
+  /** The kubectl plugin. */
+  public static Path plugin() {
+    return root().resolve("cli/target/kubectl-clustersecret");
+  }
+
   /** The JVM flags of the images. */
   public static List<String> jvmFlags() {
     try (InputStream in = Project.class.getResourceAsStream("build.properties")) {

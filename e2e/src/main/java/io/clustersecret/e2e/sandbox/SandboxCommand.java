@@ -54,10 +54,11 @@ public final class SandboxCommand {
     Path env =
         Disk.write(
             sandbox.dir().resolve("env"),
-            "export KUBECONFIG=%s%nexport PATH=%s:\"$PATH\"%n"
+            "export KUBECONFIG=%s%nexport PATH=%s:%s:\"$PATH\"%n"
                 .formatted(
                     quoted(sandbox.kubeconfig().file()),
-                    quoted(requireNonNull(Tool.KUBECTL.path().getParent()))));
+                    quoted(requireNonNull(Tool.KUBECTL.path().getParent())),
+                    quoted(requireNonNull(Project.plugin().getParent()))));
     Children.release();
     System.out.printf(
         "The sandbox is up, with its logs in %s. To use it:%n  . %s%n  kubectl get clustersecrets%n",

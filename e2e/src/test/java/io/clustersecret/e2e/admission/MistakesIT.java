@@ -7,9 +7,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.clustersecret.common.text.Json;
 import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.sandbox.Command;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,6 +22,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What kubectl prints for a manifest with a mistake in it. */
 class MistakesIT {
@@ -24,10 +30,39 @@ class MistakesIT {
 
   @TestFactory
   Stream<DynamicTest> eachMistakeGetsItsWholeMessage() throws IOException {
+    return cases().stream().map(this::mistake);
+  }
+
+  @Test
+  void thePluginsCheckSaysTheSameAsTheWebhook(@TempDir Path dir) throws IOException {
+    List<String> expected = new ArrayList<>();
+    List<String> cases = cases();
+    for (int i = 0; i < cases.size(); i++) {
+      List<String> parts = List.of(cases.get(i).strip().split("\n=> ", -1));
+      Path file = dir.resolve("%03d.yaml".formatted(i));
+      Files.writeString(file, cluster.expand(clusterSecret(parts.get(0).split("\n", 2)[1])));
+      parts.stream().skip(1).forEach(problem -> expected.add(file + " " + problem));
+    }
+
+    Command.Result result = cluster.plugin().run("check", "-f", dir.toString(), "-o", "json");
+
+    assertThat(Json.MAPPER.readTree(result.out()).path("findings"))
+        .map(
+            finding ->
+                finding.path("file").asText()
+                    + " "
+                    + finding.path("field").asText()
+                    + ": "
+                    + finding.path("message").asText())
+        .isEqualTo(expected);
+    assertThat(result.exitCode()).isEqualTo(1);
+  }
+
+  private List<String> cases() throws IOException {
     try (InputStream table = getClass().getResourceAsStream("mistakes.txt")) {
       List<String> cases = List.of(new String(table.readAllBytes(), UTF_8).split("\n## ", -1));
       assertThat(cases).hasSizeGreaterThan(30);
-      return cases.stream().skip(1).map(this::mistake);
+      return cases.subList(1, cases.size());
     }
   }
 

@@ -23,6 +23,8 @@ class BenchmarkIT {
             "| rotation, 2 namespaces",
             "| rotation with the guard off, 20 namespaces",
             "| first fan-out",
+            "| the plugin's holders, 20 namespaces",
+            "| the plugin's check",
             "| 4 for 4 copies |",
             "at rest",
             "| a new namespace gets its copy",

@@ -47,6 +47,9 @@ class TakeoverPodsIT {
     Guide guide = guide(helm, dir);
 
     assertThat(guide.run("Before you start", 1)).isEqualTo("Cluster\n");
+    assertThat(guide.run("Before you start", 2))
+        .contains(" checked: 0 errors")
+        .doesNotStartWith("0");
     guide.run("From its Helm chart", 0);
     Disk.write(dir.resolve("values.yaml"), cluster.expand(PythonOperator.values("listed")));
     guide.run("From its Helm chart", 1);

@@ -10,6 +10,7 @@ import io.clustersecret.e2e.sandbox.ApiRequests;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Kubeconfig;
+import io.clustersecret.e2e.sandbox.Project;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -17,6 +18,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -73,6 +75,12 @@ public abstract class ClusterAccess {
       command = command.with(expand(argument));
     }
     return command.run();
+  }
+
+  /** The plugin, as this cluster's administrator. */
+  public Command plugin() {
+    return new Command(
+        List.of(Project.plugin().toString()), kubeconfig().kubectl().environment(), "");
   }
 
   /** {@code kubectl apply}, which must succeed. Warnings are in the result's {@code err()}. */

@@ -23,6 +23,7 @@ public final class Guide {
     this.page = Disk.read(Project.root().resolve("docs/" + page));
     bin = Disk.createDirectory(dir.resolve("bin"));
     Files.createSymbolicLink(bin.resolve("kubectl"), Tool.KUBECTL.path());
+    Files.createSymbolicLink(bin.resolve("kubectl-clustersecret"), Project.plugin());
     Files.createSymbolicLink(dir.resolve("charts"), Project.chart().getParent());
     shell =
         new Command(

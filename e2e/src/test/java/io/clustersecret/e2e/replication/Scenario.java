@@ -57,14 +57,18 @@ abstract class Scenario {
         .list()
         .getItems()
         .forEach(object -> outlets.add(Objects.toString(object.get("status"))));
-    assertThat(String.join("\n", outlets))
+    assertNoValueIn(String.join("\n", outlets));
+    assertThat(cluster.controllerLog().problems()).noneMatch(line -> line.contains(" ERROR "));
+  }
+
+  static void assertNoValueIn(String text) {
+    assertThat(text)
         .doesNotContain(CANARY)
         // Its base64 depends on where in a value it stands.
         .doesNotContain(
             IntStream.range(0, 3)
                 .mapToObj(skip -> TestCluster.base64(CANARY.substring(skip, skip + 12)))
                 .toList());
-    assertThat(cluster.controllerLog().problems()).noneMatch(line -> line.contains(" ERROR "));
   }
 
   static String value(Object version) {

@@ -129,9 +129,7 @@ final class SourceLookups {
         composition instanceof Composition.Complete complete
             ? new TreeSet<>(complete.data().keys())
             : null,
-        composition instanceof Composition.Missing missing
-            && missing.sourceGone()
-            && clusterSecret.policies().revokeWithoutSource(),
+        composition.lacksASource() && clusterSecret.policies().revokeWithoutSource(),
         clusterSecret.policies().conflict() == ConflictPolicy.Adopt
                 && composition instanceof Composition.Complete complete
             ? Payload.unsized(clusterSecret, complete.data())

@@ -142,7 +142,7 @@ public final class SpecReviewer implements Reviewer {
    * would block every edit.
    */
   private List<Problem> checkInlineData(ClusterSecret valid, @Nullable ClusterSecret old) {
-    List<Problem> problems = Composition.foreseeable(valid);
+
     boolean unchanged =
         old != null
             && old.inline().equals(valid.inline())
@@ -150,9 +150,9 @@ public final class SpecReviewer implements Reviewer {
             && old.safeguards().requiredKeys().equals(valid.safeguards().requiredKeys())
             && old.safeguards().validCertificate() == valid.safeguards().validCertificate()
             && old.sources().equals(valid.sources());
-    return !problems.isEmpty() || unchanged
-        ? problems
-        : DataChecks.ofInline(valid, api.serverClock().instant()).problems();
+    return unchanged
+        ? Composition.foreseeable(valid)
+        : DataChecks.problemsOfManifest(valid, api.serverClock().instant());
   }
 
   private void lookAround(

@@ -1,0 +1,136 @@
+package io.clustersecret.cli.check;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.common.text.Text;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+
+/** One manifest as kubectl would send it, with the line of each of its fields. */
+final class Document {
+  /** The webhook's limits, which also end aliases that expand for ever. */
+  private static final int MOST_LEVELS = 64;
+
+  private static final int MOST_VALUES = 200_000;
+
+  /** kubectl reads YAML 1.1, in which more words are booleans and numbers than in today's. */
+  private static final Pattern TRUE = Pattern.compile("[yY]|[yY]es|YES|[tT]rue|TRUE|[oO]n|ON");
+
+  private static final Pattern FALSE = Pattern.compile("[nN]|[nN]o|NO|[fF]alse|FALSE|[oO]ff|OFF");
+  private static final Pattern NULL = Pattern.compile("|~|[nN]ull|NULL");
+  private static final Pattern INTEGER =
+      Pattern.compile("[-+]?(0[xX]\\p{XDigit}{1,15}|0[0-7]{0,20}|[1-9]\\d{0,17})");
+  private static final Pattern OTHER_NUMBER =
+      Pattern.compile(
+          "[-+]?(0[bB][01]+|0[oO][0-7]+|0[xX]\\p{XDigit}{16}|(\\.\\d+|\\d+(\\.\\d*)?)([eE][-+]?\\d{1,2})?)");
+
+  private final Map<String, Integer> lines = new HashMap<>();
+  private final int firstLine;
+  private final JsonNode manifest;
+  private int values;
+
+  private Document(Node root) throws Documents.Unreadable {
+    firstLine = lineOf(root);
+    manifest = convert(root, "", 0);
+  }
+
+  static Document of(Node root) throws Documents.Unreadable {
+    return new Document(root);
+  }
+
+  static int lineOf(Node node) {
+    return node.getStartMark().map(mark -> mark.getLine() + 1).orElse(0);
+  }
+
+  JsonNode manifest() {
+    return manifest;
+  }
+
+  /**
+   * For a path such as {@code sources[0].keys}. A field that is missing has the line of its parent.
+   */
+  int lineOf(String field) {
+    String path = "." + field.replace('[', '.').replace("]", "");
+    while (!path.isEmpty() && !lines.containsKey(path)) {
+      path = path.substring(0, path.lastIndexOf('.'));
+    }
+    return lines.getOrDefault(path, firstLine);
+  }
+
+  private JsonNode convert(Node node, String path, int level) throws Documents.Unreadable {
+    if (level > MOST_LEVELS || ++values > MOST_VALUES) {
+      throw new Documents.Unreadable(
+          firstLine,
+          "is too complex; the limits are "
+              + MOST_LEVELS
+              + " levels of nesting and "
+              + MOST_VALUES
+              + " values");
+    }
+    if (node instanceof MappingNode map) {
+      ObjectNode object = Json.object();
+      for (NodeTuple entry : map.getValue()) {
+        if (!(entry.getKeyNode() instanceof ScalarNode key)) {
+          throw new Documents.Unreadable(
+              lineOf(entry.getKeyNode()),
+              "has a key that is not text; if this is a template, render it first");
+        }
+        String name = scalar(key).isBoolean() ? scalar(key).asText() : key.getValue();
+        String inner = path + "." + Text.brief(name);
+        lines.put(inner, lineOf(key));
+        object.set(name, convert(entry.getValueNode(), inner, level + 1));
+      }
+      return object;
+    }
+    if (node instanceof SequenceNode list) {
+      ArrayNode array = Json.array();
+      for (Node item : list.getValue()) {
+        String inner = path + "." + array.size();
+        lines.put(inner, lineOf(item));
+        array.add(convert(item, inner, level + 1));
+      }
+      return array;
+    }
+    return scalar((ScalarNode) node);
+  }
+
+  private static JsonNode scalar(ScalarNode node) {
+    JsonNodeFactory json = JsonNodeFactory.instance;
+    String text = node.getValue();
+    if (!node.isPlain() || hasStringTag(node)) {
+      return json.textNode(text);
+    }
+    if (NULL.matcher(text).matches()) {
+      return json.nullNode();
+    }
+    if (TRUE.matcher(text).matches() || FALSE.matcher(text).matches()) {
+      return json.booleanNode(TRUE.matcher(text).matches());
+    }
+    String digits = text.startsWith("_") ? text : text.replace("_", "");
+    if (INTEGER.matcher(digits).matches()) {
+      long number = Long.decode(digits);
+      return number == (int) number ? json.numberNode((int) number) : json.numberNode(number);
+    }
+    // No field takes such a number, so its value does not matter.
+    return OTHER_NUMBER.matcher(digits).matches() ? json.numberNode(0.5) : json.textNode(text);
+  }
+
+  /** Whether it is written as {@code !!str 123}, which takes more room than its text. */
+  private static boolean hasStringTag(ScalarNode node) {
+    int width =
+        node.getEndMark().orElseThrow().getIndex() - node.getStartMark().orElseThrow().getIndex();
+    return node.getTag().equals(Tag.STR)
+        && node.getAnchor().isEmpty()
+        && width > node.getValue().length();
+  }
+}

@@ -1,0 +1,90 @@
+package io.clustersecret.cli.check;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.rules.ClusterSecretParser;
+import io.clustersecret.common.rules.ComputedAdvice;
+import io.clustersecret.common.rules.DataChecks;
+import io.clustersecret.common.rules.ManifestAdvice;
+import io.clustersecret.common.rules.Parsed;
+import io.clustersecret.common.rules.PatternCost;
+import io.clustersecret.common.rules.Problem;
+import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.rules.Syntax;
+import io.clustersecret.common.text.Text;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What admission would say of a new manifest, as far as that needs no cluster. */
+record Judgement(List<Problem> problems, List<Problem> warnings) {
+  static Judgement of(JsonNode manifest, Instant now) {
+    Parsed parsed = ClusterSecretParser.parse(manifest, Settings.DEFAULT);
+    List<Problem> problems = new ArrayList<>(ofEnvelope(manifest));
+    problems.addAll(parsed.problems());
+    ClusterSecret valid = parsed.valid();
+    if (valid != null) {
+      problems.addAll(DataChecks.problemsOfManifest(valid, now));
+    }
+    try {
+      problems.addAll(PatternCost.check(manifest, parsed.problems(), List.of()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    }
+    if (valid == null || !problems.isEmpty()) {
+      return new Judgement(problems, List.of());
+    }
+    return new Judgement(
+        problems,
+        Stream.concat(
+                ManifestAdvice.on(valid).stream(),
+                ComputedAdvice.on(valid, valid.sources().isEmpty() ? valid.inline().keys() : null)
+                    .stream())
+            .map(warning -> warning.split(": ", 2))
+            .map(parts -> new Problem(parts[0], parts[1]))
+            .toList());
+  }
+
+  /** What Kubernetes itself refuses before it asks the webhook. */
+  private static List<Problem> ofEnvelope(JsonNode manifest) {
+    List<Problem> problems = new ArrayList<>();
+    if (!manifest.path("apiVersion").asText().equals("clustersecret.io/v1")) {
+      problems.add(new Problem("apiVersion", "must be clustersecret.io/v1"));
+    }
+    if (!manifest.path("kind").asText().equals("ClusterSecret")) {
+      problems.add(new Problem("kind", "must be ClusterSecret"));
+    }
+    JsonNode metadata = manifest.path("metadata");
+    JsonNode name = metadata.path("name");
+    if (name.isTextual()) {
+      Syntax.NAME
+          .objection(Text.quote(name.asText()), name.asText())
+          .ifPresent(why -> problems.add(new Problem("metadata.name", why)));
+    } else if (!metadata.hasNonNull("generateName")) {
+      problems.add(new Problem("metadata.name", "is missing, or is not a string; give a name"));
+    }
+    for (String map : List.of("labels", "annotations")) {
+      metadata
+          .path(map)
+          .forEachEntry(
+              (key, value) -> {
+                Optional<String> objection = Syntax.METADATA_KEY.objection("this", key);
+                if (!value.isTextual() && !value.isNull()) {
+                  objection = Optional.of("must be a string; put it in quotes");
+                } else if (map.equals("labels")) {
+                  objection =
+                      objection.or(
+                          () -> Syntax.LABEL_VALUE.objection("its value", value.asText("")));
+                }
+                objection.ifPresent(
+                    why ->
+                        problems.add(
+                            new Problem("metadata." + map + "[" + Text.brief(key) + "]", why)));
+              });
+    }
+    return problems;
+  }
+}

@@ -1,0 +1,5 @@
+/** Holds manifests to admission's rules, with no cluster. */
+@NullMarked
+package io.clustersecret.cli.check;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,140 @@
+package io.clustersecret.cli.holders;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.Kubectl;
+import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.common.consumer.Workload;
+import io.clustersecret.common.consumer.WorkloadKind;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.ObjectName;
+import io.clustersecret.common.rules.ClusterSecretParser;
+import io.clustersecret.common.rules.Settings;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a ClusterSecret's copies by their metadata alone, and then their users. */
+final class Census {
+  private final Kubectl kubectl;
+  private final String name;
+  private final @Nullable String namespace;
+  private final SortedMap<String, List<Holder>> byNamespace = new TreeMap<>();
+  private final List<String> unseen = new ArrayList<>();
+
+  /** {@code namespace} is null for all of them. */
+  Census(Kubectl kubectl, String name, @Nullable String namespace) {
+    this.kubectl = kubectl;
+    this.name = name;
+    this.namespace = namespace;
+  }
+
+  List<Holder> take() throws Refusal, ApiFailure {
+    Optional<JsonNode> stored = Optional.empty();
+    boolean hidden = false;
+    try {
+      stored = kubectl.findClusterSecret(name);
+    } catch (ApiFailure e) {
+      // The copies name their owner, so the ClusterSecret only narrows the search.
+      hidden = e.isLackOfRights();
+      if (!hidden) {
+        throw e;
+      }
+    }
+    ObjectName only = stored.map(Census::onlyName).orElse(null);
+    for (Kind kind : Kind.values()) {
+      if (only == null || only.kind() == kind) {
+        findCopies(kind, only);
+      }
+    }
+    if (byNamespace.isEmpty() && stored.isEmpty() && !hidden && unseen.isEmpty()) {
+      throw new Refusal("there is no ClusterSecret " + name + ", and no copy of one");
+    }
+    if (!byNamespace.isEmpty()) {
+      findUsers();
+    }
+    return byNamespace.values().stream().flatMap(List::stream).toList();
+  }
+
+  /** The lists that the caller may not read. The census is incomplete unless this is empty. */
+  List<String> unseen() {
+    return unseen;
+  }
+
+  /** While it is Ready, it has no copy under an earlier name or kind. Null at other times. */
+  private static @Nullable ObjectName onlyName(JsonNode stored) {
+    ClusterSecret valid = ClusterSecretParser.parse(stored, Settings.DEFAULT).valid();
+    boolean ready =
+        ClusterSecretStatus.of(stored)
+            .readyCondition()
+            .filter(
+                condition ->
+                    "True".equals(condition.getStatus())
+                        && Objects.equals(
+                            condition.getObservedGeneration(),
+                            stored.at("/metadata/generation").asLong()))
+            .isPresent();
+    return valid != null && ready ? valid.target().objectName() : null;
+  }
+
+  private void findCopies(Kind kind, @Nullable ObjectName only) throws Refusal, ApiFailure {
+    Request list =
+        listOf("/api/v1", kind.resource()).metadataList().with("labelSelector", Marks.SELECTOR);
+    InstantSource clock = kubectl.api().serverClock();
+    forEach(
+        only == null ? list : list.with("fieldSelector", "metadata.name=" + only.name()),
+        kind + "s",
+        object -> {
+          Holder holder = Holder.of(name, kind, object.path("metadata"), clock.instant());
+          if (holder != null) {
+            byNamespace
+                .computeIfAbsent(holder.place().namespace(), unused -> new ArrayList<>(1))
+                .add(holder);
+          }
+        });
+  }
+
+  private void findUsers() throws Refusal, ApiFailure {
+    for (WorkloadKind kind : WorkloadKind.values()) {
+      forEach(
+          listOf("/apis/" + kind.group() + "/v1", kind.resource()),
+          kind + "s",
+          object -> beside(object).forEach(holder -> holder.notice(Workload.of(kind, object))));
+    }
+    forEach(
+        listOf("/api/v1", "pods"),
+        "Pods",
+        pod -> beside(pod).forEach(holder -> holder.noticePod(pod)));
+  }
+
+  private List<Holder> beside(JsonNode object) {
+    return byNamespace.getOrDefault(object.at("/metadata/namespace").asText(), List.of());
+  }
+
+  private Request listOf(String group, String resource) {
+    return Request.get(
+        group + (namespace == null ? "" : "/namespaces/" + namespace) + "/" + resource);
+  }
+
+  private void forEach(Request list, String what, Consumer<JsonNode> items)
+      throws Refusal, ApiFailure {
+    try {
+      kubectl.forEach(list, what, items);
+    } catch (ApiFailure e) {
+      if (!e.isLackOfRights()) {
+        throw e;
+      }
+      unseen.add(what);
+    }
+  }
+}

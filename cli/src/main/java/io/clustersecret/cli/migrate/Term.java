@@ -1,0 +1,84 @@
+package io.clustersecret.cli.migrate;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.model.LabelRequirement;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Patterns and label requirements that a namespace must both meet. A list of terms selects what any
+ * of them does.
+ *
+ * @param patterns in our dialect, each for whole names; null for any name
+ */
+record Term(@Nullable List<String> patterns, List<LabelRequirement> labels) {
+  static final Term ALL = new Term(null, List.of());
+
+  /** The terms that select what both lists do. */
+  static List<Term> both(List<Term> these, List<Term> those) {
+    return these.equals(those)
+        ? these
+        : these.stream().flatMap(one -> those.stream().map(one::and)).distinct().toList();
+  }
+
+  /** Writes the fields of a manifest that select what the terms do. */
+  static void write(List<Term> terms, ObjectNode manifest) {
+    List<Term> useful = terms.stream().filter(term -> !List.of().equals(term.patterns)).toList();
+    if (useful.isEmpty()) {
+      manifest.putArray("matchNamespace");
+    } else if (useful.size() == 1) {
+      useful.get(0).write(manifest);
+    } else if (!useful.contains(ALL)) {
+      ArrayNode anyOf = manifest.putArray("anyOf");
+      useful.forEach(term -> term.write(anyOf.addObject()));
+    }
+  }
+
+  private Term and(Term other) {
+    List<LabelRequirement> all =
+        Stream.concat(labels.stream(), other.labels.stream()).distinct().toList();
+    if (patterns == null || other.patterns == null) {
+      return new Term(patterns == null ? other.patterns : patterns, all);
+    }
+    List<String> allowed = patterns;
+    return new Term(
+        allowed.isEmpty()
+            ? allowed
+            : other.patterns.stream()
+                .map(
+                    pattern ->
+                        allowed.contains(pattern) || allowed.contains(".*$")
+                            ? pattern
+                            : "(?=" + String.join("|", allowed) + ")" + pattern)
+                .toList(),
+        all);
+  }
+
+  private void write(ObjectNode into) {
+    if (patterns != null) {
+      patterns.forEach(into.putArray("matchNamespace")::add);
+    }
+    for (LabelRequirement label : labels) {
+      ObjectNode selector = into.withObjectProperty("namespaceSelector");
+      if (!label.negated()
+          && label.values().size() == 1
+          && !selector.path("matchLabels").has(label.key())) {
+        selector
+            .withObjectProperty("matchLabels")
+            .put(label.key(), label.values().iterator().next());
+        continue;
+      }
+      ObjectNode expression =
+          selector.withArrayProperty("matchExpressions").addObject().put("key", label.key());
+      if (label.values().isEmpty()) {
+        expression.put("operator", label.negated() ? "DoesNotExist" : "Exists");
+      } else {
+        expression.put("operator", label.negated() ? "NotIn" : "In");
+        new TreeSet<>(label.values()).forEach(expression.putArray("values")::add);
+      }
+    }
+  }
+}

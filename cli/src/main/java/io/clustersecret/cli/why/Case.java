@@ -1,0 +1,36 @@
+package io.clustersecret.cli.why;
+
+import io.clustersecret.common.desire.Action;
+import io.clustersecret.common.desire.Decision;
+import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Outline;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One ClusterSecret in one namespace, as the controller would judge it.
+ *
+ * @param outline null if the ClusterSecret is invalid or gone
+ * @param facts of the place that decides
+ */
+record Case(
+    @Nullable Outline outline,
+    Plan plan,
+    NamespaceView namespace,
+    Facts facts,
+    ClusterSecretStatus status) {
+  Desire desire() {
+    return plan.desireIn(namespace);
+  }
+
+  Action action() {
+    return Decision.decide(desire(), facts);
+  }
+
+  String name() {
+    return plan.claim().clusterSecret();
+  }
+}

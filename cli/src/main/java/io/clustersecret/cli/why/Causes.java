@@ -1,0 +1,244 @@
+package io.clustersecret.cli.why;
+
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.desire.Action;
+import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.model.Why;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Puts the controller's decision into words. No I/O. */
+final class Causes {
+  /** Stands for the data when the caller may not read a source. */
+  static final Explanation UNREAD = new Explanation(Reason.Syncing, "a source was not read");
+
+  private static final String IF_IT_STAYS =
+      "if this does not pass in a minute, see whether the controller runs, and its log";
+
+  private Causes() {}
+
+  static Answer.Cause of(Case subject) {
+    Action action = subject.action();
+    if (action instanceof Action.Skip skip) {
+      return of(skip.why(), subject);
+    }
+    if (action instanceof Action.Blocked blocked) {
+      return subject.desire().isBecause(Why.PATTERN_TOO_COSTLY)
+              && blocked.why().reason() == Reason.Invalid
+          ? of(Why.PATTERN_TOO_COSTLY, subject)
+          : of(blocked.why().reason().name(), blocked.why().message());
+    }
+    if (action instanceof Action.Delete && subject.desire() instanceof Desire.Absent absent) {
+      Answer.Cause cause = of(absent.why(), subject);
+      return new Answer.Cause(
+          cause.reason(), cause.why() + ", so the copy is about to be deleted", cause.remedy());
+    }
+    if (action instanceof Action.Synced || holdsTheData(subject)) {
+      return new Answer.Cause(
+          "Synced",
+          Selections.whySelected(subject)
+              + ", and "
+              + subject.facts().place().inWords()
+              + " holds the wanted data",
+          null);
+    }
+    if (subject.desire() instanceof Desire.Keep keep) {
+      return of(keep.why(), subject);
+    }
+    return failure(subject)
+        .orElse(
+            new Answer.Cause(
+                "Syncing",
+                Selections.whySelected(subject)
+                    + ", and the controller has yet to write the wanted data",
+                IF_IT_STAYS));
+  }
+
+  /** For a selected namespace whose copy cannot be compared with what is wanted. */
+  static Answer.Cause byStatus(Case subject) {
+    String ready =
+        subject
+            .status()
+            .readyCondition()
+            .map(condition -> condition.getReason() + ": " + condition.getMessage())
+            .orElse("nothing yet");
+    return failure(subject)
+        .orElse(
+            new Answer.Cause(
+                "Selected",
+                Selections.whySelected(subject)
+                    + ". The data was not compared, and status says "
+                    + ready,
+                null));
+  }
+
+  /** For a copy under an earlier name or kind. */
+  static String ofOldCopy(Case subject) {
+    String place = subject.facts().place().inWords();
+    Action action = subject.action();
+    if (action instanceof Action.Skip skip
+        && (skip.why() == Why.OLD_NAME || skip.why() == Why.HANDED_OVER)) {
+      return of(skip.why(), subject).why();
+    }
+    return place
+        + " is a copy under an earlier name or kind, and "
+        + (action instanceof Action.Delete ? "is about to be deleted" : "stays for now");
+  }
+
+  private static Answer.Cause of(Why why, Case subject) {
+    String place = subject.facts().place().inWords();
+    Explanation standstill = subject.plan().standstill();
+    Explanation lack =
+        subject.plan().supply() instanceof Supply.Withheld none ? none.why() : standstill;
+    String problem = lack == null ? "" : lack.message();
+    return switch (why) {
+      case NOT_MATCHED, AVOIDED, LABELS_DIFFER, NO_TERM_MATCHES, OPTED_OUT ->
+          Selections.whyNot(why, subject);
+      case OWN_SOURCE ->
+          new Answer.Cause(
+              "OwnSource",
+              place + " is its source, which a ClusterSecret never writes",
+              "use the source here, or give the copies another target.name");
+      case PATTERN_TOO_COSTLY ->
+          new Answer.Cause(
+              "PatternTooCostly",
+              "a pattern takes too many steps on its name, so nothing is created or deleted here",
+              "simplify the pattern: avoid a repeat inside a repeat, and many \".*\" in a row");
+      case NAMESPACE_TERMINATING ->
+          new Answer.Cause(
+              "NamespaceTerminating",
+              "it is being deleted, so nothing is written to it. Kubernetes deletes any copy after the Pods",
+              "wait until it is gone, and create it again");
+      case NAMESPACE_ABANDONED ->
+          new Answer.Cause(
+              "NamespaceAbandoned",
+              "it is being deleted, and Kubernetes has finished with it",
+              "wait until it is gone. If it stays, see its finalizers, and whether the controller runs");
+      case SUSPENDED ->
+          new Answer.Cause(
+              "Suspended",
+              "the ClusterSecret is suspended, so no copy is made, changed or revoked",
+              "set suspend to false");
+      case NO_DATA ->
+          UNREAD.equals(lack)
+              ? byStatus(subject)
+              : new Answer.Cause(
+                  requireNonNull(lack).reason().name(),
+                  "it is selected, but there is no data to write: " + problem,
+                  "mend that, and the data goes out by itself");
+      case SOURCE_GONE ->
+          new Answer.Cause(
+              "SourceGone",
+              problem + ", and missingSourcePolicy is Delete",
+              "create the source again, and the copies come back");
+      case STAGE_NOT_OPEN -> ofClosedStage(subject);
+      case FROZEN ->
+          requireNonNull(standstill).reason() == Reason.Invalid
+              ? new Answer.Cause(
+                  "Invalid",
+                  "the ClusterSecret is invalid, so nothing is written or deleted: " + problem,
+                  "mend the ClusterSecret")
+              : new Answer.Cause(
+                  "Deleting",
+                  "the ClusterSecret is being deleted, so nothing is written",
+                  "wait until it is gone, and create it again");
+      case DELETED ->
+          new Answer.Cause(
+              "NotFound",
+              "there is no ClusterSecret of this name",
+              "check the name with kubectl get clustersecrets");
+      case ORPHANED ->
+          new Answer.Cause(
+              "Orphaned",
+              "the ClusterSecret was deleted and left "
+                  + place
+                  + " behind, which nothing updates now",
+              "delete that, or create a ClusterSecret of the same name to adopt it");
+      case OLD_NAME ->
+          new Answer.Cause(
+              "OldName",
+              place
+                  + " is a copy under an earlier name or kind, and stays until the new one exists",
+              null);
+      case HANDED_OVER ->
+          new Answer.Cause(
+              "HandedOver",
+              place
+                  + " is a copy under an earlier name or kind, and the ClusterSecret "
+                  + subject.facts().heir()
+                  + " is about to take that name",
+              null);
+    };
+  }
+
+  private static Answer.Cause ofClosedStage(Case subject) {
+    ClusterSecretStatus.Staged rollout = requireNonNull(subject.status().rollout());
+    String meanwhile =
+        subject.facts().existing() == null ? "" : ", so it is left on the older revision";
+    if (Objects.equals(rollout.undone(), true)) {
+      return failure(subject)
+          .orElse(
+              new Answer.Cause(
+                  "Undone",
+                  "revision " + rollout.revision() + " was undone" + meanwhile,
+                  "change the data to start a new revision"));
+    }
+    List<Stage> stages = requireNonNull(subject.outline()).stages();
+    int position = Stage.positionOf(stages, subject.namespace());
+    String stage =
+        position < stages.size() ? "the stage " + stages.get(position).name() : "the last stage";
+    return failure(subject)
+        .orElse(
+            new Answer.Cause(
+                "StageNotOpen",
+                "it is in "
+                    + stage
+                    + ", and revision "
+                    + rollout.revision()
+                    + " has yet to pass the stage "
+                    + rollout.stage()
+                    + meanwhile,
+                "see what that waits for, with kubectl clustersecret rollout status "
+                    + subject.name()));
+  }
+
+  /** Metadata is left out, since the installation's settings bear on it. */
+  private static boolean holdsTheData(Case subject) {
+    return subject.action() instanceof Action.Update update
+        && update.judged().isCopyOf(subject.name())
+        && update.payload().content().equals(update.judged().content())
+        && failure(subject).isEmpty();
+  }
+
+  /** What status reports of this namespace. */
+  private static Optional<Answer.Cause> failure(Case subject) {
+    List<ClusterSecretStatus.Cause> causes =
+        Objects.requireNonNullElse(subject.status().causes(), List.of());
+    return causes.stream()
+        .filter(cause -> cause.namespaces().contains(subject.namespace().name()))
+        .findFirst()
+        .map(cause -> of(cause.reason(), cause.message()));
+  }
+
+  /** The controller's messages give their remedy, if they have one, after a semicolon. */
+  private static Answer.Cause of(String reason, String message) {
+    String[] parts = message.split("; ", 2);
+    String otherwise =
+        reason.equals(Reason.Conflict.name())
+            ? "remove what is in the way, or give the copies another target.name"
+            : "remove that cause. The controller tries again by itself";
+    return new Answer.Cause(
+        reason,
+        "it is selected, but "
+            + (reason.equals(Reason.WriteFailed.name()) ? "the copy cannot be written: " : "")
+            + parts[0],
+        parts.length > 1 ? parts[1] : otherwise);
+  }
+}

@@ -1,0 +1,251 @@
+package io.clustersecret.cli.why;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.Holdback;
+import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.ObjectName;
+import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.model.Source;
+import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.rules.ClusterSecretParser;
+import io.clustersecret.common.rules.Composition;
+import io.clustersecret.common.rules.DataChecks;
+import io.clustersecret.common.rules.Parsed;
+import io.clustersecret.common.rules.Problem;
+import io.clustersecret.common.rules.Settings;
+import io.fabric8.kubernetes.api.model.Condition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what the controller would know of one ClusterSecret in one namespace, and answers. */
+final class Inquiry {
+  private final Reader reader;
+  private final String name;
+  private final NamespaceView namespace;
+  private final List<String> notes = new ArrayList<>();
+
+  Inquiry(Reader reader, String name, NamespaceView namespace) {
+    this.reader = reader;
+    this.name = name;
+    this.namespace = namespace;
+  }
+
+  /** {@code stored} is null if the ClusterSecret does not exist. */
+  Answer answer(@Nullable JsonNode stored) throws Refusal, ApiFailure {
+    Map<Place, ObjectRecord> copies = new LinkedHashMap<>();
+    reader
+        .copiesIn(namespace.name())
+        .forEach(
+            (place, metadata) -> {
+              if (name.equals(Marks.ownerOf(place.kind(), metadata))) {
+                copies.put(place, ObjectRecord.of(place.kind(), metadata, null));
+              }
+            });
+    ClusterSecretStatus status =
+        stored == null ? ClusterSecretStatus.NONE : ClusterSecretStatus.of(stored);
+    Parsed parsed = stored == null ? null : ClusterSecretParser.parse(stored, Settings.DEFAULT);
+    ClusterSecret valid = parsed == null ? null : parsed.valid();
+    Plan plan =
+        stored == null || parsed == null ? Plan.deleted(name) : plan(stored, parsed, status);
+    Outline outline = valid == null ? null : valid.outline();
+
+    Place target =
+        (outline == null ? new ObjectName(Kind.SECRET, name) : outline.target())
+            .in(namespace.name());
+    ObjectRecord there = copies.remove(target);
+    if (outline != null) {
+      there =
+          reader
+              .find(Request.get(Paths.of(target)), target.inWords())
+              .map(object -> ObjectRecord.of(target.kind(), object))
+              .orElse(there);
+    }
+    boolean hasTarget = there != null && there.isCopyOf(name);
+    Case main = new Case(outline, plan, namespace, facts(plan, target, there, false), status);
+    for (Map.Entry<Place, ObjectRecord> copy : copies.entrySet()) {
+      Case old =
+          new Case(
+              outline,
+              plan,
+              namespace,
+              facts(plan, copy.getKey(), copy.getValue(), hasTarget),
+              status);
+      if (outline == null && main.facts().existing() == null) {
+        main = old;
+      } else {
+        notes.add(Causes.ofOldCopy(old));
+      }
+    }
+    if (stored == null) {
+      others(new ObjectName(Kind.SECRET, name)).stream()
+          .filter(other -> other.target().name().equals(name))
+          .forEach(
+              other ->
+                  notes.add(
+                      "the ClusterSecret "
+                          + other.name()
+                          + " makes copies of this name; ask about that one"));
+    }
+
+    boolean unseen = reader.isHidden(outline == null ? Reader.all(Kind.SECRET) : target.inWords());
+    Answer.Cause cause =
+        unseen && main.desire() instanceof Desire.Present ? Causes.byStatus(main) : Causes.of(main);
+    notes.addAll(reader.notes());
+    boolean hasCopy = hasTarget || !copies.isEmpty();
+    return Answer.of(name, namespace.name(), (unseen && !hasCopy) ? null : hasCopy, cause, notes);
+  }
+
+  private Plan plan(JsonNode stored, Parsed parsed, ClusterSecretStatus status)
+      throws Refusal, ApiFailure {
+    ClusterSecret valid = parsed.valid();
+    Set<Place> sources = Source.places(parsed.sources());
+    if (stored.path("metadata").hasNonNull("deletionTimestamp")) {
+      return Plan.frozen(
+          name, sources, false, new Explanation(Reason.Syncing, "it is being deleted"));
+    }
+    if (valid == null) {
+      return Plan.frozen(
+          name,
+          sources,
+          false,
+          new Explanation(Reason.Invalid, Problem.summary(parsed.problems())));
+    }
+    Supply supply = supply(valid, status);
+    // Only the controller knows of cycles, and of features that the installation has switched off.
+    Optional<Condition> invalid =
+        status
+            .readyCondition()
+            .filter(
+                ready ->
+                    Reason.Invalid.name().equals(ready.getReason())
+                        && Objects.equals(
+                            ready.getObservedGeneration(),
+                            stored.at("/metadata/generation").asLong())
+                        && Objects.equals(status.failed(), 0));
+    if (invalid.isPresent() && supply instanceof Supply.Available) {
+      return Plan.frozen(
+          name, sources, false, new Explanation(Reason.Invalid, invalid.get().getMessage()));
+    }
+    return Plan.of(valid.outline(), stored.at("/metadata/uid").asText(), supply);
+  }
+
+  private Supply supply(ClusterSecret valid, ClusterSecretStatus status)
+      throws Refusal, ApiFailure {
+    Map<Place, SecretData> found = new HashMap<>();
+    for (Place source : Source.places(valid.sources())) {
+      reader
+          .find(Request.get(Paths.of(source)), source.inWords())
+          .ifPresent(object -> found.put(source, source.kind().valuesOf(object)));
+      if (reader.isHidden(source.inWords())) {
+        return new Supply.Withheld(Causes.UNREAD, false);
+      }
+    }
+    Composition composition = Composition.of(valid, found);
+    composition =
+        DataChecks.of(valid.safeguards(), composition, reader.now()).appliedTo(composition);
+    if (composition instanceof Composition.Complete complete) {
+      return new Supply.Available(
+          Payload.unsized(valid, complete.data()),
+          holdback(valid.outline().stages(), status.rollout()));
+    }
+    return new Supply.Withheld(
+        requireNonNull(composition.lack()),
+        composition.lacksASource() && valid.policies().revokeWithoutSource());
+  }
+
+  /** The older revision is stored in the controller's namespace, and is left unread. */
+  private static @Nullable Holdback holdback(
+      List<Stage> stages, ClusterSecretStatus.@Nullable Staged rollout) {
+    if (rollout == null || stages.isEmpty()) {
+      return null;
+    }
+    if (Objects.equals(rollout.undone(), true)) {
+      return new Holdback(stages, 0, null);
+    }
+    int waiting =
+        stages.stream()
+            .map(Stage::name)
+            .toList()
+            .indexOf(Objects.requireNonNullElse(rollout.stage(), ""));
+    return waiting < 0 ? null : new Holdback(stages, waiting + 1, null);
+  }
+
+  private Facts facts(Plan plan, Place place, @Nullable ObjectRecord existing, boolean superseded)
+      throws Refusal, ApiFailure {
+    if (existing == null || (existing.isCopyOf(name) && !superseded)) {
+      return new Facts(plan.claim(), place, existing, superseded, false, true, null);
+    }
+    List<Outline> others = others(place.objectName());
+    String owner = existing.marks().owner();
+    boolean ownerExists =
+        owner != null
+            && reader
+                .find(
+                    Request.get(Paths.clusterSecret(owner)).metadataOnly(),
+                    "the ClusterSecret " + owner)
+                .isPresent();
+    String heir =
+        others.stream()
+            .filter(
+                other ->
+                    superseded
+                        && other.target().equals(place.objectName())
+                        && other.objection(namespace) == null)
+            .map(Outline::name)
+            .findFirst()
+            .orElse(null);
+    return new Facts(
+        plan.claim(),
+        place,
+        existing,
+        superseded,
+        others.stream().anyMatch(other -> other.sources().contains(place)),
+        ownerExists,
+        heir);
+  }
+
+  /** The other valid ClusterSecrets that write objects of this name, or read the one here. */
+  private List<Outline> others(ObjectName object) throws Refusal, ApiFailure {
+    List<Outline> others = new ArrayList<>();
+    reader.forEach(
+        Request.get(Paths.CLUSTER_SECRETS),
+        "the other ClusterSecrets",
+        stored -> {
+          ClusterSecret other = ClusterSecretParser.parse(stored, Settings.DEFAULT).valid();
+          if (other != null
+              && !other.name().equals(name)
+              && (other.target().name().equals(object.name())
+                  || other.outline().sources().contains(object.in(namespace.name())))) {
+            others.add(other.outline());
+          }
+        });
+    return others;
+  }
+}

@@ -1,0 +1,86 @@
+package io.clustersecret.cli.why;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.Kubectl;
+import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Place;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Reads what the caller may, and remembers what they may not. */
+final class Reader {
+  private final Kubectl kubectl;
+  private final Set<String> hidden = new LinkedHashSet<>();
+
+  Reader(Kubectl kubectl) {
+    this.kubectl = kubectl;
+  }
+
+  /** Empty if it does not exist, or is hidden. */
+  Optional<JsonNode> find(Request request, String what) throws Refusal, ApiFailure {
+    try {
+      return kubectl.find(request, what);
+    } catch (ApiFailure e) {
+      hide(what, e);
+      return Optional.empty();
+    }
+  }
+
+  void forEach(Request list, String what, Consumer<JsonNode> items) throws Refusal, ApiFailure {
+    try {
+      kubectl.forEach(list, what, items);
+    } catch (ApiFailure e) {
+      hide(what, e);
+    }
+  }
+
+  /** The metadata of the copies in a namespace, whoever's they are. */
+  Map<Place, JsonNode> copiesIn(String namespace) throws Refusal, ApiFailure {
+    Map<Place, JsonNode> copies = new LinkedHashMap<>();
+    for (Kind kind : Kind.values()) {
+      forEach(
+          Request.get(Paths.all(kind, namespace))
+              .metadataList()
+              .with("labelSelector", Marks.SELECTOR),
+          all(kind),
+          object -> copies.put(Place.of(kind, object.path("metadata")), object.path("metadata")));
+    }
+    return copies;
+  }
+
+  static String all(Kind kind) {
+    return "the namespace's " + kind + "s";
+  }
+
+  boolean isHidden(String what) {
+    return hidden.contains(what);
+  }
+
+  List<String> notes() {
+    return hidden.isEmpty()
+        ? List.of()
+        : List.of("you may not read " + String.join(", or ", hidden));
+  }
+
+  Instant now() throws Refusal {
+    return kubectl.api().serverClock().instant();
+  }
+
+  private void hide(String what, ApiFailure failure) throws ApiFailure {
+    if (!failure.isLackOfRights()) {
+      throw failure;
+    }
+    hidden.add(what);
+  }
+}

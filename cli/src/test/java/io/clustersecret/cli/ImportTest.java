@@ -1,0 +1,238 @@
+package io.clustersecret.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.OtherReplicators;
+import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Selection;
+import io.clustersecret.common.rules.ClusterSecretParser;
+import io.clustersecret.common.rules.Settings;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ImportTest {
+  private static final String PUSH =
+      "R/reflection-allowed: 'True', R/reflection-auto-enabled: 'true'";
+
+  private final Rig rig = new Rig();
+
+  @BeforeEach
+  void createNamespaces() {
+    rig.namespace("home", "");
+    rig.namespace("dev", "metadata: {labels: {env: dev}}");
+    rig.namespace("dev-2", "metadata: {labels: {env: dev, tier: web}}");
+    rig.namespace("prod", "metadata: {labels: {env: prod}}");
+    rig.namespace("my-prod", "metadata: {labels: {tier: web}}");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      value = {
+        "reflector; ; dev dev-2 my-prod prod",
+        "reflector; R/reflection-auto-namespaces: 'dev, .*-prod'; dev my-prod",
+        "reflector; R/reflection-auto-namespaces: 'dev|dev-2'; dev",
+        "reflector; R/reflection-auto-namespaces: '^(?!dev).*'; my-prod prod",
+        "reflector; R/reflection-auto-namespaces: ' '; ",
+        "reflector; R/reflection-allowed-namespaces: 'dev.*', R/reflection-auto-namespaces: '.*2,prod'; dev-2",
+        "reflector; R/reflection-allowed-namespaces: prod, R/reflection-allowed-namespaces-selector: env=dev, R/reflection-auto-namespaces: '.*prod', R/reflection-auto-namespaces-selector: tier; dev-2 prod",
+        "replicator; M/replicate-to: 'dev|prod'; dev dev-2 my-prod prod",
+        "replicator; M/replicate-to: '(dev|prod)'; dev prod",
+        "replicator; M/replicate-to: '*'; dev dev-2 my-prod prod",
+        "replicator; M/replicate-to: ''; ",
+        "replicator; M/replicate-to: 'dev-[0-9]+', M/replicate-to-matching: 'env notin (dev, qa),!tier'; dev-2 prod",
+        "replicator; M/replicate-to: dev, M/replicate-to-matching: ''; dev dev-2 my-prod prod",
+        "kubed; K/sync: ''; dev dev-2 my-prod prod",
+        "kubed; K/sync: 'true'; dev dev-2 my-prod prod",
+        "kubed; K/sync: 'env==dev, tier!=web'; dev",
+        "kubed; K/sync: 'env in (dev,prod)'; dev dev-2 prod"
+      })
+  void theSameNamespacesAreSelected(String tool, String annotations, String expected) {
+    source(
+        "home",
+        "db",
+        (tool.equals("reflector") ? PUSH + "," : "") + Objects.toString(annotations, ""));
+
+    Outline outline =
+        ClusterSecretParser.parse(
+                Rig.yaml(rig.run("import", "--from", tool).out()), Settings.DEFAULT)
+            .valid()
+            .outline();
+
+    assertThat(
+            Stream.of("dev", "dev-2", "home", "my-prod", "prod")
+                .filter(
+                    name ->
+                        outline.objection(NamespaceView.of(rig.get(Paths.namespace(name)))) == null)
+                .collect(Collectors.joining(" ")))
+        .isEqualTo(Objects.toString(expected, ""));
+  }
+
+  /** java.util.regex backtracks as .NET does, and agrees with RE2 on whether a name matches. */
+  @Property(seed = "15", tries = 300)
+  void aTranslatedPatternTakesTheNamesThatTheToolDoes(
+      @ForAll("patterns") String pattern, @ForAll boolean reflector) {
+    Rig cluster = new Rig();
+    cluster.secret(
+        "home",
+        "db",
+        annotated(
+            reflector
+                ? PUSH + ", R/reflection-auto-namespaces: '" + pattern + "'"
+                : "M/replicate-to: '" + pattern + "'"));
+
+    Selection selection =
+        ClusterSecretParser.parse(
+                Rig.yaml(
+                    cluster.run("import", "--from", reflector ? "reflector" : "replicator").out()),
+                Settings.DEFAULT)
+            .valid()
+            .selection();
+
+    for (String name :
+        List.of("a", "b", "aa", "ab", "ba", "bb", "aab", "aba", "abb", "bab", "abab", "a-b")) {
+      Matcher first = Pattern.compile(reflector ? pattern : "^" + pattern + "$").matcher(name);
+      boolean taken = first.find() && (!reflector || first.group().equals(name));
+      assertThat(selection.objectionToName(name) == null)
+          .as("%s on %s", pattern, name)
+          .isEqualTo(taken);
+    }
+  }
+
+  @Provide
+  Arbitrary<String> patterns() {
+    return Arbitraries.of("a", "b", "a?", "b*?", ".*", "|", "(a|ab)", "[a|b]", "\\w+")
+        .list()
+        .ofMinSize(1)
+        .ofMaxSize(4)
+        .map(parts -> String.join("", parts));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      value = {
+        "replicator; M/replicate-to: '[[:alpha:]]+'; has syntax that our patterns lack",
+        "replicator; M/replicate-to: '(?!kube).*'; is not valid RE2",
+        "reflector; R/reflection-auto-namespaces: '[a-z-[e]]+'; has syntax that our patterns lack",
+        "reflector; R/reflection-auto-namespaces: '*'; cannot be read as a regular expression",
+        "kubed; K/sync: 'size>3'; the part \"size>3\" of its selector has no equivalent",
+        "kubed; K/sync-contexts: edge; writes to other clusters"
+      })
+  void whatCannotBeTranslatedIsSaidAndNotGuessed(String tool, String annotations, String message) {
+    source("home", "db", PUSH + "," + annotations);
+
+    Rig.Result result = rig.run("import", "--from", tool);
+
+    assertThat(result.err())
+        .startsWith("error: the Secret home/db is not translated: ")
+        .contains(message);
+    assertThat(result.out()).isEmpty();
+    assertThat(result.exitCode()).isEqualTo(1);
+  }
+
+  @Test
+  void theReportComparesTheSelectionWithWhatExists() {
+    source("home", "db", "M/replicate-to: 'dev.*,my-prod'");
+    source("dev", "db", "M/replicated-from-version: '1'").withObjectProperty("data").put("own", "");
+    source("prod", "db", "M/replicated-from-version: '1'");
+    source("my-prod", "db", "");
+    source("dev", "stub", "M/replicate-from: home/db");
+    source("dev", "twin", "M/replicate-to: a");
+    source("prod", "twin", "M/replicate-to: b");
+
+    assertThat(rig.run("import", "--from", "replicator").err())
+        .isEqualTo(
+            """
+        error: the Secret home/db is pulled by 1 stub (dev/stub). A stub belongs to someone's chart or Git, so it is not translated; write a ClusterSecret in its place
+        db: adopts 0 copies of the Secret home/db
+        error: db: in 1 namespace (dev), its copy cannot be adopted: it has keys that the source lacks (own); move those to a Secret of another name
+        warning: db: in 1 namespace (my-prod), a foreign Secret holds the same data, and would be adopted too
+        error: db: in 1 namespace (prod), its copy is not selected, and would stay behind with no updates
+        warning: db: in 1 namespace (dev-2), there is no copy now, and one would be made
+        error: the Secret dev/twin is not translated: sources in dev, prod have this name; write a ClusterSecret for each, with target.name and selections that do not overlap
+        error: the Secret prod/twin is not translated: sources in dev, prod have this name; write a ClusterSecret for each, with target.name and selections that do not overlap
+        1 ClusterSecret printed, 5 errors
+        """);
+    assertThat(rig.requests).noneMatch(Request::isWrite);
+  }
+
+  @Test
+  void metadataGoesAlongButNoneThatShowsAValue() {
+    source(
+            "home",
+            "db",
+            "K/sync: env=prod, note: hello, url: 'db://"
+                + Rig.CANARY
+                + "', kubectl.kubernetes.io/last-applied-configuration: "
+                + Rig.CANARY_BASE64)
+        .withObject("/metadata/labels")
+        .put("on", "yes");
+
+    assertThat(rig.run("import", "--from", "kubed").out())
+        .isEqualTo(
+            """
+        ---
+        apiVersion: "clustersecret.io/v1"
+        kind: "ClusterSecret"
+        metadata:
+          name: "db"
+        namespaceSelector:
+          matchLabels:
+            env: "prod"
+        type: "Opaque"
+        sources:
+        - secretRef:
+            namespace: "home"
+            name: "db"
+        target:
+          labels:
+            "on": "yes"
+          annotations:
+            note: "hello"
+        conflictPolicy: "Adopt"
+        missingSourcePolicy: "Delete"
+        """);
+  }
+
+  @Test
+  void aStoredClusterSecretOfThatNameIsNotOverwritten() {
+    source("home", "db", PUSH);
+    rig.clusterSecret("db", "data: {}");
+
+    assertThat(rig.run("import", "--from", "reflector").err())
+        .contains("another ClusterSecret has the name db");
+  }
+
+  private ObjectNode source(String namespace, String name, String annotations) {
+    return rig.secret(namespace, name, annotated(annotations));
+  }
+
+  private static String annotated(String annotations) {
+    return "metadata: {annotations: {"
+        + annotations
+            .replace("R/", OtherReplicators.REFLECTOR)
+            .replace("M/", OtherReplicators.REPLICATOR)
+            .replace("K/", OtherReplicators.KUBED)
+        + "}}";
+  }
+}
