@@ -35,7 +35,7 @@ class DashboardIT {
   @ValueSource(strings = {"cluster", "k8s_cluster_name"})
   void everyQueryIsAcceptedAndShowsOnlyTheChosenCluster(String label) throws Exception {
     cluster.createNamespace("team-a");
-    cluster.apply(PodCluster.manifest(cluster.name("measured"), "a"));
+    cluster.apply(PodCluster.manifest(cluster.name("measured"), "a") + "\nrollout: {}");
     cluster.awaitReady(cluster.name("measured"));
     ConfigMap dashboard =
         JSON.unmarshal(
