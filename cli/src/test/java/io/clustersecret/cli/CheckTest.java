@@ -43,6 +43,8 @@ class CheckTest {
                 GOOD + "  text: gr\u00fc\u00df \ud83d\udd11\n",
                 json,
                 json.replace("  ", "\t"),
+                "{\"kind\": \"Secret\"}\n" + json,
+                GOOD + "matchNamespace:\t[a$]\t\t# a comment\n",
                 json.replace("/", "\\/"),
                 "{\"kind\":\"List\",\"items\":[" + Rig.yaml(GOOD) + "]}")
             .map(text -> text.getBytes(UTF_8)),
@@ -113,6 +115,17 @@ class CheckTest {
             ":1: error: Db: apiVersion: must be",
             ":3: error: Db: metadata.name: ",
             "metadata.labels[a]: must be a string");
+  }
+
+  @Test
+  void inputThatKubectlWouldNotApplyDoesNotPassUnchecked() {
+    assertThat(check("").out()).startsWith("(standard input): error: is empty");
+    assertThat(check(GOOD.replace("secret.io", "secrets.io")).out())
+        .contains("apiVersion: must be");
+    assertThat(check(GOOD.replace("name: db", "name: db, lables: {}, annotations: [a]")).out())
+        .contains("did you mean \"labels\"?", "metadata.annotations: must be a map");
+    assertThat(check(HEAD + "stringData: {a: b," + Rig.CANARY + "}").out())
+        .contains(":4: error: has a key with no value");
   }
 
   @Test

@@ -51,6 +51,13 @@ class HoldersTest {
   }
 
   @Test
+  void withoutATimeOfChangeNoPodIsCalledCurrent() {
+    rig.copy("a", "db").withObject("/metadata/annotations").remove(Marks.CHANGED_AT);
+
+    assertThat(rig.run("holders", "db").out()).containsPattern("Deployment/web +2 +<unknown>");
+  }
+
+  @Test
   void aListThatIsIncompleteSaysSoAndFails() {
     rig.forbid("/pods");
 

@@ -156,6 +156,10 @@ class ImportTest {
     source("dev", "db", "M/replicated-from-version: '1'").withObjectProperty("data").put("own", "");
     source("prod", "db", "M/replicated-from-version: '1'");
     source("my-prod", "db", "");
+    rig.namespace("dev-3", "");
+    source("dev-3", "db", "M/replicated-from-version: '1'")
+        .withObjectProperty("data")
+        .put("token", "");
     source("dev", "stub", "M/replicate-from: home/db");
     source("dev", "twin", "M/replicate-to: a");
     source("prod", "twin", "M/replicate-to: b");
@@ -165,13 +169,14 @@ class ImportTest {
             """
         error: the Secret home/db is pulled by 1 stub (dev/stub). A stub belongs to someone's chart or Git, so it is not translated; write a ClusterSecret in its place
         db: adopts 0 copies of the Secret home/db
+        error: db: in 1 namespace (dev-3), its copy cannot be adopted: it has other data than the source; let replicator catch up, or delete that copy
         error: db: in 1 namespace (dev), its copy cannot be adopted: it has keys that the source lacks (own); move those to a Secret of another name
         warning: db: in 1 namespace (my-prod), a foreign Secret holds the same data, and would be adopted too
         error: db: in 1 namespace (prod), its copy is not selected, and would stay behind with no updates
         warning: db: in 1 namespace (dev-2), there is no copy now, and one would be made
         error: the Secret dev/twin is not translated: sources in dev, prod have this name; write a ClusterSecret for each, with target.name and selections that do not overlap
         error: the Secret prod/twin is not translated: sources in dev, prod have this name; write a ClusterSecret for each, with target.name and selections that do not overlap
-        1 ClusterSecret printed, 5 errors
+        1 ClusterSecret printed, 6 errors
         """);
     assertThat(rig.requests).noneMatch(Request::isWrite);
   }
@@ -181,12 +186,13 @@ class ImportTest {
     source(
             "home",
             "db",
-            "K/sync: env=prod, note: hello, url: 'db://"
+            "K/sync: env=prod, note: hello, example.com/data-hash: abc, url: 'db://"
                 + Rig.CANARY
                 + "', kubectl.kubernetes.io/last-applied-configuration: "
                 + Rig.CANARY_BASE64)
         .withObject("/metadata/labels")
-        .put("on", "yes");
+        .put("on", "yes")
+        .put("user", Rig.CANARY);
 
     assertThat(rig.run("import", "--from", "kubed").out())
         .isEqualTo(

@@ -20,6 +20,7 @@ class RolloutTest {
         "8 | 1 | | Pending: waiting for the controller to report on the change of the Secret home/src",
         "9 | 0 | | Pending: waiting for the controller to report on the last edit",
         "9 | 1 | Restarting | Restarting: 2 of 2; web",
+        "9 | 1 | CannotSeeWorkloads | CannotSeeWorkloads: 2 of 2; web",
         "9 | 1 | Stale | Stale: 2 of 2; web~The rollout of db is complete.",
         "10 | 1 | | Synced: 2 of 2~The rollout of db is complete."
       })

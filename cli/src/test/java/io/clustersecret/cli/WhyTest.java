@@ -233,6 +233,31 @@ class WhyTest {
   }
 
   @Test
+  void aNameThatIsRuledOutComesBeforeLabelsAndSuspension() {
+    db(
+        DATA
+            + "namespaceSelector: {matchLabels: {env: prod}}\navoidNamespaces: [team]\nsuspend: true");
+    rig.copy("team", "db");
+
+    assertAnswer(
+        HAS
+            + """
+        Why:  avoidNamespaces[0] ("team") matches the start of its name. The ClusterSecret is also suspended, so no copy is made or revoked until it is resumed.
+        Do:   remove that pattern, or narrow it.
+        """);
+  }
+
+  @Test
+  void theControllerIsNotBlamedWhenStatusCannotNameEveryFailure() {
+    db(
+        DATA
+            + "status: {failed: 3000, causes: [{reason: WriteFailed, message: denied, count: 3000, namespaces: [a]}]}");
+
+    assertThat(rig.run("why", "db", "-n", "team").out())
+        .contains("more namespaces fail than status can name");
+  }
+
+  @Test
   void aForeignSecretIsInTheWay() {
     db("stringData: {token: newer}\nconflictPolicy: Adopt");
     rig.secret("team", "db", "");

@@ -43,6 +43,7 @@ import picocli.CommandLine.Option;
       "  helm template platform ./chart | kubectl clustersecret check -f -"
     })
 public final class CheckCommand implements Callable<Integer> {
+  private static final String STANDARD_INPUT = "(standard input)";
   private static final Pattern MANIFEST = Pattern.compile("(?is).*\\.(ya?ml|json)");
 
   /** {@code file} is null for a stored ClusterSecret, and {@code line} for a whole file too. */
@@ -126,7 +127,7 @@ public final class CheckCommand implements Callable<Integer> {
   private void check(String name) {
     try {
       if (name.equals("-")) {
-        read("(standard input)", kubectl.console().in());
+        read(STANDARD_INPUT, kubectl.console().in());
       } else if (Files.isDirectory(Path.of(name))) {
         checkDirectory(Path.of(name));
       } else {
@@ -163,7 +164,12 @@ public final class CheckCommand implements Callable<Integer> {
 
   private void read(String name, InputStream file) throws IOException {
     try {
-      Documents.read(file, document -> judge(document.manifest(), name, document::lineOf));
+      boolean hasText =
+          Documents.read(file, document -> judge(document.manifest(), name, document::lineOf));
+      // A directory may hold an empty file, but an empty pipe means that its first command failed.
+      if (!hasText && name.equals(STANDARD_INPUT)) {
+        unreadable(name, 0, "is empty");
+      }
     } catch (Documents.Unreadable e) {
       unreadable(name, e.line, String.valueOf(e.getMessage()));
     }

@@ -9,6 +9,7 @@ import io.clustersecret.common.text.Text;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -84,6 +85,15 @@ final class Document {
           throw new Documents.Unreadable(
               lineOf(entry.getKeyNode()),
               "has a key that is not text; if this is a template, render it first");
+        }
+        if (map.getFlowStyle() == FlowStyle.FLOW
+            && path.matches("\\.(data|stringData)")
+            && entry.getValueNode() instanceof ScalarNode value
+            && scalar(value).isNull()) {
+          // The key may be the rest of a value, so no message may name it.
+          throw new Documents.Unreadable(
+              lineOf(key),
+              "has a key with no value; between braces, a value with a comma needs quotes");
         }
         String name = scalar(key).isBoolean() ? scalar(key).asText() : key.getValue();
         String inner = path + "." + Text.brief(name);

@@ -43,6 +43,8 @@ final class Documents {
   /** kubectl reads a file as JSON if it starts with a brace, here after any byte-order mark. */
   private static final Pattern JSON = Pattern.compile("[^!-~]*+\\{");
 
+  private static final Pattern TAB_AFTER_TEXT = Pattern.compile("(?<=\\S)[ \\t]*\\t");
+
   /** How the parser's complaints begin, and our words for them. Its own can quote a value. */
   private static final Map<String, String> CAUSES =
       Map.of(
@@ -68,7 +70,8 @@ final class Documents {
 
   private Documents() {}
 
-  static void read(InputStream file, Consumer<Document> clusterSecrets)
+  /** Returns whether the file has anything but white space. */
+  static boolean read(InputStream file, Consumer<Document> clusterSecrets)
       throws IOException, Unreadable {
     byte[] bytes = file.readNBytes(MOST_BYTES + 1);
     if (bytes.length > MOST_BYTES) {
@@ -83,6 +86,7 @@ final class Documents {
           }
         }
       }
+      return !new String(bytes, StandardCharsets.ISO_8859_1).isBlank();
     } catch (MarkedYamlEngineException e) {
       String cause =
           CAUSES.keySet().stream()
@@ -102,14 +106,16 @@ final class Documents {
   }
 
   /**
-   * JSON is YAML, except that the parser takes no tabs between its tokens. Its strings have none.
+   * The parser takes less than kubectl does: no tab between tokens, and no JSON objects in a row.
+   * No rule tells a tab in a value from a space, and no line moves.
    */
   private static InputStream asYaml(byte[] file) {
     String bytes = new String(file, StandardCharsets.ISO_8859_1);
-    return new ByteArrayInputStream(
+    String yaml =
         JSON.matcher(bytes).lookingAt()
-            ? bytes.replace('\t', ' ').getBytes(StandardCharsets.ISO_8859_1)
-            : file);
+            ? bytes.replace('\t', ' ').replaceAll("(}\\s*+)(?<=\\n)\\{", "$1--- {")
+            : TAB_AFTER_TEXT.matcher(bytes).replaceAll(" ");
+    return new ByteArrayInputStream(yaml.getBytes(StandardCharsets.ISO_8859_1));
   }
 
   /** The items of a {@code List}, or else the object itself. */
@@ -129,7 +135,7 @@ final class Documents {
    */
   private static boolean isClusterSecret(Node object) {
     String apiVersion = text(object, "apiVersion");
-    return apiVersion.startsWith("clustersecret.io")
+    return apiVersion.matches("clustersecrets?\\.io.*")
         || (text(object, "kind").equalsIgnoreCase("ClusterSecret") && !apiVersion.contains("."));
   }
 

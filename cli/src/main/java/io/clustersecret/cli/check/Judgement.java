@@ -11,15 +11,35 @@ import io.clustersecret.common.rules.PatternCost;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.rules.Syntax;
+import io.clustersecret.common.text.Spelling;
 import io.clustersecret.common.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What admission would say of a new manifest, as far as that needs no cluster. */
 record Judgement(List<Problem> problems, List<Problem> warnings) {
+  private static final List<String> METADATA =
+      List.of(
+          "name",
+          "generateName",
+          "namespace",
+          "labels",
+          "annotations",
+          "finalizers",
+          "ownerReferences",
+          "uid",
+          "resourceVersion",
+          "generation",
+          "creationTimestamp",
+          "deletionTimestamp",
+          "deletionGracePeriodSeconds",
+          "managedFields",
+          "selfLink");
+
   static Judgement of(JsonNode manifest, Instant now) {
     Parsed parsed = ClusterSecretParser.parse(manifest, Settings.DEFAULT);
     List<Problem> problems = new ArrayList<>(ofEnvelope(manifest));
@@ -66,7 +86,23 @@ record Judgement(List<Problem> problems, List<Problem> warnings) {
     } else if (!metadata.hasNonNull("generateName")) {
       problems.add(new Problem("metadata.name", "is missing, or is not a string; give a name"));
     }
+    metadata
+        .propertyStream()
+        .map(Map.Entry::getKey)
+        .filter(key -> !METADATA.contains(key))
+        .forEach(
+            key ->
+                problems.add(
+                    new Problem(
+                        "metadata",
+                        "has an unknown field"
+                            + Spelling.nearest(key, METADATA)
+                                .map(near -> "; did you mean \"" + near + "\"?")
+                                .orElse("; check the indentation below it"))));
     for (String map : List.of("labels", "annotations")) {
+      if (metadata.hasNonNull(map) && !metadata.path(map).isObject()) {
+        problems.add(new Problem("metadata." + map, "must be a map of \"key: value\" lines"));
+      }
       metadata
           .path(map)
           .forEachEntry(

@@ -33,6 +33,7 @@ import picocli.CommandLine.Parameters;
     })
 public final class HoldersCommand implements Callable<Integer> {
   private static final String NONE = "<none>";
+  private static final String UNKNOWN = "<unknown>";
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Entry(
@@ -115,10 +116,12 @@ public final class HoldersCommand implements Callable<Integer> {
                       entry.namespace(),
                       entry.kind() + "/" + entry.name() + (entry.duplicate() ? " (duplicate)" : ""),
                       entry.since(),
-                      Objects.requireNonNullElse(entry.changedAt(), "<unknown>"),
+                      Objects.requireNonNullElse(entry.changedAt(), UNKNOWN),
                       workload,
                       Integer.toString(user.pods().size()),
-                      Integer.toString(user.stalePods().size()),
+                      (entry.changedAt() == null && !user.pods().isEmpty())
+                          ? UNKNOWN
+                          : Integer.toString(user.stalePods().size()),
                       wide ? podNames(user) : "")));
     }
     return wide ? rows : rows.stream().map(row -> row.subList(0, row.size() - 1)).toList();

@@ -118,24 +118,27 @@ final class Comparison {
                     "in "
                         + Text.count(each.getValue().size(), "namespace")
                         + " ("
-                        + Text.some(each.getValue())
+                        + String.join(", ", each.getValue())
                         + "), "
                         + each.getKey().text()))
         .toList();
   }
 
   private String obstacle(JsonNode object, Action.Blocked blocked) {
-    List<String> extra =
-        source.kind().valuesOf(object).keys().stream()
-            .filter(key -> data.get(key) == null)
-            .toList();
-    return extra.isEmpty()
-        ? blocked.why().message()
-        : "it has keys that the source lacks ("
-            + Text.some(extra)
-            + "); move those to a "
-            + source.kind()
-            + " of another name";
+    SecretData held = source.kind().valuesOf(object);
+    List<String> extra = held.keys().stream().filter(key -> data.get(key) == null).toList();
+    if (!extra.isEmpty()) {
+      return "it has keys that the source lacks ("
+          + Text.some(extra)
+          + "); move those to a "
+          + source.kind()
+          + " of another name";
+    }
+    // The controller's advice to set Replace is left out, as that would overwrite foreign objects
+    // everywhere.
+    return held.equals(data)
+        ? blocked.why().message().split("; ", 2)[0] + "; delete that copy"
+        : "it has other data than the source; let " + tool + " catch up, or delete that copy";
   }
 
   private void note(boolean fails, String text, NamespaceView namespace) {

@@ -93,7 +93,7 @@ final class Importer {
                     + " is pulled by "
                     + Text.count(places.size(), "stub")
                     + " ("
-                    + Text.some(places)
+                    + String.join(", ", places)
                     + "). A stub belongs to someone's chart or Git, so it is not translated; write a ClusterSecret in its place"));
     kubectl.forEach(
         Request.get(Paths.NAMESPACES).metadataList(),
@@ -172,9 +172,9 @@ final class Importer {
                     .note(
                         "warning: "
                             + name
-                            + ": the annotation "
+                            + ": the label or annotation "
                             + key
-                            + " is left out, since it shows a value"));
+                            + " is left out, since it may show a value or its hash"));
     return translation.manifest();
   }
 

@@ -23,17 +23,21 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * The ClusterSecret that does what a source's annotations do. No I/O.
  *
- * @param leftOut the annotations that the tool copies, and that would show one of the source's
- *     values
+ * @param leftOut the labels and annotations that the tool copies, and that may show a value or its
+ *     hash
  */
 record Translation(
     ObjectNode manifest, ClusterSecret parsed, SecretData data, List<String> leftOut) {
   /** A shorter value, such as "true", turns up in annotations by chance. */
   private static final int SHORTEST_SECRET = 6;
+
+  /** Operators such as External Secrets mark a Secret with a hash of its data. */
+  private static final Pattern DIGEST = Pattern.compile("(?i)hash(?!icorp)|checksum|digest");
 
   static Translation of(Replicator tool, Kind kind, JsonNode source, String name)
       throws Untranslatable, InterruptedException {
@@ -62,18 +66,19 @@ record Translation(
       target.put("name", place.name());
     }
     PassedOn copied = tool.copiedMetadata(metadata);
-    copied.labels().forEach((key, value) -> target.withObjectProperty("labels").put(key, value));
     List<String> leftOut = new ArrayList<>();
-    copied
-        .annotations()
-        .forEach(
-            (key, value) -> {
-              if (kind == Kind.SECRET && showsAValue(value, data)) {
-                leftOut.add(key);
-              } else {
-                target.withObjectProperty("annotations").put(key, value);
-              }
-            });
+    for (String field : List.of("labels", "annotations")) {
+      (field.equals("labels") ? copied.labels() : copied.annotations())
+          .forEach(
+              (key, value) -> {
+                if (kind == Kind.SECRET
+                    && (DIGEST.matcher(key).find() || showsAValue(value, data))) {
+                  leftOut.add(key);
+                } else {
+                  target.withObjectProperty(field).put(key, value);
+                }
+              });
+    }
     if (!target.isEmpty()) {
       manifest.set("target", target);
     }

@@ -62,7 +62,7 @@ record Standing(State state, String reason, String message, int synced, int matc
     State state =
         switch (consumers.getReason()) {
           case "Checking", "Restarting" -> State.UnderWay;
-          case "RestartFailed" -> State.Failed;
+          case "RestartFailed", "CannotSeeWorkloads" -> State.Failed;
           default -> State.Complete;
         };
     return new Standing(

@@ -52,13 +52,17 @@ final class Causes {
     if (subject.desire() instanceof Desire.Keep keep) {
       return of(keep.why(), subject);
     }
+    int named = causes(subject).stream().mapToInt(cause -> cause.namespaces().size()).sum();
+    boolean mayBeUnnamed = Objects.requireNonNullElse(subject.status().failed(), 0) > named;
     return failure(subject)
         .orElse(
             new Answer.Cause(
                 "Syncing",
                 Selections.whySelected(subject)
                     + ", and the controller has yet to write the wanted data",
-                IF_IT_STAYS));
+                mayBeUnnamed
+                    ? "see status.causes and this namespace's Events: more namespaces fail than status can name, and this may be one"
+                    : IF_IT_STAYS));
   }
 
   /** For a selected namespace whose copy cannot be compared with what is wanted. */
@@ -121,11 +125,7 @@ final class Causes {
               "NamespaceAbandoned",
               "it is being deleted, and Kubernetes has finished with it",
               "wait until it is gone. If it stays, see its finalizers, and whether the controller runs");
-      case SUSPENDED ->
-          new Answer.Cause(
-              "Suspended",
-              "the ClusterSecret is suspended, so no copy is made, changed or revoked",
-              "set suspend to false");
+      case SUSPENDED -> ofSuspension(subject);
       case NO_DATA ->
           UNREAD.equals(lack)
               ? byStatus(subject)
@@ -178,6 +178,22 @@ final class Causes {
     };
   }
 
+  private static Answer.Cause ofSuspension(Case subject) {
+    Why objection = requireNonNull(subject.outline()).objection(subject.namespace());
+    if (objection == null) {
+      return new Answer.Cause(
+          "Suspended",
+          "the ClusterSecret is suspended, so no copy is made, changed or revoked",
+          "set suspend to false");
+    }
+    Answer.Cause cause = of(objection, subject);
+    return new Answer.Cause(
+        cause.reason(),
+        cause.why()
+            + ". The ClusterSecret is also suspended, so no copy is made or revoked until it is resumed",
+        cause.remedy());
+  }
+
   private static Answer.Cause ofClosedStage(Case subject) {
     ClusterSecretStatus.Staged rollout = requireNonNull(subject.status().rollout());
     String meanwhile =
@@ -219,12 +235,14 @@ final class Causes {
 
   /** What status reports of this namespace. */
   private static Optional<Answer.Cause> failure(Case subject) {
-    List<ClusterSecretStatus.Cause> causes =
-        Objects.requireNonNullElse(subject.status().causes(), List.of());
-    return causes.stream()
+    return causes(subject).stream()
         .filter(cause -> cause.namespaces().contains(subject.namespace().name()))
         .findFirst()
         .map(cause -> of(cause.reason(), cause.message()));
+  }
+
+  private static List<ClusterSecretStatus.Cause> causes(Case subject) {
+    return Objects.requireNonNullElse(subject.status().causes(), List.of());
   }
 
   /** The controller's messages give their remedy, if they have one, after a semicolon. */

@@ -19,6 +19,9 @@ import java.util.stream.Stream;
 
 /** Names the rule that selects a namespace, or leaves it out. No I/O. */
 final class Selections {
+  /** Kubernetes sets this label, and nobody can change it. */
+  private static final String NAME_LABEL = "kubernetes.io/metadata.name";
+
   private Selections() {}
 
   static String whySelected(Case subject) {
@@ -47,7 +50,9 @@ final class Selections {
     Selection selection = requireNonNull(subject.outline()).selection();
     NamespaceView namespace = subject.namespace();
     String exactly = Text.quote(namespace.name() + "$");
-    return switch (why) {
+    // The controller asks the cheap question first, but no label helps a name that is ruled out.
+    Why byName = selection.objectionToName(namespace.name());
+    return switch ((byName == Why.NOT_MATCHED || byName == Why.AVOIDED) ? byName : why) {
       case NOT_MATCHED ->
           new Answer.Cause(
               "NotMatched", unmatched(selection), "add " + exactly + " to matchNamespace");
@@ -59,13 +64,7 @@ final class Selections {
               "remove that pattern, or narrow it");
       case LABELS_DIFFER ->
           new Answer.Cause(
-              "LabelsDiffer",
-              unmet(selection, namespace),
-              "run kubectl label --overwrite namespace "
-                  + namespace.name()
-                  + " "
-                  + relabelling(selection, namespace)
-                  + ", or change namespaceSelector");
+              "LabelsDiffer", unmet(selection, namespace), relabelling(selection, namespace));
       case NO_TERM_MATCHES ->
           new Answer.Cause(
               "NoTermMatches",
@@ -135,8 +134,10 @@ final class Selections {
         + (value == null ? "no such label" : key + "=" + value);
   }
 
-  /** The arguments of {@code kubectl label} that would meet every requirement. */
   private static String relabelling(Selection selection, NamespaceView namespace) {
+    if (unmetRequirements(selection, namespace).anyMatch(each -> each.key().equals(NAME_LABEL))) {
+      return "change namespaceSelector";
+    }
     return unmetRequirements(selection, namespace)
         .map(
             each ->
@@ -144,7 +145,11 @@ final class Selections {
                     + (each.negated()
                         ? "-"
                         : "=" + each.values().stream().sorted().findFirst().orElse("true")))
-        .collect(Collectors.joining(" "));
+        .collect(
+            Collectors.joining(
+                " ",
+                "run kubectl label --overwrite namespace " + namespace.name() + " ",
+                ", or change namespaceSelector"));
   }
 
   private static Stream<LabelRequirement> unmetRequirements(

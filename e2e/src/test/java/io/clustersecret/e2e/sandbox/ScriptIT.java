@@ -46,6 +46,12 @@ class ScriptIT {
                 .orThrow()
                 .out())
         .isEqualTo("ok");
+    assertThat(
+            Command.of(List.of("sh", "-c", ". \"$0\" && kubectl clustersecret check"))
+                .run(dir().resolve("env").toString())
+                .orThrow()
+                .out())
+        .contains("checked: 0 errors");
     String webhook = Disk.read(dir().resolve("webhook.pid"));
     Daemon controller = new Daemon(dir(), "controller");
     assertThat(controller.process().orElseThrow().info().commandLine().orElseThrow())
