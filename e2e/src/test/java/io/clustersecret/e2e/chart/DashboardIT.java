@@ -35,7 +35,8 @@ class DashboardIT {
   @ValueSource(strings = {"cluster", "k8s_cluster_name"})
   void everyQueryIsAcceptedAndShowsOnlyTheChosenCluster(String label) throws Exception {
     cluster.createNamespace("team-a");
-    cluster.apply(PodCluster.manifest(cluster.name("measured"), "a") + "\nrollout: {}");
+    cluster.apply(PodCluster.manifest(cluster.name("measured"), "a"));
+    cluster.patchClusterSecret(cluster.name("measured"), "{\"rollout\":{}}");
     cluster.awaitReady(cluster.name("measured"));
     ConfigMap dashboard =
         JSON.unmarshal(
