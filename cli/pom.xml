@@ -24,10 +24,6 @@
       <artifactId>snakeyaml-engine</artifactId>
       <version>3.0.1</version>
     </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-yaml</artifactId>
-    </dependency>
   </dependencies>
 
   <build>

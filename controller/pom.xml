@@ -20,6 +20,15 @@
       <groupId>io.clustersecret</groupId>
       <artifactId>clustersecret-common</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.clustersecret</groupId>
+      <artifactId>clustersecret-certs</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

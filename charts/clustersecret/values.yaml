@@ -87,6 +87,11 @@ webhook:
   # Environment variables for the webhook alone. They win over `env`.
   env: []
 
+# Confine both processes to these namespaces and the release's own: at most 100, which must exist. Their
+# rights on Secrets, ConfigMaps, ServiceAccounts and workloads then come from a Role in each. Empty means
+# all namespaces. See docs/confined.md.
+namespaces: []
+
 # Let ClusterSecrets use `serviceAccounts`. false removes the mutating webhook and the controller's
 # rights on ServiceAccounts, and such a ClusterSecret is refused.
 pullSecrets: true
@@ -170,7 +175,8 @@ networkPolicy:
   webhookFrom: []
   # Peers that may scrape metrics. Empty means any.
   metricsFrom: []
-  # Egress rules. The processes talk only to the API server, by its IP address.
+  # Egress rules. The processes talk to the API server by its IP address. For sources in other clusters,
+  # add their ports, and DNS.
   egress:
     - ports:
         - {port: 443, protocol: TCP}

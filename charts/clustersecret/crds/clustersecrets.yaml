@@ -159,6 +159,12 @@ spec:
                       namespace:
                         description: The source's namespace.
                         x-kubernetes-preserve-unknown-fields: true
+                      cluster:
+                        description: >-
+                          The cluster that holds the source: the name of a Secret that registers it, in the
+                          controller's namespace. Whoever writes this ClusterSecret must be allowed to get that
+                          Secret. Absent means this cluster.
+                        x-kubernetes-preserve-unknown-fields: true
                   configMapRef:
                     description: >-
                       A ConfigMap as the source, in place of secretRef. Whoever writes this ClusterSecret must
@@ -170,6 +176,12 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       namespace:
                         description: The source's namespace.
+                        x-kubernetes-preserve-unknown-fields: true
+                      cluster:
+                        description: >-
+                          The cluster that holds the source: the name of a Secret that registers it, in the
+                          controller's namespace. Whoever writes this ClusterSecret must be allowed to get that
+                          Secret. Absent means this cluster.
                         x-kubernetes-preserve-unknown-fields: true
                   keys:
                     description: >-
@@ -390,7 +402,7 @@ spec:
                       reason:
                         description: >-
                           For Ready, one of Synced, Syncing, RollingOut, Suspended, Invalid, SourceNotFound,
-                          DataRejected, Undone, Halted, RevisionLost, Conflict and WriteFailed.
+                          SourceUnreachable, DataRejected, Undone, Halted, RevisionLost, Conflict and WriteFailed.
                         type: string
                       message:
                         description: The reason in words.
@@ -455,9 +467,16 @@ spec:
                 sourceVersions:
                   description: >-
                     The resourceVersion of each source that this status describes, by "namespace/name" for a
-                    Secret and "configmap:namespace/name" for a ConfigMap. A script can wait on it for a rotation.
+                    Secret and "configmap:namespace/name" for a ConfigMap, with "cluster:NAME:" before one in
+                    another cluster. A script can wait on it for a rotation.
                   type: object
                   additionalProperties: {type: string}
+                confinedTo:
+                  description: The only namespaces in which the controller works. Absent if it works in all.
+                  type: array
+                  items:
+                    description: A namespace.
+                    type: string
                 lastSyncTime:
                   description: When the copies were last brought up to date.
                   type: string

@@ -24,6 +24,16 @@ groups:
           description: >-
             Its rollout has halted, was undone, or has lost a stored revision.
             `kubectl describe clustersecret {{ $labels.clustersecret }}` says why.
+      - alert: ClusterSecretRemoteUnreachable
+        expr: min by (cluster, remote) (clustersecret_remote_up) == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A source in another cluster cannot be read.
+          description: >-
+            Changes in {{ $labels.remote }} do not reach the copies, which keep their values.
+            The ClusterSecrets with the reason SourceUnreachable say why.
       - alert: ClusterSecretRestartFailing
         expr: max by (cluster, clustersecret) (clustersecret_restarts_failed) > 0
         for: 15m

@@ -91,6 +91,7 @@ once, since server-side apply refuses duplicates. Takes (list $ component settin
   "CONFIG_MAPS" (include "clustersecret.configMaps" $)
   "RESTARTS" (include "clustersecret.restarts" $)
   "REPLACE_EXISTING" (include "clustersecret.replaceExisting" $) -}}
+{{- with $.Values.namespaces }}{{ $_ := set $settings "NAMESPACES" (join "," .) }}{{ end -}}
 {{- $entries := list (dict "name" "POD_NAME" "valueFrom" (dict "fieldRef" (dict "fieldPath" "metadata.name"))) -}}
 {{- range $name, $value := mergeOverwrite $settings (last .) -}}
 {{- $entries = append $entries (dict "name" $name "value" (toString $value)) -}}

@@ -1,11 +1,12 @@
 {{/*
 A role and its binding to a component's ServiceAccount. Takes a dict of root, component and rules
-(YAML text), and optionally namespace (absent: cluster-wide) and annotations (YAML text).
+(YAML text), and optionally namespace (absent: cluster-wide), suffix (of the role's name) and annotations (YAML text).
 */}}
 {{- define "clustersecret.grant" -}}
 {{- /* An upgrade with --reuse-values lacks the values that are newer than its release. */ -}}
 {{- if ne (toString (.root.Values.rbac).create) "false" -}}
-{{- $name := printf "%s-%s" (include "clustersecret.fullname" .root) .component -}}
+{{- $account := printf "%s-%s" (include "clustersecret.fullname" .root) .component -}}
+{{- $name := print $account (default "" .suffix) -}}
 {{- $kind := empty .namespace | ternary "ClusterRole" "Role" -}}
 {{- $metadata := dict "name" $name "labels" (include "clustersecret.labels" (list .root .component) | fromYaml) -}}
 {{- with .namespace }}{{ $_ := set $metadata "namespace" . }}{{ end -}}
@@ -27,8 +28,28 @@ roleRef:
   name: {{ $name }}
 subjects:
   - kind: ServiceAccount
-    name: {{ $name }}
+    name: {{ $account }}
     namespace: {{ .root.Release.Namespace | quote }}
+{{- end }}
+{{- end }}
+
+{{/* The namespaces to which both processes are confined, as a JSON list. Empty means all. */}}
+{{- define "clustersecret.scope" -}}
+{{- empty .Values.namespaces | ternary list (append (default list .Values.namespaces) .Release.Namespace | uniq | sortAlpha) | toJson -}}
+{{- end }}
+
+{{/*
+Grants clusterRules cluster-wide, and namespacedRules either cluster-wide too or in each listed
+namespace. Takes a dict of those two (YAML text), root and component.
+*/}}
+{{- define "clustersecret.grantInScope" -}}
+{{- $scope := include "clustersecret.scope" .root | fromJsonArray -}}
+{{ include "clustersecret.grant" (dict "root" .root "component" .component
+  "rules" (print .clusterRules (empty $scope | ternary .namespacedRules ""))) }}
+{{- range (empty .namespacedRules | ternary list $scope) }}
+---
+{{ include "clustersecret.grant" (dict "root" $.root "component" $.component "namespace" . "suffix" "-copies"
+  "rules" $.namespacedRules) }}
 {{- end }}
 {{- end }}
 

@@ -13,7 +13,7 @@
 {{- fail (printf "%s.env sets BLOCKED_LABELS, on which both processes must agree. Set it in the top-level env instead." $process) }}
 {{- end }}
 {{- end }}
-{{- $owners := dict "REPLACE_EXISTING" "replace_existing" "PULL_SECRETS" "pullSecrets" "CONFIG_MAPS" "configMaps" "RESTARTS" "restarts" "SECRET_LOOKUPS" "webhook.secretLookups" }}
+{{- $owners := dict "REPLACE_EXISTING" "replace_existing" "PULL_SECRETS" "pullSecrets" "CONFIG_MAPS" "configMaps" "RESTARTS" "restarts" "NAMESPACES" "namespaces" "SECRET_LOOKUPS" "webhook.secretLookups" }}
 {{- range $entry := concat (default list $.Values.env) (default list $values.env) }}
 {{- with get $owners $entry.name }}
 {{- fail (printf "env sets %s, on which both processes and their permissions must agree. Set the value %s instead." $entry.name .) }}

@@ -10,13 +10,16 @@
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch, patch]
-- apiGroups: [""]
-  resources: {{ include "clustersecret.copyResources" . }}
-  verbs: [get, list, watch, create, update, patch, delete]
 # A namespace that cannot get its copy is told so there.
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
+{{- end }}
+
+{{- define "clustersecret.controller.namespacedRules" }}
+- apiGroups: [""]
+  resources: {{ include "clustersecret.copyResources" . }}
+  verbs: [get, list, watch, create, update, patch, delete]
 {{- if eq (include "clustersecret.restarts" .) "true" }}
 # These are used only once a ClusterSecret has rollout.
 - apiGroups: [apps]
@@ -49,8 +52,9 @@
 
 {{ include "clustersecret.serviceAccount" (list $ "controller") }}
 ---
-{{ include "clustersecret.grant" (dict "root" $ "component" "controller"
-  "rules" (include "clustersecret.controller.clusterRules" $)) }}
+{{ include "clustersecret.grantInScope" (dict "root" $ "component" "controller"
+  "clusterRules" (include "clustersecret.controller.clusterRules" $)
+  "namespacedRules" (include "clustersecret.controller.namespacedRules" $)) }}
 ---
 {{ include "clustersecret.grant" (dict "root" $ "component" "controller" "namespace" .Release.Namespace
   "rules" (include "clustersecret.controller.leaseRules" $)) }}

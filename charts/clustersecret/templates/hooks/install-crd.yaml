@@ -16,6 +16,7 @@
   (print "--release=" .Release.Name) (print "--release-namespace=" .Release.Namespace)
   (print "--pull-secrets=" .Values.pullSecrets) (print "--config-maps=" (include "clustersecret.configMaps" .))
   (print "--restarts=" (include "clustersecret.restarts" .)) -}}
+{{- with .Values.namespaces }}{{ $args = append $args (print "--namespaces=" (join "," .)) }}{{ end -}}
 {{- if (.Values.takeover).allowInvalid }}{{ $args = append $args "--allow-invalid" }}{{ end -}}
 
 apiVersion: v1

@@ -28,6 +28,12 @@ clientConfig:
   {{- end }}
 {{- end }}
 
+{{- define "clustersecret.namespaceSelector" -}}
+namespaceSelector:
+  matchExpressions:
+    - {key: kubernetes.io/metadata.name, operator: In, values: {{ include "clustersecret.scope" . }}}
+{{- end }}
+
 {{- define "clustersecret.specWebhook" -}}
 {{ include "clustersecret.route" (list . "/validate") }}
 timeoutSeconds: 10
@@ -84,6 +90,9 @@ webhooks:
     failurePolicy: Ignore
     {{- include "clustersecret.route" (list $ "/guard") | nindent 4 }}
     timeoutSeconds: 2
+    {{- if .Values.namespaces }}
+    {{- include "clustersecret.namespaceSelector" . | nindent 4 }}
+    {{- end }}
     objectSelector:
       matchLabels:
         clustersecret.io: "true"
@@ -109,6 +118,9 @@ webhooks:
     failurePolicy: Ignore
     {{- include "clustersecret.route" (list $ "/pull-secrets") | nindent 4 }}
     timeoutSeconds: 2
+    {{- if .Values.namespaces }}
+    {{- include "clustersecret.namespaceSelector" . | nindent 4 }}
+    {{- end }}
     matchConditions:
       - name: new-or-with-our-entries
         expression: >-

@@ -5,11 +5,6 @@
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]
-{{- if .Values.webhook.secretLookups }}
-- apiGroups: [""]
-  resources: {{ include "clustersecret.copyResources" . }}
-  verbs: [get, list]
-{{- end }}
 {{- if .Values.pullSecrets }}
 - apiGroups: [clustersecret.io]
   resources: [clustersecrets]
@@ -20,6 +15,14 @@
   resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
   resourceNames: [{{ include "clustersecret.webhook" . }}]
   verbs: [get, list, watch, patch]
+{{- end }}
+{{- end }}
+
+{{- define "clustersecret.webhook.namespacedRules" }}
+{{- if .Values.webhook.secretLookups }}
+- apiGroups: [""]
+  resources: {{ include "clustersecret.copyResources" . }}
+  verbs: [get, list]
 {{- end }}
 {{- end }}
 
@@ -36,8 +39,9 @@
 
 {{ include "clustersecret.serviceAccount" (list $ "webhook") }}
 ---
-{{ include "clustersecret.grant" (dict "root" $ "component" "webhook"
-  "rules" (include "clustersecret.webhook.clusterRules" $)) }}
+{{ include "clustersecret.grantInScope" (dict "root" $ "component" "webhook"
+  "clusterRules" (include "clustersecret.webhook.clusterRules" $)
+  "namespacedRules" (include "clustersecret.webhook.namespacedRules" $)) }}
 {{- if eq .Values.webhook.certificate.mode "selfSigned" }}
 ---
 {{ include "clustersecret.grant" (dict "root" $ "component" "webhook" "namespace" .Release.Namespace

@@ -31,6 +31,15 @@ class WhyTest {
   void eachReasonOfADesireOrASkipHasItsAnswer(Why why) {
     String expected =
         switch (why) {
+          case OUT_OF_SCOPE -> {
+            db(DATA + "matchNamespace: [web-]\nstatus: {confinedTo: [home, web-1]}");
+            rig.copy("team", "db");
+            yield HAS
+                + """
+                Why:  this installation is confined to the namespaces home, web-1, so nothing is written or deleted here.
+                Do:   add the namespace to the chart's value namespaces.
+                """;
+          }
           case NOT_MATCHED -> {
             db(DATA + "matchNamespace: [web-, api-]");
             yield NO

@@ -126,7 +126,8 @@ public final class ControllerCommand implements Callable<Integer> {
             process.settings(),
             workers,
             apiRateLimit,
-            name -> namespaceFinalizers && !name.equals(process.namespace()));
+            name -> namespaceFinalizers && !name.equals(process.namespace()),
+            process.watchTimeout());
     election.run(
         () ->
             new Term(

@@ -1,5 +1,6 @@
 package io.clustersecret.controller;
 
+import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Account;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Change;
@@ -29,12 +30,13 @@ final class Dispatcher implements Consumer<Change> {
   /** A Python operator that still runs puts its marks back, and we do not race it. */
   private static final Duration KOPF_PAUSE = Duration.ofSeconds(1);
 
-  /** The queues that are not the pipeline's own, each of names. */
+  /** The work that is not the pipeline's own. Each queue is of names. */
   record Chores(
       WorkQueue<String> finalizers,
       WorkQueue<String> lists,
       WorkQueue<String> leftovers,
-      Consumer<String> rollouts) {}
+      Consumer<String> rollouts,
+      Runnable tidyRemotes) {}
 
   private final Pipeline pipeline;
   private final Planner planner;
@@ -67,6 +69,11 @@ final class Dispatcher implements Consumer<Change> {
     if (change instanceof Change.OfClusterSecret edit && edit.isNewEdition()) {
       pipeline.confirmations().forget(edit.name());
       patterns.forget(edit.name());
+      if (edit.before() != null && edit.before().sources().stream().anyMatch(Place::isRemote)) {
+        chores.tidyRemotes().run();
+      }
+    } else if (change instanceof Change.OfRegistration) {
+      chores.tidyRemotes().run();
     }
     triggers.of(change).forEach(this::dispatch);
   }

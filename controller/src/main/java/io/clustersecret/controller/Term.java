@@ -24,6 +24,7 @@ import io.clustersecret.controller.pullsecret.ListOwnership;
 import io.clustersecret.controller.queue.Pacing;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
+import io.clustersecret.controller.remote.Remotes;
 import io.clustersecret.controller.restart.Consumers;
 import io.clustersecret.controller.restart.Restarts;
 import io.clustersecret.controller.source.Bodies;
@@ -57,7 +58,12 @@ final class Term implements Election.Work {
    * @param rateLimit requests a second; 0 for no limit
    * @param finalizable the namespaces that may have our finalizer
    */
-  record Options(Settings settings, int workers, double rateLimit, Predicate<String> finalizable) {}
+  record Options(
+      Settings settings,
+      int workers,
+      double rateLimit,
+      Predicate<String> finalizable,
+      Duration watchTimeout) {}
 
   private final Caches caches;
   private final Metrics metrics;
@@ -65,6 +71,7 @@ final class Term implements Election.Work {
   private final Api patientApi;
   private final WorkQueue<CopyKey> copies;
   private final StuckNamespaces stuck;
+  private final Remotes remotes;
   private final Survey survey;
   private final Planner planner;
   private final Dispatcher dispatcher;
@@ -105,7 +112,7 @@ final class Term implements Election.Work {
     Reporter reporter =
         new Reporter(
             api,
-            caches.clusterSecrets(),
+            caches,
             outcomes,
             new Rollouts(consumers, observations, api.serverClock()),
             reports,
@@ -114,7 +121,8 @@ final class Term implements Election.Work {
             clock,
             wallClock);
     Plans plans = new Plans(caches.clusterSecrets());
-    Bodies bodies = new Bodies(new SourceReader(api, caches, options.settings(), clock));
+    remotes = new Remotes(api, caches, options.watchTimeout(), clock);
+    Bodies bodies = new Bodies(new SourceReader(api, remotes, caches, options.settings(), clock));
     Confirmations confirmations = new Confirmations(api, options.settings(), plans, clock);
     Pipeline pipeline = new Pipeline(caches, plans, bodies, confirmations, copies, outcomes, clock);
     Convergence convergence = new Convergence(api, pipeline, metrics);
@@ -134,6 +142,7 @@ final class Term implements Election.Work {
             survey,
             planning,
             clock);
+    remotes.reportTo(source -> caches.interests().readersOf(source).forEach(planner::replan));
     WorkQueue<String> stages = WorkQueue.ofNames(1, pacing, clock);
     StageKeeper keeper =
         new StageKeeper(
@@ -171,7 +180,7 @@ final class Term implements Election.Work {
             convergence,
             reporter,
             namespaceFinalizers,
-            new Dispatcher.Chores(finalizers, lists, leftovers, checkRollout));
+            new Dispatcher.Chores(finalizers, lists, leftovers, checkRollout, remotes::tidy));
 
     workers = new Workers(metrics, clock);
     workers.add("plan the ClusterSecret", planning, planner, name -> false);
@@ -208,6 +217,7 @@ final class Term implements Election.Work {
     starter.join();
     workers.stop(grace);
     over.set(true);
+    remotes.close();
     metrics.stoppedLeading();
   }
 
@@ -221,7 +231,9 @@ final class Term implements Election.Work {
     if (!unread.isEmpty()) {
       try {
         for (Kind kind : unread) {
-          ExistingCopies.read(patientApi, kind, caches.feed(kind));
+          for (String part : caches.scope().parts()) {
+            ExistingCopies.read(patientApi, kind, part, caches.feed(kind, part));
+          }
         }
       } catch (InterruptedException termIsOver) {
         return;
@@ -241,6 +253,7 @@ final class Term implements Election.Work {
     metrics.startedLeading();
     metrics.followQueue(copies::depth);
     metrics.followStuckNamespaces(stuck::count);
+    metrics.followRemotes(remotes::health);
     caches.reportTo(dispatcher);
   }
 

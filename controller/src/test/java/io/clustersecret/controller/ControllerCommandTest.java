@@ -2,6 +2,7 @@ package io.clustersecret.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.process.Launcher;
 import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.rules.Settings;
@@ -61,6 +62,6 @@ class ControllerCommandTest {
 
     assertThat(line.getCommandSpec().findOption("--workers").<Integer>getValue()).isEqualTo(5);
     assertThat(((ProcessOptions) line.getMixins().get("process")).settings())
-        .isEqualTo(new Settings(true, List.of("a.io", "b.io"), false, true, true));
+        .isEqualTo(new Settings(true, List.of("a.io", "b.io"), false, true, true, Scope.CLUSTER));
   }
 }

@@ -12,6 +12,7 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.common.time.Signal;
@@ -52,7 +53,7 @@ abstract class TermRig implements FreshLists {
             caches,
             this,
             metrics,
-            new Term.Options(Settings.DEFAULT, 16, 0, namespace -> false),
+            new Term.Options(Settings.DEFAULT, 16, 0, namespace -> false, Duration.ofSeconds(45)),
             clock,
             clock)
         .startWithoutThreads();
@@ -156,12 +157,12 @@ abstract class TermRig implements FreshLists {
             Kind.SECRET,
             secret.at("/metadata/namespace").asText(),
             secret.at("/metadata/name").asText());
-    caches.feed(Kind.SECRET).put(api.store(Paths.of(place), secret).deepCopy());
+    caches.feed(Kind.SECRET, Scope.EVERYWHERE).put(api.store(Paths.of(place), secret).deepCopy());
   }
 
   void deleteSecret(String namespace, String name) {
     caches
-        .feed(Kind.SECRET)
+        .feed(Kind.SECRET, Scope.EVERYWHERE)
         .remove(api.objects.remove(Paths.of(new Place(Kind.SECRET, namespace, name))));
   }
 

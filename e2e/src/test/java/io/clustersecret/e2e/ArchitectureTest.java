@@ -27,7 +27,7 @@ class ArchitectureTest {
     "common, certs webhook controller cli",
     "certs, common webhook controller cli",
     "webhook, controller cli",
-    "controller, webhook certs cli",
+    "controller, webhook cli",
     "cli, webhook controller certs"
   })
   void aModuleKnowsOnlyWhatLiesBeneathIt(String module, String strangers) {
@@ -71,6 +71,17 @@ class ArchitectureTest {
             "org.slf4j..",
             "java.net..",
             "java.nio.file..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void aRegisteredKubeconfigMeetsNeitherTheClientLibrarysLoaderNorAFile() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("..common.registration..", "..controller.remote..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.fabric8..", "java.nio.file..")
         .check(PRODUCT);
   }
 

@@ -136,7 +136,7 @@ public final class WebhookCommand implements Callable<Integer> {
         "validate",
         2,
         SPEC_TIMEOUT,
-        new SpecReviewer(api, settings, namespaces.values(), secretLookups));
+        new SpecReviewer(api, settings, process.namespace(), namespaces.values(), secretLookups));
     // Only pull secrets justify a watch of the ClusterSecrets. The guard uses it if it is there.
     Cache<KnownClusterSecret> clusterSecrets =
         new Cache<>(

@@ -12,8 +12,10 @@ import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ObjectName;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.text.Text;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,7 @@ final class Census {
   private final @Nullable String namespace;
   private final SortedMap<String, List<Holder>> byNamespace = new TreeMap<>();
   private final List<String> unseen = new ArrayList<>();
+  private Scope scope = Scope.CLUSTER;
 
   /** {@code namespace} is null for all of them. */
   Census(Kubectl kubectl, String name, @Nullable String namespace) {
@@ -51,7 +54,9 @@ final class Census {
         throw e;
       }
     }
-    ObjectName only = stored.map(Census::onlyName).orElse(null);
+    scope = stored.map(object -> ClusterSecretStatus.of(object).scope()).orElse(Scope.CLUSTER);
+    // A namespace that has left the list may hold a copy under any earlier name.
+    ObjectName only = scope.isConfined() ? null : stored.map(Census::onlyName).orElse(null);
     for (Kind kind : Kind.values()) {
       if (only == null || only.kind() == kind) {
         findCopies(kind, only);
@@ -64,6 +69,19 @@ final class Census {
       findUsers();
     }
     return byNamespace.values().stream().flatMap(List::stream).toList();
+  }
+
+  /** Empty unless some holders are outside the installation's namespaces. */
+  Optional<String> warningOfLeftBehind() {
+    List<String> outside =
+        byNamespace.keySet().stream().filter(holder -> !scope.contains(holder)).toList();
+    return outside.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "warning: nothing updates the copies in "
+                + Text.some(outside)
+                + ", since "
+                + scope.limitInWords());
   }
 
   /** The lists that the caller may not read. The census is incomplete unless this is empty. */

@@ -88,6 +88,7 @@ public final class HoldersCommand implements Callable<Integer> {
               + " was found"
               + (namespace == null ? "." : " in " + namespace + "."));
     }
+    census.warningOfLeftBehind().ifPresent(console::note);
     if (!census.unseen().isEmpty()) {
       throw new Refusal(
           "this is incomplete, since you may not list "

@@ -10,6 +10,7 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Settings;
@@ -145,7 +146,10 @@ final class Importer {
     Set<Place> anyonesSources =
         stored.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
     Comparison comparison = new Comparison(tool, source, translation, namespaces, anyonesSources);
-    kubectl.forEach(Request.named(source.objectName()), source.kind() + "s", comparison::meet);
+    kubectl.forEach(
+        Request.named(source.objectName(), Scope.EVERYWHERE),
+        source.kind() + "s",
+        comparison::meet);
     List<Comparison.Remark> remarks = comparison.remarks();
     kubectl
         .console()

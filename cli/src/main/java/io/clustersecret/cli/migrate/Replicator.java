@@ -3,6 +3,7 @@ package io.clustersecret.cli.migrate;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.OtherReplicators;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.PassedOn;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
@@ -21,7 +22,7 @@ enum Replicator {
 
   /** Other tools' bookkeeping is left out in any case. */
   private static final Settings NO_BLOCKED_LABELS =
-      new Settings(false, List.of(), true, true, true);
+      new Settings(false, List.of(), true, true, true, Scope.CLUSTER);
 
   private final String prefix;
 

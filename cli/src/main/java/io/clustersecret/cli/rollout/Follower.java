@@ -121,6 +121,10 @@ final class Follower {
   }
 
   private void readVersion(Place source) throws Refusal, ApiFailure {
+    if (source.isRemote()) {
+      doWithout(source, "this command does not read ");
+      return;
+    }
     try {
       kubectl
           .find(Request.get(Paths.of(source)).metadataOnly(), source.inWords())
@@ -131,12 +135,17 @@ final class Follower {
       if (!e.isLackOfRights()) {
         throw e;
       }
-      hidden.add(source);
-      console.note(
-          "warning: you may not read "
-              + source.inWords()
-              + ", so a change of it in the last moments may be missed");
+      doWithout(source, "you may not read ");
     }
+  }
+
+  private void doWithout(Place source, String why) {
+    hidden.add(source);
+    console.note(
+        "warning: "
+            + why
+            + source.inWords()
+            + ", so a change of it in the last moments may be missed");
   }
 
   private void show(Standing standing) {

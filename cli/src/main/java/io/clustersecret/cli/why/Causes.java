@@ -105,6 +105,12 @@ final class Causes {
     return switch (why) {
       case NOT_MATCHED, AVOIDED, LABELS_DIFFER, NO_TERM_MATCHES, OPTED_OUT ->
           Selections.whyNot(why, subject);
+      case OUT_OF_SCOPE ->
+          new Answer.Cause(
+              "OutOfScope",
+              requireNonNull(subject.outline()).scope().limitInWords()
+                  + ", so nothing is written or deleted here",
+              "add the namespace to the chart's value namespaces");
       case OWN_SOURCE ->
           new Answer.Cause(
               "OwnSource",

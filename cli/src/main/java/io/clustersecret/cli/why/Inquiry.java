@@ -42,6 +42,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what the controller would know of one ClusterSecret in one namespace, and answers. */
@@ -70,7 +71,10 @@ final class Inquiry {
             });
     ClusterSecretStatus status =
         stored == null ? ClusterSecretStatus.NONE : ClusterSecretStatus.of(stored);
-    Parsed parsed = stored == null ? null : ClusterSecretParser.parse(stored, Settings.DEFAULT);
+    Parsed parsed =
+        stored == null
+            ? null
+            : ClusterSecretParser.parse(stored, Settings.DEFAULT.within(status.scope()));
     ClusterSecret valid = parsed == null ? null : parsed.valid();
     Plan plan =
         stored == null || parsed == null ? Plan.deleted(name) : plan(stored, parsed, status);
@@ -158,6 +162,10 @@ final class Inquiry {
 
   private Supply supply(ClusterSecret valid, ClusterSecretStatus status)
       throws Refusal, ApiFailure {
+    if (valid.sources().stream().anyMatch(source -> source.place().isRemote())) {
+      notes.add("a source is in another cluster, which only the controller reads");
+      return new Supply.Withheld(lackByStatus(status), false);
+    }
     Map<Place, SecretData> found = new HashMap<>();
     for (Place source : Source.places(valid.sources())) {
       reader
@@ -178,6 +186,17 @@ final class Inquiry {
     return new Supply.Withheld(
         requireNonNull(composition.lack()),
         composition.lacksASource() && valid.policies().revokeWithoutSource());
+  }
+
+  private static Explanation lackByStatus(ClusterSecretStatus status) {
+    return status.readyCondition().stream()
+        .flatMap(
+            ready ->
+                Stream.of(Reason.SourceUnreachable, Reason.SourceNotFound, Reason.DataRejected)
+                    .filter(reason -> reason.name().equals(ready.getReason()))
+                    .map(reason -> new Explanation(reason, ready.getMessage())))
+        .findFirst()
+        .orElse(Causes.UNREAD);
   }
 
   /** The older revision is stored in the controller's namespace, and is left unread. */

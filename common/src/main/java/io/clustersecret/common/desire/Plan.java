@@ -94,6 +94,9 @@ public final class Plan {
 
   private static Desire desire(Outline outline, Supply supply, NamespaceView namespace) {
     Why objection = outline.objection(namespace);
+    if (objection == Why.OUT_OF_SCOPE) {
+      return Desire.Keep.everything(objection);
+    }
     boolean suspended = outline.policies().suspend();
     if (objection != null && objection != Why.PATTERN_TOO_COSTLY) {
       // The finalizer waits for the copy, so suspension does not keep it in a terminating

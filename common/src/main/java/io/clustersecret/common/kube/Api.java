@@ -7,10 +7,13 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends requests to the API server. fabric8 brings configuration, authentication and transport. Its
@@ -56,6 +59,16 @@ public final class Api {
     return over(new HttpTransport(base, agent), timeout);
   }
 
+  /**
+   * A client for another cluster, which is not trusted to be brief or quick.
+   *
+   * @param token null if {@code tls} has a client certificate that says who we are
+   */
+  public static Api connectRemote(
+      URI server, SSLContext tls, @Nullable String token, String agent, Duration timeout) {
+    return over(new RemoteTransport(server, tls, token, agent), timeout);
+  }
+
   public static Api over(Transport transport, Duration timeout) {
     return new Api(transport, timeout, request -> {});
   }
@@ -91,7 +104,7 @@ public final class Api {
 
   public <T> T send(Request request, Reader<T> reader) throws ApiFailure {
     try (InputStream reply = open(request, timeout);
-        JsonParser json = Json.MAPPER.createParser(reply)) {
+        JsonParser json = parse(reply)) {
       json.nextToken();
       T result = reader.read(json);
       // Only a connection that was read to the end can be used again.
@@ -128,5 +141,9 @@ public final class Api {
   InputStream open(Request request, Duration patience) throws IOException {
     gate.admit(request);
     return transport.open(request, timeout, patience);
+  }
+
+  JsonParser parse(InputStream body) throws IOException {
+    return transport.parse(body);
   }
 }

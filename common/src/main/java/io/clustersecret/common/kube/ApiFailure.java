@@ -1,11 +1,13 @@
 package io.clustersecret.common.kube;
 
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLHandshakeException;
 
 /**
  * A request that did not succeed. Its message is made of our own words and of names: the server's
@@ -96,6 +98,10 @@ public final class ApiFailure extends IOException {
     if (named.isPresent()) {
       return named.get();
     }
+    if (code / 100 == 3) {
+      return new ApiFailure(
+          Reason.Invalid, "the API server answered with a redirect, which is not followed");
+    }
     if (code == 401) {
       return new ApiFailure(Reason.Forbidden, UNKNOWN_CALLER);
     }
@@ -119,6 +125,14 @@ public final class ApiFailure extends IOException {
   static ApiFailure of(Throwable cause) {
     if (cause instanceof ApiFailure failure) {
       return failure;
+    }
+    if (cause instanceof StreamConstraintsException) {
+      return new ApiFailure(Reason.Unreachable, "the API server's reply is too large");
+    }
+    if (cause instanceof SSLHandshakeException) {
+      return new ApiFailure(
+          Reason.Unreachable,
+          "the TLS handshake with the API server failed; check its CA and its name");
     }
     return new ApiFailure(
         Reason.Unreachable,

@@ -2,9 +2,11 @@ package io.clustersecret.common.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Scope;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -27,7 +29,7 @@ public final class Cache<T> implements Store {
   private final ConcurrentNavigableMap<String, T> views = new ConcurrentSkipListMap<>();
   private final Viewer<T> viewer;
   private final Listener<T> listener;
-  private Set<String> unlisted = new HashSet<>();
+  private final Store whole = part(Scope.EVERYWHERE);
 
   public Cache(Viewer<T> viewer, Listener<T> listener) {
     this.viewer = viewer;
@@ -44,20 +46,67 @@ public final class Cache<T> implements Store {
   }
 
   public Collection<T> in(String namespace) {
-    // "0" is the character after "/".
-    return Collections.unmodifiableCollection(
-        views.subMap(namespace + "/", namespace + "0").values());
+    return Collections.unmodifiableCollection(viewsIn(namespace).values());
+  }
+
+  /** For the informer of one namespace, whose lists leave the other namespaces' views alone. */
+  public Store part(String namespace) {
+    return new Store() {
+      private Set<String> unlisted = new HashSet<>();
+
+      @Override
+      public void beginList() {
+        unlisted =
+            new HashSet<>(
+                (namespace.equals(Scope.EVERYWHERE) ? views : viewsIn(namespace)).keySet());
+      }
+
+      @Override
+      public void put(JsonNode object) {
+        String key = keyOf(object);
+        unlisted.remove(key);
+        store(key, object);
+      }
+
+      @Override
+      public void remove(JsonNode object) {
+        drop(keyOf(object));
+      }
+
+      @Override
+      public void endList(ResourceVersion version) {
+        unlisted.forEach(Cache.this::drop);
+        unlisted = new HashSet<>();
+      }
+    };
   }
 
   @Override
   public void beginList() {
-    unlisted = new HashSet<>(views.keySet());
+    whole.beginList();
   }
 
   @Override
   public void put(JsonNode object) {
-    String key = keyOf(object);
-    unlisted.remove(key);
+    whole.put(object);
+  }
+
+  @Override
+  public void remove(JsonNode object) {
+    whole.remove(object);
+  }
+
+  @Override
+  public void endList(ResourceVersion version) {
+    whole.endList(version);
+  }
+
+  private Map<String, T> viewsIn(String namespace) {
+    // "0" is the character after "/".
+    return views.subMap(namespace + "/", namespace + "0");
+  }
+
+  private void store(String key, JsonNode object) {
     T before = views.get(key);
     T after = viewer.view(object, before);
     if (!after.equals(before)) {
@@ -66,22 +115,11 @@ public final class Cache<T> implements Store {
     }
   }
 
-  @Override
-  public void remove(JsonNode object) {
-    remove(keyOf(object));
-  }
-
-  private void remove(String key) {
+  private void drop(String key) {
     T before = views.remove(key);
     if (before != null) {
       listener.changed(key, before, null);
     }
-  }
-
-  @Override
-  public void endList(ResourceVersion version) {
-    unlisted.forEach(this::remove);
-    unlisted = new HashSet<>();
   }
 
   private static String keyOf(JsonNode object) {

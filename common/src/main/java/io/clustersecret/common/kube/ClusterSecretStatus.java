@@ -4,6 +4,8 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Interner;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.text.Json;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A ClusterSecret's status, as it is stored. A field that is absent is null.
  *
  * @param conditions Ready is the first
+ * @param confinedTo the installation's namespaces, unless it has rights in all
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ClusterSecretStatus(
@@ -28,10 +31,17 @@ public record ClusterSecretStatus(
     @Nullable List<Cause> causes,
     @Nullable String lastSyncTime,
     @Nullable String lastDataChangeTime,
-    @Nullable Staged rollout) {
+    @Nullable Staged rollout,
+    @Nullable List<String> confinedTo) {
 
   public static final ClusterSecretStatus NONE =
-      new ClusterSecretStatus(null, null, null, null, null, null, null, null, null, null, null);
+      new ClusterSecretStatus(
+          null, null, null, null, null, null, null, null, null, null, null, null);
+
+  public ClusterSecretStatus {
+    // One list serves the cached statuses of all ClusterSecrets.
+    confinedTo = confinedTo == null ? null : Interner.intern(new Scope(confinedTo)).namespaces();
+  }
 
   /**
    * Where a staged rollout stands.
@@ -70,6 +80,10 @@ public record ClusterSecretStatus(
     }
   }
 
+  public Scope scope() {
+    return confinedTo == null ? Scope.CLUSTER : new Scope(confinedTo);
+  }
+
   public Optional<Condition> readyCondition() {
     return conditions == null ? Optional.empty() : conditions.stream().findFirst();
   }
@@ -103,6 +117,7 @@ public record ClusterSecretStatus(
         causes,
         lastSync,
         lastDataChange,
-        rollout);
+        rollout,
+        confinedTo);
   }
 }

@@ -37,14 +37,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** fabric8's configuration, authentication and HTTP client, with none of its retries. */
-final class HttpTransport implements Transport {
+class HttpTransport implements Transport {
   private static final Logger LOG = LoggerFactory.getLogger(HttpTransport.class);
   private static final int LONGEST_STATUS = 64 * 1024;
   private static final int LONGEST_JOINED_BODY = 64 * 1024;
   private static final long LONGEST_RETRY_AFTER_SECONDS = 300;
 
   /** Nothing that reads a reply blocks, so the client needs no threads to hand its work to. */
-  private static final class InlineClientFactory extends JdkHttpClientFactory {
+  static class InlineClientFactory extends JdkHttpClientFactory {
     @Override
     protected java.net.http.HttpClient.Builder createNewHttpClientBuilder() {
       return java.net.http.HttpClient.newBuilder().executor(Runnable::run);
@@ -57,14 +57,22 @@ final class HttpTransport implements Transport {
   private final ServerClock clock = new ServerClock(Uptime.CLOCK);
 
   HttpTransport(Config config, String agent) {
-    // Not through a ConfigBuilder, which would read the proxy from the environment again.
+    this(config, clientFor(config, agent), config.getMasterUrl());
+  }
+
+  HttpTransport(Config config, HttpClient http, String server) {
     this.config = config;
+    this.http = http;
+    this.server = server.replaceFirst("/+$", "");
+  }
+
+  private static HttpClient clientFor(Config config, String agent) {
+    // Not through a ConfigBuilder, which would read the proxy from the environment again.
     config.setUserAgent(agent);
     config.setRequestRetryBackoffLimit(0);
     // With HTTP/2, one silent connection would take every request with it.
     config.setHttp2Disable(true);
-    http = new InlineClientFactory().newBuilder(config).build();
-    server = config.getMasterUrl().replaceFirst("/+$", "");
+    return new InlineClientFactory().newBuilder(config).build();
   }
 
   @Override
@@ -80,7 +88,7 @@ final class HttpTransport implements Transport {
 
   @Override
   public InputStream open(Request request, Duration timeout, Duration patience) throws IOException {
-    ReplyStream body = new ReplyStream(patience);
+    ReplyStream body = newBody(patience);
     Instant sentAt = Uptime.CLOCK.instant();
     CompletableFuture<HttpResponse<AsyncBody>> pending =
         http.consumeBytes(build(request, timeout, patience), body);
@@ -131,7 +139,12 @@ final class HttpTransport implements Transport {
     return builder.build();
   }
 
-  private static JsonNode status(InputStream body) {
+  ReplyStream newBody(Duration patience) {
+    return ReplyStream.withLimitOnEachRead(patience);
+  }
+
+  /** The Status object of a failed request. */
+  JsonNode status(InputStream body) {
     try {
       return Json.MAPPER.readTree(body.readNBytes(LONGEST_STATUS));
     } catch (IOException notAStatus) {

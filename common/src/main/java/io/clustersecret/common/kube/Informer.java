@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.common.text.Json;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.common.time.Signal;
 import io.clustersecret.common.time.Uptime;
@@ -46,6 +46,12 @@ public final class Informer implements FreshLists, AutoCloseable {
   private static final Duration LONGEST_REST = Duration.ofSeconds(3);
   private static final Duration SHORTEST_WATCH = Duration.ofMillis(500);
 
+  /** Hears how the watch fares, on the informer's thread. */
+  public interface Health {
+    /** Null: it follows changes now. Otherwise it lacks the rights, or has failed again. */
+    void changed(@Nullable ApiFailure failure);
+  }
+
   private final Api api;
   private final String path;
   private final String resource;
@@ -56,6 +62,8 @@ public final class Informer implements FreshLists, AutoCloseable {
 
   private volatile @Nullable String labelSelector;
   private volatile boolean closed;
+  private volatile boolean optional;
+  private volatile boolean refused;
   private volatile boolean up;
   private volatile boolean resting;
   private volatile long lastHeardNanos = System.nanoTime();
@@ -63,6 +71,8 @@ public final class Informer implements FreshLists, AutoCloseable {
   private volatile Moment listWanted = Moment.NEVER;
   private volatile Moment listed = Moment.NEVER;
   private volatile @Nullable ApiFailure lastingFailure;
+  private String subject;
+  private Health health = failure -> {};
   private Signal nextAttempt = new Signal();
   private @Nullable String version;
   private int failures;
@@ -71,6 +81,7 @@ public final class Informer implements FreshLists, AutoCloseable {
     this.api = api;
     this.path = path;
     this.resource = path.replaceFirst("\\?.*", "").replaceFirst(".*/", "");
+    this.subject = resource;
     this.metadataOnly = metadataOnly;
     this.watchTimeout = watchTimeout;
     this.store = store;
@@ -84,6 +95,24 @@ public final class Informer implements FreshLists, AutoCloseable {
    */
   public Informer narrowedTo(String labelSelector) {
     this.labelSelector = labelSelector;
+    return this;
+  }
+
+  /** Call before {@link #start}. The log then names it so, as in "secrets in team-a". */
+  public Informer describedAs(String words) {
+    subject = words;
+    return this;
+  }
+
+  /** Call before {@link #start}. */
+  public Informer reportingTo(Health listener) {
+    health = listener;
+    return this;
+  }
+
+  /** Call before {@link #start}. Nobody then waits for it while it lacks the rights. */
+  public Informer optional() {
+    optional = true;
     return this;
   }
 
@@ -113,20 +142,25 @@ public final class Informer implements FreshLists, AutoCloseable {
     return up;
   }
 
+  /** Whether it is {@link #optional}, and has been refused since it last followed changes. */
+  public boolean isExcused() {
+    return optional && refused;
+  }
+
   /** The time since the server last gave a sign of life. */
   public Duration age() {
     return Duration.ofNanos(System.nanoTime() - lastHeardNanos);
   }
 
   public synchronized void awaitSynced() throws InterruptedException {
-    while (!isSynced()) {
+    while (!isSynced() && !isExcused()) {
       wait();
     }
   }
 
   /** Gives up at the deadline, which is by the uptime clock. */
   public synchronized void awaitSynced(Instant deadline) throws InterruptedException {
-    while (!isSynced() && Uptime.CLOCK.instant().isBefore(deadline)) {
+    while (!isSynced() && !isExcused() && Uptime.CLOCK.instant().isBefore(deadline)) {
       TimeUnit.NANOSECONDS.timedWait(
           this, Duration.between(Uptime.CLOCK.instant(), deadline).toNanos());
     }
@@ -171,9 +205,10 @@ public final class Informer implements FreshLists, AutoCloseable {
           pauseAfter(ApiFailure.of(e));
         }
       } catch (RuntimeException e) {
-        LOG.error("The watch of {} met a bug, and starts again", resource(), e);
+        LOG.error("The watch of {} met a bug, and starts again", subject, e);
         up = false;
         version = null;
+        health.changed(ApiFailure.of(e));
         pause(Backoff.WATCHES.longest());
       }
     }
@@ -245,7 +280,9 @@ public final class Informer implements FreshLists, AutoCloseable {
       }
       up = true;
       lastHeardNanos = System.nanoTime();
-      try (JsonParser json = Json.MAPPER.createParser(events)) {
+      refused = false;
+      health.changed(null);
+      try (JsonParser json = api.parse(events)) {
         while (json.nextToken() != null) {
           apply(Api.TREE.read(json));
           heard();
@@ -270,7 +307,8 @@ public final class Informer implements FreshLists, AutoCloseable {
         // The server is behind us, as after a restore of etcd: only a list can set that right.
         boolean ahead = object.findValuesAsText("reason").contains("ResourceVersionTooLarge");
         Duration wait = Duration.ofSeconds(object.at("/details/retryAfterSeconds").asInt(0));
-        throw ApiFailure.of(ahead ? 410 : object.path("code").asInt(500), object, wait);
+        throw ApiFailure.of(
+            ahead ? 410 : object.path("code").asInt(500), MissingNode.getInstance(), wait);
       }
     }
     version = object.path("metadata").path("resourceVersion").asText();
@@ -288,7 +326,7 @@ public final class Informer implements FreshLists, AutoCloseable {
   private void heard() {
     lastHeardNanos = System.nanoTime();
     if (failures > 1) {
-      LOG.info("The watch of {} works again", resource());
+      LOG.info("The watch of {} works again", subject);
     }
     failures = 0;
     lastingFailure = null;
@@ -296,16 +334,22 @@ public final class Informer implements FreshLists, AutoCloseable {
 
   private void pauseAfter(ApiFailure failure) {
     up = false;
-    if (failure.reason() == ApiFailure.Reason.Expired) {
+    if (failure.reason() == ApiFailure.Reason.Expired || failure.isLackOfRights()) {
       version = null;
     }
     // One failure is ordinary: a version expires, a server is replaced, a CRD is new.
     if (++failures == 2) {
-      LOG.warn("Cannot watch {}, and will keep trying: {}", resource(), failure.getMessage());
+      LOG.warn("Cannot watch {}, and will keep trying: {}", subject, failure.getMessage());
     } else {
-      LOG.debug("The watch of {} ended: {}", resource(), failure.getMessage());
+      LOG.debug("The watch of {} ended: {}", subject, failure.getMessage());
     }
     lastingFailure = failures > 1 ? failure : null;
+    if (failures > 1 || failure.isLackOfRights()) {
+      health.changed(failure);
+    }
+    if (failure.isLackOfRights()) {
+      refused = true;
+    }
     attemptEnded();
     pause(Backoff.WATCHES.after(failures, failure.retryAfter()));
   }

@@ -61,7 +61,7 @@ final class Pages {
         json.skipChildren();
       }
     }
-    if (!metadata.hasNonNull("resourceVersion")) {
+    if (!metadata.path("resourceVersion").asText("").matches("\\d{1,18}")) {
       // Some proxy's idea of a reply must not pass for an empty list.
       throw new ApiFailure(ApiFailure.Reason.ServerError, "the API server's reply is not a list");
     }

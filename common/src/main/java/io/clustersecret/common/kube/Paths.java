@@ -6,13 +6,16 @@ import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Scope;
 import java.net.URLEncoder;
 
-/** The API server's paths. Names have been validated, so none needs escaping. */
+/**
+ * The API server's paths. Names have been validated, so none needs escaping. The namespace of a
+ * collection may be {@link Scope#EVERYWHERE}.
+ */
 public final class Paths {
   public static final String NAMESPACES = "/api/v1/namespaces";
 
-  public static final String SERVICE_ACCOUNTS = "/api/v1/serviceaccounts";
   public static final String CLUSTER_SECRETS = "/apis/clustersecret.io/v1/clustersecrets";
 
   private Paths() {}
@@ -27,32 +30,38 @@ public final class Paths {
 
   /** In every namespace. */
   public static String all(Kind kind) {
-    return "/api/v1/" + kind.resource();
+    return all(kind, Scope.EVERYWHERE);
   }
 
   public static String all(Kind kind, String namespace) {
-    return namespace(namespace) + "/" + kind.resource();
+    return collection("/api/v1", namespace, kind.resource());
+  }
+
+  public static String all(WorkloadKind kind, String namespace) {
+    return collection("/apis/" + kind.group() + "/v1", namespace, kind.resource());
+  }
+
+  public static String serviceAccounts(String namespace) {
+    return collection("/api/v1", namespace, "serviceaccounts");
   }
 
   public static String of(Place place) {
+    if (place.isRemote()) {
+      // That path would lead to a local object, which its reader may have no right to.
+      throw new IllegalArgumentException(place + " is in another cluster");
+    }
     return all(place.kind(), place.namespace()) + "/" + place.name();
   }
 
-  /** In every namespace. */
-  public static String all(WorkloadKind kind) {
-    return "/apis/" + kind.group() + "/v1/" + kind.resource();
+  public static String of(Workload workload) {
+    return all(workload.kind(), workload.namespace()) + "/" + workload.name();
   }
 
-  public static String of(Workload workload) {
-    WorkloadKind kind = workload.kind();
-    return "/apis/"
-        + kind.group()
-        + "/v1/namespaces/"
-        + workload.namespace()
+  private static String collection(String group, String namespace, String resource) {
+    return group
+        + (namespace.equals(Scope.EVERYWHERE) ? "" : "/namespaces/" + namespace)
         + "/"
-        + kind.resource()
-        + "/"
-        + workload.name();
+        + resource;
   }
 
   public static String with(String path, String parameter, String value) {

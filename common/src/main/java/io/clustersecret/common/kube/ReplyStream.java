@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,15 +20,27 @@ import org.jspecify.annotations.Nullable;
 final class ReplyStream extends InputStream implements AsyncBody.Consumer<List<ByteBuffer>> {
   private static final int READ_AHEAD = 8;
 
-  private final long patienceNanos;
+  /** For a read that begins now, by {@link System#nanoTime}. */
+  private final LongSupplier deadline;
+
   private final Deque<ByteBuffer> buffers = new ArrayDeque<>();
   private @Nullable AsyncBody body;
   private boolean paused;
   private boolean ended;
   private @Nullable Throwable failure;
 
-  ReplyStream(Duration patience) {
-    this.patienceNanos = patience.toNanos();
+  private ReplyStream(LongSupplier deadline) {
+    this.deadline = deadline;
+  }
+
+  static ReplyStream withLimitOnEachRead(Duration patience) {
+    return new ReplyStream(() -> System.nanoTime() + patience.toNanos());
+  }
+
+  /** For a server that might send its reply a byte at a time. */
+  static ReplyStream withLimitOnTheWhole(Duration patience) {
+    long end = System.nanoTime() + patience.toNanos();
+    return new ReplyStream(() -> end);
   }
 
   void attach(AsyncBody source) {
@@ -108,9 +121,9 @@ final class ReplyStream extends InputStream implements AsyncBody.Consumer<List<B
   }
 
   private @Nullable ByteBuffer nextBuffer() throws IOException {
-    long deadline = System.nanoTime() + patienceNanos;
+    long end = deadline.getAsLong();
     while (buffers.isEmpty() && !ended) {
-      long left = deadline - System.nanoTime();
+      long left = end - System.nanoTime();
       if (left <= 0) {
         throw new ApiFailure(ApiFailure.Reason.Unreachable, "the connection went silent");
       }

@@ -22,9 +22,10 @@ public record Request(
     return new Request("GET", path, JSON, JSON, List.of());
   }
 
-  /** Lists the objects of this kind and name in every namespace. */
-  public static Request named(ObjectName name) {
-    return get(Paths.all(name.kind())).with("fieldSelector", "metadata.name=" + name.name());
+  /** Lists the objects of this kind and name in a namespace, or {@link Scope#EVERYWHERE}. */
+  public static Request named(ObjectName name, String namespace) {
+    return get(Paths.all(name.kind(), namespace))
+        .with("fieldSelector", "metadata.name=" + name.name());
   }
 
   /** The body is a JSON tree, a record or one of fabric8's models, here and below. */

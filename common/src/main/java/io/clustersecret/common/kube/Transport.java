@@ -1,5 +1,7 @@
 package io.clustersecret.common.kube;
 
+import com.fasterxml.jackson.core.JsonParser;
+import io.clustersecret.common.text.Json;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +17,11 @@ public interface Transport {
    * @param patience how long each read of the body may wait
    */
   InputStream open(Request request, Duration timeout, Duration patience) throws IOException;
+
+  /** A parser for a reply's body. */
+  default JsonParser parse(InputStream body) throws IOException {
+    return Json.MAPPER.createParser(body);
+  }
 
   /** The API server's clock, as its replies show it. */
   InstantSource serverClock();

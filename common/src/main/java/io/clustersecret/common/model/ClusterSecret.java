@@ -23,7 +23,8 @@ public record ClusterSecret(
     List<String> serviceAccounts,
     Policies policies,
     Safeguards safeguards,
-    @Nullable RolloutPolicy rollout) {
+    @Nullable RolloutPolicy rollout,
+    Scope scope) {
 
   public Outline outline() {
     return new Outline(
@@ -33,7 +34,8 @@ public record ClusterSecret(
         Source.places(sources),
         serviceAccounts,
         policies,
-        rollout);
+        rollout,
+        scope);
   }
 
   /** For telling an edit of the values from any other. */
@@ -49,6 +51,7 @@ public record ClusterSecret(
         serviceAccounts,
         policies,
         safeguards,
-        rollout);
+        rollout,
+        scope);
   }
 }

@@ -40,6 +40,9 @@ public final class Marks {
   /** On a stored revision: how far it has come. */
   public static final String PROGRESS = "clustersecret.io/progress";
 
+  /** On a Secret in our own namespace: "true" if it holds the kubeconfig of another cluster. */
+  public static final String CLUSTER = "clustersecret.io/cluster";
+
   public static final String APPROVE = "clustersecret.io/approve";
   public static final String UNDO = "clustersecret.io/undo";
 
@@ -78,6 +81,10 @@ public final class Marks {
     return kind == Kind.SECRET
         && annotations.path(CREATED_BY).asText().equals(CREATED_BY_VALUE)
         && !annotations.has(OWNER);
+  }
+
+  public static boolean isRegistration(JsonNode metadata) {
+    return metadata.path("labels").path(CLUSTER).asText().equals("true");
   }
 
   /** Anyone who can edit an object can write a mark, and names from marks go into URLs. */

@@ -15,7 +15,8 @@ public record Outline(
     Set<Place> sources,
     List<String> serviceAccounts,
     Policies policies,
-    @Nullable RolloutPolicy rollout) {
+    @Nullable RolloutPolicy rollout,
+    Scope scope) {
   /** The named stages. */
   public List<Stage> stages() {
     return rollout == null ? List.of() : rollout.stages();
@@ -23,6 +24,9 @@ public record Outline(
 
   /** Why the namespace is not selected; null if it is. A source's own place never is. */
   public @Nullable Why objection(NamespaceView namespace) {
+    if (!scope.contains(namespace.name())) {
+      return Why.OUT_OF_SCOPE;
+    }
     Why why = selection.objection(name, namespace);
     boolean mayBeSelected = why == null || why == Why.PATTERN_TOO_COSTLY;
     return mayBeSelected && sources.contains(target.in(namespace.name())) ? Why.OWN_SOURCE : why;

@@ -1,12 +1,31 @@
 package io.clustersecret.common.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import org.jspecify.annotations.Nullable;
 
-/** Where a Secret or a ConfigMap is, or would be. */
-public record Place(Kind kind, String namespace, String name) {
+/**
+ * Where a Secret or a ConfigMap is, or would be.
+ *
+ * @param cluster the registration of another cluster, in which only a source can be; null for this
+ *     one
+ */
+public record Place(Kind kind, String namespace, String name, @Nullable String cluster) {
+  public Place(Kind kind, String namespace, String name) {
+    this(kind, namespace, name, null);
+  }
+
   /** Of the object with this metadata. */
   public static Place of(Kind kind, JsonNode metadata) {
     return new Place(kind, metadata.path("namespace").asText(), metadata.path("name").asText());
+  }
+
+  public boolean isRemote() {
+    return cluster != null;
+  }
+
+  /** The same place, as its own cluster knows it. */
+  public Place inItsCluster() {
+    return new Place(kind, namespace, name);
   }
 
   public ObjectName objectName() {
@@ -15,12 +34,25 @@ public record Place(Kind kind, String namespace, String name) {
 
   /** For messages: {@code the Secret db/app}. */
   public String inWords() {
-    return "the " + kind + " " + namespace + "/" + name;
+    return "the "
+        + kind
+        + " "
+        + namespace
+        + "/"
+        + name
+        + (isRemote() ? " in the cluster " + cluster : "");
   }
 
-  /** The stored form: {@code db/app} for a Secret, and {@code configmap:db/app}. */
+  /**
+   * The stored form: {@code db/app} for a Secret, {@code configmap:db/app}, and {@code
+   * cluster:hub:db/app}.
+   */
   @Override
   public String toString() {
-    return kind.placePrefix() + namespace + "/" + name;
+    return (isRemote() ? "cluster:" + cluster + ":" : "")
+        + kind.placePrefix()
+        + namespace
+        + "/"
+        + name;
   }
 }

@@ -8,6 +8,7 @@ public enum Reason {
   Suspended,
   Invalid,
   SourceNotFound,
+  SourceUnreachable,
   DataRejected,
   Undone,
   Halted,

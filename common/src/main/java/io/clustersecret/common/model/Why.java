@@ -2,6 +2,8 @@ package io.clustersecret.common.model;
 
 /** Why a ClusterSecret does not write its copy in a namespace. */
 public enum Why {
+  /** The installation is confined to other namespaces. */
+  OUT_OF_SCOPE,
   /** No pattern of {@code matchNamespace} matches the name. */
   NOT_MATCHED,
   /** A pattern of {@code avoidNamespaces} matches the name. */

@@ -18,6 +18,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Serves /healthz, /readyz and /metrics. */
 public final class ProbeServer {
@@ -73,10 +74,21 @@ public final class ProbeServer {
     server.createContext(
         "/metrics",
         exchange -> {
-          for (Informer informer : informers) {
-            age.labels(informer.resource()).set(informer.age().toMillis() / 1000.0);
-            up.labels(informer.resource()).set(informer.isUp() ? 1 : 0);
-          }
+          // With a watch for each namespace, the worst one speaks for its resource.
+          informers.stream()
+              .filter(informer -> !informer.isExcused())
+              .collect(Collectors.groupingBy(Informer::resource))
+              .forEach(
+                  (resource, watches) -> {
+                    age.labels(resource)
+                        .set(
+                            watches.stream()
+                                    .mapToLong(watch -> watch.age().toMillis())
+                                    .max()
+                                    .orElseThrow()
+                                / 1000.0);
+                    up.labels(resource).set(watches.stream().allMatch(Informer::isUp) ? 1 : 0);
+                  });
           StringWriter text = new StringWriter();
           TextFormat.write004(text, registry.metricFamilySamples());
           reply(exchange, 200, TextFormat.CONTENT_TYPE_004, text.toString());

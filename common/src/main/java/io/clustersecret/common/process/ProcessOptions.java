@@ -2,6 +2,7 @@ package io.clustersecret.common.process;
 
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ClusterConfig;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.rules.Syntax;
 import io.clustersecret.common.text.Text;
@@ -10,6 +11,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -87,6 +89,13 @@ public final class ProcessOptions {
   private boolean restarts;
 
   @Option(
+      names = "--namespaces",
+      paramLabel = "NAME,...",
+      defaultValue = "",
+      description = "Work only in these namespaces and our own. Default: in all.")
+  private String namespaces;
+
+  @Option(
       names = "--watch-timeout",
       paramLabel = "DURATION",
       defaultValue = "45s",
@@ -100,6 +109,11 @@ public final class ProcessOptions {
     if (podNamespace != null) {
       requireName("--pod-namespace", podNamespace, Syntax.NAMESPACE);
     }
+    List<String> listed = Text.commaSeparated(namespaces);
+    listed.forEach(name -> requireName("--namespaces", name, Syntax.NAMESPACE));
+    require(
+        listed.size() <= Scope.MOST_LISTED,
+        "--namespaces has " + listed.size() + " names, and the limit is " + Scope.MOST_LISTED);
     Logging.configure(logLevel, logFormat);
     Launcher.prepareForLongLife();
     try {
@@ -132,9 +146,15 @@ public final class ProcessOptions {
         .ifPresent(complaint -> require(false, complaint));
   }
 
+  /** Complete once {@link #start} has run. */
   public Settings settings() {
     return new Settings(
-        replaceExisting, Text.commaSeparated(blockedLabels), pullSecrets, configMaps, restarts);
+        replaceExisting,
+        Text.commaSeparated(blockedLabels),
+        pullSecrets,
+        configMaps,
+        restarts,
+        Scope.of(Text.commaSeparated(namespaces), namespace()));
   }
 
   /** Known once {@link #start} has run. */

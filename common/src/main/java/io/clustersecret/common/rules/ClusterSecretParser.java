@@ -85,7 +85,8 @@ public final class ClusterSecretParser {
                 root.get("missingSourcePolicy").choice("Keep", "Delete"),
                 root.get("suspend").flag()),
             SafeguardRules.read(root.get("safeguards"), target),
-            RolloutRules.read(root, settings));
+            RolloutRules.read(root, settings),
+            settings.scope());
     return new Parsed(
         problems.isEmpty() ? clusterSecret : null,
         List.copyOf(problems),

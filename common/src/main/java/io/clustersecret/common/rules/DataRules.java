@@ -209,16 +209,16 @@ final class DataRules {
     Field configMap = item.get("configMapRef");
     if (!item.node().has("configMapRef")
         || (!configMap.isPresent() && item.get("secretRef").isPresent())) {
-      return readPlace(Kind.SECRET, item.get("secretRef"), "name", "namespace");
+      return readPlace(Kind.SECRET, item.get("secretRef"), "name", "namespace", "cluster");
     }
     if (item.get("secretRef").isPresent()) {
       item.reject("has both secretRef and configMapRef; make each an item of its own");
     }
     ConfigMapRules.requireEnabled(configMap, settings);
-    return readPlace(Kind.CONFIG_MAP, configMap, "name", "namespace");
+    return readPlace(Kind.CONFIG_MAP, configMap, "name", "namespace", "cluster");
   }
 
-  private static Optional<Place> readPlace(Kind kind, Field reference, String... fields) {
+  private Optional<Place> readPlace(Kind kind, Field reference, String... fields) {
     if (!reference.isPresent()) {
       reference.reject("is missing; give the source's name and namespace under it");
     }
@@ -227,6 +227,22 @@ final class DataRules {
     }
     Optional<String> name = Syntax.NAME.read(reference.get("name"));
     Optional<String> namespace = Syntax.NAMESPACE.read(reference.get("namespace"));
+    if (reference.node().has("cluster") && List.of(fields).contains("cluster")) {
+      // An empty name is a mistake. Read as absent, it would share a local Secret.
+      return Syntax.NAME
+          .read(reference.get("cluster"))
+          .flatMap(
+              cluster -> namespace.flatMap(ns -> name.map(n -> new Place(kind, ns, n, cluster))));
+    }
+    if (namespace.isPresent() && !settings.scope().contains(namespace.get())) {
+      reference
+          .get("namespace")
+          .reject(
+              Text.quote(namespace.get())
+                  + " cannot be read, since "
+                  + settings.scope().limitInWords()
+                  + "; move the source, or add its namespace to the chart's namespaces");
+    }
     return namespace.flatMap(ns -> name.map(n -> new Place(kind, ns, n)));
   }
 

@@ -1,5 +1,6 @@
 package io.clustersecret.common.rules;
 
+import io.clustersecret.common.model.Scope;
 import java.util.List;
 
 /**
@@ -12,8 +13,13 @@ public record Settings(
     List<String> blockedLabels,
     boolean pullSecrets,
     boolean configMaps,
-    boolean restarts) {
+    boolean restarts,
+    Scope scope) {
 
   public static final Settings DEFAULT =
-      new Settings(false, List.of("app.kubernetes.io"), true, true, true);
+      new Settings(false, List.of("app.kubernetes.io"), true, true, true, Scope.CLUSTER);
+
+  public Settings within(Scope other) {
+    return new Settings(replaceExisting, blockedLabels, pullSecrets, configMaps, restarts, other);
+  }
 }

@@ -6,6 +6,7 @@ import static io.clustersecret.common.rules.Fixtures.parse;
 import static io.clustersecret.common.rules.Fixtures.valid;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.ConflictPolicy;
@@ -14,6 +15,7 @@ import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Policies;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.model.Why;
 import io.clustersecret.common.text.Json;
@@ -56,7 +58,7 @@ class ClusterSecretParserTest {
 
   @Test
   void replaceExistingIsOnlyADefault() {
-    Settings replacing = new Settings(true, List.of(), true, true, true);
+    Settings replacing = new Settings(true, List.of(), true, true, true, Scope.CLUSTER);
 
     assertThat(ClusterSecretParser.parse(json("data: {}"), replacing).valid().policies().conflict())
         .isEqualTo(ConflictPolicy.Replace);
@@ -152,6 +154,39 @@ class ClusterSecretParserTest {
               over == 0
                   ? List.of()
                   : List.of("matchNamespace", "avoidNamespaces[0]", "sources", "data"));
+    }
+  }
+
+  @Test
+  void onlyALocalSourceMustBeInTheInstallationsNamespaces() {
+    Settings confined = Settings.DEFAULT.within(Scope.of(List.of("a"), "home"));
+    JsonNode manifest =
+        Fixtures.json(
+            "metadata: {name: 'db'}, sources: [{secretRef: {namespace: 'home', name: 'x'}}, {configMapRef: {namespace: 'b', name: 'x'}}, {configMapRef: {cluster: 'hub', namespace: 'b', name: 'x'}}]");
+
+    Parsed parsed = ClusterSecretParser.parse(manifest, confined);
+
+    assertThat(parsed.problems())
+        .singleElement()
+        .asString()
+        .startsWith(
+            "sources[1].configMapRef.namespace: \"b\" cannot be read, since this installation is confined to the namespaces a, home;");
+    assertThat(parsed.sources().get(2).place()).hasToString("cluster:hub:configmap:b/x");
+  }
+
+  @Test
+  void aClusterThatIsEmptyOrMisplacedNeverMeansThisOne() {
+    for (String fields :
+        List.of(
+            "sources: [{secretRef: {cluster: '', namespace: 'a', name: 'x'}}]",
+            "sources: [{secretRef: {cluster: null, namespace: 'a', name: 'x'}}]",
+            "sources: [{cluster: 'hub', secretRef: {namespace: 'a', name: 'x'}}]",
+            "data: {valueFrom: {secretKeyRef: {cluster: 'hub', namespace: 'a', name: 'x'}}}")) {
+      assertThat(Fixtures.parse(fields).problems())
+          .as(fields)
+          .singleElement()
+          .asString()
+          .contains("cluster");
     }
   }
 }

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.computed.Truststore;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.SecretData;
 import java.io.IOException;
 import java.io.InputStream;
@@ -78,7 +79,8 @@ class ComputedRulesTest {
             "metadata: {name: 'a'}, sources: [{configMapRef: {namespace: 'a', name: 'b'}}], target: {kind: 'ConfigMap'}");
 
     assertThat(
-            ClusterSecretParser.parse(manifest, new Settings(false, List.of(), true, false, true))
+            ClusterSecretParser.parse(
+                    manifest, new Settings(false, List.of(), true, false, true, Scope.CLUSTER))
                 .problems())
         .allMatch(problem -> problem.message().contains("the chart's configMaps"))
         .map(Problem::field)

@@ -4,6 +4,7 @@ import static io.clustersecret.common.rules.Fixtures.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.model.Scope;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -11,7 +12,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PassedOnTest {
-  private static final Settings NOTHING_BLOCKED = new Settings(false, List.of(), true, true, true);
+  private static final Settings NOTHING_BLOCKED =
+      new Settings(false, List.of(), true, true, true, Scope.CLUSTER);
 
   @ParameterizedTest
   @ValueSource(

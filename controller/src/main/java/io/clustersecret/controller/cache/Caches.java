@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -20,7 +22,10 @@ public final class Caches {
 
   private final Interests interests = new Interests();
   private final ObjectIndex objects = new ObjectIndex();
-  private final Map<Kind, ObjectFeed> feeds = new EnumMap<>(Kind.class);
+  private final Scope scope;
+  private final Map<String, Map<Kind, ObjectFeed>> feedsByPart = new HashMap<>();
+  private final Refusals refusals = new Refusals(this::tell);
+  private final Registrations registrations;
   private final SizedCache<String, Manifest> manifests = new SizedCache<>(MANIFEST_BYTES);
   private final Cache<Definition> clusterSecrets;
   private final Cache<KnownNamespace> namespaces =
@@ -36,8 +41,14 @@ public final class Caches {
   public Caches(Settings settings, String home) {
     workloads = new Workloads(settings.restarts(), this::tell);
     revisions = new RevisionIndex(home, this::tell);
-    for (Kind kind : Kind.values()) {
-      feeds.put(kind, new ObjectFeed(kind, objects, interests, this::tell));
+    registrations = new Registrations(home, this::tell);
+    scope = settings.scope();
+    for (String part : scope.parts()) {
+      Map<Kind, ObjectFeed> feeds = new EnumMap<>(Kind.class);
+      for (Kind kind : Kind.values()) {
+        feeds.put(kind, new ObjectFeed(kind, part, objects, interests, this::tell));
+      }
+      feedsByPart.put(part, feeds);
     }
     clusterSecrets =
         new Cache<>(
@@ -79,8 +90,21 @@ public final class Caches {
     return objects;
   }
 
-  public ObjectFeed feed(Kind kind) {
-    return requireNonNull(feeds.get(kind));
+  /** For a namespace in the scope. */
+  public ObjectFeed feed(Kind kind, String namespace) {
+    return requireNonNull(requireNonNull(feedsByPart.get(scope.partOf(namespace))).get(kind));
+  }
+
+  public Scope scope() {
+    return scope;
+  }
+
+  public Refusals refusals() {
+    return refusals;
+  }
+
+  public Registrations registrations() {
+    return registrations;
   }
 
   public Interests interests() {

@@ -30,6 +30,12 @@ public sealed interface Change {
   /** One of this ClusterSecret's stored revisions was made, changed or deleted. */
   record OfRevision(String clusterSecret) implements Change {}
 
+  /** In a listed namespace, our rights have gone or come back. */
+  record OfRights(String namespace) implements Change {}
+
+  /** The Secret that registers this cluster was made, changed or deleted. */
+  record OfRegistration(String cluster) implements Change {}
+
   record OfAccount(String namespace, String name, @Nullable Account before, @Nullable Account after)
       implements Change {}
 }

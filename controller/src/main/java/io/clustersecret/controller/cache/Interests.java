@@ -44,7 +44,9 @@ public final class Interests {
     readers.forEach(
         (place, names) -> {
           for (String reader : names) {
-            if (writersOf(place.objectName()).stream().anyMatch(writer -> !writer.equals(reader))) {
+            if (!place.isRemote()
+                && writersOf(place.objectName()).stream()
+                    .anyMatch(writer -> !writer.equals(reader))) {
               chained.add(reader);
             }
           }
@@ -95,6 +97,9 @@ public final class Interests {
   }
 
   private static Set<ObjectName> sourceNames(@Nullable Definition definition) {
-    return sources(definition).stream().map(Place::objectName).collect(Collectors.toSet());
+    return sources(definition).stream()
+        .filter(source -> !source.isRemote())
+        .map(Place::objectName)
+        .collect(Collectors.toSet());
   }
 }

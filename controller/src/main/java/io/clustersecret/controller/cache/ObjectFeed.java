@@ -10,6 +10,7 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.common.time.Signal;
 import io.clustersecret.controller.queue.NotYet;
@@ -41,6 +42,7 @@ public final class ObjectFeed implements Store {
   private record UnderWay(List<Runnable> events, Signal over) {}
 
   private final Kind kind;
+  private final String part;
   private final ObjectIndex index;
   private final Interests interests;
   private final Consumer<Change> listener;
@@ -50,9 +52,14 @@ public final class ObjectFeed implements Store {
   private ResourceVersion newest = ResourceVersion.NONE;
   private ResourceVersion newestBeforeList = ResourceVersion.NONE;
 
-  /** The listener is called under this feed's lock. */
-  ObjectFeed(Kind kind, ObjectIndex index, Interests interests, Consumer<Change> listener) {
+  /**
+   * @param part the namespace that its watch covers, or {@link Scope#EVERYWHERE}
+   * @param listener is called under this feed's lock
+   */
+  ObjectFeed(
+      Kind kind, String part, ObjectIndex index, Interests interests, Consumer<Change> listener) {
     this.kind = kind;
+    this.part = part;
     this.index = index;
     this.interests = interests;
     this.listener = listener;
@@ -151,9 +158,13 @@ public final class ObjectFeed implements Store {
     int ended = list;
     ResourceVersion gone = version.orLater(newestBeforeList);
     interests.sources().stream()
-        .filter(source -> source.kind() == kind)
+        .filter(
+            source ->
+                !source.isRemote()
+                    && source.kind() == kind
+                    && Scope.covers(part, source.namespace()))
         .forEach(this::tellOfUnrecordedSource);
-    Set<Place> unlisted = index.missingFrom(kind, ended);
+    Set<Place> unlisted = index.missingFrom(kind, part, ended);
     unlisted.addAll(underWay.keySet());
     for (Place place : unlisted) {
       whenIdle(

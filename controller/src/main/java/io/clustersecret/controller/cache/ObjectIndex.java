@@ -5,6 +5,7 @@ import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.time.Moment;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -158,9 +159,11 @@ public final class ObjectIndex {
     return slot != null && slot.listedIn < list;
   }
 
-  synchronized Set<Place> missingFrom(Kind kind, int list) {
+  synchronized Set<Place> missingFrom(Kind kind, String part, int list) {
     Set<Place> missing = new HashSet<>();
-    byNamespace.forEach(
+    Map<String, Map<ObjectName, Slot>> listed =
+        part.equals(Scope.EVERYWHERE) ? byNamespace : Map.of(part, slotsIn(part));
+    listed.forEach(
         (namespace, named) ->
             named.forEach(
                 (name, slot) -> {

@@ -5,9 +5,11 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Store;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.time.Uptime;
 import java.time.Duration;
@@ -18,7 +20,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The informers that fill the {@link Caches}. Some start or widen only when a ClusterSecret needs
@@ -28,45 +29,29 @@ public final class Watches {
   /** Copies matter more than restarts, so a start does not wait longer for the workloads. */
   private static final Duration WAIT_FOR_WORKLOADS = Duration.ofSeconds(10);
 
+  private final Api api;
+  private final Caches caches;
+  private final Duration timeout;
   private final Informer clusterSecrets;
   private final Informer namespaces;
-  private final @Nullable Informer configMaps;
+  private final List<Informer> configMaps = new ArrayList<>();
   private final List<Informer> always = new ArrayList<>();
   private final List<Informer> workloads = new ArrayList<>();
   private final List<Informer> started = new CopyOnWriteArrayList<>();
   private final AtomicBoolean watchingWorkloads = new AtomicBoolean();
 
   public Watches(Api api, Caches caches, Settings settings, Duration timeout) {
+    this.api = api;
+    this.caches = caches;
+    this.timeout = timeout;
     clusterSecrets =
         new Informer(api, Paths.CLUSTER_SECRETS, false, timeout, caches.clusterSecrets());
     namespaces = new Informer(api, Paths.NAMESPACES, false, timeout, caches.namespaces());
     always.add(clusterSecrets);
     always.add(namespaces);
-    always.add(
-        new Informer(
-            api,
-            Paths.all(Kind.SECRET),
-            true,
-            timeout,
-            caches.feed(Kind.SECRET).and(caches.revisions())));
-    // Until a ClusterSecret uses ConfigMaps, only the copies that an earlier one left matter.
-    configMaps =
-        settings.configMaps()
-            ? new Informer(
-                    api, Paths.all(Kind.CONFIG_MAP), true, timeout, caches.feed(Kind.CONFIG_MAP))
-                .narrowedTo(Marks.SELECTOR)
-            : null;
-    if (configMaps != null) {
-      always.add(configMaps);
-    }
-    if (settings.pullSecrets()) {
-      always.add(new Informer(api, Paths.SERVICE_ACCOUNTS, false, timeout, caches.accounts()));
-    }
+    settings.scope().parts().forEach(part -> prepare(part, settings));
+    always.addAll(configMaps);
     if (settings.restarts()) {
-      for (WorkloadKind kind : WorkloadKind.values()) {
-        workloads.add(
-            new Informer(api, Paths.all(kind), false, timeout, caches.workloads().of(kind)));
-      }
       caches.workloads().judgeSightBy(this::sightOfWorkloads);
     }
     started.addAll(always);
@@ -100,18 +85,64 @@ public final class Watches {
   /** Empty when every watch that copies need is up. */
   public Optional<String> trouble() {
     List<String> down =
-        always.stream().filter(informer -> !informer.isUp()).map(Informer::resource).toList();
+        always.stream()
+            .filter(informer -> !informer.isUp() && !informer.isExcused())
+            .map(Informer::resource)
+            .distinct()
+            .toList();
     return down.isEmpty()
         ? Optional.empty()
         : Optional.of("not watching " + String.join(", ", down));
   }
 
+  /** Makes the informers of one namespace, or of all together. */
+  private void prepare(String part, Settings settings) {
+    Store secrets = caches.feed(Kind.SECRET, part);
+    if (coversHome(part)) {
+      secrets = secrets.and(caches.revisions()).and(caches.registrations());
+    }
+    always.add(informer(part, Paths.all(Kind.SECRET, part), true, secrets));
+    if (settings.configMaps()) {
+      // Until a ClusterSecret uses ConfigMaps, only the copies that an earlier one left matter.
+      configMaps.add(
+          informer(part, Paths.all(Kind.CONFIG_MAP, part), true, caches.feed(Kind.CONFIG_MAP, part))
+              .narrowedTo(Marks.SELECTOR));
+    }
+    if (settings.pullSecrets()) {
+      always.add(informer(part, Paths.serviceAccounts(part), false, caches.accounts().part(part)));
+    }
+    if (settings.restarts()) {
+      for (WorkloadKind kind : WorkloadKind.values()) {
+        workloads.add(
+            informer(part, Paths.all(kind, part), false, caches.workloads().of(kind).part(part)));
+      }
+    }
+  }
+
+  /**
+   * A listed namespace fails alone. Our own cannot, since it holds the revisions and registrations.
+   */
+  private Informer informer(String part, String path, boolean metadataOnly, Store store) {
+    Informer informer = new Informer(api, path, metadataOnly, timeout, store);
+    return coversHome(part)
+        ? informer
+        : informer
+            .describedAs(informer.resource() + " in " + part)
+            .optional()
+            .reportingTo(caches.refusals().of(part, informer.resource()));
+  }
+
+  private boolean coversHome(String part) {
+    return Scope.covers(part, caches.revisions().namespace());
+  }
+
   private void watchWhatIsNeeded(Outline outline) {
     boolean usesConfigMaps =
         outline.target().kind() == Kind.CONFIG_MAP
-            || outline.sources().stream().anyMatch(source -> source.kind() == Kind.CONFIG_MAP);
-    if (usesConfigMaps && configMaps != null) {
-      configMaps.widen();
+            || outline.sources().stream()
+                .anyMatch(source -> !source.isRemote() && source.kind() == Kind.CONFIG_MAP);
+    if (usesConfigMaps) {
+      configMaps.forEach(Informer::widen);
     }
     if (outline.rollout() != null && !watchingWorkloads.getAndSet(true)) {
       workloads.forEach(Informer::start);
@@ -120,10 +151,11 @@ public final class Watches {
   }
 
   private Workloads.Sight sightOfWorkloads() {
-    if (workloads.stream().allMatch(informer -> informer.isSynced() && informer.isUp())) {
+    List<Informer> expected = workloads.stream().filter(informer -> !informer.isExcused()).toList();
+    if (expected.stream().allMatch(informer -> informer.isSynced() && informer.isUp())) {
       return Workloads.Sight.CLEAR;
     }
-    return workloads.stream().anyMatch(informer -> informer.lastingFailure() != null)
+    return expected.stream().anyMatch(informer -> informer.lastingFailure() != null)
         ? Workloads.Sight.FAILING
         : Workloads.Sight.FILLING;
   }

@@ -42,7 +42,7 @@ final class CopyWriter {
 
   void read(Place place) throws ApiFailure, NotYet {
     caches
-        .feed(place.kind())
+        .feed(place.kind(), place.namespace())
         .read(
             place, () -> api.find(Request.get(Paths.of(place)), ObjectReply.reader(place.kind())));
   }
@@ -56,7 +56,9 @@ final class CopyWriter {
   Optional<ObjectReply> write(
       Claim claim, Place place, Action.Write action, @Nullable CopyBody body)
       throws ApiFailure, NotYet {
-    return caches.feed(place.kind()).write(place, () -> send(claim, place, action, body));
+    return caches
+        .feed(place.kind(), place.namespace())
+        .write(place, () -> send(claim, place, action, body));
   }
 
   /**

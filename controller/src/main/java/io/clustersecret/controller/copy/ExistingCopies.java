@@ -21,10 +21,11 @@ public final class ExistingCopies {
   private ExistingCopies() {}
 
   /** The workers read those that it misses, one by one. */
-  public static void read(Api api, Kind kind, ObjectFeed feed) throws InterruptedException {
+  public static void read(Api api, Kind kind, String part, ObjectFeed feed)
+      throws InterruptedException {
     try {
       api.list(
-          Request.get(Paths.all(kind)).with("labelSelector", Marks.SELECTOR),
+          Request.get(Paths.all(kind, part)).with("labelSelector", Marks.SELECTOR),
           FIRST_PAGE,
           ObjectReply.reader(kind),
           feed::learn);

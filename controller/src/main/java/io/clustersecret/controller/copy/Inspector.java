@@ -1,6 +1,7 @@
 package io.clustersecret.controller.copy;
 
 import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.desire.Decision;
 import io.clustersecret.common.desire.Desire;
@@ -13,6 +14,7 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Account;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.cache.Refusals;
 import io.clustersecret.controller.pullsecret.PullSecrets;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +52,10 @@ final class Inspector {
         steps.add(new Situation.Step(old, Decision.decide(desire, old)));
       }
     }
+    if (caches.refusals().contains(namespaceName)) {
+      steps.replaceAll(step -> withoutRights(step, desire));
+      return new Situation(claim, namespace, desire, steps, List.of(), false);
+    }
     if (claim.serviceAccounts().isEmpty() && !caches.hasPullSecretEntries(claim.clusterSecret())) {
       return new Situation(claim, namespace, desire, steps, List.of(), false);
     }
@@ -68,6 +74,13 @@ final class Inspector {
             ? List.of()
             : PullSecrets.edits(claim, desire, secrets, accounts),
         accounts.stream().anyMatch(account -> account.owners().contains(claim.clusterSecret())));
+  }
+
+  /** Nothing can be written, and a copy that looks right may have changed unseen. */
+  private static Situation.Step withoutRights(Situation.Step step, Desire desire) {
+    return desire.selected() || step.action().needsRequest()
+        ? new Situation.Step(step.facts(), new Action.Blocked(Refusals.FAILURE))
+        : step;
   }
 
   private Facts facts(Claim claim, NamespaceView namespace, ObjectName name, boolean superseded) {

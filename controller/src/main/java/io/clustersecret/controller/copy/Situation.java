@@ -10,6 +10,7 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.Why;
 import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.cache.Refusals;
 import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.pullsecret.PullSecrets;
 import java.util.List;
@@ -85,7 +86,9 @@ record Situation(
       return Outcome.UNCOUNTED;
     }
     // A copy that the index has yet to see may still have its owner, and would go with it.
-    boolean mayBeOwned = claim.orphans() && (inDoubt || (waiting && failure == null));
+    boolean mayBeOwned =
+        claim.orphans()
+            && (inDoubt || (waiting && failure == null) || Refusals.FAILURE.equals(failure));
     return new Outcome(
         state(failure, waiting),
         failure,

@@ -78,7 +78,7 @@ public final class NamespaceFinalizers implements Reconciler<String> {
     String name = job.key();
     KnownNamespace known = caches.namespaces().get(name);
     NamespaceView namespace = known == null ? null : known.view();
-    boolean needed = eligible.test(name) && caches.objects().anyIn(name, this::isOursToRevoke);
+    boolean needed = namespace != null && eligible.test(name) && isNeededOn(namespace);
     // Kubernetes takes no new finalizer once the deletion has begun.
     boolean wrong =
         namespace != null
@@ -103,6 +103,14 @@ public final class NamespaceFinalizers implements Reconciler<String> {
     }
     abandonedSince.remove(name);
     listener.isWell(name);
+  }
+
+  private boolean isNeededOn(NamespaceView namespace) {
+    if (caches.refusals().contains(namespace.name())) {
+      // Our Role goes with its namespace. Without it we can neither see nor revoke a copy.
+      return namespace.hasFinalizer() && !namespace.isTerminating();
+    }
+    return caches.objects().anyIn(namespace.name(), this::isOursToRevoke);
   }
 
   private void write(Job<String> job, NamespaceView namespace, boolean add) throws ApiFailure {

@@ -9,7 +9,9 @@ import io.prometheus.client.Histogram;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 
 /** Everything that the controller counts. No label holds a namespace. */
 public final class Metrics {
@@ -39,6 +41,7 @@ public final class Metrics {
   private final Gauge leader;
   private final Gauge stuck;
   private final Standings standings;
+  private final RemoteHealth remotes;
 
   public Metrics(CollectorRegistry registry) {
     writes =
@@ -71,6 +74,7 @@ public final class Metrics {
                 "Terminating namespaces from which our finalizer cannot be removed.")
             .register(registry);
     standings = new Standings().register(registry);
+    remotes = new RemoteHealth().register(registry);
     // A counter that begins at 1 has no increase, so its first event would be lost to a query.
     for (String action : ACTIONS) {
       List.of("success", "skipped", "error").forEach(result -> writes.labels(action, result));
@@ -105,6 +109,10 @@ public final class Metrics {
     Gauges.follow(stuck, count::getAsInt);
   }
 
+  public void followRemotes(Supplier<Map<String, Boolean>> health) {
+    remotes.byCluster = health;
+  }
+
   public void waited(Duration time) {
     queueWait.observe(time.toNanos() / 1e9);
   }
@@ -130,6 +138,7 @@ public final class Metrics {
     leader.set(0);
     followQueue(() -> 0);
     followStuckNamespaces(() -> 0);
+    followRemotes(Map::of);
     standings.byName.clear();
   }
 }

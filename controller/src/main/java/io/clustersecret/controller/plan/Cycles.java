@@ -60,6 +60,9 @@ final class Cycles {
 
   /** Who, other than its reader, wrote the object, or would if it does not exist. */
   private List<String> writersOf(Place place, String reader) throws ApiFailure {
+    if (place.isRemote()) {
+      return List.of();
+    }
     KnownNamespace namespace = caches.namespaces().get(place.namespace());
     List<String> candidates = new ArrayList<>();
     for (String name : caches.interests().writersOf(place.objectName())) {

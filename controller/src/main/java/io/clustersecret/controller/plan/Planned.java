@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param sourceVersions for each source that exists, its resourceVersion
  * @param skipped keys that the manifest names and the copies go without
  * @param goneSince for each missing source, since when every reading has found it missing
- * @param expiresAt when time alone changes what the safeguards say, by the uptime clock
+ * @param expiresAt when time alone calls for another reading, by the uptime clock
  */
 public record Planned(
     Plan plan,

@@ -75,7 +75,9 @@ public final class Consumers {
         .forEach(
             workload -> {
               ObjectRecord copy = caches.objects().get(outline.target().in(workload.namespace()));
-              if (copy != null && copy.isCopyOf(definition.name())) {
+              if (copy != null
+                  && copy.isCopyOf(definition.name())
+                  && !caches.refusals().contains(workload.namespace())) {
                 states.add(
                     stateOf(
                         workload,

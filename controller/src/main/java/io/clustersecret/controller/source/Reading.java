@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param sources as the manifest lists them
  * @param versions of the sources that exist
  * @param ownCopies a problem for each source that the ClusterSecret itself wrote
- * @param holdsFor until a certificate becomes valid or expires; null if time changes nothing
+ * @param holdsFor until a certificate becomes valid or expires, or a failed read is due again; null
+ *     if time changes nothing
  */
 public record Reading(
     List<Source> sources,

@@ -10,9 +10,11 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.SecretData;
@@ -25,18 +27,21 @@ import io.clustersecret.common.rules.DataChecks;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.SecretRules;
 import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.rules.Syntax;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.cache.Manifest;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.remote.Remotes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +63,7 @@ public final class SourceReader {
   private static final Duration UNTIL_WATCH_CATCHES_UP = Duration.ofSeconds(1);
 
   private final Api api;
+  private final Remotes remotes;
   private final Caches caches;
   private final Settings settings;
   private final ByteBudget budget;
@@ -67,8 +73,10 @@ public final class SourceReader {
    */
   private final Map<String, Long> lastHeld = new ConcurrentHashMap<>();
 
-  public SourceReader(Api api, Caches caches, Settings settings, InstantSource clock) {
+  public SourceReader(
+      Api api, Remotes remotes, Caches caches, Settings settings, InstantSource clock) {
     this.api = api;
+    this.remotes = remotes;
     this.caches = caches;
     this.settings = settings;
     this.budget = new ByteBudget(BUDGET_BYTES, SLOW_READ, clock);
@@ -85,8 +93,15 @@ public final class SourceReader {
       Sources sources = new Sources(name, share, manifestBytes);
       Composition composition;
       try {
-        for (Source source : clusterSecret.sources()) {
+        // A wait for another cluster drops all that has been read, so those come first.
+        for (Source source :
+            clusterSecret.sources().stream()
+                .sorted(Comparator.comparing(each -> !each.place().isRemote()))
+                .toList()) {
           sources.read(source);
+        }
+        if (sources.unreachable != null) {
+          return sources.withoutData(clusterSecret, sources.unreachable);
         }
         composition = sources.compose(clusterSecret);
       } finally {
@@ -174,6 +189,7 @@ public final class SourceReader {
     final Map<Place, ResourceVersion> versions = new HashMap<>();
     final List<Problem> ownCopies = new ArrayList<>();
     long held;
+    Remotes.@Nullable Failed unreachable;
 
     private final String reader;
     private final ByteBudget.Share share;
@@ -187,22 +203,37 @@ public final class SourceReader {
 
     void read(Source source) throws ApiFailure, NotYet {
       Place place = source.place();
-      if (found.containsKey(place)) {
+      if (found.containsKey(place) || (place.isRemote() && unreachable != null)) {
         return;
       }
       Map<String, byte[]> values = new HashMap<>();
+      Api.Reader<JsonNode> parser = json -> readObject(place.kind(), json, values);
       Optional<JsonNode> metadata =
-          api.find(Request.get(Paths.of(place)), json -> readObject(place.kind(), json, values));
+          place.isRemote()
+              ? readRemote(place, parser)
+              : api.find(Request.get(Paths.of(place)), parser);
       if (noRoom != null) {
         throw noRoom;
       }
       if (metadata.isPresent()) {
         found.put(place, new SecretData(values));
         versions.put(place, ResourceVersion.ofMetadata(metadata.get()));
-        if (reader.equals(Marks.ownerOf(place.kind(), metadata.get()))) {
+        // In another cluster, a ClusterSecret of our name is another ClusterSecret.
+        if (!place.isRemote() && reader.equals(Marks.ownerOf(place.kind(), metadata.get()))) {
           ownCopies.add(ClusterSecretParser.ownCopy(source));
         }
       }
+    }
+
+    /** A source that cannot be reached is never missing, even if it is optional. */
+    Reading withoutData(ClusterSecret clusterSecret, Remotes.Failed failure) {
+      Explanation why = new Explanation(Reason.SourceUnreachable, failure.why());
+      return new Reading(
+          clusterSecret.sources(),
+          versions,
+          ownCopies,
+          new Reading.NoData(why, false),
+          failure.retryAfter());
     }
 
     /** A template can make far more than it reads, so that counts too before it is encoded. */
@@ -213,6 +244,16 @@ public final class SourceReader {
         share.growTo(need(held), held);
       }
       return composition;
+    }
+
+    private Optional<JsonNode> readRemote(Place place, Api.Reader<JsonNode> parser)
+        throws ApiFailure, NotYet {
+      Remotes.Answer answer = remotes.read(reader, place, parser);
+      if (answer instanceof Remotes.Read read) {
+        return read.metadata();
+      }
+      unreachable = (Remotes.Failed) answer;
+      return Optional.empty();
     }
 
     /** Returns its metadata. */
@@ -226,6 +267,12 @@ public final class SourceReader {
           metadata = Api.TREE.read(json);
         } else if (section != null && json.isExpectedStartObjectToken()) {
           for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
+            // Keys go into our requests unescaped, and another cluster could send anything.
+            if (Syntax.DATA_KEY.objection("", key).isPresent()) {
+              throw new ApiFailure(
+                  ApiFailure.Reason.ServerError,
+                  "the reply has a key that no " + kind + " can have");
+            }
             json.nextToken();
             ByteArrayOutputStream value = new ByteArrayOutputStream();
             section.read(json, value);

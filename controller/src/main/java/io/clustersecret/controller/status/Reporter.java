@@ -15,7 +15,9 @@ import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.metrics.Metrics;
@@ -74,6 +76,7 @@ public final class Reporter implements Reconciler<String> {
 
   private final Api api;
   private final Cache<Definition> definitions;
+  private final Scope scope;
   private final Outcomes outcomes;
   private final WorkQueue<String> queue;
   private final Rollouts rollouts;
@@ -85,7 +88,7 @@ public final class Reporter implements Reconciler<String> {
 
   public Reporter(
       Api api,
-      Cache<Definition> definitions,
+      Caches caches,
       Outcomes outcomes,
       Rollouts rollouts,
       WorkQueue<String> queue,
@@ -94,7 +97,8 @@ public final class Reporter implements Reconciler<String> {
       InstantSource uptime,
       InstantSource wallClock) {
     this.api = api;
-    this.definitions = definitions;
+    this.definitions = caches.clusterSecrets();
+    this.scope = caches.scope();
     this.outcomes = outcomes;
     this.rollouts = rollouts;
     this.queue = queue;
@@ -162,7 +166,7 @@ public final class Reporter implements Reconciler<String> {
     boolean newData = state.data.isNew(planned, stored);
     RolloutStatus extra = rollouts.of(definition, planned, stored);
     ClusterSecretStatus status =
-        Statuses.next(planned, tally, extra, stored, newData, wallClock.instant());
+        Statuses.next(planned, tally, extra, scope, stored, newData, wallClock.instant());
     ConsumerStatus consumers = extra.consumers();
     if (consumers == null || !consumers.checking()) {
       state.holdUntil = null;
@@ -223,6 +227,7 @@ public final class Reporter implements Reconciler<String> {
                 status.matched(),
                 status.synced(),
                 status.causes(),
+                status.confinedTo(),
                 status.rollout() == null ? null : status.rollout().revision(),
                 status.rollout() == null ? null : status.rollout().stage(),
                 status.condition(ConsumerStatus.TYPE).isPresent());

@@ -6,6 +6,7 @@ import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Planned;
@@ -57,6 +58,7 @@ final class Statuses {
       Planned planned,
       Tally tally,
       RolloutStatus rollout,
+      Scope scope,
       ClusterSecretStatus stored,
       boolean newData,
       Instant now) {
@@ -109,7 +111,8 @@ final class Statuses {
             causes == null ? null : causes.causes(),
             stored.lastSyncTime(),
             stored.lastDataChangeTime(),
-            rollout.stages().stored());
+            rollout.stages().stored(),
+            scope.isConfined() ? scope.namespaces() : null);
     if (!newData && status.equals(stored)) {
       return status;
     }

@@ -52,6 +52,12 @@ public final class Triggers {
     } else if (change instanceof Change.OfRevision revision) {
       tasks.add(new Task.Replan(revision.clusterSecret()));
       tasks.add(new Task.CheckRollout(revision.clusterSecret()));
+    } else if (change instanceof Change.OfRights rights) {
+      rights(rights.namespace(), tasks);
+    } else if (change instanceof Change.OfRegistration registration) {
+      caches.interests().sources().stream()
+          .filter(source -> registration.cluster().equals(source.cluster()))
+          .forEach(source -> replanReaders(source, tasks));
     } else {
       account((Change.OfAccount) change, tasks);
     }
@@ -74,7 +80,7 @@ public final class Triggers {
     Set<Place> read = before == null ? Set.of() : before.sources();
     Set<Place> reads = after == null ? Set.of() : after.sources();
     Stream.concat(read.stream(), reads.stream())
-        .filter(source -> read.contains(source) != reads.contains(source))
+        .filter(source -> !source.isRemote() && read.contains(source) != reads.contains(source))
         .forEach(source -> protectionChanged(source, name, tasks));
     if (before == null || after == null) {
       // So does being the copy of a ClusterSecret that exists.
@@ -126,13 +132,26 @@ public final class Triggers {
     concerned.forEach(each -> tasks.add(new Task.SyncCopy(new CopyKey(each, name), true)));
     if (cyclesMayChange) {
       // Whether another ClusterSecret writes a source here depends on what it selects.
-      for (Place source : caches.interests().sources()) {
-        if (source.namespace().equals(name)
-            && !caches.interests().writersOf(source.objectName()).isEmpty()) {
+      for (Place source : sourcesIn(name)) {
+        if (!caches.interests().writersOf(source.objectName()).isEmpty()) {
           replanReaders(source, tasks);
         }
       }
     }
+  }
+
+  private void rights(String namespace, List<Task> tasks) {
+    tasks.add(checkFinalizer(namespace, Task.When.AFTER_THE_COPIES));
+    for (String name : outcomes.clusterSecretsIn(namespace)) {
+      tasks.add(new Task.SyncCopy(new CopyKey(name, namespace), true));
+    }
+    sourcesIn(namespace).forEach(source -> replanReaders(source, tasks));
+  }
+
+  private List<Place> sourcesIn(String namespace) {
+    return caches.interests().sources().stream()
+        .filter(source -> !source.isRemote() && source.namespace().equals(namespace))
+        .toList();
   }
 
   /** Adds the ClusterSecrets that pass the cheap test, and whose patterns may take the name. */
@@ -157,7 +176,8 @@ public final class Triggers {
   }
 
   private static boolean admits(Outline outline, NamespaceView namespace) {
-    return outline.selection().objectionToMetadata(outline.name(), namespace) == null;
+    return outline.scope().contains(namespace.name())
+        && outline.selection().objectionToMetadata(outline.name(), namespace) == null;
   }
 
   private void object(Change.OfObject change, List<Task> tasks) {

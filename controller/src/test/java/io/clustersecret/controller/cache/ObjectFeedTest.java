@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.copy.Content;
+import io.clustersecret.common.kube.Store;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
@@ -32,7 +34,7 @@ class ObjectFeedTest {
   private final List<String> heard = new ArrayList<>();
   private final Caches caches = new Caches(Settings.DEFAULT, "home");
   private final ObjectIndex index = caches.objects();
-  private final ObjectFeed feed = caches.feed(Kind.SECRET);
+  private final ObjectFeed feed = caches.feed(Kind.SECRET, Scope.EVERYWHERE);
 
   @BeforeEach
   void listen() {
@@ -76,6 +78,25 @@ class ObjectFeedTest {
 
     write(6, () -> {});
     assertThat(heard).containsExactly("5 by us", "6 by us");
+  }
+
+  @Test
+  void aListOfOneNamespaceLeavesWhatIsKnownOfTheOthers() {
+    Caches confined =
+        new Caches(Settings.DEFAULT.within(Scope.of(List.of("team"), "home")), "home");
+    confined.feed(Kind.SECRET, "team").put(copy(1));
+    confined.accounts().part("team").put(foreign(1));
+
+    for (String listed : List.of("home", "team")) {
+      assertThat(confined.objects().get(PLACE)).isNotNull();
+      assertThat(confined.accounts().in("team")).hasSize(1);
+      Store both = confined.feed(Kind.SECRET, listed).and(confined.accounts().part(listed));
+      both.beginList();
+      both.endList(new ResourceVersion(2));
+    }
+
+    assertThat(confined.objects().get(PLACE)).isNull();
+    assertThat(confined.accounts().in("team")).isEmpty();
   }
 
   @Test

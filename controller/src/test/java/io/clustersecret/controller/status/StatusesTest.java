@@ -9,6 +9,7 @@ import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Settings;
@@ -136,6 +137,12 @@ class StatusesTest {
             null,
             Revisions.NONE);
     return Statuses.next(
-        planned, Tally.of(planned, outcomes, Map.of()), RolloutStatus.NONE, stored, false, now);
+        planned,
+        Tally.of(planned, outcomes, Map.of()),
+        RolloutStatus.NONE,
+        Scope.CLUSTER,
+        stored,
+        false,
+        now);
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.controller.FakeClock;
 import io.clustersecret.controller.Manifests;
@@ -58,7 +59,7 @@ class TriggersTest {
 
   @Test
   void aNewNamespaceQueuesThoseThatSelectItOrHaveACopyThere() {
-    caches.feed(Kind.SECRET).put(copy("other", "gone"));
+    caches.feed(Kind.SECRET, Scope.EVERYWHERE).put(copy("other", "gone"));
     tasks.clear();
 
     namespace("team-b", "");
@@ -77,26 +78,26 @@ class TriggersTest {
 
   @Test
   void aSourceQueuesItsReadersAndAnUnrelatedSecretNothing() {
-    caches.feed(Kind.SECRET).put(secret("team", "unrelated", ""));
-    caches.feed(Kind.SECRET).put(secret("other", "src", ""));
-    caches.feed(Kind.SECRET).put(secret("team", "src", ""));
+    caches.feed(Kind.SECRET, Scope.EVERYWHERE).put(secret("team", "unrelated", ""));
+    caches.feed(Kind.SECRET, Scope.EVERYWHERE).put(secret("other", "src", ""));
+    caches.feed(Kind.SECRET, Scope.EVERYWHERE).put(secret("team", "src", ""));
 
     assertThat(tasks).containsExactly(new Task.Replan("reader"));
   }
 
   @Test
   void aForeignSecretQueuesOnlyThoseThatWantItsPlace() {
-    caches.feed(Kind.SECRET).put(secret("team", "db", ""));
+    caches.feed(Kind.SECRET, Scope.EVERYWHERE).put(secret("team", "db", ""));
 
     assertThat(synced()).containsExactly("by-name in team");
   }
 
   @Test
   void aDeletedCopyIsARepairAndItsFinalizerWaits() {
-    caches.feed(Kind.SECRET).put(copy("team", "by-name"));
+    caches.feed(Kind.SECRET, Scope.EVERYWHERE).put(copy("team", "by-name"));
     tasks.clear();
 
-    caches.feed(Kind.SECRET).remove(copy("team", "by-name"));
+    caches.feed(Kind.SECRET, Scope.EVERYWHERE).remove(copy("team", "by-name"));
 
     assertThat(tasks)
         .containsExactly(

@@ -83,6 +83,11 @@ public final class ControlPlane {
     apiServer.kill();
   }
 
+  /** "STOP" freezes it, so that its connections stay open and silent. "CONT" resumes it. */
+  public void signalApiServer(String signal) {
+    apiServer.signal(signal);
+  }
+
   /** Starts etcd and the API server, unless they run, and waits until they are ready. */
   public void startApiServer() {
     Disk.createDirectory(state);

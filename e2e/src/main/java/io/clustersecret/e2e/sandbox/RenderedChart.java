@@ -20,7 +20,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code helm template} makes of the chart, adapted to processes that run outside Pods. */
@@ -35,25 +38,27 @@ final class RenderedChart {
             .with("--no-hooks", "--namespace", Sandbox.NAMESPACE)
             .with("--kube-version", Tool.KUBERNETES);
     for (String value : values) {
-      template = template.with("--set", value);
+      template = template.with("--set-string", value);
     }
     this.objects = new KubernetesSerialization().unmarshal(template.run().orThrow().out());
   }
 
   /**
-   * Applies the CRD, the ServiceAccounts and their permissions. A second run writes no kind that
-   * the controller writes, so the API server's counts of those stay the controller's own.
+   * Applies the CRD, the namespaces, the ServiceAccounts and their permissions. A second run writes
+   * no kind that the controller writes, so the API server's counts of those stay the controller's
+   * own.
    */
   void installApi(KubernetesClient client) {
-    if (client.namespaces().withName(Sandbox.NAMESPACE).get() == null) {
-      apply(
-          client,
-          new NamespaceBuilder()
-              .withNewMetadata()
-              .withName(Sandbox.NAMESPACE)
-              .endMetadata()
-              .build());
-    }
+    objects.stream()
+        .flatMap(object -> Stream.ofNullable(object.getMetadata().getNamespace()))
+        .distinct()
+        .filter(name -> client.namespaces().withName(name).get() == null)
+        .forEach(
+            name ->
+                apply(
+                    client,
+                    new NamespaceBuilder().withNewMetadata().withName(name).endMetadata().build()));
+    removeOtherRoles(client);
     for (HasMetadata object : objects) {
       if (object.getKind().matches("CustomResourceDefinition|.*Role(Binding)?")
           || (object instanceof ServiceAccount && client.resource(object).get() == null)) {
@@ -106,6 +111,29 @@ final class RenderedChart {
       }
     }
     return environment;
+  }
+
+  /** As Helm removes those of a namespace that has left the list. */
+  private void removeOtherRoles(KubernetesClient client) {
+    Function<HasMetadata, String> key =
+        object ->
+            object.getKind()
+                + " "
+                + object.getMetadata().getNamespace()
+                + "/"
+                + object.getMetadata().getName();
+    Set<String> wanted = objects.stream().map(key).collect(Collectors.toSet());
+    Stream.of(client.rbac().roleBindings(), client.rbac().roles())
+        .<HasMetadata>flatMap(
+            all ->
+                all
+                    .inAnyNamespace()
+                    .withLabel("app.kubernetes.io/instance", "clustersecret")
+                    .list()
+                    .getItems()
+                    .stream())
+        .filter(object -> !wanted.contains(key.apply(object)))
+        .forEach(object -> client.resource(object).delete());
   }
 
   private Container container(Role role) {

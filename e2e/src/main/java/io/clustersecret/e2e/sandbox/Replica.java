@@ -174,6 +174,8 @@ public final class Replica {
     // These would lead the client to some other cluster, or through a proxy.
     environment.keySet().removeIf(name -> name.matches("KUBECONFIG|KUBERNETES_.*|(?i:.*_proxy)"));
     environment.putAll(sandbox.settings().environment());
+    // The sandbox gave that variable to the chart, whose roles must agree with it.
+    environment.compute("NAMESPACES", (name, given) -> fromChart.get(name));
     environment.put("POD_NAME", name());
     environment.put("POD_NAMESPACE", Objects.requireNonNull(fromChart.get("POD_NAMESPACE")));
     environment.put("METRICS_ADDRESS", metricsAddress());

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.sandbox;
 
+import io.clustersecret.common.text.Text;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequest;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -7,6 +8,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,7 +34,7 @@ public final class Sandbox implements AutoCloseable {
 
   private final Path dir;
   private final Settings settings;
-  private final RenderedChart chart;
+  private volatile RenderedChart chart;
   private final Map<Role, String> tokens = new ConcurrentHashMap<>();
   private final Map<String, Replica> replicas = new ConcurrentHashMap<>();
   private @Nullable KubernetesClient client;
@@ -41,7 +43,11 @@ public final class Sandbox implements AutoCloseable {
   public Sandbox(Path dir, Settings settings) {
     this.dir = Disk.createDirectory(dir.toAbsolutePath().normalize());
     this.settings = settings;
-    this.chart = new RenderedChart(Project.chart(settings.checkout()), VALUES);
+    String listed =
+        settings
+            .environment()
+            .getOrDefault("NAMESPACES", System.getenv().getOrDefault("NAMESPACES", ""));
+    this.chart = render(settings, Text.commaSeparated(listed));
   }
 
   /** Starts whatever is not running, and returns when admission and replication work. */
@@ -76,6 +82,15 @@ public final class Sandbox implements AutoCloseable {
     }
     pointWebhooksAt(webhookUrl());
     return this;
+  }
+
+  /**
+   * Changes the chart's value {@code namespaces}, and applies its roles and webhooks. The processes
+   * have the new list once they are restarted.
+   */
+  public void confineTo(List<String> namespaces) {
+    chart = render(settings, namespaces);
+    install();
   }
 
   /** Stops every process that was started for the directory. Its files stay. */
@@ -187,6 +202,14 @@ public final class Sandbox implements AutoCloseable {
                 .tokenRequest(request)
                 .getStatus()
                 .getToken());
+  }
+
+  private static RenderedChart render(Settings settings, List<String> namespaces) {
+    List<String> values = new ArrayList<>(VALUES);
+    if (!namespaces.isEmpty()) {
+      values.add("namespaces={" + String.join(",", namespaces) + "}");
+    }
+    return new RenderedChart(Project.chart(settings.checkout()), values);
   }
 
   private void borrow(Path otherKubeconfig) {

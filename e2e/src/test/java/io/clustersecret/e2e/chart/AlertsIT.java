@@ -80,6 +80,13 @@ class AlertsIT {
               "RestartFailing"),
           new Story(
               "a restart is slow", Map.of("restarts_failed{clustersecret='db',}", "0x110 1x10")),
+          new Story(
+              "another cluster is lost",
+              Map.of("remote_up{remote='hub',}", "1x90 0x30"),
+              "RemoteUnreachable"),
+          new Story(
+              "another cluster is away for a moment",
+              Map.of("remote_up{remote='hub',}", "1x117 0x3")),
           new Story("the copies went", Map.of(HELD, "3x90 0x30"), "CopiesLost"),
           new Story("it never had a copy", Map.of(HELD, "0x120")),
           new Story("it was deleted", Map.of(HELD, GONE, READY, GONE)),

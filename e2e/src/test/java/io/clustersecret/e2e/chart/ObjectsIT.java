@@ -149,7 +149,8 @@ class ObjectsIT {
         .hasSizeGreaterThan(15)
         .contains("clustersecret_leader", "clustersecret_propagation_seconds_bucket");
 
-    // Some series exist only after a first copy and a first error.
+    // Some series exist only after a first copy, a first error and a first source in another
+    // cluster.
     cluster.createNamespace("team-a");
     String full = cluster.createNamespace("team-b");
     cluster.kubectl("-n", full, "create", "quota", "none", "--hard=secrets=0").orThrow();
@@ -162,6 +163,11 @@ class ObjectsIT {
     cluster.apply(
         PodCluster.manifest(cluster.name("measured"), "a")
             .replace("\"data\"", "\"rollout\": {}, \"data\""));
+    cluster.apply(
+        PodCluster.manifest(cluster.name("remote"), "a")
+            .replace(
+                "\"data\"",
+                "\"sources\": [{\"secretRef\": {\"cluster\": \"hub\", \"namespace\": \"a\", \"name\": \"a\"}}], \"data\""));
 
     await()
         .untilAsserted(

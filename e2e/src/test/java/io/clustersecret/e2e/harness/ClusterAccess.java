@@ -190,4 +190,8 @@ public abstract class ClusterAccess {
   protected void takeNewPrefix() {
     prefix = "t%03d".formatted(TESTS.incrementAndGet());
   }
+
+  protected void usePrefix(String own) {
+    prefix = own;
+  }
 }

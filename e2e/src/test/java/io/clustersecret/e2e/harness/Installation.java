@@ -37,6 +37,7 @@ final class Installation implements AutoCloseable {
   private int replicasMade;
   private int exemptions;
   private boolean redirected;
+  private List<String> confinedTo = List.of();
 
   /** What a controller that one test has left running for the next needs, such as its proxy. */
   private Kept kept;
@@ -83,6 +84,21 @@ final class Installation implements AutoCloseable {
     redirected = !url.equals(sandbox.webhookUrl());
     sandbox.pointWebhooksAt(url);
     exemptNewUser();
+  }
+
+  /** As {@code helm upgrade} with this list does. An empty one means all namespaces. */
+  void confineTo(List<String> namespaces) {
+    if (!namespaces.equals(confinedTo)) {
+      confinedTo = List.copyOf(namespaces);
+      sandbox.confineTo(namespaces);
+      sandbox.controller().stop();
+      sandbox.webhook().stop();
+      sandbox.up();
+    }
+  }
+
+  List<String> confinedTo() {
+    return confinedTo;
   }
 
   void keepController(Kept what) {

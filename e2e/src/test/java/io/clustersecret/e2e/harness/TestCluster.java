@@ -1,5 +1,8 @@
 package io.clustersecret.e2e.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.e2e.sandbox.ControlPlane;
 import io.clustersecret.e2e.sandbox.Kubeconfig;
 import io.clustersecret.e2e.sandbox.Log;
@@ -7,8 +10,14 @@ import io.clustersecret.e2e.sandbox.Replica;
 import io.clustersecret.e2e.sandbox.Role;
 import io.clustersecret.e2e.sandbox.Sandbox;
 import io.clustersecret.e2e.sandbox.Settings;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.URI;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -51,7 +60,13 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  */
 public final class TestCluster extends ClusterAccess
     implements BeforeEachCallback, AfterEachCallback {
+  private static final int CONFINED_AT_ONCE = 30;
+
+  /** Confined tests have prefixes of their own, since their namespaces are made ahead of time. */
+  private static final AtomicInteger CONFINED_TESTS = new AtomicInteger();
+
   private final Settings isolated;
+  private List<String> confinedSuffixes = List.of();
   private Installation installation;
   private Log controllerLog;
   private Log webhookLog;
@@ -79,7 +94,36 @@ public final class TestCluster extends ClusterAccess
   public void beforeEach(ExtensionContext context) {
     open(context);
     installation.dropKept();
+    prepareScope();
     markLogs();
+  }
+
+  /**
+   * Runs each test with both processes confined to the namespaces with these suffixes. Those must
+   * exist for their Roles' sake, so each opts out of all copies until {@link #createNamespace}.
+   */
+  public void useConfined(String... suffixes) {
+    confinedSuffixes = List.of(suffixes);
+  }
+
+  /**
+   * Restarts both processes with this value of the chart's {@code namespaces}, until the next test.
+   */
+  public void confineTo(String... namespaces) {
+    installation.confineTo(List.of(namespaces));
+  }
+
+  @Override
+  public String createNamespace(String suffix) {
+    if (confinedSuffixes.isEmpty()) {
+      return super.createNamespace(suffix);
+    }
+    assertThat(confinedSuffixes).as("the suffixes given to useConfined").contains(suffix);
+    client()
+        .namespaces()
+        .withName(name(suffix))
+        .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"metadata\":{\"annotations\":null}}");
+    return name(suffix);
   }
 
   /**
@@ -87,6 +131,7 @@ public final class TestCluster extends ClusterAccess
    */
   public Kept beforeEachWithKeptController(ExtensionContext context) {
     open(context);
+    prepareScope();
     markLogs();
     return installation.takeKept();
   }
@@ -99,12 +144,47 @@ public final class TestCluster extends ClusterAccess
   }
 
   private void open(ExtensionContext context) {
-    takeNewPrefix();
+    if (confinedSuffixes.isEmpty()) {
+      takeNewPrefix();
+    } else {
+      usePrefix(confinedPrefix(CONFINED_TESTS.incrementAndGet()));
+    }
     installation =
         isolated == null
             ? sharedInstallation(context)
             : new Installation(
                 context.getRequiredTestClass().getSimpleName() + "-" + prefix(), isolated);
+  }
+
+  private void prepareScope() {
+    if (confinedSuffixes.isEmpty()) {
+      confineTo();
+    } else if (!installation
+        .confinedTo()
+        .containsAll(confinedSuffixes.stream().map(this::name).toList())) {
+      // One restart serves this test and the next few.
+      List<String> names =
+          IntStream.range(0, CONFINED_AT_ONCE / confinedSuffixes.size())
+              .mapToObj(ahead -> confinedPrefix(CONFINED_TESTS.get() + ahead))
+              .flatMap(prefix -> confinedSuffixes.stream().map(suffix -> prefix + "-" + suffix))
+              .toList();
+      for (String name : names) {
+        client()
+            .resource(
+                new NamespaceBuilder()
+                    .withNewMetadata()
+                    .withName(name)
+                    .addToAnnotations(Marks.EXCLUDE, "*")
+                    .endMetadata()
+                    .build())
+            .serverSideApply();
+      }
+      installation.confineTo(names);
+    }
+  }
+
+  private static String confinedPrefix(int test) {
+    return "c%03d".formatted(test);
   }
 
   private void markLogs() {

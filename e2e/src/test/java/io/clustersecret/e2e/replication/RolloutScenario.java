@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.e2e.sandbox.Command;
 import java.time.Instant;
 import java.util.List;
@@ -82,14 +83,15 @@ spec: {%s selector: {matchLabels: {app: %3$s}}, template: {metadata: {labels: {a
 
   List<Workload> workloads() {
     return WorkloadKind.RESTARTABLE.stream()
-        .flatMap(kind -> items(Paths.all(kind)).map(item -> Workload.of(kind, item)))
+        .flatMap(
+            kind -> items(Paths.all(kind, Scope.EVERYWHERE)).map(item -> Workload.of(kind, item)))
         .toList();
   }
 
   /** Each workload's generation, less one: how often its spec has been changed. */
   Map<String, Integer> restarts() {
     return WorkloadKind.RESTARTABLE.stream()
-        .flatMap(kind -> items(Paths.all(kind)))
+        .flatMap(kind -> items(Paths.all(kind, Scope.EVERYWHERE)))
         .collect(
             Collectors.toMap(
                 item -> item.at("/metadata/name").asText(),

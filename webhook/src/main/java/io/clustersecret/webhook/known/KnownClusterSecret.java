@@ -17,7 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record KnownClusterSecret(boolean writes, @Nullable Plan pullSecrets) {
   private static final Set<String> STANDSTILLS =
-      Set.of(Reason.Invalid.name(), Reason.SourceNotFound.name(), Reason.DataRejected.name());
+      Set.of(
+          Reason.Invalid.name(),
+          Reason.SourceNotFound.name(),
+          Reason.SourceUnreachable.name(),
+          Reason.DataRejected.name());
 
   public static KnownClusterSecret of(JsonNode object, Settings settings) {
     if (object.path("metadata").hasNonNull("deletionTimestamp")) {

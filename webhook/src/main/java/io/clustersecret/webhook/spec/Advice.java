@@ -1,11 +1,16 @@
 package io.clustersecret.webhook.spec;
 
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Target;
+import io.clustersecret.common.model.Why;
 import io.clustersecret.common.pattern.Match;
 import io.clustersecret.common.pattern.PythonPattern;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.regex.Pattern;
@@ -43,6 +48,42 @@ final class Advice {
             + " be deleted once those named "
             + after.name()
             + " exist");
+  }
+
+  /**
+   * A manifest that selects every namespace plainly means all that can be had, so only a dry run
+   * says more.
+   */
+  static List<String> onScope(
+      ClusterSecret clusterSecret, Collection<NamespaceView> namespaces, boolean dryRun) {
+    Selection selection = clusterSecret.selection();
+    Scope scope = clusterSecret.scope();
+    if (!dryRun
+        && selection.match() == null
+        && selection.labels().isEmpty()
+        && selection.anyOf().isEmpty()) {
+      return List.of();
+    }
+    List<String> outside = new ArrayList<>();
+    for (NamespaceView namespace : namespaces) {
+      if (!scope.contains(namespace.name()) && !namespace.isTerminating()) {
+        Why objection = selection.objection(clusterSecret.name(), namespace);
+        if (objection == Why.PATTERN_TOO_COSTLY) {
+          break;
+        } else if (objection == null) {
+          outside.add(namespace.name());
+        }
+      }
+    }
+    return outside.isEmpty()
+        ? List.of()
+        : List.of(
+            "no copy goes to "
+                + Text.count(outside.size(), "matching namespace")
+                + " ("
+                + Text.some(outside)
+                + "), since "
+                + scope.limitInWords());
   }
 
   static List<String> onSelection(Selection selection, SortedSet<String> selected) {

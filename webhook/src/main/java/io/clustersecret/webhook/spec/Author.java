@@ -8,6 +8,7 @@ import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.RolloutPolicy;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.Problem;
@@ -29,8 +30,13 @@ final class Author {
 
   private final Api api;
   private final Review review;
+  private final Scope scope;
+  private final String home;
 
-  Author(Api api, Review review) {
+  /** {@code home} is our own namespace, which holds the registrations of other clusters. */
+  Author(Api api, Review review, Scope scope, String home) {
+    this.scope = scope;
+    this.home = home;
     this.api = api;
     this.review = review;
   }
@@ -46,23 +52,28 @@ final class Author {
                 source.field(),
                 who
                     + "get "
-                    + source.place().inWords()
-                    + ", and so may not share it; ask for that permission"));
+                    + keyTo(source.place()).inWords()
+                    + (source.place().isRemote()
+                        ? ", and so may not read from the cluster of that name"
+                        : ", and so may not share it")
+                    + "; ask for that permission"));
       }
     }
     Kind kind = parsed.kind();
     // The right to write ClusterSecrets implies creating Secrets everywhere, but no other kind.
-    if (kind != Kind.SECRET && !may("create", "", kind.resource(), "", "")) {
+    if (kind != Kind.SECRET && !mayEverywhere("create", "", kind.resource())) {
       problems.add(
           new Problem(
               "target.kind",
               who
                   + "create "
                   + kind
-                  + "s in all namespaces, which these copies need; ask for that permission"));
+                  + "s "
+                  + everywhere()
+                  + ", which these copies need; ask for that permission"));
     }
     ConflictPolicy policy = parsed.conflictPolicy();
-    if (policy != ConflictPolicy.Skip && !may("update", "", kind.resource(), "", "")) {
+    if (policy != ConflictPolicy.Skip && !mayEverywhere("update", "", kind.resource())) {
       String why =
           policy == ConflictPolicy.Replace && settings.replaceExisting()
               ? "Replace, the default here, needs"
@@ -70,15 +81,18 @@ final class Author {
       problems.add(
           new Problem(
               "conflictPolicy",
-              who + "update " + kind + "s in all namespaces, which " + why + "; write Skip"));
+              who + "update " + kind + "s " + everywhere() + ", which " + why + "; write Skip"));
     }
     if (settings.pullSecrets()
         && !parsed.serviceAccounts().isEmpty()
-        && !may("patch", "", "serviceaccounts", "", "")) {
+        && !mayEverywhere("patch", "", "serviceaccounts")) {
       problems.add(
           new Problem(
               "serviceAccounts",
-              who + "patch ServiceAccounts in all namespaces, which this field needs; remove it"));
+              who
+                  + "patch ServiceAccounts "
+                  + everywhere()
+                  + ", which this field needs; remove it"));
     }
     problems.addAll(overreachOfRollout(parsed.rollout(), who));
     return problems;
@@ -89,11 +103,11 @@ final class Author {
     List<Problem> problems = new ArrayList<>();
     if (rollout != null && rollout.restart() == RolloutPolicy.Restart.All) {
       for (WorkloadKind kind : WorkloadKind.RESTARTABLE) {
-        if (!may("patch", kind.group(), kind.resource(), "", "")) {
+        if (!mayEverywhere("patch", kind.group(), kind.resource())) {
           problems.add(
               new Problem(
                   "rollout.restart",
-                  who + "patch " + kind + "s in all namespaces, which All needs; write OptIn"));
+                  who + "patch " + kind + "s " + everywhere() + ", which All needs; write OptIn"));
         }
       }
     }
@@ -102,19 +116,46 @@ final class Author {
             || (review.isUpdate()
                 && (!review.oldObject().at("/rollout/stages").isEmpty()
                     || review.oldObject().path("status").hasNonNull("rollout")));
-    if (staged && !may("get", "", Kind.SECRET.resource(), "", "")) {
+    if (staged && !mayEverywhere("get", "", Kind.SECRET.resource())) {
       problems.add(
           new Problem(
               "rollout.stages",
               who
-                  + "get Secrets in all namespaces, which every edit of a staged ClusterSecret needs, since it can steer a value that the sources no longer hold; ask for that permission"));
+                  + "get Secrets "
+                  + everywhere()
+                  + ", which every edit of a staged ClusterSecret needs, since it can steer a value that the sources no longer hold; ask for that permission"));
     }
     return problems;
   }
 
   /** An empty namespace means all of them. */
   boolean mayRead(Place place) throws ApiFailure {
-    return may("get", "", place.kind().resource(), place.namespace(), place.name());
+    Place key = keyTo(place);
+    return may("get", "", key.kind().resource(), key.namespace(), key.name());
+  }
+
+  /** Whoever may read a registration has its credentials, and so whatever they can read. */
+  private Place keyTo(Place place) {
+    return place.cluster() == null ? place : new Place(Kind.SECRET, home, place.cluster());
+  }
+
+  /** Wherever the installation has rights. */
+  private boolean mayEverywhere(String verb, String group, String resource) throws ApiFailure {
+    if (may(verb, group, resource, Scope.EVERYWHERE, "")) {
+      return true;
+    }
+    for (String namespace : scope.namespaces()) {
+      if (!may(verb, group, resource, namespace, "")) {
+        return false;
+      }
+    }
+    return scope.isConfined();
+  }
+
+  private String everywhere() {
+    return scope.isConfined()
+        ? "in all of this installation's namespaces (" + Text.some(scope.namespaces()) + ")"
+        : "in all namespaces";
   }
 
   private boolean may(String verb, String group, String resource, String namespace, String name)

@@ -2,6 +2,7 @@ package io.clustersecret.webhook.spec;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Claim;
@@ -18,6 +19,7 @@ import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.Why;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
@@ -28,6 +30,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Warns of the objects that are in the copies' way, and says what becomes of each. */
@@ -56,12 +60,14 @@ final class ForeignObjects {
   private final ObjectName name;
   private final Claim claim;
   private final Set<String> selected;
+  private final Scope scope;
 
   ForeignObjects(Api api, ClusterSecret clusterSecret, Set<String> selected) {
     this.api = api;
     this.name = clusterSecret.target().objectName();
     this.claim = Plan.withoutData(clusterSecret.outline()).claim();
     this.selected = selected;
+    this.scope = clusterSecret.scope();
   }
 
   /**
@@ -72,10 +78,10 @@ final class ForeignObjects {
   List<String> warnings(Author author, @Nullable Payload toAdopt) throws ApiFailure {
     SortedMap<String, Fate> fates = new TreeMap<>();
     // Version 0 is served from the API server's cache, and so costs etcd no scan of all objects.
-    api.list(
-        Request.named(name).metadataList().with("resourceVersion", "0"),
+    list(
+        selected,
+        named -> named.metadataList().with("resourceVersion", "0"),
         PAGE,
-        Api.TREE,
         object -> {
           String namespace = object.at("/metadata/namespace").asText();
           Fate fate =
@@ -118,10 +124,10 @@ final class ForeignObjects {
   }
 
   private void compareData(Payload toAdopt, Map<String, Fate> fates) throws ApiFailure {
-    api.list(
-        Request.named(name).with("labelSelector", "!" + Marks.LABEL),
+    list(
+        Set.copyOf(fates.keySet()),
+        named -> named.with("labelSelector", "!" + Marks.LABEL),
         FIRST_PAGE_WITH_DATA,
-        Api.TREE,
         object -> {
           String namespace = object.at("/metadata/namespace").asText();
           if (fates.get(namespace) == Fate.ADOPTED_IF_EQUAL) {
@@ -132,6 +138,28 @@ final class ForeignObjects {
             fates.put(namespace, action instanceof Action.Update ? Fate.ADOPTED : Fate.NOT_ADOPTED);
           }
         });
+  }
+
+  /**
+   * Lists the objects with the copies' name, in at least those of these namespaces that we may
+   * read.
+   */
+  private void list(
+      Set<String> namespaces,
+      UnaryOperator<Request> options,
+      int firstPage,
+      Consumer<JsonNode> objects)
+      throws ApiFailure {
+    for (String part : scope.isConfined() ? namespaces : scope.parts()) {
+      try {
+        api.list(options.apply(Request.named(name, part)), firstPage, Api.TREE, objects);
+      } catch (ApiFailure e) {
+        // One namespace without its Role must not hide the others.
+        if (!scope.isConfined() || !e.isLackOfRights()) {
+          throw e;
+        }
+      }
+    }
   }
 
   private Facts factsOf(String namespace, ObjectRecord object) {

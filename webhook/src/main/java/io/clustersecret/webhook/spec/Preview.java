@@ -94,6 +94,7 @@ final class Preview {
     if (before != null) {
       compareNamespaces(before, after.selected());
     }
+    findings.warnings().addAll(Advice.onScope(next, namespaces, review.isDryRun()));
     findings.warnings().addAll(Advice.onSelection(next.selection(), after.selected()));
     findings.warnings().addAll(onEmptyStages(namespaces, after.selected()));
     SourceLookups.Result data = sources.check(next, review.object().hasNonNull("type"), findings);

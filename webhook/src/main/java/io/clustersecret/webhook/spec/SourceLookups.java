@@ -10,10 +10,13 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.ConflictPolicy;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
+import io.clustersecret.common.registration.RegistrationParser;
+import io.clustersecret.common.registration.Unreachable;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
 import io.clustersecret.common.rules.DataChecks;
@@ -51,11 +54,13 @@ final class SourceLookups {
   }
 
   private final Api api;
+  private final String home;
   private final boolean enabled;
   private final Semaphore readers = new Semaphore(MOST_READERS, true);
 
   /** Unless {@code enabled}, nothing is known of a ClusterSecret that has sources. */
-  SourceLookups(Api api, boolean enabled) {
+  SourceLookups(Api api, String home, boolean enabled) {
+    this.home = home;
     this.api = api;
     this.enabled = enabled;
   }
@@ -81,6 +86,10 @@ final class SourceLookups {
       throws ApiFailure {
     Map<Place, SecretData> found = new HashMap<>();
     for (Source source : clusterSecret.sources()) {
+      if (source.place().cluster() != null) {
+        checkRegistration(source, source.place().cluster(), findings);
+        continue;
+      }
       JsonNode object = api.find(Request.get(Paths.of(source.place()))).orElse(null);
       if (object == null) {
         continue;
@@ -106,6 +115,9 @@ final class SourceLookups {
         return Result.UNKNOWN;
       }
     }
+    if (clusterSecret.sources().stream().anyMatch(source -> source.place().isRemote())) {
+      return Result.UNKNOWN;
+    }
     Composition composition = Composition.of(clusterSecret, found);
     DataChecks checks =
         DataChecks.of(clusterSecret.safeguards(), composition, api.serverClock().instant());
@@ -113,6 +125,19 @@ final class SourceLookups {
         .warnings()
         .addAll(SourceAdvice.onData(checks.appliedTo(composition), clusterSecret.policies()));
     return resultOf(clusterSecret, found, checks.appliedTo(composition));
+  }
+
+  /** The webhook never calls another cluster, so a slow one cannot hold up an apply. */
+  private void checkRegistration(Source source, String cluster, Findings findings)
+      throws ApiFailure {
+    Place place = new Place(Kind.SECRET, home, cluster);
+    try {
+      RegistrationParser.parse(place, api.find(Request.get(Paths.of(place))).orElse(null));
+    } catch (Unreachable e) {
+      findings
+          .warnings()
+          .add(source.field() + ": " + e.getMessage() + ". Until then, no copy is written");
+    }
   }
 
   private static Result resultOf(

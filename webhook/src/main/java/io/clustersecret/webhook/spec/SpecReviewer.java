@@ -51,19 +51,25 @@ public final class SpecReviewer implements Reviewer {
 
   private final Api api;
   private final Settings settings;
+  private final String home;
   private final Collection<NamespaceView> namespaces;
   private final boolean secretLookups;
   private final SourceLookups sources;
   private final ExecutorService helpers = Executors.newCachedThreadPool();
 
-  /** {@code namespaces} is a live view of the cache. */
+  /** {@code home} is our own namespace, and {@code namespaces} a live view of the cache. */
   public SpecReviewer(
-      Api api, Settings settings, Collection<NamespaceView> namespaces, boolean secretLookups) {
+      Api api,
+      Settings settings,
+      String home,
+      Collection<NamespaceView> namespaces,
+      boolean secretLookups) {
     this.api = api.withTimeout(AUTHORIZATION);
     this.settings = settings;
+    this.home = home;
     this.namespaces = namespaces;
     this.secretLookups = secretLookups;
-    this.sources = new SourceLookups(this.api, secretLookups);
+    this.sources = new SourceLookups(this.api, home, secretLookups);
   }
 
   @Override
@@ -76,7 +82,7 @@ public final class SpecReviewer implements Reviewer {
     Findings findings = new Findings();
     findings.problems().addAll(parsed.problems());
     SteeringRules.check(review, parsed, findings);
-    Author author = new Author(api, review);
+    Author author = new Author(api, review, settings.scope(), home);
     if (!within(
         AUTHORIZATION, () -> findings.problems().addAll(author.overreach(parsed, settings)))) {
       findings

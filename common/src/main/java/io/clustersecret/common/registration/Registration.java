@@ -1,0 +1,31 @@
+package io.clustersecret.common.registration;
+
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach another cluster. It has a token, a client certificate, or both.
+ *
+ * @param authorities PEM; null for those that the JDK trusts
+ * @param serverName a name that the server's certificate may have in place of its address
+ */
+public record Registration(
+    URI server,
+    @Nullable String authorities,
+    @Nullable String serverName,
+    @Nullable String token,
+    @Nullable ClientCertificate client) {
+
+  /** Both are PEM. */
+  public record ClientCertificate(String chain, String key) {
+    @Override
+    public String toString() {
+      return "(a client certificate)";
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "(a registration)";
+  }
+}

@@ -1,0 +1,246 @@
+package io.clustersecret.controller.remote;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.process.Version;
+import io.clustersecret.common.registration.Registration;
+import io.clustersecret.common.registration.RegistrationParser;
+import io.clustersecret.common.registration.Unreachable;
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.queue.NotYet;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads sources in other clusters. It connects and watches only for those that are read. */
+public final class Remotes implements AutoCloseable {
+  /** Each has a thread and a connection. */
+  static final int MOST_SOURCES = 256;
+
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration UNTIL_THERE_MAY_BE_ROOM = Duration.ofSeconds(30);
+  private static final Duration UNTIL_WATCH_CATCHES_UP = Duration.ofSeconds(1);
+
+  /** What came of a read. */
+  public sealed interface Answer {}
+
+  /** {@code metadata} is empty if the other cluster says that the object does not exist. */
+  public record Read(Optional<JsonNode> metadata) implements Answer {}
+
+  /** {@code retryAfter} is null if a watch will tell when to try again. */
+  public record Failed(String why, @Nullable Duration retryAfter) implements Answer {}
+
+  /**
+   * What one version of a registration came to.
+   *
+   * @param version null if there is no registration
+   * @param api null if it cannot be used, and then {@code problem} says why
+   */
+  private record Connection(
+      @Nullable ResourceVersion version,
+      @Nullable Api api,
+      String problem,
+      Map<Place, RemoteSource> sources) {
+    boolean isUp() {
+      return api != null && sources.values().stream().noneMatch(RemoteSource::isFailing);
+    }
+  }
+
+  private final Api local;
+  private final Caches caches;
+  private final Duration watchTimeout;
+  private final InstantSource clock;
+  private final ReadTurns turns = new ReadTurns();
+  private final Map<String, Connection> connections = new HashMap<>();
+  private volatile Consumer<Place> listener = source -> {};
+  private boolean closed;
+
+  public Remotes(Api local, Caches caches, Duration watchTimeout, InstantSource clock) {
+    this.local = local;
+    this.caches = caches;
+    this.watchTimeout = watchTimeout;
+    this.clock = clock;
+  }
+
+  /** The listener hears of each source that must be read again. It must not block. */
+  public void reportTo(Consumer<Place> next) {
+    listener = next;
+  }
+
+  /**
+   * Reads one source for a ClusterSecret, once its watch has begun.
+   *
+   * @param parser reads the whole object, and returns its metadata
+   * @throws ApiFailure only for a request to our own cluster
+   */
+  public Answer read(String clusterSecret, Place place, Api.Reader<JsonNode> parser)
+      throws ApiFailure, NotYet {
+    String cluster = requireNonNull(place.cluster());
+    Connection connection = connect(cluster);
+    if (connection.api() == null) {
+      return new Failed(connection.problem(), null);
+    }
+    RemoteSource source = follow(connection, place);
+    if (source == null) {
+      return new Failed(
+          "the limit of " + MOST_SOURCES + " sources in other clusters is reached; use fewer",
+          UNTIL_THERE_MAY_BE_ROOM);
+    }
+    try {
+      source.requireReadable();
+      turns.begin(cluster, clusterSecret);
+      try {
+        return new Read(source.read(parser));
+      } finally {
+        turns.end(cluster);
+      }
+    } catch (ApiFailure e) {
+      // This reader may have been woken for a turn that it did not take.
+      turns.wakeNext();
+      return new Failed(
+          "cannot read " + place.inWords() + ": " + e.getMessage() + advice(e),
+          source.untilNextRead());
+    }
+  }
+
+  /** Stops watching what nobody reads any more, and drops the connections of old registrations. */
+  public synchronized void tidy() {
+    if (connections.isEmpty()) {
+      return;
+    }
+    Set<Place> wanted = caches.interests().sources();
+    Set<String> clusters =
+        wanted.stream()
+            .flatMap(source -> Stream.ofNullable(source.cluster()))
+            .collect(Collectors.toSet());
+    connections
+        .entrySet()
+        .removeIf(
+            entry -> {
+              boolean current =
+                  clusters.contains(entry.getKey()) && isCurrent(entry.getKey(), entry.getValue());
+              closeSources(entry.getValue(), source -> !current || !wanted.contains(source));
+              return !current;
+            });
+  }
+
+  /** For each cluster in use, whether all its sources can be read. */
+  public synchronized Map<String, Boolean> health() {
+    Map<String, Boolean> health = new TreeMap<>();
+    connections.forEach((cluster, connection) -> health.put(cluster, connection.isUp()));
+    return health;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    connections.values().forEach(connection -> closeSources(connection, source -> true));
+    connections.clear();
+  }
+
+  private Connection connect(String cluster) throws ApiFailure, NotYet {
+    synchronized (this) {
+      Connection known = connections.get(cluster);
+      if (known != null && isCurrent(cluster, known)) {
+        return known;
+      }
+    }
+    Connection made = load(cluster);
+    synchronized (this) {
+      if (closed || !isCurrent(cluster, made)) {
+        throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
+      }
+      tidy();
+      connections.putIfAbsent(cluster, made);
+      return requireNonNull(connections.get(cluster));
+    }
+  }
+
+  private Connection load(String cluster) throws ApiFailure {
+    Place place = caches.registrations().placeOf(cluster);
+    ResourceVersion version = caches.registrations().versionOf(cluster);
+    Unreachable problem;
+    try {
+      Registration registration =
+          RegistrationParser.parse(
+              place,
+              version == null ? null : local.find(Request.get(Paths.of(place))).orElse(null));
+      Api api =
+          Api.connectRemote(
+              registration.server(),
+              RemoteTls.of(registration),
+              registration.token(),
+              Marks.MANAGER + "/" + Version.NUMBER,
+              TIMEOUT);
+      return new Connection(version, api, "", new HashMap<>());
+    } catch (Unreachable e) {
+      problem = e;
+    } catch (GeneralSecurityException e) {
+      problem = RegistrationParser.refused(place, String.valueOf(e.getMessage()));
+    }
+    return new Connection(version, null, problem.getMessage(), new HashMap<>());
+  }
+
+  /** Null if there is no room for one more. */
+  private synchronized @Nullable RemoteSource follow(Connection connection, Place place)
+      throws NotYet {
+    if (!connection.equals(connections.get(place.cluster()))
+        || caches.interests().readersOf(place).isEmpty()) {
+      // It has been tidied away since, and nobody would close a new watch.
+      throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
+    }
+    RemoteSource source = connection.sources().get(place);
+    if (source == null
+        && connections.values().stream().mapToInt(each -> each.sources().size()).sum()
+            < MOST_SOURCES) {
+      source =
+          new RemoteSource(
+              requireNonNull(connection.api()),
+              place,
+              watchTimeout,
+              clock,
+              () -> listener.accept(place));
+      connection.sources().put(place, source);
+      source.start();
+    }
+    return source;
+  }
+
+  private boolean isCurrent(String cluster, Connection connection) {
+    return Objects.equals(connection.version(), caches.registrations().versionOf(cluster));
+  }
+
+  private static void closeSources(Connection connection, Predicate<Place> which) {
+    for (Place place : connection.sources().keySet().stream().filter(which).toList()) {
+      requireNonNull(connection.sources().remove(place)).close();
+    }
+  }
+
+  private static String advice(ApiFailure failure) {
+    if (failure.reason() != ApiFailure.Reason.Forbidden) {
+      return "";
+    }
+    return failure.isLackOfRights()
+        ? "; grant get, list and watch on it there"
+        : "; renew them in the registration";
+  }
+}
