@@ -62,6 +62,7 @@ class RemoteRepliesTest extends TermRig {
   private volatile HttpHandler onRead = exchange -> reply(exchange, 200, SECRET);
   private volatile String list =
       "{'metadata':{'resourceVersion':'7'},'items':[{" + METADATA + "}]}";
+  private volatile HttpHandler onWatch = this::stayOpen;
   private HttpsServer server;
 
   @BeforeEach
@@ -148,6 +149,36 @@ class RemoteRepliesTest extends TermRig {
     awaitReady("Synced");
   }
 
+  static Stream<Arguments> badWatches() {
+    String modified = "{'type':'MODIFIED','object':{'metadata':{'resourceVersion':%s}}}";
+    return Stream.of(
+        Arguments.of("the watch ended at once", ""),
+        Arguments.of(
+            "answered 429",
+            "{'type':'ERROR','object':{'code':429,'details':{'retryAfterSeconds':86400}}}"),
+        Arguments.of("has no resourceVersion", modified.formatted("'soon'")),
+        Arguments.of("is too large", modified.formatted("'" + "7".repeat(100_000) + "'")),
+        Arguments.of("is too large", modified.formatted("[" + "[],".repeat(1000) + "[]]")));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("badWatches")
+  void aWatchThatOpensAndCarriesNothingUsefulIsAFailure(String words, String events) {
+    onWatch = exchange -> reply(exchange, 200, events);
+    apply("db", SOURCE.formatted("hub"));
+
+    awaitReady("SourceUnreachable", words);
+  }
+
+  @Test
+  void largeMetadataInAListIsSkipped() {
+    list =
+        list.replace("'name':", "'annotations':{'applied':'" + "x".repeat(250_000) + "'},'name':");
+    apply("db", SOURCE.formatted("hub"));
+
+    awaitReady("Synced");
+  }
+
   @Test
   void aListThatNeverEndsIsGivenUp() {
     list = "{'metadata':{'resourceVersion':'7','continue':'more'},'items':[]}";
@@ -206,17 +237,21 @@ class RemoteRepliesTest extends TermRig {
     paths.add(exchange.getRequestURI().getPath());
     String query = Objects.requireNonNullElse(exchange.getRequestURI().getQuery(), "");
     if (query.contains("watch=true")) {
-      exchange.sendResponseHeaders(200, 0);
-      exchange.getResponseBody().flush();
-      try (exchange) {
-        testIsOver.await();
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-      }
+      onWatch.handle(exchange);
     } else if (query.isEmpty()) {
       onRead.handle(exchange);
     } else {
       reply(exchange, 200, list);
+    }
+  }
+
+  private void stayOpen(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      exchange.sendResponseHeaders(200, 0);
+      exchange.getResponseBody().flush();
+      testIsOver.await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 

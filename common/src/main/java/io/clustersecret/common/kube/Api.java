@@ -104,7 +104,7 @@ public final class Api {
 
   public <T> T send(Request request, Reader<T> reader) throws ApiFailure {
     try (InputStream reply = open(request, timeout);
-        JsonParser json = parse(reply)) {
+        JsonParser json = parse(request, reply)) {
       json.nextToken();
       T result = reader.read(json);
       // Only a connection that was read to the end can be used again.
@@ -143,7 +143,7 @@ public final class Api {
     return transport.open(request, timeout, patience);
   }
 
-  JsonParser parse(InputStream body) throws IOException {
-    return transport.parse(body);
+  JsonParser parse(Request request, InputStream body) throws IOException {
+    return transport.parse(request, body);
   }
 }

@@ -48,7 +48,10 @@ public final class Informer implements FreshLists, AutoCloseable {
 
   /** Hears how the watch fares, on the informer's thread. */
   public interface Health {
-    /** Null: it follows changes now. Otherwise it lacks the rights, or has failed again. */
+    /**
+     * Null: it follows changes now. Otherwise it lacks the rights, has failed again, or must wait
+     * long.
+     */
     void changed(@Nullable ApiFailure failure);
   }
 
@@ -76,6 +79,8 @@ public final class Informer implements FreshLists, AutoCloseable {
   private Signal nextAttempt = new Signal();
   private @Nullable String version;
   private int failures;
+  private int unprovenWatches;
+  private boolean reportedWell;
 
   public Informer(Api api, String path, boolean metadataOnly, Duration watchTimeout, Store store) {
     this.api = api;
@@ -201,14 +206,17 @@ public final class Informer implements FreshLists, AutoCloseable {
         }
         follow();
       } catch (IOException e) {
-        if (!closed && !(version != null && isListWanted())) {
+        if (version != null && isListWanted()) {
+          // We ended that watch ourselves.
+          unprovenWatches = 0;
+        } else if (!closed) {
           pauseAfter(ApiFailure.of(e));
         }
       } catch (RuntimeException e) {
         LOG.error("The watch of {} met a bug, and starts again", subject, e);
         up = false;
         version = null;
-        health.changed(ApiFailure.of(e));
+        report(ApiFailure.of(e));
         pause(Backoff.WATCHES.longest());
       }
     }
@@ -271,29 +279,36 @@ public final class Informer implements FreshLists, AutoCloseable {
             .with("allowWatchBookmarks", "true")
             .with("timeoutSeconds", Long.toString(Math.max(1, watchTimeout.toSeconds())))
             .with("resourceVersion", requireNonNull(version));
+    Request sent = metadataOnly ? request.metadataOnly() : request;
     Duration patience = watchTimeout.plus(watchTimeout.dividedBy(3));
     long began = System.nanoTime();
-    try (InputStream events = api.open(metadataOnly ? request.metadataOnly() : request, patience)) {
+    boolean empty = true;
+    try (InputStream events = api.open(sent, patience)) {
       watch = events;
       if (isListWanted()) {
         return;
       }
       up = true;
       lastHeardNanos = System.nanoTime();
-      refused = false;
-      health.changed(null);
-      try (JsonParser json = api.parse(events)) {
+      // Once watches have opened and then failed, it takes an event or a clean end to trust one.
+      if (unprovenWatches++ < 2) {
+        reportWell();
+      }
+      try (JsonParser json = api.parse(sent, events)) {
         while (json.nextToken() != null) {
           apply(Api.TREE.read(json));
           heard();
+          empty = false;
         }
       }
     }
-    if (System.nanoTime() - began < SHORTEST_WATCH.toNanos()) {
-      // A server that is shutting down ends watches at once; do not spin on it.
-      pause(Backoff.WATCHES.first());
-    } else {
+    if (System.nanoTime() - began >= SHORTEST_WATCH.toNanos()) {
       heard();
+    } else if (empty) {
+      // As on a server that is shutting down, or behind a proxy that cannot carry watches.
+      throw new ApiFailure(ApiFailure.Reason.ServerError, "the watch ended at once");
+    } else {
+      pause(Backoff.WATCHES.first());
     }
   }
 
@@ -311,7 +326,7 @@ public final class Informer implements FreshLists, AutoCloseable {
             ahead ? 410 : object.path("code").asInt(500), MissingNode.getInstance(), wait);
       }
     }
-    version = object.path("metadata").path("resourceVersion").asText();
+    version = Pages.versionIn(object.path("metadata"));
   }
 
   /** One object that cannot be handled must not hide the others. */
@@ -329,7 +344,25 @@ public final class Informer implements FreshLists, AutoCloseable {
       LOG.info("The watch of {} works again", subject);
     }
     failures = 0;
+    unprovenWatches = 0;
     lastingFailure = null;
+    reportWell();
+  }
+
+  private void reportWell() {
+    if (!reportedWell) {
+      reportedWell = true;
+      refused = false;
+      health.changed(null);
+    }
+  }
+
+  private void report(ApiFailure failure) {
+    reportedWell = false;
+    health.changed(failure);
+    if (failure.isLackOfRights()) {
+      refused = true;
+    }
   }
 
   private void pauseAfter(ApiFailure failure) {
@@ -344,11 +377,10 @@ public final class Informer implements FreshLists, AutoCloseable {
       LOG.debug("The watch of {} ended: {}", subject, failure.getMessage());
     }
     lastingFailure = failures > 1 ? failure : null;
-    if (failures > 1 || failure.isLackOfRights()) {
-      health.changed(failure);
-    }
-    if (failure.isLackOfRights()) {
-      refused = true;
+    if (failures > 1
+        || failure.isLackOfRights()
+        || failure.retryAfter().compareTo(Backoff.WATCHES.longest()) > 0) {
+      report(failure);
     }
     attemptEnded();
     pause(Backoff.WATCHES.after(failures, failure.retryAfter()));

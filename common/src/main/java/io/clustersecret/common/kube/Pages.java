@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.IOException;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * Reads a list. The API server holds a page in memory, and each is a round trip, so later pages are
@@ -14,6 +15,7 @@ import java.util.function.Consumer;
 final class Pages {
   private static final long PAGE_BYTES = 16 << 20;
   private static final int LARGEST_PAGE = 500;
+  private static final Pattern VERSION = Pattern.compile("\\d{1,18}");
 
   private Pages() {}
 
@@ -26,9 +28,10 @@ final class Pages {
       Page page =
           api.send(
               next.with("limit", Integer.toString(limit)), json -> readPage(json, reader, items));
+      String version = versionIn(page.metadata());
       String token = page.metadata().path("continue").asText("");
       if (token.isEmpty()) {
-        return page.metadata().path("resourceVersion").asText();
+        return version;
       }
       next = request.with("continue", token);
       limit = nextLimit(limit, page.bytes());
@@ -42,6 +45,16 @@ final class Pages {
   static int nextLimit(int limit, long bytes) {
     return (int)
         Math.max(1, Math.min(Math.min(LARGEST_PAGE, 2L * limit), limit * PAGE_BYTES / bytes));
+  }
+
+  /** Some proxy's idea of a reply must not pass for an empty list, or for an event. */
+  static String versionIn(JsonNode metadata) throws ApiFailure {
+    String version = metadata.path("resourceVersion").asText("");
+    if (!VERSION.matcher(version).matches()) {
+      throw new ApiFailure(
+          ApiFailure.Reason.ServerError, "the API server's reply has no resourceVersion");
+    }
+    return version;
   }
 
   private record Page(JsonNode metadata, long bytes) {}
@@ -61,10 +74,7 @@ final class Pages {
         json.skipChildren();
       }
     }
-    if (!metadata.path("resourceVersion").asText("").matches("\\d{1,18}")) {
-      // Some proxy's idea of a reply must not pass for an empty list.
-      throw new ApiFailure(ApiFailure.Reason.ServerError, "the API server's reply is not a list");
-    }
+
     return new Page(metadata, json.currentLocation().getByteOffset());
   }
 }

@@ -57,8 +57,10 @@ final class RemoteTransport extends HttpTransport {
   }
 
   @Override
-  public JsonParser parse(InputStream body) throws IOException {
-    return LIMITED.createParser(body);
+  public JsonParser parse(Request request, InputStream body) throws IOException {
+    return request.accept().equals(Request.JSON)
+        ? LIMITED.createParser(body)
+        : new VersionsOnly(body);
   }
 
   @Override

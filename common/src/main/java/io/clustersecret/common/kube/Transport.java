@@ -18,8 +18,8 @@ public interface Transport {
    */
   InputStream open(Request request, Duration timeout, Duration patience) throws IOException;
 
-  /** A parser for a reply's body. */
-  default JsonParser parse(InputStream body) throws IOException {
+  /** A parser for the body of this request's reply. */
+  default JsonParser parse(Request request, InputStream body) throws IOException {
     return Json.MAPPER.createParser(body);
   }
 

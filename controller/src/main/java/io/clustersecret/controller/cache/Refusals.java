@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** The listed namespaces in which the API server refuses one of our watches. */
+/** The listed namespaces in which the API server refuses a watch that the copies need. */
 public final class Refusals {
   public static final Explanation FAILURE =
       new Explanation(

@@ -33,6 +33,12 @@ public final class Registrations implements Store {
     return versions.get(namespace + "/" + cluster);
   }
 
+  public boolean isAt(Place place) {
+    return place.kind() == Kind.SECRET
+        && place.namespace().equals(namespace)
+        && versionOf(place.name()) != null;
+  }
+
   @Override
   public void beginList() {
     versions.beginList();

@@ -11,12 +11,15 @@ import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.time.Moment;
 import io.clustersecret.common.time.Uptime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -36,7 +39,10 @@ public final class Watches {
   private final Informer namespaces;
   private final List<Informer> configMaps = new ArrayList<>();
   private final List<Informer> always = new ArrayList<>();
-  private final List<Informer> workloads = new ArrayList<>();
+
+  /** Each with the part that it covers. */
+  private final Map<Informer, String> workloads = new LinkedHashMap<>();
+
   private final List<Informer> started = new CopyOnWriteArrayList<>();
   private final AtomicBoolean watchingWorkloads = new AtomicBoolean();
 
@@ -68,7 +74,7 @@ public final class Watches {
       informer.awaitSynced();
     }
     Instant deadline = Uptime.CLOCK.instant().plus(WAIT_FOR_WORKLOADS);
-    for (Informer informer : watchingWorkloads.get() ? workloads : List.<Informer>of()) {
+    for (Informer informer : watchingWorkloads.get() ? workloads.keySet() : List.<Informer>of()) {
       informer.awaitSynced(deadline);
     }
   }
@@ -99,9 +105,11 @@ public final class Watches {
   private void prepare(String part, Settings settings) {
     Store secrets = caches.feed(Kind.SECRET, part);
     if (coversHome(part)) {
-      secrets = secrets.and(caches.revisions()).and(caches.registrations());
+      // Registrations first: the feed's triggers ask whether a Secret is one.
+      secrets = caches.registrations().and(secrets).and(caches.revisions());
     }
-    always.add(informer(part, Paths.all(Kind.SECRET, part), true, secrets));
+    Informer ofSecrets = informer(part, Paths.all(Kind.SECRET, part), true, secrets);
+    always.add(ofSecrets);
     if (settings.configMaps()) {
       // Until a ClusterSecret uses ConfigMaps, only the copies that an earlier one left matter.
       configMaps.add(
@@ -113,8 +121,10 @@ public final class Watches {
     }
     if (settings.restarts()) {
       for (WorkloadKind kind : WorkloadKind.values()) {
-        workloads.add(
-            informer(part, Paths.all(kind, part), false, caches.workloads().of(kind).part(part)));
+        Informer informer =
+            informer(part, Paths.all(kind, part), false, caches.workloads().of(kind).part(part));
+        workloads.put(
+            coversHome(part) ? informer : informer.reportingTo(checkingOnRefusal(ofSecrets)), part);
       }
     }
   }
@@ -132,6 +142,21 @@ public final class Watches {
             .reportingTo(caches.refusals().of(part, informer.resource()));
   }
 
+  /**
+   * A refused watch of workloads must not stop the copies. But the whole Role may be gone, which a
+   * watch of Secrets that is already open would not notice.
+   */
+  private static Informer.Health checkingOnRefusal(Informer secrets) {
+    AtomicBoolean refused = new AtomicBoolean();
+    return failure -> {
+      if (failure == null) {
+        refused.set(false);
+      } else if (failure.isLackOfRights() && !refused.getAndSet(true)) {
+        secrets.requestListAfter(Moment.now());
+      }
+    };
+  }
+
   private boolean coversHome(String part) {
     return Scope.covers(part, caches.revisions().namespace());
   }
@@ -145,13 +170,17 @@ public final class Watches {
       configMaps.forEach(Informer::widen);
     }
     if (outline.rollout() != null && !watchingWorkloads.getAndSet(true)) {
-      workloads.forEach(Informer::start);
-      started.addAll(workloads);
+      workloads.keySet().forEach(Informer::start);
+      started.addAll(workloads.keySet());
     }
   }
 
   private Workloads.Sight sightOfWorkloads() {
-    List<Informer> expected = workloads.stream().filter(informer -> !informer.isExcused()).toList();
+    List<Informer> expected =
+        workloads.entrySet().stream()
+            .filter(each -> !caches.refusals().contains(each.getValue()))
+            .map(Map.Entry::getKey)
+            .toList();
     if (expected.stream().allMatch(informer -> informer.isSynced() && informer.isUp())) {
       return Workloads.Sight.CLEAR;
     }

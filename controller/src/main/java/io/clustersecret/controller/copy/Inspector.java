@@ -92,7 +92,7 @@ final class Inspector {
         place,
         existing,
         superseded,
-        !caches.interests().readersOf(place).isEmpty(),
+        !caches.interests().readersOf(place).isEmpty() || caches.registrations().isAt(place),
         owner != null && caches.clusterSecrets().get(owner) != null,
         owner == null ? null : rings.heirOf(namespace, name, owner, claim));
   }

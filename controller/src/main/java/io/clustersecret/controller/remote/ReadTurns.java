@@ -38,16 +38,14 @@ final class ReadTurns {
     }
   }
 
-  void end(String cluster) {
-    synchronized (this) {
-      beingRead.remove(cluster);
-      // It goes behind the other clusters.
-      Map<String, Signal> line = waiting.remove(cluster);
-      if (line != null) {
-        waiting.put(cluster, line);
-      }
+  /** Call {@link #wakeNext} afterwards. */
+  synchronized void end(String cluster) {
+    beingRead.remove(cluster);
+    // It goes behind the other clusters.
+    Map<String, Signal> line = waiting.remove(cluster);
+    if (line != null) {
+      waiting.put(cluster, line);
     }
-    wakeNext();
   }
 
   /** Wakes one reader of each free cluster. Waking all would cost the square of their number. */
@@ -56,7 +54,7 @@ final class ReadTurns {
     synchronized (this) {
       waiting.forEach(
           (cluster, line) -> {
-            if (!beingRead.contains(cluster)) {
+            if (beingRead.size() < MOST_AT_ONCE && !beingRead.contains(cluster)) {
               next.add(line.remove(line.keySet().iterator().next()));
             }
           });

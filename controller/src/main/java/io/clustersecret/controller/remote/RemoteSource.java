@@ -65,12 +65,16 @@ final class RemoteSource implements Store, AutoCloseable {
     informer.start();
   }
 
-  /** Returns if a read is worth sending. Otherwise it waits, or repeats the last failure. */
-  synchronized void requireReadable() throws ApiFailure, NotYet {
+  /** A change between a read and the watch's first list would go unseen. */
+  synchronized void awaitWatch() throws NotYet {
     if (!answered) {
-      // A change between a read and the watch's first list would go unseen.
       throw NotYet.before(firstAnswer, LONGEST_WAIT).forItsGroup();
     }
+  }
+
+  /** Returns if a read is worth sending. Otherwise it waits, or repeats the last failure. */
+  synchronized void requireReadable() throws ApiFailure, NotYet {
+    awaitWatch();
     if (watchFailure != null) {
       throw watchFailure;
     }

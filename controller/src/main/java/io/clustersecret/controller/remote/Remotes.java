@@ -19,7 +19,10 @@ import io.clustersecret.controller.queue.NotYet;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -59,9 +62,16 @@ public final class Remotes implements AutoCloseable {
       @Nullable ResourceVersion version,
       @Nullable Api api,
       String problem,
-      Map<Place, RemoteSource> sources) {
+      Map<Place, RemoteSource> sources,
+      Set<Place> pastTheLimit) {
+    Connection(@Nullable ResourceVersion version, @Nullable Api api, String problem) {
+      this(version, api, problem, new HashMap<>(), new HashSet<>());
+    }
+
     boolean isUp() {
-      return api != null && sources.values().stream().noneMatch(RemoteSource::isFailing);
+      return api != null
+          && pastTheLimit.isEmpty()
+          && sources.values().stream().noneMatch(RemoteSource::isFailing);
     }
   }
 
@@ -86,39 +96,52 @@ public final class Remotes implements AutoCloseable {
     listener = next;
   }
 
+  /** Starts the watches of all the remote ones at once, and returns when each has had an answer. */
+  public void awaitWatches(String clusterSecret, Set<Place> places) throws ApiFailure, NotYet {
+    List<Place> remote = places.stream().filter(Place::isRemote).toList();
+    if (remote.isEmpty()) {
+      return;
+    }
+    try {
+      List<RemoteSource> sources = new ArrayList<>();
+      for (Place place : remote) {
+        Connection connection = connect(clusterSecret, requireNonNull(place.cluster()));
+        RemoteSource source = connection.api() == null ? null : follow(connection, place);
+        if (source != null) {
+          sources.add(source);
+        }
+      }
+      for (RemoteSource source : sources) {
+        source.awaitWatch();
+      }
+    } catch (ApiFailure | NotYet e) {
+      // This reader may have been woken for a turn that it will not take.
+      turns.wakeNext();
+      throw e;
+    }
+  }
+
   /**
-   * Reads one source for a ClusterSecret, once its watch has begun.
+   * Reads one source for a ClusterSecret.
    *
    * @param parser reads the whole object, and returns its metadata
    * @throws ApiFailure only for a request to our own cluster
    */
   public Answer read(String clusterSecret, Place place, Api.Reader<JsonNode> parser)
       throws ApiFailure, NotYet {
-    String cluster = requireNonNull(place.cluster());
-    Connection connection = connect(cluster);
-    if (connection.api() == null) {
-      return new Failed(connection.problem(), null);
-    }
-    RemoteSource source = follow(connection, place);
-    if (source == null) {
-      return new Failed(
-          "the limit of " + MOST_SOURCES + " sources in other clusters is reached; use fewer",
-          UNTIL_THERE_MAY_BE_ROOM);
-    }
     try {
-      source.requireReadable();
-      turns.begin(cluster, clusterSecret);
-      try {
-        return new Read(source.read(parser));
-      } finally {
-        turns.end(cluster);
+      Connection connection = connect(clusterSecret, requireNonNull(place.cluster()));
+      if (connection.api() == null) {
+        return new Failed(connection.problem(), null);
       }
-    } catch (ApiFailure e) {
-      // This reader may have been woken for a turn that it did not take.
+      RemoteSource source = follow(connection, place);
+      return source == null
+          ? new Failed(
+              "the limit of " + MOST_SOURCES + " sources in other clusters is reached; use fewer",
+              UNTIL_THERE_MAY_BE_ROOM)
+          : readInTurn(clusterSecret, place, source, parser);
+    } finally {
       turns.wakeNext();
-      return new Failed(
-          "cannot read " + place.inWords() + ": " + e.getMessage() + advice(e),
-          source.untilNextRead());
     }
   }
 
@@ -127,7 +150,10 @@ public final class Remotes implements AutoCloseable {
     if (connections.isEmpty()) {
       return;
     }
-    Set<Place> wanted = caches.interests().sources();
+    Set<Place> wanted =
+        caches.interests().sources().stream()
+            .filter(source -> source.isRemote() && hasValidReader(source))
+            .collect(Collectors.toSet());
     Set<String> clusters =
         wanted.stream()
             .flatMap(source -> Stream.ofNullable(source.cluster()))
@@ -157,22 +183,47 @@ public final class Remotes implements AutoCloseable {
     connections.clear();
   }
 
-  private Connection connect(String cluster) throws ApiFailure, NotYet {
+  private Answer readInTurn(
+      String reader, Place place, RemoteSource source, Api.Reader<JsonNode> parser) throws NotYet {
+    String cluster = requireNonNull(place.cluster());
+    try {
+      source.requireReadable();
+      turns.begin(cluster, reader);
+      try {
+        return new Read(source.read(parser));
+      } finally {
+        turns.end(cluster);
+      }
+    } catch (ApiFailure e) {
+      return new Failed(
+          "cannot read " + place.inWords() + ": " + e.getMessage() + advice(e),
+          source.untilNextRead());
+    }
+  }
+
+  private Connection connect(String reader, String cluster) throws ApiFailure, NotYet {
     synchronized (this) {
       Connection known = connections.get(cluster);
       if (known != null && isCurrent(cluster, known)) {
         return known;
       }
     }
-    Connection made = load(cluster);
-    synchronized (this) {
-      if (closed || !isCurrent(cluster, made)) {
-        throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
-      }
-      tidy();
-      connections.putIfAbsent(cluster, made);
-      return requireNonNull(connections.get(cluster));
+    // Or each planner would make a client of its own.
+    turns.begin(cluster, reader);
+    try {
+      return keep(cluster, load(cluster));
+    } finally {
+      turns.end(cluster);
     }
+  }
+
+  private synchronized Connection keep(String cluster, Connection made) throws NotYet {
+    if (closed || !isCurrent(cluster, made)) {
+      throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
+    }
+    tidy();
+    connections.putIfAbsent(cluster, made);
+    return requireNonNull(connections.get(cluster));
   }
 
   private Connection load(String cluster) throws ApiFailure {
@@ -191,20 +242,19 @@ public final class Remotes implements AutoCloseable {
               registration.token(),
               Marks.MANAGER + "/" + Version.NUMBER,
               TIMEOUT);
-      return new Connection(version, api, "", new HashMap<>());
+      return new Connection(version, api, "");
     } catch (Unreachable e) {
       problem = e;
     } catch (GeneralSecurityException e) {
       problem = RegistrationParser.refused(place, String.valueOf(e.getMessage()));
     }
-    return new Connection(version, null, problem.getMessage(), new HashMap<>());
+    return new Connection(version, null, problem.getMessage());
   }
 
   /** Null if there is no room for one more. */
   private synchronized @Nullable RemoteSource follow(Connection connection, Place place)
       throws NotYet {
-    if (!connection.equals(connections.get(place.cluster()))
-        || caches.interests().readersOf(place).isEmpty()) {
+    if (!connection.equals(connections.get(place.cluster())) || !hasValidReader(place)) {
       // It has been tidied away since, and nobody would close a new watch.
       throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
     }
@@ -222,7 +272,18 @@ public final class Remotes implements AutoCloseable {
       connection.sources().put(place, source);
       source.start();
     }
+    if (source == null) {
+      connection.pastTheLimit().add(place);
+    } else {
+      connection.pastTheLimit().remove(place);
+    }
     return source;
+  }
+
+  private boolean hasValidReader(Place source) {
+    return caches.interests().readersOf(source).stream()
+        .map(caches.clusterSecrets()::get)
+        .anyMatch(reader -> reader != null && reader.outline() != null);
   }
 
   private boolean isCurrent(String cluster, Connection connection) {
@@ -230,6 +291,7 @@ public final class Remotes implements AutoCloseable {
   }
 
   private static void closeSources(Connection connection, Predicate<Place> which) {
+    connection.pastTheLimit().removeIf(which);
     for (Place place : connection.sources().keySet().stream().filter(which).toList()) {
       requireNonNull(connection.sources().remove(place)).close();
     }

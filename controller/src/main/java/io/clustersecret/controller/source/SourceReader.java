@@ -93,6 +93,7 @@ public final class SourceReader {
       Sources sources = new Sources(name, share, manifestBytes);
       Composition composition;
       try {
+        remotes.awaitWatches(name, definition.sources());
         // A wait for another cluster drops all that has been read, so those come first.
         for (Source source :
             clusterSecret.sources().stream()
@@ -209,9 +210,7 @@ public final class SourceReader {
       Map<String, byte[]> values = new HashMap<>();
       Api.Reader<JsonNode> parser = json -> readObject(place.kind(), json, values);
       Optional<JsonNode> metadata =
-          place.isRemote()
-              ? readRemote(place, parser)
-              : api.find(Request.get(Paths.of(place)), parser);
+          place.isRemote() ? readRemote(place, parser) : readLocal(place, parser);
       if (noRoom != null) {
         throw noRoom;
       }
@@ -244,6 +243,20 @@ public final class SourceReader {
         share.growTo(need(held), held);
       }
       return composition;
+    }
+
+    private Optional<JsonNode> readLocal(Place place, Api.Reader<JsonNode> parser)
+        throws ApiFailure {
+      try {
+        return api.find(Request.get(Paths.of(place)), parser);
+      } catch (ApiFailure e) {
+        throw e.isLackOfRights() && settings.scope().isConfined()
+            ? e.adding(
+                "run helm upgrade to make the Role in the namespace "
+                    + place.namespace()
+                    + " again")
+            : e;
+      }
     }
 
     private Optional<JsonNode> readRemote(Place place, Api.Reader<JsonNode> parser)

@@ -192,6 +192,41 @@ class ConfinedIT extends Scenario {
     cluster.awaitReady(name());
   }
 
+  @Test
+  void aRoleWithoutWorkloadsStopsNoCopyAndASourceWithoutItsRoleIsNotMissing() {
+    String a = cluster.createNamespace("a");
+    String home = cluster.createNamespace("home");
+    cluster.putSecret(home, "src", token(1));
+    cluster.confineTo(a, home);
+    cluster
+        .kubectl(
+            "-n",
+            a,
+            "patch",
+            "role",
+            "clustersecret-controller-copies",
+            "--type=json",
+            "--patch=[{\"op\": \"remove\", \"path\": \"/rules/1\"}]")
+        .orThrow();
+    cluster.controller().set("WATCH_TIMEOUT", "3s").restart();
+
+    apply(match("a") + valueFrom(home, "src") + "rollout: {}\nmissingSourcePolicy: Delete");
+    awaitStatus(
+        status ->
+            assertThat(status.at("/conditions/1/reason").asText()).isEqualTo("CannotSeeWorkloads"));
+    cluster.putSecret(home, "src", token(2));
+    awaitToken(a, 2);
+
+    cluster
+        .kubectl("-n", home, "delete", "rolebinding", "clustersecret-controller-copies")
+        .orThrow();
+    awaitStatus(
+        status ->
+            assertThat(status.at("/conditions/0/message").asText())
+                .contains("make the Role in the namespace " + home));
+    assertToken(a, 2);
+  }
+
   private boolean canI(String... question) {
     String answer =
         cluster

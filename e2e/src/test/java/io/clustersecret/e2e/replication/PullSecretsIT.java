@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** The imagePullSecrets entries of ServiceAccounts. */
 class PullSecretsIT extends Scenario {
-  private static final String DOCKER =
+  static final String DOCKER =
       "type: kubernetes.io/dockerconfigjson\nstringData: {.dockerconfigjson: '{\"auths\":{\"r\":{\"auth\":\""
           + value(1)
           + "\"}}}'}\n";

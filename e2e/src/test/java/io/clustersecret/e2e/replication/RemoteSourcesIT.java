@@ -336,6 +336,18 @@ class RemoteSourcesIT extends Scenario {
     cluster.awaitNoSecret("certs", "wildcard");
   }
 
+  @Test
+  void replaceNeverTakesARegistration() {
+    Map<String, String> registration = cluster.values(Sandbox.NAMESPACE, "hub");
+
+    apply(
+        "matchNamespace: [clustersecret$]\ntarget: {name: hub}\nconflictPolicy: Replace\n"
+            + SOURCE);
+
+    cluster.awaitReason(name(), "Conflict");
+    assertThat(cluster.values(Sandbox.NAMESPACE, "hub")).isEqualTo(registration);
+  }
+
   private void outage(int round, String words, Runnable begin, Runnable end) {
     String version = version(copy(a));
     String local = cluster.name("local");

@@ -32,9 +32,11 @@ final class Author {
   private final Review review;
   private final Scope scope;
   private final String home;
+  private final EachNamespace each;
 
   /** {@code home} is our own namespace, which holds the registrations of other clusters. */
-  Author(Api api, Review review, Scope scope, String home) {
+  Author(Api api, Review review, Scope scope, String home, EachNamespace each) {
+    this.each = each;
     this.scope = scope;
     this.home = home;
     this.api = api;
@@ -42,7 +44,8 @@ final class Author {
   }
 
   /** What the author would gain through this ClusterSecret that they do not have already. */
-  List<Problem> overreach(Parsed parsed, Settings settings) throws ApiFailure {
+  List<Problem> overreach(Parsed parsed, Settings settings)
+      throws ApiFailure, InterruptedException {
     List<Problem> problems = new ArrayList<>();
     String who = "forbidden: the user " + Text.quote(review.username()) + " may not ";
     for (Source source : parsed.sources()) {
@@ -99,7 +102,7 @@ final class Author {
   }
 
   private List<Problem> overreachOfRollout(@Nullable RolloutPolicy rollout, String who)
-      throws ApiFailure {
+      throws ApiFailure, InterruptedException {
     List<Problem> problems = new ArrayList<>();
     if (rollout != null && rollout.restart() == RolloutPolicy.Restart.All) {
       for (WorkloadKind kind : WorkloadKind.RESTARTABLE) {
@@ -140,16 +143,12 @@ final class Author {
   }
 
   /** Wherever the installation has rights. */
-  private boolean mayEverywhere(String verb, String group, String resource) throws ApiFailure {
-    if (may(verb, group, resource, Scope.EVERYWHERE, "")) {
-      return true;
-    }
-    for (String namespace : scope.namespaces()) {
-      if (!may(verb, group, resource, namespace, "")) {
-        return false;
-      }
-    }
-    return scope.isConfined();
+  private boolean mayEverywhere(String verb, String group, String resource)
+      throws ApiFailure, InterruptedException {
+    return may(verb, group, resource, Scope.EVERYWHERE, "")
+        || (scope.isConfined()
+            && each.all(
+                scope.namespaces(), namespace -> may(verb, group, resource, namespace, "")));
   }
 
   private String everywhere() {

@@ -23,13 +23,14 @@ import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.Why;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -57,12 +58,14 @@ final class ForeignObjects {
   }
 
   private final Api api;
+  private final EachNamespace each;
   private final ObjectName name;
   private final Claim claim;
   private final Set<String> selected;
   private final Scope scope;
 
-  ForeignObjects(Api api, ClusterSecret clusterSecret, Set<String> selected) {
+  ForeignObjects(Api api, EachNamespace each, ClusterSecret clusterSecret, Set<String> selected) {
+    this.each = each;
     this.api = api;
     this.name = clusterSecret.target().objectName();
     this.claim = Plan.withoutData(clusterSecret.outline()).claim();
@@ -75,8 +78,9 @@ final class ForeignObjects {
    *
    * @param toAdopt what an object must hold to be adopted; null if that is not known
    */
-  List<String> warnings(Author author, @Nullable Payload toAdopt) throws ApiFailure {
-    SortedMap<String, Fate> fates = new TreeMap<>();
+  List<String> warnings(Author author, @Nullable Payload toAdopt)
+      throws ApiFailure, InterruptedException {
+    SortedMap<String, Fate> fates = new ConcurrentSkipListMap<>();
     // Version 0 is served from the API server's cache, and so costs etcd no scan of all objects.
     list(
         selected,
@@ -103,7 +107,7 @@ final class ForeignObjects {
         (namespace, fate) ->
             namespaces.computeIfAbsent(fate, unused -> new ArrayList<>()).add(namespace));
     return namespaces.entrySet().stream()
-        .map(each -> warning(each.getKey(), each.getValue()))
+        .map(group -> warning(group.getKey(), group.getValue()))
         .toList();
   }
 
@@ -123,9 +127,12 @@ final class ForeignObjects {
         : Fate.OVERWRITTEN;
   }
 
-  private void compareData(Payload toAdopt, Map<String, Fate> fates) throws ApiFailure {
+  private void compareData(Payload toAdopt, Map<String, Fate> fates)
+      throws ApiFailure, InterruptedException {
     list(
-        Set.copyOf(fates.keySet()),
+        fates.keySet().stream()
+            .filter(namespace -> fates.get(namespace) == Fate.ADOPTED_IF_EQUAL)
+            .toList(),
         named -> named.with("labelSelector", "!" + Marks.LABEL),
         FIRST_PAGE_WITH_DATA,
         object -> {
@@ -145,21 +152,24 @@ final class ForeignObjects {
    * read.
    */
   private void list(
-      Set<String> namespaces,
+      Collection<String> namespaces,
       UnaryOperator<Request> options,
       int firstPage,
       Consumer<JsonNode> objects)
-      throws ApiFailure {
-    for (String part : scope.isConfined() ? namespaces : scope.parts()) {
-      try {
-        api.list(options.apply(Request.named(name, part)), firstPage, Api.TREE, objects);
-      } catch (ApiFailure e) {
-        // One namespace without its Role must not hide the others.
-        if (!scope.isConfined() || !e.isLackOfRights()) {
-          throw e;
-        }
-      }
-    }
+      throws ApiFailure, InterruptedException {
+    each.all(
+        scope.isConfined() ? namespaces : scope.parts(),
+        part -> {
+          try {
+            api.list(options.apply(Request.named(name, part)), firstPage, Api.TREE, objects);
+          } catch (ApiFailure e) {
+            // One namespace without its Role must not hide the others.
+            if (!scope.isConfined() || !e.isLackOfRights()) {
+              throw e;
+            }
+          }
+          return true;
+        });
   }
 
   private Facts factsOf(String namespace, ObjectRecord object) {

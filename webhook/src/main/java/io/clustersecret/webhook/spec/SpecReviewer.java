@@ -56,6 +56,7 @@ public final class SpecReviewer implements Reviewer {
   private final boolean secretLookups;
   private final SourceLookups sources;
   private final ExecutorService helpers = Executors.newCachedThreadPool();
+  private final EachNamespace each = new EachNamespace(helpers);
 
   /** {@code home} is our own namespace, and {@code namespaces} a live view of the cache. */
   public SpecReviewer(
@@ -82,7 +83,7 @@ public final class SpecReviewer implements Reviewer {
     Findings findings = new Findings();
     findings.problems().addAll(parsed.problems());
     SteeringRules.check(review, parsed, findings);
-    Author author = new Author(api, review, settings.scope(), home);
+    Author author = new Author(api, review, settings.scope(), home, each);
     if (!within(
         AUTHORIZATION, () -> findings.problems().addAll(author.overreach(parsed, settings)))) {
       findings
@@ -176,7 +177,8 @@ public final class SpecReviewer implements Reviewer {
             findings
                 .warnings()
                 .addAll(
-                    new ForeignObjects(api, valid, selected).warnings(author, preview.toAdopt()));
+                    new ForeignObjects(api, each, valid, selected)
+                        .warnings(author, preview.toAdopt()));
           }
         };
     if (within(LOOKUPS, step)) {
