@@ -44,165 +44,188 @@ spec:
           properties:
             matchNamespace:
               description: >-
-                A list of regular expressions. A namespace is selected if one of them matches the start of its
-                name, as with Python's re.match: "team-" selects team-a, and "prod$" selects only prod. Absent
-                selects every namespace, and an empty list selects none.
+                List of strings; default: every namespace. Regular expressions, of which one must match the start of a
+                namespace's name, as with Python's re.match: "team-" selects team-a, and "prod$" selects only prod. An
+                empty list selects none.
               x-kubernetes-preserve-unknown-fields: true
               items:
                 description: A regular expression, not a glob.
                 x-kubernetes-preserve-unknown-fields: true
             avoidNamespaces:
               description: >-
-                A list of regular expressions, read like matchNamespace. A namespace that one of them matches
-                is never selected.
+                List of strings; default: none. Regular expressions, read like matchNamespace. A namespace that one of
+                them matches is never selected.
               x-kubernetes-preserve-unknown-fields: true
               items:
                 description: A regular expression, not a glob.
                 x-kubernetes-preserve-unknown-fields: true
             namespaceSelector:
-              description: A label selector that a namespace must match as well as matchNamespace.
+              description: >-
+                Object; default: every namespace. A label selector that a namespace must match as well as
+                matchNamespace.
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 matchLabels:
-                  description: A map of labels that the namespace must all have.
+                  description: >-
+                    Map of strings; default: none. Labels that the namespace must all have.
                   x-kubernetes-preserve-unknown-fields: true
                 matchExpressions:
-                  description: A list of requirements that the namespace's labels must all meet.
+                  description: >-
+                    List of objects; default: none. Requirements that the namespace's labels must all meet.
                   x-kubernetes-preserve-unknown-fields: true
                   items:
                     description: One requirement.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       key:
-                        description: The label's key.
+                        description: >-
+                          String; required. The label's key.
                         x-kubernetes-preserve-unknown-fields: true
                       operator:
-                        description: In, NotIn, Exists or DoesNotExist.
+                        description: >-
+                          String; required. In, NotIn, Exists or DoesNotExist.
                         x-kubernetes-preserve-unknown-fields: true
                       values:
-                        description: A list of label values, for In and NotIn only.
+                        description: >-
+                          List of strings; default: none. Label values, which In and NotIn need and the others refuse.
                         x-kubernetes-preserve-unknown-fields: true
                         items:
                           description: A label value.
                           x-kubernetes-preserve-unknown-fields: true
             anyOf:
               description: >-
-                A list of terms, of which a namespace must match one, as well as the fields above.
+                List of objects; default: every namespace. Terms, of which a namespace must match one, as well as
+                matchNamespace and namespaceSelector.
               x-kubernetes-preserve-unknown-fields: true
               items:
                 description: One term. A namespace must match each field that it has.
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
                   matchNamespace:
-                    description: A list of regular expressions, read like the one at the top level.
+                    description: >-
+                      List of strings; required unless there is a namespaceSelector. Regular expressions, read like
+                      those at the top level.
                     x-kubernetes-preserve-unknown-fields: true
                     items:
                       description: A regular expression, not a glob.
                       x-kubernetes-preserve-unknown-fields: true
                   namespaceSelector:
-                    description: A label selector, read like the one at the top level.
+                    description: >-
+                      Object; required unless there is a matchNamespace. A label selector, read like the one at the
+                      top level.
                     x-kubernetes-preserve-unknown-fields: true
             type:
               description: >-
-                The copies' Secret type, such as kubernetes.io/tls. Absent means Opaque, whatever type a
-                source has. Service account and bootstrap token types are refused.
+                String; default: Opaque, whatever type a source has. The copies' Secret type, such as
+                kubernetes.io/tls. Service account and bootstrap token types are refused.
               x-kubernetes-preserve-unknown-fields: true
             data:
               description: >-
-                A map from key to base64 value, as in a Secret. Or valueFrom alone, to copy another Secret.
+                Map of strings; default: none. Base64 values by key, as in a Secret. Or valueFrom alone, to copy
+                another Secret.
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 valueFrom:
                   description: >-
-                    Takes all data from one source Secret, and follows its changes. Not together with other
-                    keys in data, or with sources.
+                    Object; default: none. Takes all data from one source Secret, and follows its changes. It cannot
+                    be used with other keys in data, or with sources.
                   x-kubernetes-preserve-unknown-fields: true
                   properties:
                     secretKeyRef:
-                      description: The source. Whoever writes this ClusterSecret must be allowed to get it.
+                      description: >-
+                        Object; required. The source. Whoever writes this ClusterSecret must be allowed to get it.
                       x-kubernetes-preserve-unknown-fields: true
                       properties:
                         name:
-                          description: The source's name.
+                          description: >-
+                            String; required. The source's name.
                           x-kubernetes-preserve-unknown-fields: true
                         namespace:
-                          description: The source's namespace.
+                          description: >-
+                            String; required. The source's namespace.
                           x-kubernetes-preserve-unknown-fields: true
                         keys:
                           description: >-
-                            A list of the keys to copy. Absent means all. A key that the source lacks is
-                            skipped.
+                            List of strings; default: all. The keys to copy. A key that the source lacks is skipped.
                           x-kubernetes-preserve-unknown-fields: true
                           items:
                             description: A key of the source.
                             x-kubernetes-preserve-unknown-fields: true
             stringData:
-              description: A map from key to plain text value. It wins over data and sources.
+              description: >-
+                Map of strings; default: none. Plain text values by key. They win over data and sources.
               x-kubernetes-preserve-unknown-fields: true
             sources:
               description: >-
-                A list of Secrets and ConfigMaps to take data from, whose changes are followed. Later ones win over
-                earlier ones, and data wins over them all. Several .dockerconfigjson values are merged
-                registry by registry. Not together with data.valueFrom.
+                List of objects; default: none. Secrets and ConfigMaps to take data from, whose changes are followed.
+                Later ones win over earlier ones, and data wins over them all. Several .dockerconfigjson values are
+                merged registry by registry. It cannot be used with data.valueFrom.
               x-kubernetes-preserve-unknown-fields: true
               items:
                 description: One source.
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
                   secretRef:
-                    description: The source. Whoever writes this ClusterSecret must be allowed to get it.
+                    description: >-
+                      Object; required unless there is a configMapRef. A Secret as the source. Whoever writes this
+                      ClusterSecret must be allowed to get it.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       name:
-                        description: The source's name.
+                        description: >-
+                          String; required. The source's name.
                         x-kubernetes-preserve-unknown-fields: true
                       namespace:
-                        description: The source's namespace.
+                        description: >-
+                          String; required. The source's namespace.
                         x-kubernetes-preserve-unknown-fields: true
                       cluster:
                         description: >-
-                          The cluster that holds the source: the name of a Secret that registers it, in the
-                          controller's namespace. Whoever writes this ClusterSecret must be allowed to get that
-                          Secret. Absent means this cluster.
+                          String; default: this cluster. The cluster that holds the source, as the name of the Secret
+                          that registers it in the controller's namespace. Whoever writes this ClusterSecret must be
+                          allowed to get that Secret.
                         x-kubernetes-preserve-unknown-fields: true
                   configMapRef:
                     description: >-
-                      A ConfigMap as the source, in place of secretRef. Whoever writes this ClusterSecret must
-                      be allowed to get it.
+                      Object; required unless there is a secretRef. A ConfigMap as the source. Whoever writes this
+                      ClusterSecret must be allowed to get it.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       name:
-                        description: The source's name.
+                        description: >-
+                          String; required. The source's name.
                         x-kubernetes-preserve-unknown-fields: true
                       namespace:
-                        description: The source's namespace.
+                        description: >-
+                          String; required. The source's namespace.
                         x-kubernetes-preserve-unknown-fields: true
                       cluster:
                         description: >-
-                          The cluster that holds the source: the name of a Secret that registers it, in the
-                          controller's namespace. Whoever writes this ClusterSecret must be allowed to get that
-                          Secret. Absent means this cluster.
+                          String; default: this cluster. The cluster that holds the source, as the name of the Secret
+                          that registers it in the controller's namespace. Whoever writes this ClusterSecret must be
+                          allowed to get that Secret.
                         x-kubernetes-preserve-unknown-fields: true
                   keys:
                     description: >-
-                      A list of the keys to copy. Absent means all. A key that the source lacks is an error,
-                      unless the source is optional.
+                      List of strings; default: all. The keys to copy. A key that the source lacks is an error, unless
+                      the source is optional.
                     x-kubernetes-preserve-unknown-fields: true
                     items:
                       description: A key of the source.
                       x-kubernetes-preserve-unknown-fields: true
                   rename:
-                    description: A map from a key of the source to the key that it has in the copies.
+                    description: >-
+                      Map of strings; default: none. For a key of the source, the key that it has in the copies.
                     x-kubernetes-preserve-unknown-fields: true
                   optional:
                     description: >-
-                      true or false (the default). If true, the copies are written even when this source or
-                      one of its keys is missing.
+                      Boolean; default: false. If true, the copies are written even when this source or one of its
+                      keys is missing.
                     x-kubernetes-preserve-unknown-fields: true
             computed:
               description: >-
-                A map from key to recipe. A recipe reads the keys that sources, data and stringData give, and
-                its value wins over them.
+                Map of objects; default: none. A recipe for each key. A recipe reads the keys that sources, data and
+                stringData give, and its value wins over them.
               x-kubernetes-preserve-unknown-fields: true
               additionalProperties:
                 description: One recipe, with exactly one of template, dockerConfig and truststore.
@@ -210,74 +233,80 @@ spec:
                 properties:
                   template:
                     description: >-
-                      Text in which $(key) stands for a key's value, and $(key | url) for that value put through
-                      a function. The functions are url, base64, json and trim. $$( is a literal $(.
+                      String; default: none. Text in which $(key) stands for a key's value, and $(key | url) for that
+                      value put through a function. The functions are url, base64, json and trim. $$( is a literal $(.
                     x-kubernetes-preserve-unknown-fields: true
                   dockerConfig:
                     description: >-
-                      A Docker config for one registry. Under the key .dockerconfigjson, it merges with the one
-                      that is there.
+                      Object; default: none. A Docker config for one registry. Under the key .dockerconfigjson, it
+                      merges with the one that is there.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       registry:
-                        description: The registry's host, as a template.
+                        description: >-
+                          String; required. The registry's host, as a template.
                         x-kubernetes-preserve-unknown-fields: true
                       username:
-                        description: The user name, as a template.
+                        description: >-
+                          String; required. The user name, as a template.
                         x-kubernetes-preserve-unknown-fields: true
                       password:
-                        description: The password or token, as a template.
+                        description: >-
+                          String; required. The password or token, as a template.
                         x-kubernetes-preserve-unknown-fields: true
                   truststore:
-                    description: A PKCS#12 truststore with no password. It never holds a private key.
+                    description: >-
+                      Object; default: none. A PKCS#12 truststore with no password. It never holds a private key.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       from:
-                        description: A list of the keys whose PEM certificates it holds.
+                        description: >-
+                          List of strings; required. The keys whose PEM certificates it holds.
                         x-kubernetes-preserve-unknown-fields: true
                         items:
                           description: A key.
                           x-kubernetes-preserve-unknown-fields: true
             target:
-              description: The copies' kind, name, keys and metadata.
+              description: >-
+                Object; default: a Secret with the ClusterSecret's name. The copies' kind, name, keys and metadata.
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 kind:
                   description: >-
-                    Secret (the default) or ConfigMap. After a change, an old copy stays until the new one
+                    String; default: Secret. Secret or ConfigMap. After a change, an old copy stays until the new one
                     exists.
                   x-kubernetes-preserve-unknown-fields: true
                 keys:
                   description: >-
-                    A list of the keys that the copies hold. Absent means all. A ConfigMap needs it if a source
-                    is a Secret.
+                    List of strings; default: all. The keys that the copies hold. A ConfigMap needs this list if a
+                    source is a Secret.
                   x-kubernetes-preserve-unknown-fields: true
                   items:
                     description: A key of sources, data, stringData or computed.
                     x-kubernetes-preserve-unknown-fields: true
                 name:
                   description: >-
-                    The copies' name. Absent means the ClusterSecret's name. After a change, an old copy stays
+                    String; default: the ClusterSecret's name. The copies' name. After a change, an old copy stays
                     until the new one exists.
                   x-kubernetes-preserve-unknown-fields: true
                 labels:
                   description: >-
-                    A map of labels for the copies, besides those they inherit from the ClusterSecret. They
-                    cannot override the clustersecret.io marks.
+                    Map of strings; default: none. Labels for the copies, besides those they inherit from the
+                    ClusterSecret. They cannot override the clustersecret.io marks.
                   x-kubernetes-preserve-unknown-fields: true
                 annotations:
                   description: >-
-                    A map of annotations for the copies, besides those they inherit from the ClusterSecret.
-                    They cannot override the clustersecret.io marks.
+                    Map of strings; default: none. Annotations for the copies, besides those they inherit from the
+                    ClusterSecret. They cannot override the clustersecret.io marks.
                   x-kubernetes-preserve-unknown-fields: true
                 immutable:
                   description: >-
-                    true or false (the default). If true, the copies are immutable, and a change of
-                    data deletes each and creates it again.
+                    Boolean; default: false. If true, the copies are immutable, and a change of data deletes each and
+                    creates it again.
                   x-kubernetes-preserve-unknown-fields: true
             serviceAccounts:
               description: >-
-                A list of the ServiceAccounts in each selected namespace that get the copy as an
+                List of strings; default: none. The ServiceAccounts in each selected namespace that get the copy as an
                 imagePullSecret. ["*"] means all of them.
               x-kubernetes-preserve-unknown-fields: true
               items:
@@ -285,95 +314,105 @@ spec:
                 x-kubernetes-preserve-unknown-fields: true
             conflictPolicy:
               description: >-
-                What to do where a foreign object has the copy's name. Skip leaves it and reports a Conflict;
-                Replace overwrites it; Adopt takes it only if it already holds the wanted type and data.
-                Absent means Skip, unless the chart's replace_existing is true.
+                String; default: Skip, or Replace if the chart's replace_existing is true. What to do where a foreign
+                object has the copy's name. Skip leaves it and reports a Conflict. Replace overwrites it. Adopt takes
+                it only if it already holds the wanted type and data.
               x-kubernetes-preserve-unknown-fields: true
             deletionPolicy:
               description: >-
-                What happens to the copies when this ClusterSecret is deleted. Delete (the default) removes
-                them; Orphan leaves them.
+                String; default: Delete. What happens to the copies when this ClusterSecret is deleted. Delete removes
+                them, and Orphan leaves them.
               x-kubernetes-preserve-unknown-fields: true
             missingSourcePolicy:
               description: >-
-                What happens to the copies while a source is missing. Keep (the default) leaves them as they
-                are; Delete revokes them.
+                String; default: Keep. What happens to the copies while a source is missing. Keep leaves them as they
+                are, and Delete revokes them.
               x-kubernetes-preserve-unknown-fields: true
             suspend:
-              description: true or false (the default). While true, no copy is made, changed or revoked.
+              description: >-
+                Boolean; default: false. While true, no copy is made, changed or revoked.
               x-kubernetes-preserve-unknown-fields: true
             safeguards:
-              description: Brakes on mistakes.
+              description: >-
+                Object; default: none. Brakes on mistakes.
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 revocationLimit:
                   description: >-
-                    A count such as 5, or a share such as 10%, of the copies that one edit may revoke. The
-                    webhook refuses an edit that passes it.
+                    Integer or string; default: no limit. A count such as 5, or a share such as 10%, of the copies
+                    that one edit may revoke. The webhook refuses an edit that would revoke more.
                   x-kubernetes-preserve-unknown-fields: true
                 requiredKeys:
                   description: >-
-                    A list of keys that must be present and not empty. Otherwise the copies keep their values.
+                    List of strings; default: none. Keys that must be present and not empty. Otherwise the copies keep
+                    their values.
                   x-kubernetes-preserve-unknown-fields: true
                   items:
                     description: A key of the copies.
                     x-kubernetes-preserve-unknown-fields: true
                 validCertificate:
                   description: >-
-                    true or false (the default). If true, tls.crt must parse, be in date, and match tls.key if
-                    there is one. Otherwise the copies keep their values.
+                    Boolean; default: false. If true, tls.crt must parse, be in date, and match tls.key if there is
+                    one. Otherwise the copies keep their values.
                   x-kubernetes-preserve-unknown-fields: true
             rollout:
               description: >-
-                How new data goes out. With this field, status also has the condition ConsumersCurrent.
+                Object; default: none. How new data goes out. With this field, status also has the condition
+                ConsumersCurrent.
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 restart:
                   description: >-
-                    Which workloads are restarted when their copy changes. Never (the default), OptIn for those
-                    annotated clustersecret.io/restart: "true", or All but those annotated "false".
+                    String; default: Never. Which workloads are restarted when their copy changes. OptIn restarts
+                    those annotated clustersecret.io/restart: "true". All restarts all but those annotated "false".
                   x-kubernetes-preserve-unknown-fields: true
                 maxRestarts:
-                  description: How many workloads restart at the same time. Absent means 5.
+                  description: >-
+                    Integer; default: 5. How many workloads restart at the same time.
                   x-kubernetes-preserve-unknown-fields: true
                 timeout:
-                  description: How long one workload's restart may take, such as 90s or 1h30m. Absent means 10m.
+                  description: >-
+                    String; default: 10m. How long one workload's restart may take, such as 90s or 1h30m.
                   x-kubernetes-preserve-unknown-fields: true
                 stages:
                   description: >-
-                    A list of stages that get new data one after the other. A namespace is in the first that
-                    selects it, and all others are a last stage.
+                    List of objects; default: none. Stages that get new data one after the other. A namespace is in
+                    the first that selects it, and all others are a last stage.
                   x-kubernetes-preserve-unknown-fields: true
                   items:
                     description: One stage.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       name:
-                        description: The stage's name, for status and approvals.
+                        description: >-
+                          String; required. The stage's name, for status and approvals.
                         x-kubernetes-preserve-unknown-fields: true
                       matchNamespace:
-                        description: A list of regular expressions, read like the one at the top level.
+                        description: >-
+                          List of strings; required unless there is a namespaceSelector. Regular expressions, read
+                          like those at the top level.
                         x-kubernetes-preserve-unknown-fields: true
                         items:
                           description: A regular expression, not a glob.
                           x-kubernetes-preserve-unknown-fields: true
                       namespaceSelector:
-                        description: A label selector, read like the one at the top level.
+                        description: >-
+                          Object; required unless there is a matchNamespace. A label selector, read like the one at
+                          the top level.
                         x-kubernetes-preserve-unknown-fields: true
                       wait:
                         description: >-
-                          How long the stage must be healthy before it passes, such as 30m. Absent means no
-                          time.
+                          String; default: 0s. How long the stage must be healthy before it passes, such as 30m.
                         x-kubernetes-preserve-unknown-fields: true
                       approval:
                         description: >-
-                          true or false (the default). If true, the stage passes only by the annotation
+                          Boolean; default: false. If true, the stage passes only by the annotation
                           clustersecret.io/approve.
                         x-kubernetes-preserve-unknown-fields: true
                 undoOnFailure:
                   description: >-
-                    true or false (the default). If true, a failure in a named stage puts the older revision
-                    back everywhere.
+                    Boolean; default: false. If true, a failure in a named stage puts the older revision back
+                    everywhere.
                   x-kubernetes-preserve-unknown-fields: true
             status:
               description: What the controller last saw and did.

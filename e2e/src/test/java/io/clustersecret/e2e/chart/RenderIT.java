@@ -1,4 +1,5 @@
 package io.clustersecret.e2e.chart;
+import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -78,6 +79,22 @@ class RenderIT {
       }
     }
     assertThat(fields).hasSizeGreaterThan(50);
+  }
+
+  @Test
+  void whereTheSchemaHasNoTypeTheDescriptionBeginsWithTheTypeAndTheDefault() {
+    List<JsonNode> untyped = propertiesUnder(read("crds/clustersecrets.yaml").at("/spec/versions/0/schema/openAPIV3Schema"))
+        .filter(field -> !field.has("type"))
+        .toList();
+
+    assertThat(untyped).hasSizeGreaterThan(60).allSatisfy(field -> assertThat(field.path("description").asText())
+        .matches("(String|Boolean|Integer|Integer or string|Object|(List|Map) of (strings|objects)); (required|default: ).+"));
+  }
+
+  private static Stream<JsonNode> propertiesUnder(JsonNode schema) {
+    return Stream.concat(
+        schema.path("properties").valueStream().flatMap(field -> Stream.concat(Stream.of(field), propertiesUnder(field))),
+        Stream.of("items", "additionalProperties").filter(schema::has).flatMap(inner -> propertiesUnder(schema.get(inner))));
   }
 
   @Test

@@ -1,4 +1,6 @@
 package io.clustersecret.e2e.harness;
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Disk;
@@ -15,7 +17,9 @@ import java.util.regex.Pattern;
 public final class Guide {
   private static final Pattern BLOCK = Pattern.compile("```sh\n(.*?)```", Pattern.DOTALL);
 
-  private final String page;
+  private static final Pattern SESSION = Pattern.compile("```console\n(.*?)```", Pattern.DOTALL);
+
+private final String page;
   private final Path bin;
   private Command shell;
 
@@ -25,7 +29,8 @@ public final class Guide {
     Files.createSymbolicLink(bin.resolve("kubectl"), Tool.KUBECTL.path());
     Files.createSymbolicLink(bin.resolve("kubectl-clustersecret"), Project.plugin());
     Files.createSymbolicLink(dir.resolve("charts"), Project.chart().getParent());
-    shell =
+    Files.createSymbolicLink(dir.resolve("examples"), Project.root().resolve("examples"));
+shell =
         new Command(
                 List.of("bash", "-euo", "pipefail", "-c"),
                 cluster.kubeconfig().kubectl().environment(),
@@ -54,5 +59,23 @@ public final class Guide {
       output = shell.run("cd \"$DIR\"\n" + blocks.get(position)).orThrow().out();
     }
     return output;
+  }
+
+
+  /** Runs each command of the page's console blocks, and asserts that it prints what the page shows. */
+  public void replay() {
+    List<String> steps = SESSION.matcher(page).results()
+        .flatMap(block -> Stream.of(block.group(1).split("(?m)^\\$ ", -1)).skip(1))
+        .toList();
+    assertThat(steps).isNotEmpty();
+    for (String step : steps) {
+      String[] commandAndOutput = step.split("\n", 2);
+      String printed = shell.run("cd \"$DIR\"\nexec 2>&1\n" + commandAndOutput[0]).out();
+      assertThat(withoutAges(printed)).as(commandAndOutput[0]).isEqualTo(withoutAges(commandAndOutput[1]));
+    }
+  }
+
+  private static String withoutAges(String output) {
+    return output.strip().replaceAll("(?m) \\d+s$", " AGE");
   }
 }
