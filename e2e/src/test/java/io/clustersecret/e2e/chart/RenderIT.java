@@ -1,5 +1,4 @@
 package io.clustersecret.e2e.chart;
-import java.util.stream.Stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,6 +21,7 @@ import io.fabric8.openshift.api.model.monitoring.v1.ServiceMonitor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -83,18 +83,30 @@ class RenderIT {
 
   @Test
   void whereTheSchemaHasNoTypeTheDescriptionBeginsWithTheTypeAndTheDefault() {
-    List<JsonNode> untyped = propertiesUnder(read("crds/clustersecrets.yaml").at("/spec/versions/0/schema/openAPIV3Schema"))
-        .filter(field -> !field.has("type"))
-        .toList();
+    List<JsonNode> untyped =
+        propertiesUnder(
+                read("crds/clustersecrets.yaml").at("/spec/versions/0/schema/openAPIV3Schema"))
+            .filter(field -> !field.has("type"))
+            .toList();
 
-    assertThat(untyped).hasSizeGreaterThan(60).allSatisfy(field -> assertThat(field.path("description").asText())
-        .matches("(String|Boolean|Integer|Integer or string|Object|(List|Map) of (strings|objects)); (required|default: ).+"));
+    assertThat(untyped)
+        .hasSizeGreaterThan(60)
+        .allSatisfy(
+            field ->
+                assertThat(field.path("description").asText())
+                    .matches(
+                        "(String|Boolean|Integer|Integer or string|Object|(List|Map) of (strings|objects)); (required|default: ).+"));
   }
 
   private static Stream<JsonNode> propertiesUnder(JsonNode schema) {
     return Stream.concat(
-        schema.path("properties").valueStream().flatMap(field -> Stream.concat(Stream.of(field), propertiesUnder(field))),
-        Stream.of("items", "additionalProperties").filter(schema::has).flatMap(inner -> propertiesUnder(schema.get(inner))));
+        schema
+            .path("properties")
+            .valueStream()
+            .flatMap(field -> Stream.concat(Stream.of(field), propertiesUnder(field))),
+        Stream.of("items", "additionalProperties")
+            .filter(schema::has)
+            .flatMap(inner -> propertiesUnder(schema.get(inner))));
   }
 
   @Test
@@ -176,7 +188,7 @@ class RenderIT {
         .containsExactly("namespaces", "subjectaccessreviews");
     assertThat(resourcesOf("vault-clustersecret-controller", objects))
         .containsExactly(
-            "clustersecrets", "clustersecrets/status", "namespaces", "secrets", "events");
+            "clustersecrets", "clustersecrets/status", "namespaces", "events", "secrets");
     assertThat(YAML.asJson(objects))
         .contains("/validate")
         .doesNotContain("/guard", "/pull-secrets");

@@ -1,5 +1,5 @@
 package io.clustersecret.e2e.harness;
-import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.e2e.sandbox.Command;
@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Runs the shell blocks of a page of the manual as they stand, in a directory of its own. */
 public final class Guide {
@@ -19,7 +20,7 @@ public final class Guide {
 
   private static final Pattern SESSION = Pattern.compile("```console\n(.*?)```", Pattern.DOTALL);
 
-private final String page;
+  private final String page;
   private final Path bin;
   private Command shell;
 
@@ -30,7 +31,7 @@ private final String page;
     Files.createSymbolicLink(bin.resolve("kubectl-clustersecret"), Project.plugin());
     Files.createSymbolicLink(dir.resolve("charts"), Project.chart().getParent());
     Files.createSymbolicLink(dir.resolve("examples"), Project.root().resolve("examples"));
-shell =
+    shell =
         new Command(
                 List.of("bash", "-euo", "pipefail", "-c"),
                 cluster.kubeconfig().kubectl().environment(),
@@ -61,17 +62,23 @@ shell =
     return output;
   }
 
-
-  /** Runs each command of the page's console blocks, and asserts that it prints what the page shows. */
+  /**
+   * Runs each command of the page's console blocks, and asserts that it prints what the page shows.
+   */
   public void replay() {
-    List<String> steps = SESSION.matcher(page).results()
-        .flatMap(block -> Stream.of(block.group(1).split("(?m)^\\$ ", -1)).skip(1))
-        .toList();
+    List<String> steps =
+        SESSION
+            .matcher(page)
+            .results()
+            .flatMap(block -> Stream.of(block.group(1).split("(?m)^\\$ ", -1)).skip(1))
+            .toList();
     assertThat(steps).isNotEmpty();
     for (String step : steps) {
       String[] commandAndOutput = step.split("\n", 2);
       String printed = shell.run("cd \"$DIR\"\nexec 2>&1\n" + commandAndOutput[0]).out();
-      assertThat(withoutAges(printed)).as(commandAndOutput[0]).isEqualTo(withoutAges(commandAndOutput[1]));
+      assertThat(withoutAges(printed))
+          .as(commandAndOutput[0])
+          .isEqualTo(withoutAges(commandAndOutput[1]));
     }
   }
 

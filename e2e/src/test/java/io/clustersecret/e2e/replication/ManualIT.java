@@ -1,20 +1,22 @@
 package io.clustersecret.e2e.replication;
-import io.clustersecret.common.model.Kind;
-import java.io.IOException;
-import org.junit.jupiter.api.io.TempDir;
-import io.clustersecret.certs.CertificateAuthority;
-import io.clustersecret.certs.ServingCertificate;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Tag;
-import java.time.Instant;
-import io.clustersecret.e2e.harness.Guide;
-import java.nio.file.Path;
-import io.clustersecret.e2e.harness.TestCluster;
-import io.clustersecret.certs.Pem;
-import java.time.Duration;
-import io.clustersecret.e2e.sandbox.Disk;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.clustersecret.certs.CertificateAuthority;
+import io.clustersecret.certs.Pem;
+import io.clustersecret.certs.ServingCertificate;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.e2e.harness.Guide;
+import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.sandbox.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The commands of Getting started and of the recipes, as they stand in the manual. */
 @Tag("long")
@@ -43,31 +45,38 @@ class ManualIT extends Scenario {
     for (int version : List.of(1, 2)) {
       Disk.write(dir.resolve("token"), value(version) + "\n");
       recipes.run("A rotating registry token", 1);
-      assertThat(cluster.values("web-a", "cloud-registry").get(".dockerconfigjson")).contains("\"" + value(version) + "\"");
+      assertThat(cluster.values("web-a", "cloud-registry").get(".dockerconfigjson"))
+          .contains("\"" + value(version) + "\"");
     }
 
-    CertificateAuthority authority = CertificateAuthority.create("ca", Instant.now(), Duration.ofDays(1));
-    ServingCertificate wildcard = authority.issue(List.of("www.example.com"), Instant.now(), Duration.ofDays(1));
+    CertificateAuthority authority =
+        CertificateAuthority.create("ca", Instant.now(), Duration.ofDays(1));
+    ServingCertificate wildcard =
+        authority.issue(List.of("www.example.com"), Instant.now(), Duration.ofDays(1));
     Disk.write(dir.resolve("ca.crt"), Pem.of(authority.certificate()));
     Disk.write(dir.resolve("tls.crt"), Pem.of(wildcard.chain()));
     Disk.write(dir.resolve("tls.key"), Pem.of(wildcard.key()));
     recipes.run("A wildcard certificate", 0);
-    assertThat(cluster.values("web-a", "wildcard-tls")).containsEntry("tls.key", Pem.of(wildcard.key()));
+    assertThat(cluster.values("web-a", "wildcard-tls"))
+        .containsEntry("tls.key", Pem.of(wildcard.key()));
     recipes.run("A CA for Java applications", 0);
-    assertThat(cluster.store(Kind.CONFIG_MAP).values("web-a", "trust")).containsOnlyKeys("ca.crt", "truststore.p12");
+    assertThat(cluster.store(Kind.CONFIG_MAP).values("web-a", "trust"))
+        .containsOnlyKeys("ca.crt", "truststore.p12");
 
     String staging = "A database password through staging";
     Disk.write(dir.resolve("password"), value("old"));
     recipes.run(staging, 0);
     Disk.write(dir.resolve("password"), value("new"));
     recipes.run(staging, 1);
-    assertThat(cluster.values("orders-staging", "orders-db")).containsEntry("password", value("new"));
+    assertThat(cluster.values("orders-staging", "orders-db"))
+        .containsEntry("password", value("new"));
     assertThat(cluster.values("orders-prod", "orders-db")).containsEntry("password", value("old"));
     recipes.run(staging, 2);
     assertThat(cluster.values("orders-prod", "orders-db")).containsEntry("password", value("new"));
 
     assertThat(recipes.run("ServiceAccounts kept in Git", 0)).contains("condition met");
-    assertThat(recipes.run("Answers for tenants", 0)).contains("The namespace web-shop has no copy of orders-db.");
+    assertThat(recipes.run("Answers for tenants", 0))
+        .contains("The namespace web-shop has no copy of orders-db.");
     String audit = recipes.run("Answers for auditors", 0);
     assertThat(audit).contains("orders-prod", "CHANGED");
     assertNoValueIn(audit);
