@@ -6,12 +6,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each ClusterSecret in a cycle finds it by itself, so some can know of it and others not. */
+@Tag("long")
 class CycleIT {
   private final TestCluster cluster = TestCluster.shared();
   @RegisterExtension final ProxiedControllers controllers = new ProxiedControllers(cluster);

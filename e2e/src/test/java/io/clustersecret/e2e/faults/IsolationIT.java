@@ -13,10 +13,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** One slow or failing thing delays no other, and costs no more than its share. */
+@Tag("long")
 class IsolationIT {
   private final TestCluster cluster = TestCluster.shared();
 

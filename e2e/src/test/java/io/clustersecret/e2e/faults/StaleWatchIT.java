@@ -9,10 +9,12 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Watches lag apart, so together they can show a state that never was. It must not be acted on. */
+@Tag("long")
 class StaleWatchIT {
   private final TestCluster cluster = TestCluster.shared();
   @RegisterExtension final ProxiedControllers controllers = new ProxiedControllers(cluster);

@@ -11,9 +11,11 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Other writers, and namespaces that refuse us. */
+@Tag("long")
 class ContentionIT extends Scenario {
   @Test
   void whileEverythingIsRewrittenNothingIsAnErrorAndThenWritesStop() throws Exception {
