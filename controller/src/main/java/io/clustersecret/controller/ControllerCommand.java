@@ -103,10 +103,10 @@ public final class ControllerCommand implements Callable<Integer> {
     Metrics metrics = new Metrics(registry);
     Caches caches = new Caches(process.settings(), process.namespace());
     Watches watches = new Watches(api, caches, process.settings(), process.watchTimeout());
-    AtomicReference<Election> standing = new AtomicReference<>();
+    AtomicReference<Election> currentElection = new AtomicReference<>();
     Launcher.onStop(
         () -> {
-          Election election = standing.get();
+          Election election = currentElection.get();
           if (election != null) {
             election.stop();
           }
@@ -115,12 +115,13 @@ public final class ControllerCommand implements Callable<Integer> {
     log.info("Controller {} starting, in the namespace {}", Version.NUMBER, process.namespace());
     watches.start();
 
-    // Under its Pod's name, a restarted container has its Lease back at once.
+    // With the Pod's name as its identity, a restarted container takes its Lease back at once.
     String identity = podName == null ? UUID.randomUUID().toString() : podName;
     Election election = new Election(api, process.namespace(), leaseName, identity, leaseDuration);
-    standing.set(election);
+    currentElection.set(election);
     Api fenced = api.behind(election.fence());
-    // Nobody would be left to release our own namespace.
+    // Our own namespace never gets the finalizer: deleting it stops the controller, so nobody would
+    // be left to remove it.
     Term.Options options =
         new Term.Options(
             process.settings(),

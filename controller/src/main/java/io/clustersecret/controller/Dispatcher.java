@@ -24,17 +24,17 @@ import java.util.function.Consumer;
 
 /** Hands each change's tasks to their queues. It runs on the thread that saw the change. */
 final class Dispatcher implements Consumer<Change> {
-  /** A copy that is being repaired is back by then. */
+  /** A deleted copy is normally repaired within this time, so its namespace keeps the finalizer. */
   private static final Duration SETTLING = Duration.ofSeconds(1);
 
-  /** A Python operator that still runs puts its marks back, and we do not race it. */
+  /** A Python operator that still runs puts its marks back. This pause keeps us from racing it. */
   private static final Duration KOPF_PAUSE = Duration.ofSeconds(1);
 
-  /** The work that is not the pipeline's own. Each queue is of names. */
+  /** The work other than planning, writing copies and reporting status. Keys are objects' names. */
   record Chores(
       WorkQueue<String> finalizers,
-      WorkQueue<String> lists,
-      WorkQueue<String> leftovers,
+      WorkQueue<String> pullSecretLists,
+      WorkQueue<String> kopfLeftovers,
       Consumer<String> rollouts,
       Runnable tidyRemotes) {}
 
@@ -78,7 +78,7 @@ final class Dispatcher implements Consumer<Change> {
     triggers.of(change).forEach(this::dispatch);
   }
 
-  /** Queues whatever may have changed while nobody led. */
+  /** Queues whatever may have changed while this replica was not the leader. */
   void catchUp() {
     Caches caches = pipeline.caches();
     Set<String> names = new TreeSet<>();
@@ -99,7 +99,7 @@ final class Dispatcher implements Consumer<Change> {
     caches.revisions().owners().forEach(chores.rollouts());
     caches.accounts().values().stream()
         .filter(Account::wouldConflict)
-        .forEach(account -> chores.lists().add(account.key()));
+        .forEach(account -> chores.pullSecretLists().add(account.key()));
   }
 
   private void dispatch(Task task) {
@@ -111,7 +111,7 @@ final class Dispatcher implements Consumer<Change> {
     } else if (task instanceof Task.NoteChangedEntries repair) {
       convergence.disturbed(repair.key(), repair.account(), repair.editor());
     } else if (task instanceof Task.GiveUpList giveUp) {
-      chores.lists().add(giveUp.account());
+      chores.pullSecretLists().add(giveUp.account());
     } else if (task instanceof Task.NoteLostFinalizer lost) {
       finalizers.disturbed(lost.namespace());
     } else if (task instanceof Task.CheckFinalizer check) {
@@ -127,7 +127,7 @@ final class Dispatcher implements Consumer<Change> {
     } else if (task instanceof Task.Report report) {
       reporter.changed(report.clusterSecret());
     } else {
-      chores.leftovers().addAfter(((Task.ClearKopf) task).clusterSecret(), KOPF_PAUSE);
+      chores.kopfLeftovers().addAfter(((Task.ClearKopf) task).clusterSecret(), KOPF_PAUSE);
     }
   }
 
@@ -138,7 +138,7 @@ final class Dispatcher implements Consumer<Change> {
     } else {
       pipeline.queue().add(key);
     }
-    // Status must say so even if no worker gets to the key for long.
+    // Status must show the namespace as pending, even if the key waits long for a worker.
     reporter.changed(key.clusterSecret());
   }
 }

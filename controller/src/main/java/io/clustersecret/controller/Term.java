@@ -68,7 +68,7 @@ final class Term implements Election.Work {
   private final Caches caches;
   private final Metrics metrics;
   private final Workers workers;
-  private final Api patientApi;
+  private final Api sleepingApi;
   private final WorkQueue<CopyKey> copies;
   private final StuckNamespaces stuck;
   private final Remotes remotes;
@@ -91,7 +91,7 @@ final class Term implements Election.Work {
 
     Pacing pacing = new Pacing(options.rateLimit(), clock);
     Api api = shared.behind(this::refuseOnceOver).behind(pacing);
-    patientApi = shared.behind(this::refuseOnceOver).behind(pacing.sleeping());
+    sleepingApi = shared.behind(this::refuseOnceOver).behind(pacing.sleeping());
 
     WorkQueue<String> planning = WorkQueue.ofNames(PLANNERS, pacing, clock);
     copies =
@@ -99,9 +99,9 @@ final class Term implements Election.Work {
             options.workers(), CopyKey::clusterSecret, CopyKey::namespace, pacing, clock);
     WorkQueue<String> finalizers = WorkQueue.ofNames(FINALIZER_WORKERS, pacing, clock);
     finalizers.giveWayTo(copies, Duration.ofMillis(250));
-    WorkQueue<String> lists = WorkQueue.ofNames(LIST_WORKERS, pacing, clock);
+    WorkQueue<String> pullSecretLists = WorkQueue.ofNames(LIST_WORKERS, pacing, clock);
     WorkQueue<String> reports = WorkQueue.ofNames(REPORTERS, pacing, clock);
-    WorkQueue<String> leftovers = WorkQueue.ofNames(1, pacing, clock);
+    WorkQueue<String> kopfLeftovers = WorkQueue.ofNames(1, pacing, clock);
 
     Notices notices = new Notices(api, pacing, metrics, clock, wallClock);
     notices.queue().giveWayTo(copies, Duration.ofSeconds(30));
@@ -180,27 +180,25 @@ final class Term implements Election.Work {
             convergence,
             reporter,
             namespaceFinalizers,
-            new Dispatcher.Chores(finalizers, lists, leftovers, checkRollout, remotes::tidy));
+            new Dispatcher.Chores(
+                finalizers, pullSecretLists, kopfLeftovers, checkRollout, remotes::tidy));
 
     workers = new Workers(metrics, clock);
-    workers.add("plan the ClusterSecret", planning, planner, name -> false);
+    workers.add("plan the ClusterSecret", planning, planner);
     workers.add("sync the copy of", copies, convergence, this::isCountedInStatus);
-    workers.add(
-        "set the finalizers of the namespace", finalizers, namespaceFinalizers, name -> false);
+    workers.add("set the finalizers of the namespace", finalizers, namespaceFinalizers);
     workers.add(
         "give up the imagePullSecrets of the ServiceAccount",
-        lists,
-        new ListOwnership(api, caches.accounts(), metrics),
-        name -> false);
-    workers.add("restart the consumers of", restarting, restarts, name -> false);
-    workers.add("check the stages of", stages, keeper, name -> false);
-    workers.add("write the Event of", notices.queue(), notices, key -> false);
-    workers.add("report the status of", reports, reporter, name -> false);
+        pullSecretLists,
+        new ListOwnership(api, caches.accounts(), metrics));
+    workers.add("restart the consumers of", restarting, restarts);
+    workers.add("check the stages of", stages, keeper);
+    workers.add("write the Event of", notices.queue(), notices);
+    workers.add("report the status of", reports, reporter);
     workers.add(
         "clear kopf's leftovers from",
-        leftovers,
-        new KopfLeftovers(api, caches.clusterSecrets(), metrics, clock),
-        name -> false);
+        kopfLeftovers,
+        new KopfLeftovers(api, caches.clusterSecrets(), metrics, clock));
   }
 
   @Override
@@ -232,7 +230,7 @@ final class Term implements Election.Work {
       try {
         for (Kind kind : unread) {
           for (String part : caches.scope().parts()) {
-            ExistingCopies.read(patientApi, kind, part, caches.feed(kind, part));
+            ExistingCopies.read(sleepingApi, kind, part, caches.feed(kind, part));
           }
         }
       } catch (InterruptedException termIsOver) {
@@ -242,7 +240,7 @@ final class Term implements Election.Work {
     }
   }
 
-  /** In place of {@link #start}, for a caller that runs the jobs itself, one at a time. */
+  /** Replaces {@link #start} for a test that runs the jobs itself, one at a time. */
   Workers startWithoutThreads() {
     lead();
     dispatcher.catchUp();
@@ -264,7 +262,7 @@ final class Term implements Election.Work {
         && !namespace.view().isTerminating();
   }
 
-  /** A worker that outlives its term must stay silent, even if we are elected again. */
+  /** A worker that outlives its term must send nothing, even if this replica is elected again. */
   private void refuseOnceOver(Request request) throws ApiFailure {
     if (over.get()) {
       throw new ApiFailure(ApiFailure.Reason.NotLeader, "this replica's term is over");

@@ -56,12 +56,12 @@ public final class Caches {
             this::clusterSecretChanged);
   }
 
-  /** Sets who hears of changes. Calls come from the watches and the workers, and must not block. */
+  /** Sets the listener for changes. The watches and the workers call it, so it must not block. */
   public void reportTo(Consumer<Change> next) {
     listener = next;
   }
 
-  /** Sets who hears of each new, valid edition, which may need more to be watched. */
+  /** Sets the listener for each new, valid edition, which may need further watches. */
   void reportOutlinesTo(Consumer<Outline> next) {
     outlineListener = next;
   }
@@ -90,7 +90,7 @@ public final class Caches {
     return objects;
   }
 
-  /** For a namespace in the scope. */
+  /** The feed that covers this namespace, which must be in the scope. */
   public ObjectFeed feed(Kind kind, String namespace) {
     return requireNonNull(requireNonNull(feedsByPart.get(scope.partOf(namespace))).get(kind));
   }
@@ -111,7 +111,7 @@ public final class Caches {
     return interests;
   }
 
-  /** This edition in full; null if there has been no room for it. */
+  /** The manifest of this edition, with its values; null if the cache had no room to keep it. */
   public @Nullable Manifest manifestOf(Definition definition) {
     Manifest manifest = manifests.get(definition.name());
     return manifest != null && manifest.edition().equals(definition.edition()) ? manifest : null;

@@ -20,7 +20,10 @@ public sealed interface Change {
   record OfNamespace(String name, @Nullable NamespaceView before, @Nullable NamespaceView after)
       implements Change {}
 
-  /** Both records are null for a source that may have gone, and that the index did not know. */
+  /**
+   * A Secret or ConfigMap changed. Both records are null when a source that the index has no record
+   * of may have been deleted.
+   */
   record OfObject(
       Place place, @Nullable ObjectRecord before, @Nullable ObjectRecord after, boolean byUs)
       implements Change {}
@@ -30,7 +33,7 @@ public sealed interface Change {
   /** One of this ClusterSecret's stored revisions was made, changed or deleted. */
   record OfRevision(String clusterSecret) implements Change {}
 
-  /** In a listed namespace, our rights have gone or come back. */
+  /** A confined controller has lost or regained its rights in this namespace. */
   record OfRights(String namespace) implements Change {}
 
   /** The Secret that registers this cluster was made, changed or deleted. */

@@ -41,7 +41,7 @@ public record Definition(
    *
    * @param outline null if it is invalid
    * @param problems why it is invalid; empty if it is not
-   * @param sources those that it names, even if it is invalid: they are protected all the same
+   * @param sources the sources that it names; they are protected from writes even if it is invalid
    * @param orphans whether it asks for {@code deletionPolicy: Orphan}, even if it is invalid
    * @param manifestBytes the memory that its {@link Manifest} takes
    */
@@ -52,7 +52,7 @@ public record Definition(
       boolean orphans,
       long manifestBytes) {}
 
-  /** {@code manifests} gets each new, valid edition. */
+  /** Parses the object only if its edition is new, and passes a valid one to {@code manifests}. */
   static Definition of(
       JsonNode object,
       @Nullable Definition previous,

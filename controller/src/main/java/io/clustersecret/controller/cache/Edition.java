@@ -13,7 +13,7 @@ import io.clustersecret.common.rules.Settings;
  */
 public record Edition(
     String uid, long generation, boolean deleting, String passedOn, Steering steering) {
-  /** The object's metadata is enough. */
+  /** Reads only the metadata, so a metadata-only reply will do. */
   public static Edition of(JsonNode clusterSecret, Settings settings) {
     JsonNode metadata = clusterSecret.path("metadata");
     PassedOn passedOn = PassedOn.of(clusterSecret, settings);

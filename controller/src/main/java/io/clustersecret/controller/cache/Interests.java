@@ -76,7 +76,10 @@ public final class Interests {
     return dropped;
   }
 
-  /** A key that is in both sets is never touched, so a source is protected at every instant. */
+  /**
+   * Moves the name from one set of keys to another. It never leaves a key that is in both, so a
+   * source stays protected throughout an edit.
+   */
   private static <K> void move(Map<K, Set<String>> index, String name, Set<K> from, Set<K> to) {
     to.forEach(key -> index.computeIfAbsent(key, k -> new ConcurrentSkipListSet<>()).add(name));
     for (K key : from) {

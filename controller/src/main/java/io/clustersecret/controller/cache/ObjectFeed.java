@@ -28,13 +28,14 @@ import org.jspecify.annotations.Nullable;
  * Feeds the {@link ObjectIndex} from the watch of one kind and from the replies to our own
  * requests, so that a worker never acts on a version older than the one that it wrote.
  *
- * <p>While a request for an object is under way, the watch's events for it wait. They are applied
- * after the reply. So the event of our own write is no news, and a late reply undoes no deletion.
+ * <p>While a request for an object is under way, the feed holds back the watch's events for it, and
+ * applies them after the reply. So the event of our own write is not mistaken for someone else's
+ * change, and a late reply cannot bring back the record of a deleted object.
  */
 public final class ObjectFeed implements Store {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
-  /** Requests for one object. Empty means that it does not exist, or no longer does. */
+  /** Sends the requests for one object. The result is empty if the object then does not exist. */
   public interface Requests {
     Optional<ObjectReply> send() throws ApiFailure;
   }
@@ -47,7 +48,7 @@ public final class ObjectFeed implements Store {
   private final Interests interests;
   private final Consumer<Change> listener;
   private final Map<Place, UnderWay> underWay = new HashMap<>();
-  private int list;
+  private int listNumber;
   private boolean listing;
   private ResourceVersion newest = ResourceVersion.NONE;
   private ResourceVersion newestBeforeList = ResourceVersion.NONE;
@@ -114,7 +115,7 @@ public final class ObjectFeed implements Store {
 
   @Override
   public synchronized void beginList() {
-    list++;
+    listNumber++;
     listing = true;
     newestBeforeList = newest;
   }
@@ -136,7 +137,7 @@ public final class ObjectFeed implements Store {
           }
           store(place, event, false);
           if (listed) {
-            index.listed(place, list);
+            index.listed(place, listNumber);
           }
         });
   }
@@ -155,7 +156,7 @@ public final class ObjectFeed implements Store {
   @Override
   public synchronized void endList(ResourceVersion version) {
     listing = false;
-    int ended = list;
+    int ended = listNumber;
     ResourceVersion gone = version.orLater(newestBeforeList);
     interests.sources().stream()
         .filter(
@@ -179,8 +180,8 @@ public final class ObjectFeed implements Store {
   }
 
   /**
-   * Has a source read again if it may be gone. A source that existed before its ClusterSecret did
-   * has no record, so its removal would otherwise change nothing here.
+   * Tells the listener that a source without a record may be gone, so that it is read again. A
+   * source that is older than its ClusterSecret has no record, and its deletion would go unnoticed.
    */
   private void tellOfUnrecordedSource(Place place) {
     if (!interests.readersOf(place).isEmpty() && index.get(place) == null) {

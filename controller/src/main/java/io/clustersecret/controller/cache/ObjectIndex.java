@@ -41,7 +41,10 @@ public final class ObjectIndex {
 
   private final Set<Place> adoptable = new HashSet<>();
 
-  /** Places share these, so that what is gone takes no memory. */
+  /**
+   * When someone else last deleted an object, by the hash of its place. Places share buckets, so
+   * deleted objects take no memory.
+   */
   private final Moment[] removals = new Moment[REMOVAL_BUCKETS];
 
   ObjectIndex() {
@@ -97,7 +100,7 @@ public final class ObjectIndex {
     return kinds;
   }
 
-  /** No earlier than the moment at which we learnt that someone else had deleted this object. */
+  /** When we learnt that someone else had deleted this object, or later if it shares a bucket. */
   public synchronized Moment removalSeenAt(Place place) {
     return removals[bucket(place)];
   }
@@ -135,7 +138,7 @@ public final class ObjectIndex {
     }
   }
 
-  /** Drops the objects of this name that have nobody's marks. */
+  /** Drops the records of this name that have neither our marks nor the Python operator's. */
   synchronized void forgetUnmarked(ObjectName name) {
     for (var namespaces = byNamespace.values().iterator(); namespaces.hasNext(); ) {
       Map<ObjectName, Slot> named = namespaces.next();
@@ -146,7 +149,7 @@ public final class ObjectIndex {
     }
   }
 
-  /** Notes that the list of this number had the object. */
+  /** Notes that the object was in the list with this sequence number. */
   synchronized void listed(Place place, int list) {
     Slot slot = slot(place);
     if (slot != null) {

@@ -9,7 +9,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** The listed namespaces in which the API server refuses a watch that the copies need. */
+/**
+ * The namespaces of a confined controller in which the API server refuses a watch that the copies
+ * need.
+ */
 public final class Refusals {
   public static final Explanation FAILURE =
       new Explanation(
@@ -24,12 +27,14 @@ public final class Refusals {
     this.listener = listener;
   }
 
-  /** If so, what the caches hold of this namespace may be out of date. */
+  /** Whether a watch of this namespace is refused, so that its cached records may be stale. */
   public boolean contains(String namespace) {
     return resourcesByNamespace.containsKey(namespace);
   }
 
-  /** For the informer of one resource in one namespace. A refusal lasts until the watch works. */
+  /**
+   * Follows the informer of one resource in one namespace. A refusal lasts until its watch works.
+   */
   public Informer.Health of(String namespace, String resource) {
     return failure -> {
       if ((failure == null || failure.isLackOfRights())
@@ -39,7 +44,7 @@ public final class Refusals {
     };
   }
 
-  /** Returns whether that changed the answer of {@link #contains}. */
+  /** Returns whether this call changed the answer of {@link #contains}. */
   private synchronized boolean set(String namespace, String resource, boolean refused) {
     boolean before = contains(namespace);
     if (refused) {

@@ -52,7 +52,7 @@ public final class RevisionIndex implements Store {
     return namespace;
   }
 
-  /** Those of this ClusterSecret, and of earlier ones with its name. */
+  /** The revisions of this ClusterSecret, and of deleted ones that had its name. */
   public Set<Entry> of(String clusterSecret) {
     return byOwner.getOrDefault(clusterSecret, Set.of());
   }

@@ -29,7 +29,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * them.
  */
 public final class Watches {
-  /** Copies matter more than restarts, so a start does not wait longer for the workloads. */
+  /** How long a start waits for the workloads' caches. Copies matter more than restarts. */
   private static final Duration WAIT_FOR_WORKLOADS = Duration.ofSeconds(10);
 
   private final Api api;
@@ -38,9 +38,9 @@ public final class Watches {
   private final Informer clusterSecrets;
   private final Informer namespaces;
   private final List<Informer> configMaps = new ArrayList<>();
-  private final List<Informer> always = new ArrayList<>();
+  private final List<Informer> neededForCopies = new ArrayList<>();
 
-  /** Each with the part that it covers. */
+  /** The informers of workloads, each with its namespace or {@link Scope#EVERYWHERE}. */
   private final Map<Informer, String> workloads = new LinkedHashMap<>();
 
   private final List<Informer> started = new CopyOnWriteArrayList<>();
@@ -53,24 +53,24 @@ public final class Watches {
     clusterSecrets =
         new Informer(api, Paths.CLUSTER_SECRETS, false, timeout, caches.clusterSecrets());
     namespaces = new Informer(api, Paths.NAMESPACES, false, timeout, caches.namespaces());
-    always.add(clusterSecrets);
-    always.add(namespaces);
+    neededForCopies.add(clusterSecrets);
+    neededForCopies.add(namespaces);
     settings.scope().parts().forEach(part -> prepare(part, settings));
-    always.addAll(configMaps);
+    neededForCopies.addAll(configMaps);
     if (settings.restarts()) {
       caches.workloads().judgeSightBy(this::sightOfWorkloads);
     }
-    started.addAll(always);
+    started.addAll(neededForCopies);
     caches.reportOutlinesTo(this::watchWhatIsNeeded);
   }
 
   /** Returns once every cache that copies need is full, however long the API server takes. */
   public void start() throws InterruptedException {
-    // The ClusterSecrets say which objects are worth remembering.
+    // ClusterSecrets come first, because they decide which objects the index keeps records of.
     clusterSecrets.start();
     clusterSecrets.awaitSynced();
-    always.stream().skip(1).forEach(Informer::start);
-    for (Informer informer : always) {
+    neededForCopies.stream().skip(1).forEach(Informer::start);
+    for (Informer informer : neededForCopies) {
       informer.awaitSynced();
     }
     Instant deadline = Uptime.CLOCK.instant().plus(WAIT_FOR_WORKLOADS);
@@ -83,15 +83,15 @@ public final class Watches {
     return namespaces;
   }
 
-  /** A live view. */
+  /** The informers in use. The list grows when the watches of workloads start. */
   public List<Informer> informers() {
     return Collections.unmodifiableList(started);
   }
 
-  /** Empty when every watch that copies need is up. */
+  /** Names the watches that copies need and that are down; empty if there are none. */
   public Optional<String> trouble() {
     List<String> down =
-        always.stream()
+        neededForCopies.stream()
             .filter(informer -> !informer.isUp() && !informer.isExcused())
             .map(Informer::resource)
             .distinct()
@@ -105,11 +105,12 @@ public final class Watches {
   private void prepare(String part, Settings settings) {
     Store secrets = caches.feed(Kind.SECRET, part);
     if (coversHome(part)) {
-      // Registrations first: the feed's triggers ask whether a Secret is one.
+      // Registrations are updated first, because the work that the feed triggers asks whether a
+      // Secret is one.
       secrets = caches.registrations().and(secrets).and(caches.revisions());
     }
     Informer ofSecrets = informer(part, Paths.all(Kind.SECRET, part), true, secrets);
-    always.add(ofSecrets);
+    neededForCopies.add(ofSecrets);
     if (settings.configMaps()) {
       // Until a ClusterSecret uses ConfigMaps, only the copies that an earlier one left matter.
       configMaps.add(
@@ -117,7 +118,8 @@ public final class Watches {
               .narrowedTo(Marks.SELECTOR));
     }
     if (settings.pullSecrets()) {
-      always.add(informer(part, Paths.serviceAccounts(part), false, caches.accounts().part(part)));
+      neededForCopies.add(
+          informer(part, Paths.serviceAccounts(part), false, caches.accounts().part(part)));
     }
     if (settings.restarts()) {
       for (WorkloadKind kind : WorkloadKind.values()) {
@@ -130,7 +132,8 @@ public final class Watches {
   }
 
   /**
-   * A listed namespace fails alone. Our own cannot, since it holds the revisions and registrations.
+   * Makes an informer whose failure affects only its namespace. The one that covers our own
+   * namespace is required, because the revisions and registrations are there.
    */
   private Informer informer(String part, String path, boolean metadataOnly, Store store) {
     Informer informer = new Informer(api, path, metadataOnly, timeout, store);
@@ -143,8 +146,9 @@ public final class Watches {
   }
 
   /**
-   * A refused watch of workloads must not stop the copies. But the whole Role may be gone, which a
-   * watch of Secrets that is already open would not notice.
+   * Has the Secrets listed again when a watch of workloads is refused. That refusal alone must not
+   * stop the copies. But the whole Role may be gone, which an open watch of Secrets would not
+   * notice.
    */
   private static Informer.Health checkingOnRefusal(Informer secrets) {
     AtomicBoolean refused = new AtomicBoolean();

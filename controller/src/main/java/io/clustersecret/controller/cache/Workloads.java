@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** A small view of each workload. It stays empty until a ClusterSecret has {@code rollout}. */
 public final class Workloads {
-  /** How far the views can be trusted. */
+  /** Whether the watches of workloads work. The views can be trusted only when this is CLEAR. */
   public enum Sight {
     SWITCHED_OFF,
     FILLING,

@@ -14,11 +14,14 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What a pair's next attempt must know of the last. A pair at rest has nothing here. */
+/**
+ * Remembers, for each (ClusterSecret, namespace) pair, what its next attempt must know of the last.
+ * A pair with no work left has no entry.
+ */
 final class Attempts {
   private static final int INHERITED_BYTES = 4 << 20;
 
-  /** What a mutating webhook made of what we sent. */
+  /** The content that we sent, and what was stored after a mutating webhook changed it. */
   record Alteration(Content sent, @Nullable Content stored) {}
 
   private record Inheritance(Place place, JsonNode metadata) {}
@@ -62,7 +65,7 @@ final class Attempts {
     alterations.put(key, alteration);
   }
 
-  /** Whether a read found the place free under this edition. Since then, the watch would tell. */
+  /** Whether a read under this edition found no object there. The watch would show a later one. */
   boolean wasFoundFree(CopyKey key, Planned planned) {
     Planned then = foundFree.get(key);
     return then != null && Objects.equals(then.edition(), planned.edition());
@@ -88,7 +91,9 @@ final class Attempts {
     inheritances.put(key, new Inheritance(place, metadata), bytes);
   }
 
-  /** The pair needs no request now. Its inheritance stays while its copy may yet be created. */
+  /**
+   * Forgets a pair that needs no request. Others' metadata stays if the copy may yet be created.
+   */
   void finished(CopyKey key, boolean mayYetCreate) {
     failures.remove(key);
     alterations.remove(key);

@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * It records the outcome however that ends.
  */
 public final class Convergence implements Reconciler<CopyKey> {
-  /** Enough for the longest honest path. More means that someone is racing us. */
+  /** Enough for the longest normal sequence of requests. More means that someone is racing us. */
   private static final int MOST_STEPS = 6;
 
-  /** For news that should come by a watch, in case it does not. */
+  /** When to check a pair again if the watch event that it waits for does not come. */
   private static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
 
   private final Pipeline pipeline;
@@ -52,7 +52,7 @@ public final class Convergence implements Reconciler<CopyKey> {
     pullSecrets = new PullSecrets(api, metrics, pipeline.clock());
   }
 
-  /** The survey that finds this work. */
+  /** Makes the survey that queues keys for this reconciler. */
   public Survey newSurvey() {
     return new Survey(pipeline, inspector, attempts);
   }
@@ -92,8 +92,8 @@ public final class Convergence implements Reconciler<CopyKey> {
   }
 
   /**
-   * One job. It writes for one plan only: if it took up each newer one, a source that keeps
-   * changing would keep it in this namespace while the others wait.
+   * One job. It writes for one plan only. If it followed each newer plan, a source that keeps
+   * changing would hold the worker in this namespace while the others wait.
    */
   private final class Pass {
     private final Job<CopyKey> job;
@@ -170,14 +170,16 @@ public final class Convergence implements Reconciler<CopyKey> {
     private Optional<PullSecrets.Contest> setPullSecrets(Situation situation)
         throws ApiFailure, NotYet {
       for (PullSecrets.Edit edit : situation.edits()) {
-        // The webhook may have added the entry for an edition that we have yet to hear of.
+        // The webhook may have added the entry for an edition that our watch has yet to show.
         Moment cause = edit.account().seenAt().orLater(situation.namespace().seenAt());
         pipeline.confirmations().require(planned, cause);
       }
       return pullSecrets.apply(key, planned.madeAt(), situation.edits());
     }
 
-    /** A copy that cannot be written must not keep an entry in place that is no longer wanted. */
+    /**
+     * Sets the pull secrets after a copy has failed, so that an unwanted entry is still removed.
+     */
     private void setPullSecretsAnyway() {
       Situation situation = inspector.inspect(planned.plan(), key.namespace());
       try {
@@ -185,7 +187,7 @@ public final class Convergence implements Reconciler<CopyKey> {
           setPullSecrets(situation);
         }
       } catch (ApiFailure | NotYet again) {
-        // The copy's failure brings the key back.
+        // The key is retried anyway, because the copy failed.
       }
     }
   }

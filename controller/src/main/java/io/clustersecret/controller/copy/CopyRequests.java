@@ -51,8 +51,8 @@ final class CopyRequests {
   }
 
   /**
-   * A strategic merge patch replaces the data exactly, and leaves others' metadata unread and
-   * alone.
+   * Builds a strategic merge patch, which replaces the data exactly and keeps others' metadata
+   * without our reading it.
    *
    * @param ours the keys that we set on the judged version
    */
@@ -79,7 +79,8 @@ final class CopyRequests {
           time.equals(judged.changedAt()) ? new ChangeTime(time.epochMicros() + 1) : time,
           metadata);
     }
-    // Kubernetes drops a map that has a directive, unless the object has that map already.
+    // Only sections that the object has get "$patch: replace". Kubernetes drops a map with that
+    // directive if the object lacks the map.
     Set<Section> replaced = held.sections();
     return new Request(
         "PATCH",

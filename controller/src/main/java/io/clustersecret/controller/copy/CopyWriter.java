@@ -48,8 +48,9 @@ final class CopyWriter {
   }
 
   /**
-   * Returns the object as it then stands; empty if it is gone. The index hears of a delete and its
-   * create together, so nobody who waits for the place ever sees it free.
+   * Returns the object as it is after the write; empty if it is gone. The index is updated once for
+   * a delete and its create, so another ClusterSecret that wants the place does not see it free in
+   * between.
    *
    * @param body null unless the action is a delivery
    */
@@ -75,7 +76,7 @@ final class CopyWriter {
       if (e.isInconclusive() || e.reason() == ApiFailure.Reason.Throttled) {
         throw e;
       }
-      // The refusal may be of that name alone.
+      // The refusal may concern only the spare name, so it proves nothing about the copy.
       return false;
     }
   }
@@ -131,14 +132,16 @@ final class CopyWriter {
                 + place.kind()
                 + ", or delete the copy");
       }
-      // Storage is asked last, so this answer means that nothing else objects to the new copy.
+      // The API server checks the name last, so AlreadyExists means that admission and validation
+      // accept the new copy.
       if (e.reason() != ApiFailure.Reason.AlreadyExists) {
         throw e;
       }
     }
     attempts.keepInheritance(keyOf(claim, place), place, inherited);
     Optional<ObjectReply> held = delete(place, judged);
-    // Stamped anew, since a Pod could still start with the old copy during the dry run.
+    // The create gets a new changed-at, because a Pod may have started with the old copy during the
+    // dry run.
     return held.isPresent()
         ? held
         : send("create", place, CopyRequests.create(claim, body, place, inherited, now()));

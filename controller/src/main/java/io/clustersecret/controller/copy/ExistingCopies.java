@@ -11,16 +11,19 @@ import io.clustersecret.controller.cache.ObjectReply;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads every copy's bytes for a new leader, in a few requests. Marks say nothing of the data. */
+/**
+ * Reads every copy's data for a new leader, in a few requests. A copy's marks do not prove that its
+ * data is right.
+ */
 public final class ExistingCopies {
   private static final Logger LOG = LoggerFactory.getLogger(ExistingCopies.class);
 
-  /** Small, because each copy can be a mebibyte. Later pages grow if they are not. */
+  /** Small, because each copy can be a mebibyte. Later pages grow if the copies are small. */
   private static final int FIRST_PAGE = 25;
 
   private ExistingCopies() {}
 
-  /** The workers read those that it misses, one by one. */
+  /** Lists the copies into the feed. If the list fails, the workers read the rest one by one. */
   public static void read(Api api, Kind kind, String part, ObjectFeed feed)
       throws InterruptedException {
     try {

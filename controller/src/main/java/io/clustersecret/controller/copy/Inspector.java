@@ -76,7 +76,10 @@ final class Inspector {
         accounts.stream().anyMatch(account -> account.owners().contains(claim.clusterSecret())));
   }
 
-  /** Nothing can be written, and a copy that looks right may have changed unseen. */
+  /**
+   * Blocks a step in a namespace where we have no rights. We cannot write there, and a copy that
+   * looks right may have changed without our watch showing it.
+   */
   private static Situation.Step withoutRights(Situation.Step step, Desire desire) {
     return desire.selected() || step.action().needsRequest()
         ? new Situation.Step(step.facts(), new Action.Blocked(Refusals.FAILURE))

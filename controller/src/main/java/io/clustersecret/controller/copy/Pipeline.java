@@ -9,7 +9,7 @@ import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.source.Bodies;
 import java.time.InstantSource;
 
-/** The stages before and after the work on the copies. */
+/** The parts of the controller that the work on the copies reads from and reports to. */
 public record Pipeline(
     Caches caches,
     Plans plans,

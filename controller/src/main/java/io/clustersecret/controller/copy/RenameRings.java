@@ -39,7 +39,10 @@ final class RenameRings {
     this.plans = plans;
   }
 
-  /** Who may take over the holder's copy of this name, as far as it concerns the one who asks. */
+  /**
+   * The ClusterSecret that may take over the holder's copy of this name; null if there is none. It
+   * looks only at the asker's ring, or at the handovers that are already promised.
+   */
   @Nullable String heirOf(NamespaceView namespace, ObjectName name, String holder, Claim asker) {
     if (holder.equals(asker.clusterSecret()) && name.equals(asker.target())) {
       return null;
@@ -61,7 +64,7 @@ final class RenameRings {
             .toList();
   }
 
-  /** Call before a takeover. */
+  /** Remembers the ring's handovers. Call it before a takeover, which breaks the ring. */
   void promise(NamespaceView namespace, List<Handover> handovers) {
     promised.merge(
         namespace.name(),

@@ -82,10 +82,12 @@ record Situation(
         && failure.reason() == Reason.Conflict
         && !desire.selected()
         && !hasCopy()) {
-      // Someone keeps putting back an entry that names no copy. That hands nothing out.
+      // Another program keeps putting back a pull secret entry that names no copy. The entry gives
+      // access to nothing, so it is no failure.
       return Outcome.UNCOUNTED;
     }
-    // A copy that the index has yet to see may still have its owner, and would go with it.
+    // Under Orphan, a copy that the index has not seen yet may still have its ownerReference, and
+    // would be deleted with the ClusterSecret.
     boolean mayBeOwned =
         claim.orphans()
             && (inDoubt || (waiting && failure == null) || Refusals.FAILURE.equals(failure));
@@ -109,7 +111,7 @@ record Situation(
         .allMatch(object -> !object.isCopyOf(claim.clusterSecret()) || claim.isOwnedRight(object));
   }
 
-  /** Those that are not being deleted, and are not the ClusterSecret's own sources. */
+  /** The objects that are not being deleted, and are not the ClusterSecret's own sources. */
   private Stream<ObjectRecord> liveObjects() {
     return steps.stream()
         .filter(step -> !claim.sources().contains(step.place()))

@@ -68,14 +68,14 @@ public final class Survey implements Planner.Listener {
     for (String namespace : namespaces(planned, last)) {
       CopyKey key = new CopyKey(planned.name(), namespace);
       Outcome placeholder = pipeline.outcomes().expect(key);
-      // Read first: a write that ends between the two reads has by then reached the index.
+      // Read the doubt before the index: a write that ends between the two is then in the index.
       boolean inDoubt = attempts.doubt(key) != null;
       Situation situation = inspector.inspect(planned.plan(), namespace);
       if (situation != null
           && last != null
           && planned.holdsBack()
           && !situation.desire().equals(last.plan().desireIn(situation.namespace().view()))) {
-        // A stage is judged by this revision's writes alone.
+        // The failure was for other data, and must not halt this revision's stage.
         attempts.forgetFailure(key);
       }
       Outcome outcome =
@@ -92,8 +92,9 @@ public final class Survey implements Planner.Listener {
   }
 
   /**
-   * All namespaces are looked through only if the last plan had another selection, or none.
-   * Otherwise the triggers have kept the involved ones up to date.
+   * The namespaces to survey. All are checked against the selection only if the last plan was
+   * missing, frozen or of another edition. Otherwise the triggers have kept the involved ones up to
+   * date.
    */
   private SortedSet<String> namespaces(Planned planned, @Nullable Planned last) {
     Plan plan = planned.plan();

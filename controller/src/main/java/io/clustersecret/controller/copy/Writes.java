@@ -58,8 +58,8 @@ final class Writes {
   }
 
   /**
-   * Returns true if it was carried out, and false if the object turned out not to be as judged. The
-   * index then has it as it is.
+   * Returns true if the write was carried out. Returns false if the object was not as the index
+   * showed it; the index is then up to date.
    */
   boolean carryOut(Job<CopyKey> job, Planned planned, Situation situation, Situation.Step step)
       throws ApiFailure, NotYet {
@@ -70,7 +70,8 @@ final class Writes {
     }
     Payload payload = write instanceof Action.Delivery delivery ? delivery.payload() : null;
     try (ByteBudget.Share share = largeWrites.take(payload == null ? 0 : payload.size())) {
-      // First, or a source that keeps changing could replace it during every confirmation.
+      // Get the body before confirming. Otherwise a source that keeps changing could replace it
+      // during every confirmation.
       CopyBody body = payload == null ? null : bodyOf(planned, payload);
       confirm(planned, situation, step.facts());
       if (body != null && write instanceof Action.Recreate recreate) {
@@ -80,7 +81,7 @@ final class Writes {
       try {
         stored = attempt(job, step, write, body);
       } catch (ApiFailure e) {
-        lookAgain(key, planned, step.place(), write, e);
+        readAgainOrFail(key, planned, step.place(), write, e);
         return false;
       }
       repairs.wrote(key, planned.madeAt());
@@ -135,11 +136,14 @@ final class Writes {
         definition != null && definition.edition().equals(planned.edition())
             ? pipeline.bodies().find(definition, payload, planned.storedAt(payload))
             : Optional.empty();
-    // The watch is about to tell of the change that made the payload out of date.
+    // Without a body the payload is out of date, and the watch is about to bring a new plan.
     return body.orElseThrow(() -> pipeline.plans().untilPlanned(planned.name(), planned));
   }
 
-  /** If the copy is what came of sending this very data, deleting it again would gain nothing. */
+  /**
+   * Refuses to delete and create a copy again if a mutating webhook changed this same data last
+   * time, and a dry run shows that it still would.
+   */
   private void refuseIfFutile(
       CopyKey key, Situation.Step step, Action.Recreate action, CopyBody body) throws ApiFailure {
     var same = new Attempts.Alteration(action.payload().content(), action.judged().content());
@@ -157,7 +161,8 @@ final class Writes {
     attempts.beginDoubt(key, step.place());
     try {
       Optional<ObjectReply> stored = writer.write(step.facts().claim(), step.place(), write, body);
-      // Counted while still in doubt, so that status never ends a rollout without its last write.
+      // Count the write before ending the doubt, so that status never reports a finished rollout
+      // without its last write.
       Rollout done = Rollout.of(write, queuedAt, pipeline.clock().instant());
       pipeline.outcomes().wrote(key.clusterSecret(), done);
       if (step.facts().isForeign()
@@ -173,7 +178,7 @@ final class Writes {
       if (!e.isInconclusive()) {
         attempts.endDoubt(key);
       } else if (e.retryAfter().isZero()) {
-        // A server that asked for time gets it; the next attempt then begins with this read.
+        // Read at once, unless the server sent Retry-After. The next attempt then does the read.
         resolveDoubt(key);
       }
       throw e;
@@ -181,7 +186,7 @@ final class Writes {
   }
 
   /** Reads the object if the failure may mean that it is not as we thought; otherwise fails. */
-  private void lookAgain(
+  private void readAgainOrFail(
       CopyKey key, Planned planned, Place place, Action.Write write, ApiFailure failure)
       throws ApiFailure, NotYet {
     boolean create = write instanceof Action.Create;
@@ -209,7 +214,9 @@ final class Writes {
     }
   }
 
-  /** A mutating webhook can change what we send, and sending it again at once would never end. */
+  /**
+   * False if a mutating webhook changed what we sent. Writing again at once would then never end.
+   */
   private boolean isStoredAsSent(Situation.Step step, Payload payload, ObjectReply reply) {
     ObjectRecord stored = pipeline.caches().objects().get(step.place());
     if (stored == null || !stored.version().equals(reply.version()) || stored.marks().deleting()) {

@@ -36,7 +36,7 @@ public final class NamespaceFinalizers implements Reconciler<String> {
   public interface Listener {
     void cannotRelease(NamespaceView namespace, String why);
 
-    void isWell(String namespace);
+    void clearFailure(String namespace);
   }
 
   private final Api api;
@@ -68,7 +68,7 @@ public final class NamespaceFinalizers implements Reconciler<String> {
     this.repairs = new Repairs<>(clock);
   }
 
-  /** The namespace has lost the finalizer. Kubernetes does not record who removes a field. */
+  /** Notes a lost finalizer, with no editor: Kubernetes does not record who removes a field. */
   public void disturbed(String namespace) {
     repairs.disturbed(namespace, null);
   }
@@ -102,7 +102,7 @@ public final class NamespaceFinalizers implements Reconciler<String> {
       throw awaitRevocation(namespace);
     }
     abandonedSince.remove(name);
-    listener.isWell(name);
+    listener.clearFailure(name);
   }
 
   private boolean isNeededOn(NamespaceView namespace) {
@@ -146,7 +146,7 @@ public final class NamespaceFinalizers implements Reconciler<String> {
     return live == null ? secret.marks().reference() != null : !live.sources().contains(place);
   }
 
-  /** Adds or removes ours, and names no other. */
+  /** A patch that adds or removes our finalizer, and leaves the others alone. */
   static Request request(NamespaceView namespace, boolean add) {
     ObjectNode patch = namespace.version().newPatch();
     patch

@@ -129,7 +129,10 @@ public final class InstallCrdCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** The Python operator's CRD has no status subresource. Ours may have replaced it already. */
+  /**
+   * Checks the Python operator's ClusterSecrets against our rules. Its CRD has no status
+   * subresource. If our CRD has already replaced it, kopf's annotations tell which ones to check.
+   */
   private boolean mayTakeOver(Api api, CustomResourceDefinition crd, Set<String> byKopf)
       throws IOException, InterruptedException {
     boolean theirs =

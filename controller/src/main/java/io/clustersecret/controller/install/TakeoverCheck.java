@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 
 /** Finds the Python operator's ClusterSecrets that our rules refuse, before anything is changed. */
 final class TakeoverCheck {
-  /** Small, because each ClusterSecret can be a mebibyte. Later pages grow if they are not. */
+  /** Small, because each ClusterSecret can be a mebibyte. Later pages grow if they are small. */
   private static final int FIRST_PAGE = 25;
 
   private static final String EXPLANATION =

@@ -19,11 +19,11 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Stands for the Lease again and again, and runs a term of work whenever it holds it. */
+/** Competes for the Lease until it is stopped, and runs a term of work whenever it holds it. */
 public final class Election {
   private static final Logger LOG = LoggerFactory.getLogger(Election.class);
 
-  /** Shorter than a Pod's default grace period by a wide margin. */
+  /** How long running jobs get to finish on a stop. A Pod's default grace period is far longer. */
   private static final Duration DRAIN = Duration.ofSeconds(5);
 
   /** The work of one term. */

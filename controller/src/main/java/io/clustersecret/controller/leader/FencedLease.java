@@ -54,7 +54,8 @@ final class FencedLease extends LeaseLock {
 
   @Override
   public synchronized void update(KubernetesClient client, LeaderElectionRecord record) {
-    // The elector releases with a null holder, which its patch leaves out: the old name would stay.
+    // The elector releases the Lease with a null holder. Its patch omits nulls and would keep our
+    // name, so send an empty one.
     LeaderElectionRecord named =
         record.getHolderIdentity() != null
             ? record

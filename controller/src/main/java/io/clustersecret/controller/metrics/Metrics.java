@@ -75,7 +75,7 @@ public final class Metrics {
             .register(registry);
     standings = new Standings().register(registry);
     remotes = new RemoteHealth().register(registry);
-    // A counter that begins at 1 has no increase, so its first event would be lost to a query.
+    // Start each series at 0: Prometheus sees no increase in one that first appears at 1.
     for (String action : ACTIONS) {
       List.of("success", "skipped", "error").forEach(result -> writes.labels(action, result));
     }

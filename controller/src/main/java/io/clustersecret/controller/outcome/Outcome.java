@@ -35,13 +35,16 @@ public record Outcome(
     IDLE
   }
 
-  /** A new object, for a namespace that is to be looked at again. A failure stands until then. */
+  /**
+   * The placeholder for a namespace that will be checked again. A failure stays until then. It is
+   * always a new object, because {@link Outcomes#settle} compares by identity.
+   */
   Outcome outdated() {
     return new Outcome(
         failure == null ? State.PENDING : state, failure, selected, held, false, stray);
   }
 
-  /** With a failure that all copies in the namespace share, unless this one has its own. */
+  /** Turns a synced outcome into the failure that all copies in the namespace share, if any. */
   Outcome failing(@Nullable Explanation shared) {
     return shared != null && state == State.SYNCED
         ? new Outcome(State.FAILED, shared, selected, held, policyReached, stray)

@@ -41,14 +41,14 @@ public final class Outcomes {
     listener = next;
   }
 
-  /** From now on outcomes are of this plan, and there is no tally until {@link #surveyed}. */
+  /** Makes this the plan that outcomes belong to. There is no tally until {@link #surveyed}. */
   public synchronized void begin(Planned planned) {
     Ledger ledger = ledgerOf(planned.name());
     ledger.planned = planned.isDeleted() ? null : planned;
     ledger.surveyed = false;
   }
 
-  /** The plan wants what it did, and rests on newer versions of its sources. */
+  /** Stores a plan that wants the same as the last one, perhaps from newer source versions. */
   public void refresh(Planned planned) {
     synchronized (this) {
       ledgerOf(planned.name()).planned = planned;
@@ -56,7 +56,7 @@ public final class Outcomes {
     listener.accept(planned.name());
   }
 
-  /** Every namespace that is involved has an outcome of the present plan, or is queued. */
+  /** Ends a survey: every involved namespace has an outcome of the present plan, or is queued. */
   public void surveyed(String clusterSecret) {
     synchronized (this) {
       ledgerOf(clusterSecret).surveyed = true;
@@ -76,7 +76,8 @@ public final class Outcomes {
   }
 
   /**
-   * For a survey: replaces its own placeholder, unless a worker or a trigger has been there since.
+   * Replaces a survey's placeholder with its outcome, unless a worker or a trigger has replaced it
+   * already.
    */
   @SuppressWarnings("ReferenceEquality") // An equal placeholder would be somebody else's.
   public synchronized void settle(CopyKey key, Outcome placeholder, @Nullable Outcome outcome) {
@@ -86,8 +87,8 @@ public final class Outcomes {
   }
 
   /**
-   * For the worker that holds the key. Returns false if the plan has been replaced; the key must
-   * then be queued again.
+   * Records the outcome that the key's worker found. Returns false if the plan has been replaced;
+   * the key must then be queued again.
    *
    * @param outcome null if the ClusterSecret is not involved in the namespace
    */

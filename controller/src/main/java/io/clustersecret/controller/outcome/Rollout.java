@@ -6,7 +6,7 @@ import java.time.Instant;
 
 /** A ClusterSecret's writes from a change until its copies are at rest, for one line in the log. */
 public record Rollout(int created, int updated, int deleted, Instant began, Instant ended) {
-  /** Of one write, for a key that was queued at {@code began}. */
+  /** The rollout of a single write, whose key was queued at {@code began}. */
   public static Rollout of(Action.Write write, Instant began, Instant ended) {
     int created = write instanceof Action.Create ? 1 : 0;
     int deleted = write instanceof Action.Delete ? 1 : 0;

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * request more.
  */
 public final class Confirmations {
-  /** After a read that failed or contradicted the cache, the next one waits so long. */
+  /** The wait before the next read, after one that failed or contradicted the cache. */
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
@@ -72,7 +72,8 @@ public final class Confirmations {
         throw answer.failure();
       }
     } else if (answer.failure() != null) {
-      // The job that sent it has failed for it. One lost request must not fail a whole rollout.
+      // The job that sent the read has already failed. The others wait for the next read, so that
+      // one lost request does not fail a whole rollout.
       throw NotYet.before(Duration.between(clock.instant(), answer.time().plus(PAUSE)))
           .forItsGroup();
     }
@@ -81,10 +82,7 @@ public final class Confirmations {
     }
   }
 
-  /**
-   * Sends the read that a plan which has just been made will need. A failure is left to the
-   * workers.
-   */
+  /** Confirms a new plan before the workers ask. If the read fails, a worker sends another. */
   void readAhead(String name) {
     read(name);
   }
@@ -94,7 +92,7 @@ public final class Confirmations {
     answers.remove(name);
   }
 
-  /** Null if the caller must now read. */
+  /** The last answer, if it is recent enough. Null means that the caller must send the read. */
   private synchronized @Nullable Answer usableAnswer(Planned planned, Moment since) throws NotYet {
     Answer answer = answers.get(planned.name());
     if (answer != null && answer.askedAt().isAfter(since)) {

@@ -58,7 +58,7 @@ final class Cycles {
     return Optional.empty();
   }
 
-  /** Who, other than its reader, wrote the object, or would if it does not exist. */
+  /** The ClusterSecrets, other than its reader, that wrote the object or would create it. */
   private List<String> writersOf(Place place, String reader) throws ApiFailure {
     if (place.isRemote()) {
       return List.of();

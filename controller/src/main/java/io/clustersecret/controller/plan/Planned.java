@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A plan, with what it was made from.
  *
  * @param edition null for a ClusterSecret that is gone
- * @param madeAt after its sources were read
+ * @param madeAt when it was made, which is after its sources were read
  * @param sourceVersions for each source that exists, its resourceVersion
  * @param skipped keys that the manifest names and the copies go without
  * @param goneSince for each missing source, since when every reading has found it missing
@@ -65,7 +65,10 @@ public record Planned(
         && Objects.equals(plan.standstill(), other.plan.standstill());
   }
 
-  /** This reading, as a continuation of a plan that wants the same. */
+  /**
+   * Takes over the plan and {@code madeAt} of an earlier one that wants the same, so that its
+   * outcomes and confirmation stay valid.
+   */
   Planned continuing(Planned earlier) {
     return new Planned(
         earlier.plan,

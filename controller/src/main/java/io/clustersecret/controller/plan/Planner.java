@@ -34,11 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class Planner implements Reconciler<String> {
   private static final Duration SLOW_LIST = Duration.ofSeconds(10);
 
-  /**
-   * Acts on plans. It is called from the ClusterSecret's own job, so never twice at once for one.
-   */
+  /** Acts on plans. Only a ClusterSecret's own job calls it, so the calls for one never overlap. */
   public interface Listener {
-    /** Workers are about to see this plan, which wants something else than the last. */
+    /** Called just before workers see a plan that wants something other than the last one did. */
     void replacing(Planned planned);
 
     /** Works out what the plan means in each namespace. {@code last} is the plan before it. */
@@ -88,8 +86,9 @@ public final class Planner implements Reconciler<String> {
   }
 
   /**
-   * Any change may end a cycle, and the ClusterSecret that leaves one may never have found it. So
-   * while a cycle is known, all chains are planned again too.
+   * Queues the ClusterSecret for a new plan. While any cycle is known, it also queues every
+   * ClusterSecret in a chain: this change may end the cycle, even if this ClusterSecret never found
+   * it.
    */
   public void replan(String name) {
     if (!cyclic.isEmpty()) {
@@ -128,7 +127,7 @@ public final class Planner implements Reconciler<String> {
     }
   }
 
-  /** Returns false if it has asked to be run again. */
+  /** Returns false if the plan expires, in which case the key is queued for that time. */
   private boolean plan(String name, @Nullable Definition definition) throws ApiFailure, NotYet {
     Outline outline = definition == null ? null : definition.outline();
     if (definition == null || outline == null || definition.edition().deleting()) {
@@ -165,8 +164,9 @@ public final class Planner implements Reconciler<String> {
   }
 
   /**
-   * The watch of namespaces lags on its own, so it may still show labels that the author removed
-   * before writing this selection. A new leader's watch may likewise lag behind the last leader's.
+   * Postpones the job until the namespaces have been listed again. Their watch lags on its own, so
+   * it may still show labels that the author removed before writing this selection. A new leader's
+   * watch may likewise lag behind the last leader's.
    */
   private void awaitNamespaces(Definition definition) throws NotYet {
     Optional<Signal> list =
@@ -204,8 +204,8 @@ public final class Planner implements Reconciler<String> {
       throw e;
     }
     if (last != null && definition.edition().equals(last.edition()) && !last.wantsSameAs(planned)) {
-      // If the workers confirmed each new value, a source that keeps changing would keep them
-      // waiting.
+      // The planner confirms new data itself. If the workers did, a source that keeps changing
+      // would keep them waiting for confirmations.
       confirmations.readAhead(name);
     }
     bodies.keep(name, reading);

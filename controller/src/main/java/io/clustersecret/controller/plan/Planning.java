@@ -45,8 +45,9 @@ final class Planning {
   }
 
   /**
-   * For sources that cannot be read. Only they can show that a new edition is valid, so it stays
-   * frozen. An edition that is known to be valid goes on revoking.
+   * The plan for a ClusterSecret whose sources cannot be read. A new edition stays frozen, because
+   * only its sources can show that it has no cycle. An edition that is known to be valid still
+   * revokes the copies in namespaces that it does not select.
    */
   static Planned unreadable(
       Definition definition, Outline outline, @Nullable Planned last, ApiFailure failure) {
@@ -90,8 +91,8 @@ final class Planning {
   }
 
   /**
-   * For data that cannot go out, because its revisions cannot be stored or read. Revocation goes
-   * on.
+   * The plan for a ClusterSecret whose revisions cannot be stored or read. It writes no data, and
+   * still revokes copies.
    */
   static Planned withoutRevisions(Planned planned, Outline outline, ApiFailure failure) {
     if (planned.plan().supply() instanceof Supply.Withheld) {
@@ -127,7 +128,10 @@ final class Planning {
     return Collections.max(goneSince.values()).plus(ABSENCE_BEFORE_REVOKING);
   }
 
-  /** An absence counts only for the same source of the same ClusterSecret, with no gap. */
+  /**
+   * Since when each missing source has been missing. The time carries over only from the last plan
+   * of the same ClusterSecret, and only if that plan found the source missing too.
+   */
   private static Map<Place, Instant> goneSince(
       Edition edition, Reading reading, @Nullable Planned last, Instant now) {
     Edition before = last == null ? null : last.edition();

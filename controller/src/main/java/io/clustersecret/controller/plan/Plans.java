@@ -41,7 +41,8 @@ public final class Plans {
   }
 
   /**
-   * A wait for the ClusterSecret's next plan. It is short, since a watch may be stalled.
+   * A wait for the ClusterSecret's next plan. It has a short limit, because a stalled watch may
+   * bring no new plan.
    *
    * @param outdated the plan that the job cannot use; null if it has none
    */

@@ -9,10 +9,10 @@ public sealed interface Revisions {
   Revisions NONE = new None();
   Revisions UNKNOWN = new Unknown();
 
-  /** It has no stages, and nothing is stored. */
+  /** Nothing is stored: the ClusterSecret has no stages, or a missing source revoked its copies. */
   record None() implements Revisions {}
 
-  /** They were not looked at, as while it is suspended or has no data. */
+  /** The planner did not read them, for example because the ClusterSecret is suspended. */
   record Unknown() implements Revisions {}
 
   /** {@code older} is where the older revision is stored; null if there is none, or it is lost. */

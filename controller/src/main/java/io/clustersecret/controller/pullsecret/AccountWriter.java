@@ -42,7 +42,10 @@ final class AccountWriter {
     return stored;
   }
 
-  /** This makes us the list's manager, until {@link ListOwnership} gives it up again. */
+  /**
+   * Patches the list directly. That makes us its field manager, until {@link ListOwnership} gives
+   * it up.
+   */
   private JsonNode withoutWebhook(Account account, PullSecretEntries wanted) throws ApiFailure {
     String applier = account.managers().applier();
     if (applier != null) {

@@ -12,9 +12,9 @@ import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.Reconciler;
 
 /**
- * Gives up our management of a ServiceAccount's {@code imagePullSecrets}, which would make other
- * people's server-side applies fail. Version 0.1.0 left lists so, and a write without the webhook
- * does. Keys are {@code namespace/name}.
+ * Removes our field manager from a ServiceAccount's {@code imagePullSecrets}, where it would make
+ * other people's server-side applies fail. Version 0.1.0 and writes without the webhook leave it
+ * there. Keys are {@code namespace/name}.
  */
 public final class ListOwnership implements Reconciler<String> {
   private final Api api;

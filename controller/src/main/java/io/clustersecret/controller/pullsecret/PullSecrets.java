@@ -79,8 +79,8 @@ public final class PullSecrets {
   }
 
   /**
-   * Makes the edits. One ServiceAccount that refuses, or is contested, keeps no other from its
-   * entry.
+   * Makes the edits. A ServiceAccount that fails or is contested does not stop the edits of the
+   * others.
    */
   public Optional<Contest> apply(CopyKey pair, Moment planMadeAt, List<Edit> edits)
       throws ApiFailure {

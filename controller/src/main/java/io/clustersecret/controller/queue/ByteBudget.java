@@ -11,7 +11,7 @@ import java.util.List;
  * Bounds the bytes that jobs have in use at one time. A job that finds no room waits in its queue.
  */
 public final class ByteBudget {
-  /** So much is always to be had, so that large jobs never hold up ordinary ones. */
+  /** A job that needs at most this much never waits, so large jobs cannot hold up small ones. */
   public static final int FREE_BYTES = 64 * 1024;
 
   private final long capacity;
@@ -27,7 +27,7 @@ public final class ByteBudget {
     private Instant reservedUntil = Instant.MIN;
 
     /**
-     * Makes this share at least so large. One job alone may exceed the budget.
+     * Grows this share to at least {@code wanted} bytes. One job alone may exceed the budget.
      *
      * @param inMemory the part that goes on counting if the job then hangs
      */
@@ -45,7 +45,10 @@ public final class ByteBudget {
     }
   }
 
-  /** A job that shows no progress for the time {@code patience} loses what it had only reserved. */
+  /**
+   * When a job has not called {@code growTo} for the time {@code patience}, only the bytes that it
+   * has in memory go on counting.
+   */
   public ByteBudget(long capacity, Duration patience, InstantSource clock) {
     this.capacity = capacity;
     this.patience = patience;

@@ -10,10 +10,15 @@ import java.time.Duration;
  * @param waited since it was queued
  */
 public record Job<K>(K key, int failures, Duration waited) {
-  /** With many failing keys, the budget for retries puts the third attempt far off. */
+  /**
+   * A second failure is reported if the job waited this long. With many failing keys, the retry
+   * budget would put the third attempt far off.
+   */
   private static final Duration LONG_WAIT = Duration.ofSeconds(1);
 
-  /** Whether to report a failure of this job: a refusal at once, and a hiccup only if it lasts. */
+  /**
+   * Whether to report this failure: a refusal at once, and a transient error only if it repeats.
+   */
   public boolean isWorthReporting(ApiFailure failure) {
     return switch (failure.reason()) {
       case Throttled, ServerError, Unreachable ->
@@ -23,8 +28,8 @@ public record Job<K>(K key, int failures, Duration waited) {
   }
 
   /**
-   * For a JSON patch. If it no longer fits its object, Kubernetes answers as for any invalid
-   * request. That is a lost race, unless it goes on.
+   * Turns a JSON patch's Invalid into a Conflict on the first two attempts. Kubernetes answers
+   * Invalid when the object has changed so that the patch no longer applies.
    */
   public ApiFailure asLostRace(ApiFailure failure) {
     return failure.reason() == ApiFailure.Reason.Invalid && failures < 2

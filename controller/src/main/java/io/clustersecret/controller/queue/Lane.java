@@ -10,7 +10,10 @@ enum Lane {
   RETRY,
   BULK;
 
-  /** Whether a key that waits in the other lane moves to this one. News takes it out of RETRY. */
+  /**
+   * Whether adding a key to this lane moves it from the lane that it waits in. An urgent key never
+   * moves, and no waiting key moves to RETRY.
+   */
   boolean overrides(@Nullable Lane other) {
     return other == null || (this != other && this != RETRY && other != URGENT);
   }

@@ -13,7 +13,7 @@ final class Lines<E> {
   private final Map<String, Deque<E>> turns = new LinkedHashMap<>();
   private final Map<String, Deque<E>> paused = new HashMap<>();
 
-  /** The group's line, to add to. A line that was paused goes on. */
+  /** The group's line, for the caller to add a key to. A paused line is resumed. */
   Deque<E> of(String group) {
     resume(group);
     return turns.computeIfAbsent(group, name -> new ArrayDeque<>(2));
@@ -40,8 +40,8 @@ final class Lines<E> {
   /**
    * Takes the first key of the next line.
    *
-   * @param blocked a line whose first key meets this is passed over
-   * @param usable a key that does not meet this is dropped from its line
+   * @param blocked a line is skipped if this is true of its first key
+   * @param usable a key is dropped from its line if this is false of it
    */
   @Nullable E next(Predicate<E> blocked, Predicate<E> usable) {
     for (var lines = turns.entrySet().iterator(); lines.hasNext(); ) {

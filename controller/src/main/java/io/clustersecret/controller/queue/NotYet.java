@@ -20,7 +20,7 @@ public final class NotYet extends Exception {
     this.wholeGroup = wholeGroup;
   }
 
-  /** This key waits for so long. */
+  /** The key waits for the delay. */
   public static NotYet before(Duration delay) {
     return new NotYet(null, delay, false);
   }
@@ -30,7 +30,7 @@ public final class NotYet extends Exception {
     return new NotYet(signal, limit, false);
   }
 
-  /** The keys of its group that are behind it wait too, as they would meet the same. */
+  /** Makes the keys behind it in its group's line wait too, since they need the same thing. */
   public NotYet forItsGroup() {
     return new NotYet(signal, atMost, true);
   }

@@ -5,8 +5,8 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Counts what the workers are busy with. Not one group, nor one site, nor all the retries can
- * occupy every worker, so slow failures leave room for the rest.
+ * Counts the running jobs. It keeps one group, one site, or all the retries together from occupying
+ * every worker, so that slow failures leave room for other work.
  */
 final class Occupancy {
   private final int workers;
@@ -31,7 +31,9 @@ final class Occupancy {
     retries += lane == Lane.RETRY ? change : 0;
   }
 
-  /** The only method that needs no lock. */
+  /**
+   * Whether over half the workers have a job. Only this method is safe without the queue's lock.
+   */
   boolean isBusy() {
     return all.get() * 2 > workers;
   }

@@ -21,10 +21,10 @@ public final class Pacing implements Api.Gate {
   private static final int RETRIES_A_SECOND = 8;
   private static final int RETRY_BURST = 40;
 
-  private final @Nullable RequestBudget all;
+  private final @Nullable RequestBudget rateLimit;
   private final RequestBudget retries;
 
-  private final @Nullable RequestBudget own;
+  private final @Nullable RequestBudget queueLimit;
   private final ThreadLocal<AtomicInteger> sent;
 
   /** {@code perSecond} is 0 for no rate limit. */
@@ -37,19 +37,19 @@ public final class Pacing implements Api.Gate {
   }
 
   private Pacing(
-      @Nullable RequestBudget all,
+      @Nullable RequestBudget rateLimit,
       RequestBudget retries,
-      @Nullable RequestBudget own,
+      @Nullable RequestBudget queueLimit,
       ThreadLocal<AtomicInteger> sent) {
-    this.all = all;
+    this.rateLimit = rateLimit;
     this.retries = retries;
-    this.own = own;
+    this.queueLimit = queueLimit;
     this.sent = sent;
   }
 
-  /** For a queue that has a lower limit of its own as well. */
+  /** Adds a lower limit for one queue, which still shares the other two. */
   public Pacing limitedTo(double perSecond, int burst, InstantSource clock) {
-    return new Pacing(all, retries, new RequestBudget(perSecond, burst, clock), sent);
+    return new Pacing(rateLimit, retries, new RequestBudget(perSecond, burst, clock), sent);
   }
 
   /** Counts the request against the job that this thread is running. */
@@ -74,10 +74,10 @@ public final class Pacing implements Api.Gate {
 
   /** Zero if a job may start, and {@link #finish} must then follow; otherwise the time to wait. */
   Duration tryStart(Lane lane) {
-    RequestBudget first = lane == Lane.RETRY ? retries : own;
+    RequestBudget first = lane == Lane.RETRY ? retries : queueLimit;
     Duration wait = first == null ? Duration.ZERO : first.tryTake();
-    if (wait.isZero() && all != null) {
-      wait = all.tryTake();
+    if (wait.isZero() && rateLimit != null) {
+      wait = rateLimit.tryTake();
       if (!wait.isZero() && first != null) {
         first.charge(-1);
       }
@@ -88,13 +88,13 @@ public final class Pacing implements Api.Gate {
   /** Call on the thread that ran the job. */
   void finish(Lane lane, boolean failed) {
     int requests = sent.get().getAndSet(0);
-    if (all != null) {
-      all.charge(requests - 1);
+    if (rateLimit != null) {
+      rateLimit.charge(requests - 1);
     }
     if (lane == Lane.RETRY) {
       retries.charge((failed ? requests : 0) - 1);
-    } else if (own != null) {
-      own.charge(requests - 1);
+    } else if (queueLimit != null) {
+      queueLimit.charge(requests - 1);
     }
   }
 }

@@ -115,7 +115,8 @@ public final class WorkQueue<K> {
         Entry<K> entry = next(lane, now);
         if (entry != null) {
           depth.decrementAndGet();
-          // It may have come from a place that it had left, and its timer was to resume its line.
+          // The key may have been taken from a line other than the one that it paused. Its timer is
+          // cancelled below and would have resumed that line, so resume it here.
           linesOf(lane).resume(lineOf(entry, lane));
           entry.queuedIn = null;
           entry.dueAt = null;
@@ -168,7 +169,8 @@ public final class WorkQueue<K> {
    * Brings the key back after a backoff. News about it cuts the backoff short, but not the wait
    * that the server asked for.
    *
-   * @param kind a group's retries take turns by this, so a thousand refusals hide no timeout
+   * @param kind the cause; a group's retries take turns by cause, so that a thousand refused keys
+   *     do not hold up one that timed out
    */
   public void failed(K key, String kind, Duration retryAfter) {
     locked(
@@ -229,8 +231,8 @@ public final class WorkQueue<K> {
   }
 
   /**
-   * Each job that ends lets one waiting key back into its line. The site's last job lets all back,
-   * since that one key may not run soon, and then nothing would let the others back.
+   * Each job that ends puts one key that waits for the site back into its line. The site's last
+   * running job puts all of them back, because no later job of that site is sure to run soon.
    */
   private void freeSite(String freed) {
     Deque<Entry<K>> waiting = waitingForSite.get(freed);
@@ -316,7 +318,7 @@ public final class WorkQueue<K> {
         linesOf(lane)
             .next(
                 first -> occupancy.isGroupFull(lane, group.apply(first.key)),
-                // A key that moved to another lane left its old place behind.
+                // A key that moved to another lane is still in its old line, and is dropped here.
                 first -> first.queuedIn == lane && !waitsForSite(first));
     if (entry == null) {
       pacing.finish(lane, false);

@@ -40,6 +40,11 @@ public final class Workers {
     this.clock = clock;
   }
 
+  /** Adds a queue whose failures are all logged here. */
+  public <K> void add(String task, WorkQueue<K> queue, Reconciler<K> reconciler) {
+    add(task, queue, reconciler, key -> false);
+  }
+
   /**
    * Adds a queue, to be worked off after {@link #start}.
    *
@@ -62,7 +67,7 @@ public final class Workers {
     }
   }
 
-  /** In place of the threads: runs one job of each queue that has one, and says whether any had. */
+  /** For tests without threads: runs one job of each queue, and returns whether any ran. */
   public boolean runOnce() {
     boolean ran = false;
     for (Crew<?> crew : crews) {

@@ -17,7 +17,7 @@ import java.util.Set;
 final class ReadTurns {
   static final int MOST_AT_ONCE = 4;
 
-  /** A reader that was woken may never come, and then leaves nobody to wake the next. */
+  /** Waits have a limit, because a woken reader may never take its turn and wake the next. */
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
   private final Set<String> beingRead = new HashSet<>();
@@ -41,7 +41,7 @@ final class ReadTurns {
   /** Call {@link #wakeNext} afterwards. */
   synchronized void end(String cluster) {
     beingRead.remove(cluster);
-    // It goes behind the other clusters.
+    // Move this cluster's line behind the other clusters' lines.
     Map<String, Signal> line = waiting.remove(cluster);
     if (line != null) {
       waiting.put(cluster, line);

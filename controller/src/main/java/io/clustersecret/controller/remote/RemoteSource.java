@@ -65,14 +65,19 @@ final class RemoteSource implements Store, AutoCloseable {
     informer.start();
   }
 
-  /** A change between a read and the watch's first list would go unseen. */
+  /**
+   * Postpones the job until the watch has first answered. A change between a read and the watch's
+   * first list would go unseen.
+   */
   synchronized void awaitWatch() throws NotYet {
     if (!answered) {
       throw NotYet.before(firstAnswer, LONGEST_WAIT).forItsGroup();
     }
   }
 
-  /** Returns if a read is worth sending. Otherwise it waits, or repeats the last failure. */
+  /**
+   * Returns if a read is worth sending. Otherwise it postpones the job, or throws the last failure.
+   */
   synchronized void requireReadable() throws ApiFailure, NotYet {
     awaitWatch();
     if (watchFailure != null) {
@@ -89,7 +94,7 @@ final class RemoteSource implements Store, AutoCloseable {
   Optional<JsonNode> read(Api.Reader<JsonNode> reader) throws ApiFailure {
     try {
       Optional<JsonNode> metadata = api.find(Request.get(Paths.of(place.inItsCluster())), reader);
-      // A proxy's own page must pass neither for an empty source nor for a missing one.
+      // A proxy's own 200 or 404 page must not be taken for an empty or a missing source.
       if (metadata.isPresent()
           ? !Place.of(place.kind(), metadata.get()).equals(place.inItsCluster())
           : exists()) {

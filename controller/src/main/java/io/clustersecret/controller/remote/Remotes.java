@@ -36,8 +36,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads sources in other clusters. It connects and watches only for those that are read. */
 public final class Remotes implements AutoCloseable {
-  /** Each has a thread and a connection. */
-  static final int MOST_SOURCES = 256;
+  /** Each remote source costs a thread and a connection. */
+  private static final int MOST_SOURCES = 256;
 
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
   private static final Duration UNTIL_THERE_MAY_BE_ROOM = Duration.ofSeconds(30);
@@ -53,7 +53,7 @@ public final class Remotes implements AutoCloseable {
   public record Failed(String why, @Nullable Duration retryAfter) implements Answer {}
 
   /**
-   * What one version of a registration came to.
+   * The client and the watches for one version of a cluster's registration.
    *
    * @param version null if there is no registration
    * @param api null if it cannot be used, and then {@code problem} says why
@@ -96,7 +96,7 @@ public final class Remotes implements AutoCloseable {
     listener = next;
   }
 
-  /** Starts the watches of all the remote ones at once, and returns when each has had an answer. */
+  /** Starts the watches of all the remote places, and postpones the job until each has answered. */
   public void awaitWatches(String clusterSecret, Set<Place> places) throws ApiFailure, NotYet {
     List<Place> remote = places.stream().filter(Place::isRemote).toList();
     if (remote.isEmpty()) {
@@ -208,7 +208,7 @@ public final class Remotes implements AutoCloseable {
         return known;
       }
     }
-    // Or each planner would make a client of its own.
+    // Connecting takes a turn, so that several planners do not each make a client.
     turns.begin(cluster, reader);
     try {
       return keep(cluster, load(cluster));
@@ -251,11 +251,11 @@ public final class Remotes implements AutoCloseable {
     return new Connection(version, null, problem.getMessage());
   }
 
-  /** Null if there is no room for one more. */
+  /** The watch of this source, started if need be. Null if the limit on sources is reached. */
   private synchronized @Nullable RemoteSource follow(Connection connection, Place place)
       throws NotYet {
     if (!connection.equals(connections.get(place.cluster())) || !hasValidReader(place)) {
-      // It has been tidied away since, and nobody would close a new watch.
+      // tidy() has dropped the connection or the source, so nothing would close a new watch.
       throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
     }
     RemoteSource source = connection.sources().get(place);

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one workload stands against the last change of the copy that it uses.
  *
- * @param change null if the copy does not say, or names a time in the future
+ * @param change the copy's last change; null if the copy has no stamp, or one in the future
  * @param note why a stale one is not restarted, or what has failed
  * @param holdsSlot whether a restart of it counts against {@code maxRestarts}
  * @param restartedAt our last restart of it
@@ -32,7 +32,7 @@ public record ConsumerState(
     UNKNOWN
   }
 
-  /** Its restart for that change. */
+  /** The state of its restart for the copy's last change. */
   public enum Restart {
     /** It needs none, has completed one, or is left alone. */
     NONE,

@@ -31,10 +31,16 @@ public final class Consumers {
   /** Our reading of the server's clock can be up to a second ahead, and so can a stamp. */
   private static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(2);
 
-  /** A stamp that is no further ahead may be another API server's present, and is waited for. */
+  /**
+   * A stamp up to this far ahead may come from another API server's clock. Its consumers stay
+   * unchecked until our clock catches up.
+   */
   private static final Duration SKEW_BETWEEN_SERVERS = Duration.ofSeconds(30);
 
-  /** How long a new leader blames a restart for Pods that have the new data and are not ready. */
+  /**
+   * For this long after a restart's timeout, a new leader still counts it as failed if the Pods
+   * have the new data and are not ready.
+   */
   private static final Duration REMEMBERED = Duration.ofDays(1);
 
   private static final Memo BLANK = new Memo();
@@ -124,20 +130,21 @@ public final class Consumers {
         !workload.rolledOut()
             && incompleteSince != null
             && !now.isBefore(incompleteSince.plus(policy.timeout()));
-    boolean onItsWay = memo.patched.equals(workload.version());
+    boolean patchNotSeenYet = memo.patched.equals(workload.version());
     boolean inTime = restartedAt != null && now.isBefore(restartedAt.plus(policy.timeout()));
     String leftAlone = workload.whyLeftAlone(policy.restart());
     Instant slotSince = memo.slotSince;
     boolean slotInTime =
         inTime && (slotSince == null || now.isBefore(slotSince.plus(policy.timeout())));
-    boolean holdsSlot = onItsWay || (slotInTime && !workload.rolledOut() && leftAlone == null);
+    boolean holdsSlot =
+        patchNotSeenYet || (slotInTime && !workload.rolledOut() && leftAlone == null);
 
     ConsumerState.Data data = dataOf(change, memo.check);
     if (change == null && unlessFuture(stamp, now.plus(SKEW_BETWEEN_SERVERS)) != null) {
       data = ConsumerState.Data.UNCHECKED;
     }
     Step step = Step.NONE;
-    if (onItsWay && memo.restartFailure == null) {
+    if (patchNotSeenYet && memo.restartFailure == null) {
       step = Step.UNDER_WAY;
     } else if (workload.restarted() != null && workload.restarted().covers(change)) {
       // Once the restart is over, Pods that are not ready are no failure of the restart.

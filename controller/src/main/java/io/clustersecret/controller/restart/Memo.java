@@ -38,7 +38,8 @@ final class Memo {
   volatile @Nullable Failure restartFailure;
 
   /**
-   * The version that we patched, or may have. While the cache shows it, the restart is on its way.
+   * The workload's version that we patched, or may have. While the cache still shows that version,
+   * the workload holds a slot.
    */
   volatile ResourceVersion patched = ResourceVersion.NONE;
 
@@ -52,8 +53,8 @@ final class Memo {
   volatile @Nullable RestartMark restarted;
 
   /**
-   * When it took its slot, if it has been restarted again in that slot. So no workload keeps one
-   * for ever.
+   * When it took its slot, if it has been restarted again in that slot. The timeout counts from
+   * then, so repeated changes cannot keep a slot for ever.
    */
   volatile @Nullable Instant slotSince;
 }

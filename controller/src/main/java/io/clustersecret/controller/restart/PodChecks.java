@@ -28,7 +28,7 @@ final class PodChecks {
   private static final int FIRST_PAGE = 100;
   private static final Duration SHORTEST_GAP = Duration.ofSeconds(1);
 
-  /** So that a DaemonSet of thousands is not listed for each Pod that it replaces. */
+  /** The gap grows with the Pods, so a large DaemonSet is not listed for each Pod it replaces. */
   private static final Duration GAP_FOR_EACH_POD = Duration.ofMillis(20);
 
   /** A workload's status leaves out its terminating Pods, so nothing tells when they are gone. */
@@ -56,7 +56,7 @@ final class PodChecks {
     return last.stale() && !rolling && !uptime.instant().isBefore(last.nextFor(state.workload()));
   }
 
-  /** Null if it is too early to call the consumer current. */
+  /** Checks the Pods. Null if none is stale but the second of the change may not be over yet. */
   Memo.@Nullable Check check(
       Workload workload, ObjectName copy, ChangeTime change, Memo.@Nullable Check last)
       throws ApiFailure {
@@ -103,7 +103,9 @@ final class PodChecks {
         notBefore.plus(leaving ? whileTerminating(change) : LONGEST_GAP));
   }
 
-  /** A Pod on a dead node stays terminating for days, so the looks thin out. */
+  /**
+   * The gap grows with the change's age, because a Pod on a dead node stays terminating for days.
+   */
   private Duration whileTerminating(ChangeTime change) {
     Duration tenthOfAge =
         Duration.between(change.instant(), api.serverClock().instant()).dividedBy(10);

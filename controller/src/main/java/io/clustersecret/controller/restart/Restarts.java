@@ -60,7 +60,7 @@ public final class Restarts implements Reconciler<String> {
   private static final Duration AFTER_HICCUP = Duration.ofSeconds(5);
   private static final Duration AFTER_REFUSAL = Duration.ofSeconds(30);
 
-  /** Then restarts, and other ClusterSecrets, have their turn. */
+  /** A job checks at most this many consumers, so that restarts and other jobs get their turn. */
   private static final int CHECKS_IN_A_JOB = 20;
 
   /**
@@ -242,8 +242,8 @@ public final class Restarts implements Reconciler<String> {
   }
 
   /**
-   * Otherwise the restart would be for data that is about to be replaced, or the ClusterSecret is
-   * suspended.
+   * Whether the copy holds the wanted data. If not, a restart would load data that is about to be
+   * replaced. Always false for a suspended ClusterSecret.
    */
   private boolean holdsWantedData(Planned planned, Place place) {
     KnownNamespace namespace = caches.namespaces().get(place.namespace());
@@ -276,8 +276,8 @@ public final class Restarts implements Reconciler<String> {
       LOG.info("ClusterSecret {}: restarted the {}", name, workload);
       listeners.restarted().accept(workload, copy);
     } catch (ApiFailure e) {
-      // After a conflict, the cache is about to show a newer version, which may be our own lost
-      // write.
+      // After a conflict or a lost reply, the workload keeps its slot. The cache may be about to
+      // show a newer version, which may be our own write.
       if (!e.isInconclusive() && e.reason() != ApiFailure.Reason.Conflict) {
         memo.patched = ResourceVersion.NONE;
       }
@@ -287,8 +287,8 @@ public final class Restarts implements Reconciler<String> {
   }
 
   /**
-   * It names the changes of all the copies that the workload uses, so that one restart serves them
-   * all.
+   * The mark names the last change of every copy that the workload uses, so that one restart serves
+   * them all.
    */
   private RestartMark markFor(Workload workload) {
     Instant now = api.serverClock().instant();

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 final class Turns {
   private static final Duration GAP = Duration.ofMinutes(1);
 
-  /** How much one namespace has had. */
+  /** One namespace's restarts so far. */
   private static final class Share {
     boolean timedOut;
     int running;

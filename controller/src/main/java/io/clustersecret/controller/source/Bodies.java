@@ -22,7 +22,7 @@ public final class Bodies {
   private static final int BUDGET_BYTES = 6 << 20;
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
-  /** No ClusterSecret's name has a slash. */
+  /** Ends the key of an older revision's body. No name has a slash, so keys cannot collide. */
   private static final String OLDER = "/older";
 
   /** A stored revision's data, and the version of the Secret that it was read from. */
@@ -42,7 +42,8 @@ public final class Bodies {
   }
 
   /**
-   * Call as the reading's plan is published: until then, workers need the bytes of the last one.
+   * Keeps the reading's body in place of the last. Call it just before the plan is published: until
+   * then, workers need the last plan's body.
    */
   public void keep(String name, Reading reading) {
     if (reading.result() instanceof Reading.Data data) {
@@ -62,7 +63,7 @@ public final class Bodies {
   }
 
   /**
-   * Empty if the data no longer comes to this payload.
+   * The body for this payload, read again if it was dropped. Empty if the data has changed since.
    *
    * @param revision where the data is stored; null if it comes from the sources
    */

@@ -14,8 +14,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a {@link Payload} stands for, ready for a request. It is encoded once, and all the requests
- * of a rollout share it. Its {@code toString} shows no value.
+ * The values, labels and annotations that a {@link Payload} identifies, ready for a request. They
+ * are encoded once, and all the requests of a rollout share them. Its {@code toString} shows no
+ * value.
  */
 public final class CopyBody {
   private final Map<String, String> labels;

@@ -12,13 +12,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a ClusterSecret's manifest and sources came to at one time.
+ * The result of reading a ClusterSecret's manifest and sources once.
  *
  * @param sources as the manifest lists them
  * @param versions of the sources that exist
  * @param ownCopies a problem for each source that the ClusterSecret itself wrote
- * @param holdsFor until a certificate becomes valid or expires, or a failed read is due again; null
- *     if time changes nothing
+ * @param holdsFor the time until a certificate becomes valid or expires, or a failed read is due
+ *     again; null if time changes nothing
  */
 public record Reading(
     List<Source> sources,

@@ -69,7 +69,8 @@ public final class SourceReader {
   private final ByteBudget budget;
 
   /**
-   * What each large ClusterSecret held when last read, so that it asks for that before it reads.
+   * The bytes that each large ClusterSecret needed at its last read. The next read reserves that
+   * much before it starts.
    */
   private final Map<String, Long> lastHeld = new ConcurrentHashMap<>();
 
@@ -82,7 +83,7 @@ public final class SourceReader {
     this.budget = new ByteBudget(BUDGET_BYTES, SLOW_READ, clock);
   }
 
-  /** For a valid ClusterSecret. */
+  /** Reads the sources of a ClusterSecret, which must be valid. */
   public Reading read(Definition definition) throws ApiFailure, NotYet {
     String name = definition.name();
     long manifestBytes = definition.meaning().manifestBytes();
@@ -94,7 +95,7 @@ public final class SourceReader {
       Composition composition;
       try {
         remotes.awaitWatches(name, definition.sources());
-        // A wait for another cluster drops all that has been read, so those come first.
+        // Remote sources come first, because a job that must wait for one drops all it has read.
         for (Source source :
             clusterSecret.sources().stream()
                 .sorted(Comparator.comparing(each -> !each.place().isRemote()))
@@ -126,7 +127,8 @@ public final class SourceReader {
   }
 
   /**
-   * A copy with the data of a stored revision, and this edition's metadata. Empty if that is gone.
+   * The body of a copy with a stored revision's data and this edition's metadata. Empty if the
+   * revision's Secret is gone.
    */
   Optional<Bodies.Stored> readStored(Definition definition, Place place) throws ApiFailure, NotYet {
     long manifestBytes = definition.meaning().manifestBytes();
@@ -184,7 +186,7 @@ public final class SourceReader {
     return new Reading.NoData(requireNonNull(composition.lack()), composition.lacksASource());
   }
 
-  /** The sources of one reading, so far. */
+  /** The sources that one job has read so far. */
   private final class Sources {
     final Map<Place, SecretData> found = new HashMap<>();
     final Map<Place, ResourceVersion> versions = new HashMap<>();
@@ -224,7 +226,7 @@ public final class SourceReader {
       }
     }
 
-    /** A source that cannot be reached is never missing, even if it is optional. */
+    /** Reports a source that cannot be reached. It never counts as missing, even if optional. */
     Reading withoutData(ClusterSecret clusterSecret, Remotes.Failed failure) {
       Explanation why = new Explanation(Reason.SourceUnreachable, failure.why());
       return new Reading(
@@ -235,7 +237,7 @@ public final class SourceReader {
           failure.retryAfter());
     }
 
-    /** A template can make far more than it reads, so that counts too before it is encoded. */
+    /** Templates can produce far more than they read, so the share grows before encoding. */
     Composition compose(ClusterSecret clusterSecret) throws NotYet {
       Composition composition = Composition.of(clusterSecret, found);
       if (composition instanceof Composition.Complete complete && complete.data().size() > held) {
@@ -269,7 +271,7 @@ public final class SourceReader {
       return Optional.empty();
     }
 
-    /** Returns its metadata. */
+    /** Puts the object's data into {@code values}, and returns its metadata. */
     private JsonNode readObject(Kind kind, JsonParser json, Map<String, byte[]> values)
         throws IOException {
       JsonNode metadata = MissingNode.getInstance();
@@ -298,7 +300,10 @@ public final class SourceReader {
       return metadata;
     }
 
-    /** Without room it goes on counting, so that the next attempt asks for the whole source. */
+    /**
+     * Keeps a value if the budget has room. It counts the bytes either way, so that the next
+     * attempt reserves enough for the whole source.
+     */
     private void hold(String key, byte[] value, Map<String, byte[]> values) {
       // A key takes memory in each map that it passes through.
       held += value.length + key.length() + 2L * Manifest.ENTRY_BYTES;

@@ -33,8 +33,8 @@ import java.util.function.Predicate;
 /** Reads the outcomes and the consumers, to tell how a revision fares. It changes nothing. */
 public final class Observations {
   /**
-   * They are stored in an annotation. One that does not fit can halt a stage, which is the safe
-   * side.
+   * Limits the excused names, which are stored in an annotation. A failure that does not fit is not
+   * excused and can halt a stage, which is the safer mistake.
    */
   private static final int MOST_EXCUSED_CHARACTERS = 100_000;
 
@@ -51,7 +51,7 @@ public final class Observations {
     this.consumers = consumers;
   }
 
-  /** About the stage that the published plan has last opened. */
+  /** How the newest revision fares in the stage that the published plan opened last. */
   public Evidence evidence(Definition definition) {
     RolloutPolicy policy = definition.rollout();
     Outcomes.Snapshot snapshot =
@@ -101,8 +101,8 @@ public final class Observations {
           || workload.whyLeftAlone(policy.restart()) != null) {
         continue;
       }
-      // In a stage that has been healthy, a new leader must not take a moment's scaling for a
-      // timeout.
+      // A new leader does not know that the restart once completed. If the stage has been healthy,
+      // a workload that is briefly scaling must not count as timed out.
       boolean benefitOfDoubt =
           progress.endOfWait(stage) != null && !workload.rolledOut() && !consumer.overdue();
       if (consumer.restart() == ConsumerState.Restart.FAILED && !benefitOfDoubt) {
@@ -128,8 +128,9 @@ public final class Observations {
   }
 
   /**
-   * What is failing as a new revision begins. What the last one may have broken is not among it, or
-   * a second bad value would pass where the first had halted.
+   * The namespaces and workloads that already fail as a new revision begins, and so will not halt
+   * it. Those that the last revision may have broken are left out. Otherwise a second bad value
+   * would pass the stage that halted the first.
    */
   List<String> failingBefore(Definition definition, RolloutPolicy policy, Progress last) {
     int named = policy.stages().size();

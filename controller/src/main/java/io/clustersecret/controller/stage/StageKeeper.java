@@ -35,7 +35,7 @@ public final class StageKeeper implements Reconciler<String> {
   private final WorkQueue<String> queue;
   private final InstantSource serverClock;
 
-  /** {@code onWaitOver} hears of it, since status must then ask for the approval. */
+  /** {@code onWaitOver} is called when a stage's wait ends, so that status can ask for approval. */
   public StageKeeper(
       Caches caches,
       Plans plans,

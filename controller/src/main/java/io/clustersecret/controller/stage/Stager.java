@@ -50,15 +50,15 @@ public final class Stager implements Staging {
   private static final Logger LOG = LoggerFactory.getLogger(Stager.class);
   private static final int BUDGET_BYTES = 8 << 20;
 
-  /** The new data, the two revisions and a request, each once. */
+  /** A job holds the data this many times: the new data, the two revisions and a request. */
   private static final int WORKING_COPIES = 4;
 
   private static final Duration SLOW_REQUEST = Duration.ofSeconds(3);
   private static final Duration UNTIL_WATCH_CATCHES_UP = Duration.ofSeconds(1);
 
   /**
-   * The newest revision that went out; 0 once the revisions are removed. Status shows it a little
-   * later.
+   * The newest revision that this leader put into a plan; 0 once the revisions are removed. Status
+   * has the same number, but lags.
    */
   private record Served(String uid, long number) {}
 
@@ -110,8 +110,8 @@ public final class Stager implements Staging {
   }
 
   /**
-   * Removes what ClusterSecrets of this name have left behind, as one that is deleted with its
-   * copies orphaned does.
+   * Deletes the revisions of deleted ClusterSecrets with this name. The garbage collector leaves
+   * them after {@code --cascade=orphan}.
    */
   void sweep(String name, @Nullable Definition present) throws ApiFailure {
     String uid = present == null ? "" : present.edition().uid();
@@ -157,7 +157,7 @@ public final class Stager implements Staging {
     return reported == null ? 0 : reported.revision();
   }
 
-  /** The stored manifest. Nothing is written for an edition that has been replaced. */
+  /** Reads the stored manifest, and postpones the job if the cached edition has been replaced. */
   private JsonNode confirm(Definition definition) throws ApiFailure, NotYet {
     return api.find(Request.get(Paths.clusterSecret(definition.name())))
         .filter(object -> Edition.of(object, settings).equals(definition.edition()))
@@ -183,7 +183,7 @@ public final class Stager implements Staging {
 
     Planned run(Planned unstaged) throws ApiFailure, NotYet {
       List<StoredRevision> all = store.list(definition.edition().uid());
-      StoredRevision newest = moveOn(newestOf(all));
+      StoredRevision newest = advance(newestOf(all));
       Progress progress = requireNonNull(newest.description()).progress();
       served.put(definition.name(), new Served(definition.edition().uid(), progress.number()));
       StoredRevision older =
@@ -212,8 +212,8 @@ public final class Stager implements Staging {
     /** The revision that holds the wanted data. It is made if the newest does not. */
     private StoredRevision newestOf(List<StoredRevision> all) throws ApiFailure, NotYet {
       long lastServed = lastServed(definition);
-      // One that was never sealed is ours only if it never went out: we stopped between its two
-      // writes.
+      // An unsealed revision is trusted only if it was never in a plan. A leader then stopped
+      // between creating it and sealing it.
       StoredRevision last =
           all.stream()
               .filter(
@@ -255,8 +255,8 @@ public final class Stager implements Staging {
     }
 
     /**
-     * For the first revision, or one that follows a lost one. What waiting namespaces may have is
-     * then lost too.
+     * The progress of the first revision, or of one whose predecessor was deleted or edited. The
+     * second is staged with no older data for the namespaces that wait.
      */
     private Progress afterLoss(long number, long lost) {
       ClusterSecretStatus.Staged reported = definition.status().rollout();
@@ -272,7 +272,7 @@ public final class Stager implements Staging {
       return lost == 0 ? Progress.unstaged(number) : Progress.staged(number, lost, List.of());
     }
 
-    private StoredRevision moveOn(StoredRevision newest) throws ApiFailure, NotYet {
+    private StoredRevision advance(StoredRevision newest) throws ApiFailure, NotYet {
       StoredRevision.Description was = requireNonNull(newest.description());
       Progress next =
           StageGate.advance(

@@ -14,8 +14,8 @@ import io.clustersecret.common.text.Json;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Secret in our own namespace that holds one revision's data. It is immutable, so it can be
- * edited only by making it anew, which gives it another UID than its description states.
+ * A Secret in our own namespace that holds one revision's data. It is immutable, so its data can be
+ * changed only by creating it again. Its UID then differs from the one in its description.
  *
  * @param description null if the annotation cannot be read
  */
@@ -41,7 +41,7 @@ record StoredRevision(
         parse(metadata.path("annotations").path(Marks.PROGRESS).asText()));
   }
 
-  /** Whether it is the very Secret that we wrote. */
+  /** Whether its description has its own UID, which shows that it is the Secret that we created. */
   boolean isSealed() {
     return description != null && uid.equals(description.uid());
   }

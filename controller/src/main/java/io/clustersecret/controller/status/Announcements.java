@@ -17,7 +17,7 @@ final class Announcements {
   private String message;
   private String consumers;
 
-  /** What the stored status says has been announced by the last leader. */
+  /** Assumes that the last leader has already announced what the stored status says. */
   Announcements(Events events, ClusterSecretStatus stored) {
     this.events = events;
     reason = stored.readyCondition().map(Condition::getReason).orElse("");
@@ -57,8 +57,8 @@ final class Announcements {
   }
 
   /**
-   * Announces the verdicts that last: that all consumers are current, or that some will not be
-   * without help.
+   * Writes an Event when the verdict on the consumers changes, except to Checking or
+   * CopiesNotSynced.
    */
   void noteConsumers(Definition subject, Condition condition, Instant now) {
     ConsumerStatus.Verdict verdict = ConsumerStatus.Verdict.valueOf(condition.getReason());

@@ -22,7 +22,10 @@ final class Causes {
   private static final int FAILURES = 20;
   private static final int MOST_NAMES = 1000;
 
-  /** A message can name one namespace's own quota, so there can be as many as namespaces. */
+  /**
+   * Limits the causes of one reason. A message can name a namespace's own quota, so each namespace
+   * could otherwise have a cause of its own.
+   */
   private static final int MOST_FOR_A_REASON = 20;
 
   private final SortedMap<String, Explanation> failures;
@@ -45,7 +48,10 @@ final class Causes {
     return byCause;
   }
 
-  /** The most frequent first. They share the room for names, so a rare cause has all of its own. */
+  /**
+   * The causes, most frequent first. The rarest take their share of the names first, so a rare
+   * cause can list all its namespaces.
+   */
   List<ClusterSecretStatus.Cause> causes() {
     Deque<ClusterSecretStatus.Cause> listed = new ArrayDeque<>();
     int room = MOST_NAMES;

@@ -47,7 +47,9 @@ record ConsumerStatus(Verdict verdict, String message, int stale, int failed, bo
     };
   }
 
-  /** Unless the copies are synced, the data that the consumers hold says nothing. */
+  /**
+   * Overrides the verdict while the copies are not synced: current consumers then prove nothing.
+   */
   ConsumerStatus given(boolean synced) {
     return synced
         ? this

@@ -14,21 +14,25 @@ import org.jspecify.annotations.Nullable;
 final class DataChanges {
   private static final String OTHER_DATA = "";
 
-  /** The digest of the data that status has last dated; null until this leader has seen any. */
+  /**
+   * The digest of the data that {@code lastDataChangeTime} refers to; null until this leader has
+   * seen any data.
+   */
   private @Nullable String dated;
 
-  /** Whether the plan delivers data that status has not dated yet. */
+  /** Whether the plan delivers new data, so that {@code lastDataChangeTime} must move. */
   boolean isNew(Planned planned, ClusterSecretStatus stored) {
     String digest = digestOf(planned);
     if (digest != null && dated == null) {
-      // No digest may be stored, so a new leader goes by the versions that the data came from.
+      // Status must not hold a digest of values, so a new leader compares the generation and the
+      // source versions instead.
       boolean same =
           Objects.equals(
                   stored.observedGeneration(), requireNonNull(planned.edition()).generation())
               && planned
                   .sourceVersions()
                   .equals(Objects.requireNonNullElse(stored.sourceVersions(), Map.of()));
-      // While a stage waits, those versions are still the older revision's.
+      // While a stage waits, status has the older revision's versions, so compare revisions.
       same |=
           planned.revisions() instanceof Revisions.Known known
               && stored.rollout() != null
@@ -38,7 +42,7 @@ final class DataChanges {
     return planned.plan().standstill() == null && digest != null && !digest.equals(dated);
   }
 
-  /** Call once the status that dates this plan's data is stored. */
+  /** Call once the status with this plan's {@code lastDataChangeTime} is stored. */
   void dated(Planned planned) {
     dated = digestOf(planned);
   }

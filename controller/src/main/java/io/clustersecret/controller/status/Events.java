@@ -50,7 +50,7 @@ final class Events {
       if (last != null && last.subject().equals(subject)) {
         event.setCount(last.count() + 1);
         Request again = Request.patch(path + "/" + last.event(), Request.MERGE_PATCH, event);
-        // It may have expired.
+        // The Event may have expired, and is then created again below.
         if (metrics.count("event", () -> api.find(again)).isPresent()) {
           byReason.put(notice.reason(), new Series(subject, last.event(), last.count() + 1));
           return true;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the Events about single namespaces, of which there can be thousands at once. They have a
- * slow queue of their own, and each is renewed for as long as it stands.
+ * slow queue of their own, and each is renewed until it is withdrawn.
  */
 public final class Notices implements Reconciler<Notices.Key> {
   /** Kubernetes drops an Event after an hour. */
@@ -28,7 +28,7 @@ public final class Notices implements Reconciler<Notices.Key> {
   /** What a notice is about. */
   public enum Topic {
     FAILURE,
-    /** Said once. */
+    /** Written once, and never renewed. */
     OVERWRITTEN,
     FINALIZER
   }
@@ -36,7 +36,10 @@ public final class Notices implements Reconciler<Notices.Key> {
   /** {@code clusterSecret} is empty for the finalizer, which all of them share. */
   public record Key(Topic topic, String clusterSecret, String namespace) {}
 
-  /** It outlasts its notice, so that a failure which comes and goes is not told each time. */
+  /**
+   * What was sent for one key. It is kept after a withdrawal until the renewal is due, so a failure
+   * that comes and goes does not get an Event each time.
+   */
   private final class Posted {
     final Events events = new Events(api, metrics);
     volatile @Nullable Notice standing;
@@ -70,7 +73,10 @@ public final class Notices implements Reconciler<Notices.Key> {
     return queue;
   }
 
-  /** {@code toldBefore} if the last leader has said the same, so that a restart writes nothing. */
+  /**
+   * Queues an Event. {@code toldBefore} means that the last leader wrote the same one; the first
+   * write then waits, so that a restart writes nothing.
+   */
   void post(Key key, Notice notice, boolean toldBefore) {
     posted.compute(
         key,

@@ -51,7 +51,9 @@ public final class Reporter implements Reconciler<String> {
 
   private static final Duration LONGEST_HOLD = Duration.ofMinutes(1);
 
-  /** What has been said of one object. Only the worker that holds its name changes it. */
+  /**
+   * What has been reported for one ClusterSecret. Only the worker that holds its key changes it.
+   */
   private final class Told {
     final String uid;
     final Journal journal;
@@ -60,7 +62,7 @@ public final class Reporter implements Reconciler<String> {
     final DataChanges data = new DataChanges();
     volatile Instant quietUntil = Instant.MIN;
 
-    /** While consumers are being checked: until when the stored status may stand. */
+    /** Until when the stored status may stay while consumers are being checked; otherwise null. */
     @Nullable Instant holdUntil;
 
     ClusterSecretStatus written = ClusterSecretStatus.NONE;
@@ -138,7 +140,7 @@ public final class Reporter implements Reconciler<String> {
     Planned planned = tally == null ? null : tally.planned();
     Edition cached = definition == null ? null : definition.edition();
     if (tally == null || !Objects.equals(cached, planned == null ? null : planned.edition())) {
-      // The survey of the next plan brings the key back.
+      // The tally is not ready for this edition. The end of its survey queues the key again.
       return;
     }
     List<Place> overwritten = outcomes.takeOverwritten(name);
@@ -178,8 +180,8 @@ public final class Reporter implements Reconciler<String> {
               : Objects.requireNonNullElse(state.holdUntil, now.plus(LONGEST_HOLD));
       state.holdUntil = until;
       if (now.isBefore(until) && isNoNews(status, stored, consumers)) {
-        // A new leader or a new workload must not make status flicker. Each check brings the key
-        // back.
+        // Keep the stored status, so that a new leader or a new workload does not make it flicker.
+        // Each check of the consumers queues the key again.
         status = stored;
       }
     }
@@ -249,7 +251,7 @@ public final class Reporter implements Reconciler<String> {
         consumers == null ? null : new Standing.OfConsumers(consumers.stale(), consumers.failed()));
   }
 
-  /** A successor of the same name starts afresh. Null if the ClusterSecret is gone. */
+  /** Null if the ClusterSecret is gone. A new one with the same name gets a new state. */
   private @Nullable Told stateOf(String name, @Nullable Definition definition) {
     Told state = told.get(name);
     if (state != null && (definition == null || !state.uid.equals(definition.edition().uid()))) {
@@ -277,7 +279,8 @@ public final class Reporter implements Reconciler<String> {
             return ResourceVersion.of(api.send(request));
           } catch (ApiFailure e) {
 
-            // A retry within the quiet time would do nothing, and pass for a success.
+            // Delay the retry: within the quiet time it would write nothing, and count as a
+            // success.
             throw job.asLostRace(e).notBefore(INTERVAL);
           }
         });

@@ -34,7 +34,8 @@ public final class Rollouts {
             observations.evidence(definition),
             stored,
             serverClock.instant());
-    // An invalid manifest keeps the condition, so that nobody takes its absence for an answer.
+    // An invalid ClusterSecret keeps the condition, so that nobody reads its absence as "no
+    // consumer is stale".
     boolean asked =
         policy != null
             || (definition.outline() == null && stored.condition(ConsumerStatus.TYPE).isPresent());

@@ -27,7 +27,7 @@ final class Statuses {
   private Statuses() {}
 
   /** The reason and message of the Ready condition. */
-  static Explanation readiness(Plan plan, Tally tally, StageStatus stages) {
+  private static Explanation readiness(Plan plan, Tally tally, StageStatus stages) {
     if (plan.standstill() != null) {
       return plan.standstill();
     }

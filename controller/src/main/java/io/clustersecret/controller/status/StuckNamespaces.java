@@ -33,7 +33,7 @@ public final class StuckNamespaces implements NamespaceFinalizers.Listener {
   }
 
   @Override
-  public void isWell(String namespace) {
+  public void clearFailure(String namespace) {
     terminating.remove(namespace);
     notices.withdraw(key(namespace));
   }

@@ -10,7 +10,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the namespaces of one ClusterSecret what concerns them. Their users cannot read its status.
+ * Posts Events in the namespaces that one ClusterSecret fails in or overwrites an object in,
+ * because their users cannot read its status.
  */
 final class Tenants {
   private final String clusterSecret;
@@ -18,7 +19,7 @@ final class Tenants {
   private Map<String, Explanation> told = Map.of();
   private @Nullable ObjectName toldOf;
 
-  /** What the last leader left. It is dropped once every namespace has had its first attempt. */
+  /** The last leader's status. It is dropped once every namespace has had its first attempt. */
   private ClusterSecretStatus inherited;
 
   /** The failures in the {@code stored} status count as told by the last leader. */
@@ -68,7 +69,7 @@ final class Tenants {
         false);
   }
 
-  /** The ClusterSecret is gone. */
+  /** Stops renewing the Events. Call it when the ClusterSecret is gone. */
   void withdrawAll() {
     told.keySet().forEach(namespace -> notices.withdraw(key(Notices.Topic.FAILURE, namespace)));
   }

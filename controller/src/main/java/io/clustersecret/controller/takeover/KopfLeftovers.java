@@ -20,8 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Removes kopf's finalizer, which nobody else would release, and its annotations, one of which
- * holds a second copy of the data. Its status goes when we write ours.
+ * Removes what kopf, the Python operator's framework, leaves on a ClusterSecret. Nobody else would
+ * release its finalizer, and one of its annotations holds a second copy of the data. Its status
+ * goes when we write ours.
  */
 public final class KopfLeftovers implements Reconciler<String> {
   private static final Logger LOG = LoggerFactory.getLogger(KopfLeftovers.class);

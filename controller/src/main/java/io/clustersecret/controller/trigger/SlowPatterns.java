@@ -10,14 +10,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 
 /**
- * Tries patterns on a new namespace's name for the thread that watches namespaces. Patterns that
- * prove slow are not tried there for a while: their ClusterSecret is queued for every new name, and
- * so spends its own share of the workers on it.
+ * Matches a namespace's name against patterns, on the thread that watches namespaces. Patterns that
+ * prove slow are assumed to match for a while. Their ClusterSecret is then queued for every new
+ * namespace, so the matching uses its own share of the workers and does not delay the watch.
  */
 public final class SlowPatterns implements BiPredicate<Outline, String> {
   private static final Duration SLOW = Duration.ofMillis(10);
 
-  /** Not for good, since a pause of the JVM looks the same. */
+  /** Slow patterns are tried again after this, since a pause of the JVM also looks slow. */
   private static final Duration AVOIDED = Duration.ofMinutes(10);
 
   private final InstantSource clock;
@@ -27,7 +27,7 @@ public final class SlowPatterns implements BiPredicate<Outline, String> {
     this.clock = clock;
   }
 
-  /** Whether the patterns may take this name. */
+  /** False only if the patterns were tried and do not select this name. */
   @Override
   public boolean test(Outline outline, String namespace) {
     Instant began = clock.instant();

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Task {
   record Replan(String clusterSecret) implements Task {}
 
-  /** {@code urgent} for one namespace's own news; a ClusterSecret's may concern thousands. */
+  /** {@code urgent} is for a change in one namespace. A ClusterSecret's may concern thousands. */
   record SyncCopy(CopyKey key, boolean urgent) implements Task {}
 
   /** Someone else changed or deleted the copy; {@code editor} is their field manager. */
@@ -16,7 +16,7 @@ public sealed interface Task {
   /** The entries of a ServiceAccount that had one for this pair have changed. */
   record NoteChangedEntries(CopyKey key, String account, @Nullable String editor) implements Task {}
 
-  /** {@code account} is {@code namespace/name}. */
+  /** Stop managing the pull secrets of this ServiceAccount, given as {@code namespace/name}. */
   record GiveUpList(String account) implements Task {}
 
   /** The namespace has lost our finalizer, perhaps to someone else. */
@@ -35,7 +35,7 @@ public sealed interface Task {
     /** The namespace's deletion is waiting. */
     AT_ONCE,
     AFTER_THE_COPIES,
-    /** A copy that is being repaired is gone for a moment. */
+    /** After a short delay, because a deleted copy is about to be repaired. */
     ONCE_SETTLED
   }
 }

@@ -76,14 +76,15 @@ public final class Triggers {
       return;
     }
     tasks.add(new Task.Replan(name));
-    // Being somebody's source protects an object from Replace, and frees its namespace's finalizer.
+    // A source is protected from Replace, and a copy that is its owner's source needs no finalizer.
     Set<Place> read = before == null ? Set.of() : before.sources();
     Set<Place> reads = after == null ? Set.of() : after.sources();
     Stream.concat(read.stream(), reads.stream())
         .filter(source -> !source.isRemote() && read.contains(source) != reads.contains(source))
         .forEach(source -> protectionChanged(source, name, tasks));
     if (before == null || after == null) {
-      // So does being the copy of a ClusterSecret that exists.
+      // A copy's protection and its need of the finalizer also depend on whether its ClusterSecret
+      // exists.
       List<ObjectName> copyNames = caches.objects().copyNames(name);
       for (String namespace : outcomes.namespacesOf(name)) {
         copyNames.forEach(copy -> protectionChanged(copy.in(namespace), name, tasks));
@@ -118,7 +119,7 @@ public final class Triggers {
         || before.phase() != after.phase()) {
       concerned.addAll(outcomes.clusterSecretsIn(name));
       if (after != null) {
-        // Another watch may have told of its copies first.
+        // The watch of Secrets may have shown its copies before the namespace was known.
         concerned.addAll(caches.ownersIn(name));
         selecting(outline -> !after.isTerminating() && admits(outline, after), name, concerned);
       }
@@ -154,7 +155,7 @@ public final class Triggers {
         .toList();
   }
 
-  /** Adds the ClusterSecrets that pass the cheap test, and whose patterns may take the name. */
+  /** Adds the ClusterSecrets that pass the cheap test, and whose patterns may match the name. */
   private void selecting(Predicate<Outline> cheapTest, String namespace, Set<String> into) {
     for (Definition definition : caches.clusterSecrets().values()) {
       Outline outline = definition.outline();
@@ -169,8 +170,8 @@ public final class Triggers {
     if (admitted != admits(outline, other)) {
       return false;
     }
-    // Under stages, labels also decide between the revisions, by selections that are not all in the
-    // outline.
+    // With stages, labels also decide which revision a namespace gets. The older revision's
+    // selection is not in the outline, so any change of labels may matter.
     return !admitted
         || (outline.stages().isEmpty() && outline.selection().termsTreatAlike(one, other));
   }
@@ -194,7 +195,7 @@ public final class Triggers {
       }
       return;
     }
-    // The worker that wrote it looks again by itself.
+    // The pair that made this write needs no task: its worker checks the namespace again.
     String writer = !change.byUs() ? null : is != null ? is : was;
     Set<CopyKey> concerned = new LinkedHashSet<>(wanting(place));
     Stream.of(was, is)
@@ -208,7 +209,7 @@ public final class Triggers {
       }
     }
     if (is != null || was != null) {
-      // What someone else took from a ClusterSecret that exists is about to be repaired.
+      // If someone else removed the copy of an existing ClusterSecret, a repair will follow.
       boolean mayReturn =
           is == null && was != null && !change.byUs() && caches.clusterSecrets().get(was) != null;
       Task.When when = mayReturn ? Task.When.ONCE_SETTLED : Task.When.AFTER_THE_COPIES;
