@@ -50,7 +50,8 @@ public record DockerLogin(Template registry, Template username, Template passwor
 
   private static String text(Template template, Workspace workspace) throws ComputeException {
     byte[] value = template.compute(workspace);
-    // For its checks: that the value is text, and that it still fits once it is escaped.
+    // Only the filter's checks are wanted: the value must be UTF-8, and still fit once it is
+    // escaped.
     Filter.JSON.apply(value, workspace, template.field(), "its value");
     return new String(value, UTF_8);
   }

@@ -16,14 +16,20 @@ import java.util.regex.Pattern;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemReader;
 
-/** Finds the certificates in PEM as people save it. Other blocks, such as keys, are passed over. */
+/**
+ * Finds the certificates in PEM text, and tolerates stray whitespace and joined files. It skips
+ * other blocks, such as keys.
+ */
 public final class PemCertificates {
   private static final String BYTE_ORDER_MARK = "\ufeff";
   private static final Set<String> TYPES = Set.of("CERTIFICATE", "X509 CERTIFICATE");
 
   private static final Pattern BEGIN = Pattern.compile("(?m)^-----BEGIN ");
 
-  /** Far more than any real one. The JDK's parser recurses into nested input. */
+  /**
+   * The most bytes in a certificate or a key, far more than a real one has. The limit is needed
+   * because the JDK's parser recurses into nested input.
+   */
   static final int LARGEST = 64 << 10;
 
   private PemCertificates() {}

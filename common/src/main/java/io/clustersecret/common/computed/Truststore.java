@@ -48,7 +48,8 @@ public record Truststore(List<KeyUse> uses) implements Computed {
 
   @Override
   public byte[] compute(Workspace workspace) throws ComputeException {
-    // By fingerprint, so that neither the order of the input nor a duplicate changes the store.
+    // Sorted by fingerprint, so that neither the order of the input nor a duplicate changes the
+    // store.
     SortedMap<String, byte[]> certificates = new TreeMap<>();
     long size = 0;
     for (KeyUse use : uses) {

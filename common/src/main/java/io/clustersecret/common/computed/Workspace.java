@@ -11,7 +11,10 @@ public final class Workspace {
   private static final String TOO_LARGE =
       "more than " + MOST_BYTES + " bytes (1 MiB), which no copy can hold";
 
-  /** The limit on size alone would not stop a thousand trims of a mebibyte of spaces. */
+  /**
+   * The most bytes that all the recipes may read and make. A limit on the results alone would allow
+   * a template to trim a mebibyte of spaces a thousand times.
+   */
   private static final int MOST_WORK = 32 << 20;
 
   private final Function<String, byte @Nullable []> inputs;

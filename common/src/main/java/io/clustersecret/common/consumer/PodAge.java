@@ -43,8 +43,8 @@ public record PodAge(Instant createdAt, boolean startedSince, boolean terminatin
   }
 
   /**
-   * Whether it only waited for the copy to exist, and so is not stale. Containers' times are by the
-   * node's clock, so they are trusted in this case alone.
+   * Whether the Pod only waited for the copy to be created, and so is not stale. This is the only
+   * case in which we trust the containers' start times, because they are by the node's clock.
    */
   public boolean onlyWaitedFor(Instant copyCreatedAt) {
     return startedSince && !copyCreatedAt.isBefore(createdAt);

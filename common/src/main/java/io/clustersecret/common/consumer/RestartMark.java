@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The Pod-template annotation that restarts a workload: {@code TIME for CHANGE,CHANGE}.
  *
  * @param at when we restarted it, by the API server's clock
- * @param changes the last change of each copy that it used then
+ * @param changes the latest change, at that time, of each copy that the workload used
  */
 public record RestartMark(ChangeTime at, Set<ChangeTime> changes) {
   private static final String FOR = " for ";

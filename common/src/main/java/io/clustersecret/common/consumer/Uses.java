@@ -34,7 +34,7 @@ public final class Uses {
     return used;
   }
 
-  /** Through its environment. */
+  /** The objects that a container reads through {@code env} and {@code envFrom}. */
   static Set<ObjectName> ofContainer(JsonNode container) {
     Set<ObjectName> used = new HashSet<>();
     container

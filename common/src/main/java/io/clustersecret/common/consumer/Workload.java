@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * What we keep of a workload.
  *
  * @param uses the Secrets and ConfigMaps that its Pod template reads
- * @param selector of its Pods, in the form that a list takes
+ * @param selector the label selector for its Pods, as a list request spells it
  * @param hindrance why no restart would replace its Pods; null if one would
  * @param restarted our last restart of it
  */
@@ -118,7 +118,8 @@ public record Workload(
   }
 
   /**
-   * Leaving out {@code matchExpressions} only lists more Pods, and their owners tell them apart.
+   * Ignores {@code matchExpressions}. A list may then return others' Pods too, but {@link PodAge}
+   * checks each Pod's owner.
    */
   private static String selector(JsonNode selector) {
     return selector

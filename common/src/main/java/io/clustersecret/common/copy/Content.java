@@ -18,12 +18,15 @@ import java.util.Set;
  * @param sections those that have a key
  */
 public record Content(String type, boolean immutable, Set<Section> sections, String digest) {
-  /** Gathers the values, and holds none of them. */
+  /** Digests the values as they stream in, without keeping them. */
   public static final class Builder {
     private final Digest digest = new Digest();
     private final Set<Section> sections = EnumSet.noneOf(Section.class);
 
-    /** Closing the stream adds the value. The same bytes in another section are other content. */
+    /**
+     * Closing the stream adds the value. The section is part of the digest, so moving a value from
+     * {@code data} to {@code binaryData} is a change.
+     */
     public OutputStream open(Section section, String key) {
       sections.add(section);
       return digest.open(entry(section, key));

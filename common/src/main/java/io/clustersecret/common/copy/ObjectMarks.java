@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param adoptable whether it has the Python operator's mark, and none of ours
  * @param otherReplicator whether it has the marks of {@link OtherReplicators}
  * @param ours the labels and annotations that we set, as they are now
- * @param editor the field manager that last wrote it, if that was not us
+ * @param editor of the field managers other than us, the one that wrote it last; null if there is
+ *     none
  */
 public record ObjectMarks(
     @Nullable String owner,
@@ -79,7 +80,7 @@ public record ObjectMarks(
     return reference == null ? null : reference.uid();
   }
 
-  /** No real name or UID is longer. */
+  /** Limits the memory that a forged ownerReference can take. No real name or UID is longer. */
   private static String cut(JsonNode text) {
     return text.asText().substring(0, Math.min(253, text.asText().length()));
   }

@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  * One version of a Secret or a ConfigMap that matters to us.
  *
  * @param content null until we have read or written this very version
- * @param seenAt when we learnt of it; never, if we wrote it
- * @param changedAt what its annotation says, which counts only if it is a copy
+ * @param seenAt when the controller's cache learnt of this version; {@link Moment#NEVER} if we
+ *     wrote it
+ * @param changedAt the time in {@link Marks#CHANGED_AT}, which means something only on a copy
  */
 public record ObjectRecord(
     ResourceVersion version,

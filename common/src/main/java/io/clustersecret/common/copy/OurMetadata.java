@@ -12,8 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The labels and annotations that we set on a Secret. It is small whatever the Secret claims, since
- * anyone who can write one can write our marks, and it holds no annotation's value.
+ * The labels and annotations that we set on a Secret. It holds only their keys and a digest, and
+ * its size is bounded, because anyone who can write a Secret can make our marks list any number of
+ * keys.
  *
  * @param keys null if they are too many to keep; they are then read when they are needed
  */
@@ -26,7 +27,8 @@ public record OurMetadata(@Nullable Keys keys, String digest) {
           Marks.OWNER,
           Marks.LABEL_KEYS,
           Marks.ANNOTATION_KEYS,
-          // The Python operator's, which go when we adopt its copy.
+          // The Python operator's annotations count as ours, so that adopting its copy removes
+          // them.
           "clustersecret.io/last-sync",
           "clustersecret.io/version");
 

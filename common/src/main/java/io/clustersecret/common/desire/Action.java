@@ -16,10 +16,10 @@ public sealed interface Action {
   /** There is nothing for us to do here. */
   record Skip(Why why) implements Action {}
 
-  /** Something is wrong that no write of ours may mend. */
+  /** Something is wrong, and we may not mend it by writing. */
   record Blocked(Explanation why) implements Action {}
 
-  /** We must see the bytes before we can tell. */
+  /** The object's data must be read before anything can be decided. */
   record Read() implements Action {}
 
   /** The actions that change something. All but a create name the version that was judged. */

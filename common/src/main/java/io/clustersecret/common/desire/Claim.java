@@ -9,11 +9,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * On what terms a ClusterSecret writes. It is the same in every namespace.
+ * The part of a plan that is the same in every namespace: the copies' name, their owner, and which
+ * objects the ClusterSecret may take over.
  *
  * @param target null if that is unknown, as for an invalid or deleted ClusterSecret
- * @param sources it never writes or deletes these, whatever marks they carry
- * @param uid null if it writes no ownerReference because it writes nothing
+ * @param sources the ClusterSecret never writes or deletes these, whatever marks they carry
+ * @param uid the ClusterSecret's UID; null if it is frozen or deleted, and so creates and updates
+ *     nothing
  * @param orphans whether the copies should have no ownerReference
  */
 public record Claim(

@@ -17,7 +17,7 @@ public final class Decision {
 
   private Decision() {}
 
-  /** For the place of the wanted copy, or of a copy under an earlier name. */
+  /** The place is either that of the wanted copy, or that of a copy under an earlier name. */
   public static Action decide(Desire desire, Facts facts) {
     Claim claim = facts.claim();
     if (claim.sources().contains(facts.place())) {
@@ -39,7 +39,8 @@ public final class Decision {
     }
     Action action =
         isTarget(facts) ? provide(desire, facts) : underOldName(desire, facts, existing);
-    // deletionPolicy reaches a copy even when its data cannot.
+    // The ownerReference must follow deletionPolicy even when no data can be written. An update
+    // sets it anyway, and a delete makes it irrelevant.
     boolean settlesOwner = action instanceof Action.Update || action instanceof Action.Delete;
     return settlesOwner || claim.isOwnedRight(existing) ? action : new Action.SetOwner(existing);
   }
@@ -63,7 +64,10 @@ public final class Decision {
     return facts.heir() == null ? new Action.Delete(copy) : new Action.Skip(Why.HANDED_OVER);
   }
 
-  /** For the wanted place, when it is free, ours, or ours to take. */
+  /**
+   * Decides for the wanted place, when it is empty, holds our copy, or holds an object that we may
+   * take over.
+   */
   private static Action provide(Desire desire, Facts facts) {
     if (desire instanceof Desire.Present present) {
       return compare(present.payload(), facts);
@@ -106,7 +110,10 @@ public final class Decision {
     return marked ? SYNCED : new Action.Update(payload, existing);
   }
 
-  /** Null if an update of its metadata makes the object a copy. */
+  /**
+   * Why {@code Adopt} may not take the object, as the end of a sentence. Null if only its metadata
+   * has to change.
+   */
   private static @Nullable String objectionToAdopting(Content held, Content wanted) {
     if (!held.type().equals(wanted.type()) || !held.digest().equals(wanted.digest())) {
       return " with "

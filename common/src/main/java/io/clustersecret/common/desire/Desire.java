@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
  * in this value, and nothing downstream asks about them again.
  */
 public sealed interface Desire {
-  /** Whether the ClusterSecret selects the namespace, or may, even if it writes nothing there. */
+  /**
+   * Whether the ClusterSecret selects the namespace, even if it writes nothing there. Also true if
+   * a pattern ran out of steps, so that the answer is unknown.
+   */
   boolean selected();
 
   /** Whether the namespace should have a copy as soon as there is data for one. */

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param superseded whether the ClusterSecret has its copy in that namespace under another name or
  *     kind
  * @param anyonesSource whether some ClusterSecret reads that object
- * @param ownerExists whether the ClusterSecret that its marks name exists
- * @param heir the ClusterSecret that takes this copy over in a ring of renames, if one does
+ * @param ownerExists whether the ClusterSecret that the object's marks name as its owner exists
+ * @param heir the ClusterSecret that takes this copy over, when several wait for each other's old
+ *     names, as after two {@code target.name}s are swapped; otherwise null
  */
 public record Facts(
     Claim claim,

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param older null if it has been lost
  */
 public record Holdback(List<Stage> stages, int open, @Nullable Older older) {
-  /** The older revision, and the selection of its own time. */
+  /** The older revision, and the selection of namespaces that was stored with it. */
   public record Older(Payload payload, Selection selection) {}
 
-  /** For a selected namespace; null if its stage is open. */
+  /** What a selected namespace gets while it waits for its stage; null if that stage is open. */
   @Nullable Desire desireIn(String clusterSecret, NamespaceView namespace) {
     if (Stage.positionOf(stages, namespace) < open) {
       return null;

@@ -12,7 +12,9 @@ import io.clustersecret.common.model.Target;
  * @param size the bytes of its data and metadata in a request
  */
 public record Payload(Content content, OurMetadata metadata, int size) {
-  /** For those who only compare it with what exists, and so need no size. */
+  /**
+   * A payload of size 0, for callers that only compare it with existing objects and never write it.
+   */
   public static Payload unsized(ClusterSecret clusterSecret, SecretData values) {
     Target target = clusterSecret.target();
     return new Payload(

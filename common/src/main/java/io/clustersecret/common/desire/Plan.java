@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a ClusterSecret and its sources come to. It says what is wanted in any namespace. */
+/** The result of evaluating a ClusterSecret with its sources: what it wants in each namespace. */
 public final class Plan {
   private static final Explanation SUSPENDED =
       new Explanation(Reason.Suspended, "suspend is true, so no copy is made, changed or revoked");
@@ -54,7 +54,7 @@ public final class Plan {
         policies.suspend() ? SUSPENDED : withheld);
   }
 
-  /** For those who need to know where the copies go, and not what they hold. */
+  /** A plan for callers that need to know where the copies go, but not what they hold. */
   public static Plan withoutData(Outline outline) {
     return of(outline, "", UNREAD);
   }
@@ -99,8 +99,8 @@ public final class Plan {
     }
     boolean suspended = outline.policies().suspend();
     if (objection != null && objection != Why.PATTERN_TOO_COSTLY) {
-      // The finalizer waits for the copy, so suspension does not keep it in a terminating
-      // namespace.
+      // Suspension does not keep a copy in a terminating namespace, because our finalizer would
+      // then hold up the namespace's deletion.
       return suspended && !namespace.isTerminating()
           ? new Desire.Keep(Why.SUSPENDED, Desire.Extent.COPIES, false, null)
           : new Desire.Absent(objection, false);
@@ -125,7 +125,10 @@ public final class Plan {
         : new Desire.Keep(Why.NO_DATA, Desire.Extent.VALUES, true, null);
   }
 
-  /** Kubernetes deletes the copy in its own order, after the Pods, unless it has given up. */
+  /**
+   * Kubernetes deletes the copy in its own order, after the Pods. We delete it only once Kubernetes
+   * has finished with the namespace.
+   */
   private static Desire whileTerminating(NamespaceView namespace) {
     return namespace.phase() == NamespaceView.Phase.ABANDONED
         ? new Desire.Absent(Why.NAMESPACE_ABANDONED, false)

@@ -13,7 +13,7 @@ public sealed interface Supply {
   }
 
   /**
-   * There is none.
+   * There is no data for the copies.
    *
    * @param revoked whether the copies are to go; otherwise they keep what they hold
    */

@@ -53,14 +53,15 @@ public final class Api {
   /**
    * Prepares a client; nothing is sent yet.
    *
-   * @param agent also our name as a field manager
+   * @param agent the User-Agent, from which the API server also takes our name as a field manager
    */
   public static Api connect(Config base, String agent, Duration timeout) {
     return over(new HttpTransport(base, agent), timeout);
   }
 
   /**
-   * A client for another cluster, which is not trusted to be brief or quick.
+   * A client for another cluster. We do not trust that server, so the size and the duration of each
+   * reply are limited.
    *
    * @param token null if {@code tls} has a client certificate that says who we are
    */
@@ -115,7 +116,7 @@ public final class Api {
     }
   }
 
-  /** As {@link #send}, but an object that does not exist is an answer. */
+  /** As {@link #send}, but returns empty if the object does not exist. */
   public <T> Optional<T> find(Request request, Reader<T> reader) throws ApiFailure {
     try {
       return Optional.of(send(request, reader));

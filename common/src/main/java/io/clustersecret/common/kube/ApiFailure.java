@@ -49,7 +49,7 @@ public final class ApiFailure extends IOException {
   private static final Pattern WEBHOOK =
       Pattern.compile("admission webhook \"" + NAME + "\" denied");
 
-  /** Our own webhook's words quote no value. */
+  /** Matches a denial by our own webhook, whose text we may pass on because it quotes no value. */
   private static final Pattern OUR_REJECTION =
       Pattern.compile(
           "admission webhook \"(spec|release)\\.clustersecret\\.io\" denied the request: ");
@@ -175,7 +175,7 @@ public final class ApiFailure extends IOException {
     return reason.isExpected();
   }
 
-  /** Whether the server knew the caller, and refused them this. */
+  /** Whether the server accepted our credentials, but forbade the request (403 and not 401). */
   public boolean isLackOfRights() {
     return reason == Reason.Forbidden && !getMessage().contains(UNKNOWN_CALLER);
   }

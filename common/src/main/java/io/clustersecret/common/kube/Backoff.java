@@ -7,7 +7,7 @@ import java.util.concurrent.ThreadLocalRandom;
 public record Backoff(Duration first, Duration longest) {
   public static final Backoff WRITES = new Backoff(Duration.ofMillis(50), Duration.ofSeconds(30));
 
-  /** There are few watches, and nothing works without them. */
+  /** Watches retry sooner than writes, because they are few and nothing works without them. */
   public static final Backoff WATCHES = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(5));
 
   /**

@@ -16,7 +16,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads the cluster's configuration with fabric8, and sees to the settings that it would ignore.
+ * Loads the cluster's configuration with fabric8, and applies or refuses the settings that fabric8
+ * would ignore.
  */
 public final class ClusterConfig {
   private ClusterConfig() {}
@@ -40,11 +41,12 @@ public final class ClusterConfig {
       throw new IOException(
           "no cluster is configured; run in a Pod, or set KUBECONFIG to a file with a current context");
     }
-    complete(config, environment);
+    applyIgnoredSettings(config, environment);
     return config;
   }
 
-  static void complete(Config config, Map<String, String> environment) throws IOException {
+  private static void applyIgnoredSettings(Config config, Map<String, String> environment)
+      throws IOException {
     File userFile = config.getFileWithAuthInfo();
     if (userFile != null) {
       String name = config.getCurrentContext().getContext().getUser();

@@ -39,7 +39,7 @@ public record ClusterSecretStatus(
           null, null, null, null, null, null, null, null, null, null, null, null);
 
   public ClusterSecretStatus {
-    // One list serves the cached statuses of all ClusterSecrets.
+    // Share one list between the cached statuses of all ClusterSecrets, to save memory.
     confinedTo = confinedTo == null ? null : Interner.intern(new Scope(confinedTo)).namespaces();
   }
 
@@ -94,7 +94,10 @@ public record ClusterSecretStatus(
         : conditions.stream().filter(each -> type.equals(each.getType())).findFirst();
   }
 
-  /** Whether {@code causes} has this failure. */
+  /**
+   * Whether {@code causes} has this failure. A cause whose list of namespaces was cut short counts
+   * for every namespace.
+   */
   public boolean names(String namespace, Explanation why) {
     return causes != null
         && causes.stream()

@@ -5,11 +5,13 @@ import io.clustersecret.common.time.Signal;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Has a cache listed again, for a reader that must not act on a watch that may lag. */
+/**
+ * Lets a caller have a cache filled by a new list, when it must not rely on a watch that may lag.
+ */
 public interface FreshLists {
   /**
    * Empty if the cache holds a list that began after this moment. Otherwise it asks for one, and
-   * returns a signal that fires when the next attempt has ended, well or badly.
+   * returns a signal that fires when the next attempt has succeeded or failed.
    */
   Optional<Signal> requestListAfter(Moment moment);
 

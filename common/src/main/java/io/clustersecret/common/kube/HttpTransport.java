@@ -43,7 +43,10 @@ class HttpTransport implements Transport {
   private static final int LONGEST_JOINED_BODY = 64 * 1024;
   private static final long LONGEST_RETRY_AFTER_SECONDS = 300;
 
-  /** Nothing that reads a reply blocks, so the client needs no threads to hand its work to. */
+  /**
+   * Runs the HTTP client's callbacks on its own thread. None of ours blocks, so it needs no thread
+   * pool.
+   */
   static class InlineClientFactory extends JdkHttpClientFactory {
     @Override
     protected java.net.http.HttpClient.Builder createNewHttpClientBuilder() {
@@ -67,10 +70,11 @@ class HttpTransport implements Transport {
   }
 
   private static HttpClient clientFor(Config config, String agent) {
-    // Not through a ConfigBuilder, which would read the proxy from the environment again.
+    // Change the config in place, because a ConfigBuilder would read the proxy from the environment
+    // again.
     config.setUserAgent(agent);
     config.setRequestRetryBackoffLimit(0);
-    // With HTTP/2, one silent connection would take every request with it.
+    // HTTP/2 shares one connection, so if that went silent, every request would hang.
     config.setHttp2Disable(true);
     return new InlineClientFactory().newBuilder(config).build();
   }
@@ -118,7 +122,8 @@ class HttpTransport implements Transport {
   }
 
   HttpRequest build(Request request, Duration timeout, Duration patience) {
-    // Newer JDKs apply this to the body too. A watch's patience outlasts the watch.
+    // Newer JDKs apply the request's timeout to the body too, so it must not cut a watch short. For
+    // a watch, patience is longer than the whole watch lasts.
     long limit = Math.max(timeout.toMillis(), patience.toMillis());
     HttpRequest.Builder builder =
         http.newHttpRequestBuilder()

@@ -34,7 +34,7 @@ public final class Informer implements FreshLists, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Informer.class);
   private static final int FIRST_PAGE_OF_METADATA = 500;
 
-  /** A whole object can be a mebibyte. Later pages grow if they are not. */
+  /** Small, because a whole object can be a mebibyte. Later pages grow if the objects are small. */
   private static final int FIRST_PAGE = 25;
 
   /**
@@ -46,11 +46,11 @@ public final class Informer implements FreshLists, AutoCloseable {
   private static final Duration LONGEST_REST = Duration.ofSeconds(3);
   private static final Duration SHORTEST_WATCH = Duration.ofMillis(500);
 
-  /** Hears how the watch fares, on the informer's thread. */
+  /** Is told, on the informer's thread, when the watch starts to work or fails. */
   public interface Health {
     /**
-     * Null: it follows changes now. Otherwise it lacks the rights, has failed again, or must wait
-     * long.
+     * The failure is null when the watch works. A first failure is reported only if it is a lack of
+     * rights or a bug, or if the server asks for a long wait.
      */
     void changed(@Nullable ApiFailure failure);
   }
@@ -80,7 +80,7 @@ public final class Informer implements FreshLists, AutoCloseable {
   private @Nullable String version;
   private int failures;
   private int unprovenWatches;
-  private boolean reportedWell;
+  private boolean reportedHealthy;
 
   public Informer(Api api, String path, boolean metadataOnly, Duration watchTimeout, Store store) {
     this.api = api;
@@ -103,7 +103,10 @@ public final class Informer implements FreshLists, AutoCloseable {
     return this;
   }
 
-  /** Call before {@link #start}. The log then names it so, as in "secrets in team-a". */
+  /**
+   * Call before {@link #start}. The log then uses these words for the watch, such as "secrets in
+   * team-a".
+   */
   public Informer describedAs(String words) {
     subject = words;
     return this;
@@ -115,7 +118,10 @@ public final class Informer implements FreshLists, AutoCloseable {
     return this;
   }
 
-  /** Call before {@link #start}. Nobody then waits for it while it lacks the rights. */
+  /**
+   * Call before {@link #start}. {@link #awaitSynced} then does not wait while the API server
+   * forbids the watch.
+   */
   public Informer optional() {
     optional = true;
     return this;
@@ -232,7 +238,7 @@ public final class Informer implements FreshLists, AutoCloseable {
     }
   }
 
-  /** The watch goes on meanwhile. */
+  /** Puts off the next requested list for this long. It does not block, so the watch goes on. */
   private void rest(long nanos) {
     resting = true;
     CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS)
@@ -290,9 +296,10 @@ public final class Informer implements FreshLists, AutoCloseable {
       }
       up = true;
       lastHeardNanos = System.nanoTime();
-      // Once watches have opened and then failed, it takes an event or a clean end to trust one.
+      // A watch normally counts as healthy once it opens. After two have opened and then failed, we
+      // wait for an event or a clean end.
       if (unprovenWatches++ < 2) {
-        reportWell();
+        reportHealthy();
       }
       try (JsonParser json = api.parse(sent, events)) {
         while (json.nextToken() != null) {
@@ -319,7 +326,8 @@ public final class Informer implements FreshLists, AutoCloseable {
       case "DELETED" -> deliver(store::remove, object);
       case "BOOKMARK" -> {}
       default -> {
-        // The server is behind us, as after a restore of etcd: only a list can set that right.
+        // If our version is ahead of the server's, as after a restore of etcd, only a new list
+        // helps. So treat it as expired.
         boolean ahead = object.findValuesAsText("reason").contains("ResourceVersionTooLarge");
         Duration wait = Duration.ofSeconds(object.at("/details/retryAfterSeconds").asInt(0));
         throw ApiFailure.of(
@@ -346,19 +354,19 @@ public final class Informer implements FreshLists, AutoCloseable {
     failures = 0;
     unprovenWatches = 0;
     lastingFailure = null;
-    reportWell();
+    reportHealthy();
   }
 
-  private void reportWell() {
-    if (!reportedWell) {
-      reportedWell = true;
+  private void reportHealthy() {
+    if (!reportedHealthy) {
+      reportedHealthy = true;
       refused = false;
       health.changed(null);
     }
   }
 
   private void report(ApiFailure failure) {
-    reportedWell = false;
+    reportedHealthy = false;
     health.changed(failure);
     if (failure.isLackOfRights()) {
       refused = true;

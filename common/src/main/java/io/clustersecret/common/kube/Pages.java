@@ -9,8 +9,8 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
- * Reads a list. The API server holds a page in memory, and each is a round trip, so later pages are
- * sized by the bytes of the last.
+ * Reads a list page by page. A large page costs the API server memory, and small pages cost round
+ * trips, so each page's limit follows from the bytes of the one before.
  */
 final class Pages {
   private static final long PAGE_BYTES = 16 << 20;
@@ -39,15 +39,18 @@ final class Pages {
   }
 
   /**
-   * Grows by steps, as larger items may follow. The largest page is that of Kubernetes' own
-   * clients.
+   * The limit at most doubles, because larger items may follow. It never passes 500, the page size
+   * of Kubernetes' own clients.
    */
   static int nextLimit(int limit, long bytes) {
     return (int)
         Math.max(1, Math.min(Math.min(LARGEST_PAGE, 2L * limit), limit * PAGE_BYTES / bytes));
   }
 
-  /** Some proxy's idea of a reply must not pass for an empty list, or for an event. */
+  /**
+   * Fails if there is no valid resourceVersion, so that a proxy's own reply cannot pass for an
+   * empty list or an event.
+   */
   static String versionIn(JsonNode metadata) throws ApiFailure {
     String version = metadata.path("resourceVersion").asText("");
     if (!VERSION.matcher(version).matches()) {

@@ -47,7 +47,8 @@ public final class Paths {
 
   public static String of(Place place) {
     if (place.isRemote()) {
-      // That path would lead to a local object, which its reader may have no right to.
+      // The path would name the local object of that name, which the ClusterSecret's author may
+      // have no right to read.
       throw new IllegalArgumentException(place + " is in another cluster");
     }
     return all(place.kind(), place.namespace()) + "/" + place.name();

@@ -31,11 +31,13 @@ final class Proxies {
     String noProxy = environment.getOrDefault("NO_PROXY", environment.getOrDefault("no_proxy", ""));
     String proxy = null;
     if (proxyUrl != null && !proxyUrl.isEmpty()) {
-      proxy = complete(proxyUrl, "the kubeconfig's proxy-url");
+      proxy = withSchemeAndPort(proxyUrl, "the kubeconfig's proxy-url");
     } else {
       String given = plain ? config.getHttpProxy() : config.getHttpsProxy();
       if (given != null && !given.isBlank() && !isExempt(server, noProxy)) {
-        proxy = complete(given.strip(), (plain ? "HTTP_PROXY" : "HTTPS_PROXY") + " or ALL_PROXY");
+        proxy =
+            withSchemeAndPort(
+                given.strip(), (plain ? "HTTP_PROXY" : "HTTPS_PROXY") + " or ALL_PROXY");
       }
     }
     config.setNoProxy(new String[0]);
@@ -61,17 +63,20 @@ final class Proxies {
       return true;
     }
     if (ADDRESSES.matcher(host).matches()) {
-      // The matcher would look up anything but an address in the DNS.
+      // Give IpAddressMatcher only addresses, because it would look a name up in the DNS.
       return ADDRESSES.matcher(name).matches() && new IpAddressMatcher(name).matches(host);
     }
     return host.equals(name) || host.endsWith("." + name);
   }
 
-  /** With a scheme and a port. No message quotes the URL, which can hold a password. */
-  private static String complete(String proxy, String setting) throws IOException {
+  /**
+   * The proxy's URL with a scheme and a port. No message quotes the URL, which can hold a password.
+   */
+  private static String withSchemeAndPort(String proxy, String setting) throws IOException {
     try {
       URI url = new URI(proxy.contains("://") ? proxy : "http://" + proxy);
-      // The client speaks plain HTTP to a proxy. People often write https for one that does too.
+      // The client always speaks plain HTTP to a proxy. People often write https:// for a plain
+      // proxy, so we accept that with a port other than 443.
       boolean plain =
           "http".equals(url.getScheme())
               || ("https".equals(url.getScheme()) && url.getPort() > 0 && url.getPort() != 443);

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class RemoteTransport extends HttpTransport {
   static final int LONGEST_REPLY = 4 << 20;
 
-  /** A tree takes many times the bytes that spell it. */
+  /** Limits memory, because a parsed tree is many times larger than its JSON text. */
   private static final int MOST_TOKENS = 200_000;
 
   private static final ObjectMapper LIMITED =
@@ -68,7 +68,7 @@ final class RemoteTransport extends HttpTransport {
     return ReplyStream.withLimitOnTheWhole(patience);
   }
 
-  /** Another cluster's words could quote the token, so only its status code counts. */
+  /** Ignores the body of an error, because another cluster's message could quote our token. */
   @Override
   JsonNode status(InputStream body) {
     return MissingNode.getInstance();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class ReplyStream extends InputStream implements AsyncBody.Consumer<List<ByteBuffer>> {
   private static final int READ_AHEAD = 8;
 
-  /** For a read that begins now, by {@link System#nanoTime}. */
+  /** Gives the deadline for a read that begins now, by {@link System#nanoTime}. */
   private final LongSupplier deadline;
 
   private final Deque<ByteBuffer> buffers = new ArrayDeque<>();

@@ -28,7 +28,7 @@ public record Request(
         .with("fieldSelector", "metadata.name=" + name.name());
   }
 
-  /** The body is a JSON tree, a record or one of fabric8's models, here and below. */
+  /** The body is a JSON tree, a record or one of fabric8's models, as for a put or a patch. */
   public static Request post(String path, Object object) {
     return new Request("POST", path, JSON, JSON, List.of(Json.bytes(object)));
   }

@@ -16,7 +16,7 @@ public interface Store {
   /** The list is complete: whatever was not put since it began was gone at this version. */
   void endList(ResourceVersion version);
 
-  /** A store that tells this one everything, and then the other. */
+  /** A store that passes each call to this store, and then to the other. */
   default Store and(Store other) {
     List<Store> both = List.of(this, other);
     return new Store() {

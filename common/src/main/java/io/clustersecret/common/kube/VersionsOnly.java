@@ -31,14 +31,15 @@ final class VersionsOnly extends JsonParserDelegate {
           "causes",
           "reason");
 
-  /** In one event, or one list. */
+  /** The most tokens that one event, or one list, may pass on. */
   private static final int MOST_KEPT_TOKENS = 100;
 
   private static final ObjectMapper MAPPER =
       new ObjectMapper(
           Json.forUsersKeys()
               .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-              // A string that is skipped is never held, and so may be longer.
+              // The limit on strings applies only to those that we keep, because the parser does
+              // not hold a string that it skips.
               .streamReadConstraints(
                   StreamReadConstraints.builder()
                       .maxDocumentLength(RemoteTransport.LONGEST_REPLY)

@@ -1,4 +1,6 @@
-/** Requests and watches on fabric8's HTTP client, with nothing hidden: no retry, no extra read. */
+/**
+ * Requests and watches on fabric8's HTTP client, with no hidden retry and no read before a write.
+ */
 @NullMarked
 package io.clustersecret.common.kube;
 

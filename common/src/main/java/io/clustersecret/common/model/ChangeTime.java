@@ -9,8 +9,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When a copy's data was written, by the API server's clock. It also tells that change from any
- * other.
+ * When a copy's data was written, by the API server's clock. Each change gets a different time, so
+ * the time also identifies the change.
  */
 public record ChangeTime(long epochMicros) {
   private static final DateTimeFormatter FORMAT =
@@ -21,7 +21,10 @@ public record ChangeTime(long epochMicros) {
         Math.addExact(Math.multiplyExact(time.getEpochSecond(), 1_000_000), time.getNano() / 1000));
   }
 
-  /** Null for anything but a time. Anyone who can edit an object can write a mark. */
+  /**
+   * Null if the text is not a time. It can be anything, since whoever can edit an object can write
+   * our annotations.
+   */
   public static @Nullable ChangeTime parse(String text) {
     try {
       return text.isEmpty() || text.length() > 40 ? null : of(Instant.parse(text));

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A valid ClusterSecret, with its defaults filled in.
  *
  * @param type empty for a ConfigMap
- * @param computed by key, in order
+ * @param computed the recipes for computed values, sorted by key
  * @param inline {@code data} and {@code stringData} together
  */
 public record ClusterSecret(
@@ -38,7 +38,10 @@ public record ClusterSecret(
         scope);
   }
 
-  /** For telling an edit of the values from any other. */
+  /**
+   * This without its inline values, so that a caller can tell whether an edit changed anything
+   * else.
+   */
   public ClusterSecret withoutData() {
     return new ClusterSecret(
         name,

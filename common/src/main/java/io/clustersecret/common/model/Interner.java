@@ -4,7 +4,7 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;
 
-/** Makes thousands of equal immutable values one object. */
+/** Shares one instance between equal records, as {@link String#intern} does, to save memory. */
 public final class Interner {
   private static final Map<Object, WeakReference<Object>> KNOWN = new WeakHashMap<>();
 

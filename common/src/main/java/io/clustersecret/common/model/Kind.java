@@ -28,7 +28,7 @@ public enum Kind {
     this.sections = List.of(sections);
   }
 
-  /** The kind that Kubernetes spells so. */
+  /** The kind with this Kubernetes name, such as {@code ConfigMap}. */
   public static Optional<Kind> named(String apiName) {
     return Arrays.stream(values()).filter(kind -> kind.apiName.equals(apiName)).findFirst();
   }

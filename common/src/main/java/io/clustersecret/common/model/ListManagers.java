@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * atomic: whoever changes it manages all of it, and anyone else's server-side apply then conflicts.
  *
  * @param tracked false if it has no managedFields. The first apply then conflicts with every field
- * @param ourPosition of our own entry in managedFields; -1 if there is none
+ * @param ourPosition the index of our own entry in managedFields; -1 if there is none
  * @param ours whether we manage the list
  * @param other a manager of the list other than us
- * @param applier one that manages it by server-side apply
+ * @param applier a manager that wrote the list by server-side apply
  */
 public record ListManagers(
     boolean tracked,

@@ -15,7 +15,7 @@ public final class Marks {
   public static final String CREATED_BY_VALUE = "ClusterSecrets";
   public static final String OWNER = "clustersecret.io/owner";
 
-  /** Where the copy was written, which tells it from a duplicate that someone made of it. */
+  /** Where we wrote the copy. If someone duplicates a copy, this does not match the new place. */
   public static final String PLACE = "clustersecret.io/place";
 
   /** The keys of the labels that we set, so that we can remove ours and leave the others'. */
@@ -32,9 +32,7 @@ public final class Marks {
   /** On a Pod template: when we restarted it, and for which changes. */
   public static final String RESTARTED = "clustersecret.io/restarted";
 
-  /**
-   * On a stored revision: as a label, its ClusterSecret's UID; as an annotation, that one's name.
-   */
+  /** On a stored revision: the label holds its ClusterSecret's UID, and the annotation the name. */
   public static final String REVISION_OF = "clustersecret.io/revision-of";
 
   /** On a stored revision: how far it has come. */
@@ -70,7 +68,7 @@ public final class Marks {
     return isInPlace(kind, metadata) ? namedOwner(metadata) : null;
   }
 
-  /** The ClusterSecret whose marks an object has that we wrote in some other place; else null. */
+  /** If the object is a duplicate of a copy in another place, that copy's owner; otherwise null. */
   public static @Nullable String duplicateOf(Kind kind, JsonNode metadata) {
     return isInPlace(kind, metadata) ? null : namedOwner(metadata);
   }
@@ -87,7 +85,10 @@ public final class Marks {
     return metadata.path("labels").path(CLUSTER).asText().equals("true");
   }
 
-  /** Anyone who can edit an object can write a mark, and names from marks go into URLs. */
+  /**
+   * Whether a name that was read from a mark is safe to put into a URL. Anyone who can edit an
+   * object can write a mark.
+   */
   public static boolean isName(String text) {
     return NAME.matcher(text).matches();
   }

@@ -33,7 +33,8 @@ public record NamespaceView(
     JsonNode metadata = namespace.path("metadata");
     Phase phase = Phase.ACTIVE;
     if (metadata.hasNonNull("deletionTimestamp")) {
-      // Metadata alone cannot tell, and doubt must not read as the phase in which we delete.
+      // A metadata-only object has no status, and does not show spec.finalizers. It must count as
+      // TERMINATING, because in an ABANDONED namespace we delete the copies.
       boolean emptying =
           !namespace.has("status")
               || Json.strings(namespace.at("/spec/finalizers")).contains("kubernetes");

@@ -22,7 +22,10 @@ public record Outline(
     return rollout == null ? List.of() : rollout.stages();
   }
 
-  /** Why the namespace is not selected; null if it is. A source's own place never is. */
+  /**
+   * Why the namespace is not selected; null if it is. A namespace in which the copy would overwrite
+   * one of the sources is never selected.
+   */
   public @Nullable Why objection(NamespaceView namespace) {
     if (!scope.contains(namespace.name())) {
       return Why.OUT_OF_SCOPE;

@@ -6,15 +6,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a Secret or a ConfigMap is, or would be.
  *
- * @param cluster the registration of another cluster, in which only a source can be; null for this
- *     one
+ * @param cluster the name of a registered cluster, or null for the local one. Only a source can be
+ *     in another cluster
  */
 public record Place(Kind kind, String namespace, String name, @Nullable String cluster) {
   public Place(Kind kind, String namespace, String name) {
     this(kind, namespace, name, null);
   }
 
-  /** Of the object with this metadata. */
+  /** The place of the local object with this metadata. */
   public static Place of(Kind kind, JsonNode metadata) {
     return new Place(kind, metadata.path("namespace").asText(), metadata.path("name").asText());
   }

@@ -1,7 +1,7 @@
 package io.clustersecret.common.model;
 
 /**
- * A ClusterSecret's departures from the safe defaults.
+ * A ClusterSecret's three policies, and whether it is suspended.
  *
  * @param orphan {@code deletionPolicy: Orphan}
  * @param revokeWithoutSource {@code missingSourcePolicy: Delete}

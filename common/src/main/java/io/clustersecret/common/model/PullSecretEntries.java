@@ -51,8 +51,8 @@ public record PullSecretEntries(List<String> names, Map<String, String> added) {
   }
 
   /**
-   * These entries with exactly the wanted ones as ours. Other entries keep their order, and one
-   * that a person put there stays theirs.
+   * Adds the wanted entries, and removes those that we added and no longer want. Other entries keep
+   * their order. We do not record an entry that was there already, so we never remove it.
    *
    * @param wanted for each Secret, the ClusterSecret that asks for it
    */

@@ -1,6 +1,9 @@
 package io.clustersecret.common.model;
 
-/** Why a ClusterSecret is or is not Ready, spelt as in its status. Later ones are graver. */
+/**
+ * Why a ClusterSecret is or is not Ready, spelt as in its status. The order matters: a later reason
+ * is more serious.
+ */
 public enum Reason {
   Synced,
   Syncing,

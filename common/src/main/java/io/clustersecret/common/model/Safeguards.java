@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A ClusterSecret's brakes on mistakes.
+ * The checks under {@code safeguards}, which stop a mistake before it reaches the copies.
  *
  * @param requiredKeys those that the copies must hold, with a value that is not empty
  */
@@ -14,7 +14,7 @@ public record Safeguards(
 
   /** A count of copies, or a share of them. */
   public record Limit(int amount, boolean percent) {
-    /** How many of so many copies may go. A share is rounded down. */
+    /** How many of this number of copies one edit may revoke. A share is rounded down. */
     public long of(int copies) {
       return percent ? (long) copies * amount / 100 : amount;
     }

@@ -8,7 +8,8 @@ import java.util.stream.Stream;
 /**
  * The namespaces in which an installation has rights.
  *
- * @param namespaces in order, with its own among them; empty if it has rights in all
+ * @param namespaces sorted, and including the installation's own namespace; empty if it has rights
+ *     in all
  */
 public record Scope(List<String> namespaces) {
   public static final Scope CLUSTER = new Scope(List.of());
@@ -53,7 +54,7 @@ public record Scope(List<String> namespaces) {
     return part.equals(EVERYWHERE) || part.equals(namespace);
   }
 
-  /** For messages about a namespace that it does not contain. */
+  /** Tells the user why a namespace outside this scope cannot be used. */
   public String limitInWords() {
     return "this installation is confined to the namespaces " + Text.some(namespaces);
   }

@@ -34,7 +34,7 @@ public enum Section {
     return field;
   }
 
-  /** Streams the value at which the parser stands. */
+  /** Writes the bytes of the parser's current value to the stream, decoding base64 if need be. */
   public void read(JsonParser json, OutputStream into) throws IOException {
     if (!json.hasToken(JsonToken.VALUE_STRING)) {
       return;

@@ -29,7 +29,10 @@ public record Selection(
         : objectionToName(namespace.name(), term -> term.admitsLabels(namespace));
   }
 
-  /** The cheap part of the answer, which can change while the namespace lives. */
+  /**
+   * Checks only the namespace's labels and its opt-out annotation. Unlike the patterns, these are
+   * cheap to check, and can change while the namespace exists.
+   */
   public @Nullable Why objectionToMetadata(String clusterSecret, NamespaceView namespace) {
     if (!admitsLabels(namespace)) {
       return Why.LABELS_DIFFER;
@@ -40,7 +43,7 @@ public record Selection(
     return namespace.excludes(clusterSecret) ? Why.OPTED_OUT : null;
   }
 
-  /** Whether the same terms of {@code anyOf} admit the labels of both. */
+  /** Whether each term of {@code anyOf} gives the same answer for both namespaces' labels. */
   public boolean termsTreatAlike(NamespaceView one, NamespaceView other) {
     return anyOf.stream().allMatch(term -> term.admitsLabels(one) == term.admitsLabels(other));
   }
@@ -60,7 +63,7 @@ public record Selection(
     return lists;
   }
 
-  /** By {@code namespaceSelector} alone. */
+  /** Whether the namespace's labels meet {@code namespaceSelector}. */
   public boolean admitsLabels(NamespaceView namespace) {
     for (LabelRequirement requirement : labels) {
       if (!requirement.isMetBy(namespace.labels())) {
@@ -70,7 +73,10 @@ public record Selection(
     return true;
   }
 
-  /** The patterns' part. It is "too costly" only if the answer hangs on a pattern that was. */
+  /**
+   * Checks only the name, against the patterns. The answer is {@link Why#PATTERN_TOO_COSTLY} only
+   * if a pattern ran out of steps and the others do not settle the question.
+   */
   public @Nullable Why objectionToName(String name) {
     return objectionToName(name, term -> true);
   }

@@ -32,7 +32,10 @@ public record Source(
     return inOrder.isEmpty() ? Set.of() : Collections.unmodifiableSet(inOrder);
   }
 
-  /** The keys that it gives, under their new names, if it has these. */
+  /**
+   * The keys that this source gives, after renaming. {@code present} are the keys that the object
+   * has, and count only if the manifest lists none.
+   */
   public List<String> givenKeys(Collection<String> present) {
     return Objects.<Collection<String>>requireNonNullElse(keys, present).stream()
         .map(key -> rename.getOrDefault(key, key))

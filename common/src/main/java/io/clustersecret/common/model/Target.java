@@ -7,7 +7,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The name and metadata of the copies: what the ClusterSecret passes on, then what it sets.
+ * The name and metadata of the copies. The labels and annotations are those that the ClusterSecret
+ * passes on, overridden by those under {@code target}.
  *
  * @param keys those that the copies hold; null for all
  */
@@ -34,7 +35,10 @@ public record Target(
     return all;
   }
 
-  /** Every annotation that we set on this ClusterSecret's copies, but for each one's place. */
+  /**
+   * Every annotation that we set on this ClusterSecret's copies, except {@link Marks#PLACE} and
+   * {@link Marks#CHANGED_AT}, which differ from copy to copy.
+   */
   public Map<String, String> markedAnnotations(String clusterSecret) {
     Map<String, String> all = new TreeMap<>(annotations);
     all.put(Marks.CREATED_BY, Marks.CREATED_BY_VALUE);

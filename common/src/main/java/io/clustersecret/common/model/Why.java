@@ -24,7 +24,7 @@ public enum Why {
   SUSPENDED,
   /** The sources are missing or unreadable, or do not come to valid data. */
   NO_DATA,
-  /** Its stage is not open, and there is no older revision that it may have. */
+  /** The namespace's stage is not open, and there is no older revision that it may have. */
   STAGE_NOT_OPEN,
   /** A source is gone, and {@code missingSourcePolicy} is {@code Delete}. */
   SOURCE_GONE,

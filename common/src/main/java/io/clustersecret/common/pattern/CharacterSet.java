@@ -51,7 +51,7 @@ record CharacterSet(long bits) {
     return new CharacterSet(~bits & ((1L << ALPHABET.length()) - 1));
   }
 
-  /** The members, with the hyphen last, where it is literal in a class. */
+  /** The members. The hyphen comes last, so that a character class reads it as a literal. */
   String members() {
     StringBuilder members = new StringBuilder();
     for (long rest = bits; rest != 0; rest &= rest - 1) {

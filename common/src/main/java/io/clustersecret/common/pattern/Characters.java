@@ -128,7 +128,7 @@ final class Characters {
       throw new InvalidPatternException("missing {", tokens.position());
     }
     String name = tokens.takeName("}", "character name");
-    // Java alone would forgive spaces around the name.
+    // Python refuses spaces around the name, but Character.codePointOf would accept them.
     if (!name.equals(name.trim())) {
       throw new InvalidPatternException("undefined character name", start);
     }

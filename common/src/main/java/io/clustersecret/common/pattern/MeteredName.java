@@ -39,7 +39,7 @@ final class MeteredName implements CharSequence {
     return name + END;
   }
 
-  /** Unwinds the matcher. */
+  /** Thrown to stop the matcher when it has read too many characters. */
   static final class BudgetSpent extends RuntimeException {
     private BudgetSpent() {
       super(null, null, false, false);

@@ -25,7 +25,8 @@ final class Parser {
   record Result(Node tree, Groups groups) {}
 
   /**
-   * A global flag applies to what stands before it too, as in Python 3.9, so reading starts again.
+   * Makes parsing start again with these flags. In Python 3.9, a global flag also applies to the
+   * text before it.
    */
   private static final class NewGlobalFlags extends RuntimeException {
     final transient Flags flags;
@@ -232,7 +233,8 @@ final class Parser {
     Flags read = flags.read(tokens, global);
     if (tokens.take().equals(")")) {
       if (!global.hasAll(read)) {
-        // With x, earlier flags may turn out to stand in a comment.
+        // Under the flag x, "#" starts a comment, which may hide flags that we have read already.
+        // So start again with x alone.
         throw new NewGlobalFlags(read.has('x') && !global.has('x') ? new Flags("x") : read);
       }
       return null;

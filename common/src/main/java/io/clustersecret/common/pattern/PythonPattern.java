@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  * of 3.11, for namespace names only: 1 to 63 lower-case ASCII letters, digits and hyphens.
  * Immutable, and safe to share between threads.
  *
- * <p>What Python refuses is refused. So is, with a message that says so, what has no faithful
- * translation: conditional groups, groups nested more than 30 deep, large counted repeats of what
- * can be empty, and references to a group whose text Java would not take back on backtracking.
+ * <p>We refuse every pattern that Python refuses. We also refuse, as "not supported", what Java
+ * cannot match in the same way: conditional groups, groups nested more than 30 deep, large counted
+ * repeats of what can be empty, and references to a group whose text Java would not take back on
+ * backtracking.
  */
 public final class PythonPattern {
   private final String source;

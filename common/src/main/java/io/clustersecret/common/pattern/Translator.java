@@ -35,45 +35,46 @@ final class Translator {
 
   static String translate(Node tree, Groups groups) throws InvalidPatternException {
     Translator translator = new Translator(groups);
-    translator.write(tree, new Place(false, false));
-    // Taking the end mark too lets Matcher.matches() mean the whole name.
+    translator.write(tree, new Context(false, false));
+    // Also match the end mark, so that Matcher.matches() succeeds on the whole name.
     return translator.out.append(MeteredName.END).append('?').toString();
   }
 
   /**
-   * Where a group stands. Java keeps what a {@code committed} part captured even after backtracking
-   * out of it. A reference can see that stale text if the group is also {@code avoidable}.
+   * What surrounds a group. Java keeps the text that a group captured even after it backtracks out
+   * of a {@code committed} part, such as a lookaround or an atomic group. If a match can also skip
+   * the group ({@code avoidable}), a reference could see that stale text.
    */
-  private record Place(boolean committed, boolean avoidable) {
-    Place and(boolean committed, boolean avoidable) {
-      return new Place(this.committed || committed, this.avoidable || avoidable);
+  private record Context(boolean committed, boolean avoidable) {
+    Context and(boolean committed, boolean avoidable) {
+      return new Context(this.committed || committed, this.avoidable || avoidable);
     }
   }
 
-  private void write(Node node, Place place) throws InvalidPatternException {
+  private void write(Node node, Context context) throws InvalidPatternException {
     if (node instanceof Node.OneOf one) {
       out.append(oneOf(one.characters()));
     } else if (node instanceof Anchor anchor) {
       out.append(anchor(anchor));
     } else if (node instanceof Node.Choice choice) {
-      choice(choice.branches(), place);
+      choice(choice.branches(), context);
     } else if (node instanceof Node.Capture capture) {
-      capture(capture, place);
+      capture(capture, context);
     } else if (node instanceof Node.Reference reference) {
       out.append(STEP).append("\\k<g").append(reference.number()).append('>');
     } else if (node instanceof Node.Atomic atomic) {
-      enclose("(?>", atomic.body(), place.and(true, false), ")");
+      enclose("(?>", atomic.body(), context.and(true, false), ")");
     } else if (node instanceof Node.Lookaround lookaround) {
-      lookaround(lookaround, place.and(true, lookaround.negated()));
+      lookaround(lookaround, context.and(true, lookaround.negated()));
     } else {
-      repeat((Node.Repeat) node, place);
+      repeat((Node.Repeat) node, context);
     }
   }
 
-  private void enclose(String before, Node body, Place place, String after)
+  private void enclose(String before, Node body, Context context, String after)
       throws InvalidPatternException {
     out.append(before);
-    write(body, place);
+    write(body, context);
     out.append(after);
   }
 
@@ -95,7 +96,7 @@ final class Translator {
     };
   }
 
-  private void choice(List<List<Node>> branches, Place place) throws InvalidPatternException {
+  private void choice(List<List<Node>> branches, Context context) throws InvalidPatternException {
     String separator = "(?:";
     for (List<Node> branch : branches) {
       out.append(separator);
@@ -104,46 +105,45 @@ final class Translator {
         out.append(STEP);
       }
       for (Node node : branch) {
-        write(node, place.and(false, branches.size() > 1));
+        write(node, context.and(false, branches.size() > 1));
       }
     }
     out.append(')').append(STEP);
   }
 
-  private void capture(Node.Capture capture, Place place) throws InvalidPatternException {
+  private void capture(Node.Capture capture, Context context) throws InvalidPatternException {
     OptionalInt reference = groups.firstReference(capture.number());
     if (reference.isEmpty()) {
-      write(capture.body(), place);
-    } else if (place.committed() && place.avoidable()) {
+      write(capture.body(), context);
+    } else if (context.committed() && context.avoidable()) {
       throw new InvalidPatternException(
           "a reference into an optional lookaround or atomic group, or into a repeat that is"
               + " possessive or can be empty, is not supported",
           reference.getAsInt());
     } else {
-      enclose("(?<g" + capture.number() + ">", capture.body(), place, ")");
+      enclose("(?<g" + capture.number() + ">", capture.body(), context, ")");
     }
   }
 
-  private void lookaround(Node.Lookaround look, Place place) throws InvalidPatternException {
+  private void lookaround(Node.Lookaround look, Context context) throws InvalidPatternException {
     String sense = look.negated() ? "!" : "=";
     out.append(STEP);
     if (look.behind()) {
       // Java cannot measure every body that Python can, so step back and look ahead from there.
       long distance = Math.min(look.body().width().min(), BEYOND_A_NAME);
-      enclose("(?<" + sense + "(?=", look.body(), place, ")" + ANY + "{" + distance + "})");
+      enclose("(?<" + sense + "(?=", look.body(), context, ")" + ANY + "{" + distance + "})");
     } else {
-      enclose("(?" + sense, look.body(), place, ")");
+      enclose("(?" + sense, look.body(), context, ")");
     }
   }
 
-  private void repeat(Node.Repeat repeat, Place outside) throws InvalidPatternException {
+  private void repeat(Node.Repeat repeat, Context outside) throws InvalidPatternException {
     Node body = repeat.body();
     long limit = body.width().max() == 0 ? 1 : BEYOND_A_NAME;
     long min = Math.min(repeat.min(), limit);
     long optional = repeat.max() - repeat.min();
     // Java's general loop is slower than its loop over one character, but remembers where it
-    // failed.
-    // That pays from the third wildcard on, as in .*-.*-.*-.*-prod.
+    // failed. That saves steps from the third wildcard on, as in .*-.*-.*-.*-prod.
     if (body instanceof Node.OneOf && (optional < BEYOND_A_NAME || ++wildcards < 3)) {
       enclose(
           repeat.max() == 0 ? STEP : "", body, outside, quantifier(min, optional, repeat.greed()));
@@ -151,20 +151,22 @@ final class Translator {
     }
     boolean possessive = repeat.greed() == Greed.POSSESSIVE;
     boolean canBeEmpty = body.width().min() == 0;
-    Place place = outside.and(possessive || (canBeEmpty && repeat.max() > 1), true);
+    Context context = outside.and(possessive || (canBeEmpty && repeat.max() > 1), true);
     out.append(possessive ? "(?>" : "");
-    // Python goes on to the minimum after an empty round, where Java would leave the loop.
+    // After a round that matches nothing, Python goes on to the minimum count, but Java leaves the
+    // loop. So write the required rounds out one by one.
     for (; canBeEmpty && min > 1; min--) {
       int before = out.length();
-      enclose(possessive ? "(?>" : "", body, place, possessive ? ")" : "");
+      enclose(possessive ? "(?>" : "", body, context, possessive ? ")" : "");
       unrolledLength += out.length() - before;
       if (unrolledLength > MAX_UNROLLED_LENGTH) {
         throw new InvalidPatternException(
             "so many repeats of what can be empty are not supported", repeat.position());
       }
     }
-    // A second branch keeps Java from its shortcut for simple bodies, which leaves stale captures.
-    enclose(possessive ? "(?:(?>" : "(?:", body, place, possessive ? ")|" : "|");
+    // Add a branch that never matches. Without it, Java optimizes a simple body in a way that
+    // leaves stale captures.
+    enclose(possessive ? "(?:(?>" : "(?:", body, context, possessive ? ")|" : "|");
     out.append(NEVER).append(')');
     out.append(quantifier(min, optional, possessive ? Greed.GREEDY : repeat.greed()));
     out.append(possessive ? ")" : "").append(STEP);

@@ -33,7 +33,10 @@ final class HeapTrimmer {
     }
   }
 
-  /** The slack grows with the heap, so that collecting takes a bounded share of the time. */
+  /**
+   * Sets the usage at which to collect next. The allowance grows with the heap, so that collecting
+   * takes a bounded share of the time.
+   */
   private static void arm(MemoryPoolMXBean pool) {
     long used = pool.getUsage().getUsed();
 

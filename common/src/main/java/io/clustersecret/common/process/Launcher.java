@@ -37,9 +37,9 @@ public final class Launcher {
   public static void configureJdk() {
     // With fewer than two threads in this pool, Java 17 starts a new thread for every HTTP reply.
     System.getProperties().putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
-    // Or the JDK drops the user and password in a proxy's URL.
+    // Without this, the JDK does not send the user and password from a proxy's URL.
     System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
-    // An idle connection may have died silently.
+    // Close idle connections early, because one may have died without our noticing.
     System.getProperties().putIfAbsent("jdk.httpclient.keepalive.timeout", "30");
     System.getProperties()
         .putIfAbsent("java.util.logging.manager", Logging.Manager.class.getName());

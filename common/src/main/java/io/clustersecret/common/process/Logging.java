@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes SLF4J's records to standard error, one line each. */
 public final class Logging {
-  /** How much we say. Libraries say no more than their warnings: below that they print bodies. */
+  /** How much we log. Libraries never log below WARN, because there they print request bodies. */
   public enum Level {
     ERROR(java.util.logging.Level.SEVERE),
     WARN(java.util.logging.Level.WARNING),
@@ -46,10 +46,13 @@ public final class Logging {
   /** Held, because java.util.logging forgets the level of a logger that nobody refers to. */
   private static final Logger OURS = Logger.getLogger("io.clustersecret");
 
-  /** It warns at every retry; we report its failures once, ourselves. */
+  /** Switched off, because fabric8 warns at every retry. We report each failure once ourselves. */
   private static final Logger FABRIC8 = Logger.getLogger("io.fabric8");
 
-  /** It logs a failed request with the exception's message, which can quote the body. */
+  /**
+   * Switched off, because Javalin logs the exception's message for a failed request, and that can
+   * quote the body.
+   */
   private static final Logger JAVALIN = Logger.getLogger("io.javalin");
 
   private Logging() {}
@@ -97,7 +100,10 @@ public final class Logging {
     return line.put("logger", record.getLoggerName()).put("message", message).toString();
   }
 
-  /** Classes and frames, but no message: a parser's message quotes what it was reading. */
+  /**
+   * Lists the exception's classes and frames. It leaves out the messages, because a parser's
+   * message quotes its input, which may be a secret.
+   */
   private static String describe(@Nullable Throwable error) {
     StringBuilder text = new StringBuilder();
     Throwable cause = error;

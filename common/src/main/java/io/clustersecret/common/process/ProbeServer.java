@@ -74,7 +74,8 @@ public final class ProbeServer {
     server.createContext(
         "/metrics",
         exchange -> {
-          // With a watch for each namespace, the worst one speaks for its resource.
+          // A confined installation has one watch for each namespace. Report the worst of each
+          // resource.
           informers.stream()
               .filter(informer -> !informer.isExcused())
               .collect(Collectors.groupingBy(Informer::resource))

@@ -146,7 +146,7 @@ public final class ProcessOptions {
         .ifPresent(complaint -> require(false, complaint));
   }
 
-  /** Complete once {@link #start} has run. */
+  /** Call after {@link #start}, which finds out our own namespace. */
   public Settings settings() {
     return new Settings(
         replaceExisting,
@@ -157,7 +157,7 @@ public final class ProcessOptions {
         Scope.of(Text.commaSeparated(namespaces), namespace()));
   }
 
-  /** Known once {@link #start} has run. */
+  /** The namespace that we are installed in. Call after {@link #start}. */
   public String namespace() {
     return podNamespace == null ? "default" : podNamespace;
   }

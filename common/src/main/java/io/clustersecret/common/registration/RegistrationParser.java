@@ -26,8 +26,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the current context of a registered kubeconfig, by an allow-list. The client library's
- * loader would run its commands and read its files.
+ * Reads the current context of a registered kubeconfig, by an allow-list. fabric8's loader is not
+ * used, because it would run the commands and read the files that a kubeconfig names.
  */
 public final class RegistrationParser {
   private static final List<String> KEYS = List.of("kubeconfig", "value");
@@ -71,7 +71,7 @@ public final class RegistrationParser {
     return registration;
   }
 
-  public static Unreachable notRegistered(Place place) {
+  private static Unreachable notRegistered(Place place) {
     return new Unreachable(
         "the cluster "
             + place.name()

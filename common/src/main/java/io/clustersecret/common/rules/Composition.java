@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The data that a ClusterSecret and its sources come to. */
+/** The result of combining a ClusterSecret's sources, inline data and computed values. */
 public sealed interface Composition {
   /**
    * The data for the copies.
@@ -135,7 +135,7 @@ public sealed interface Composition {
         .toList();
   }
 
-  /** The keys that are missing, and that only sources which may lack them list. */
+  /** The keys that an optional source or {@code valueFrom} lists, and that the data lacks. */
   private static Set<String> absentOptionalKeys(ClusterSecret clusterSecret, SecretData data) {
     return clusterSecret.sources().stream()
         .filter(source -> source.need() != Source.Need.OBJECT_AND_KEYS)

@@ -45,7 +45,7 @@ public final class ComputedAdvice {
                       + (helm ? "{{ }}" : "${ }")
                       + " is plain text here; to put in the value of ";
               if (inputs == null) {
-                // The word may be part of a password.
+                // Do not quote the word: it may be part of a password, and not a key.
                 return Stream.of(start + "a key, write $(key)");
               }
               return inputs.contains(key)

@@ -6,7 +6,6 @@ import io.clustersecret.common.computed.KeyUse;
 import io.clustersecret.common.computed.Template;
 import io.clustersecret.common.computed.TemplateParser;
 import io.clustersecret.common.computed.Truststore;
-import io.clustersecret.common.text.Json;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,7 +24,10 @@ final class ComputedRules {
 
   private ComputedRules() {}
 
-  /** A key whose recipe cannot be read gets an empty template, so that no other rule misses it. */
+  /**
+   * A key whose recipe cannot be read gets an empty template, so that other rules do not also
+   * report it as missing.
+   */
   static Map<String, Computed> read(Field computed) {
     return new ComputedRules().recipes(computed);
   }
@@ -50,7 +52,7 @@ final class ComputedRules {
       entry.reject("must be a map; put the text under it as \"template: ...\"");
       return Optional.empty();
     }
-    if (entry.isPresent() && !entry.isObjectOf(RECIPES)) {
+    if (!entry.isAbsentOrObjectOf(RECIPES)) {
       return Optional.empty();
     }
     List<String> given = Stream.of(RECIPES).filter(name -> entry.node().has(name)).toList();
@@ -70,7 +72,7 @@ final class ComputedRules {
   }
 
   private Optional<Computed> dockerLogin(Field login) {
-    if (!login.isObjectOf("registry", "username", "password") && login.isPresent()) {
+    if (!login.isAbsentOrObjectOf("registry", "username", "password")) {
       return Optional.empty();
     }
     return Optional.of(
@@ -81,11 +83,11 @@ final class ComputedRules {
   }
 
   private Optional<Computed> truststore(Field truststore) {
-    if (!truststore.isObjectOf("from") && truststore.isPresent()) {
+    if (!truststore.isAbsentOrObjectOf("from")) {
       return Optional.empty();
     }
     Field from = truststore.get("from");
-    if (!from.isPresent() || from.node().equals(Json.array())) {
+    if (!from.isPresent() || from.isEmptyList()) {
       from.reject("names no key; list those that hold the certificates, such as [ca.crt]");
     }
     List<KeyUse> uses = new ArrayList<>();

@@ -18,11 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What a copy that is a ConfigMap may have. More people can read one than a Secret. */
 final class ConfigMapRules {
-  /** Also the start of PGP's "PRIVATE KEY BLOCK". */
+  /** Has no closing dashes, so that it also matches PGP's "PRIVATE KEY BLOCK". */
   private static final Pattern PRIVATE_KEY =
       Pattern.compile("-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY");
 
-  /** A request may have 3 MiB, of which the copy's metadata needs some. */
+  /**
+   * 2.5 MiB. The API server accepts a request of 3 MiB, and the copy's metadata needs some of that.
+   */
   private static final int MAX_ESCAPED_BYTES = 5 << 19;
 
   private ConfigMapRules() {}
@@ -66,7 +68,8 @@ final class ConfigMapRules {
     String never = " holds a private key, which is never written to a ConfigMap";
     Map<String, Boolean> scanned = new HashMap<>();
     Map<String, Problem> problems = new TreeMap<>();
-    // A function such as base64 would hide the key from a look at the result.
+    // Check the templates' inputs too, because a function such as base64 would hide a private key
+    // in the result.
     Output.wanted(clusterSecret)
         .forEach(
             (key, recipe) ->

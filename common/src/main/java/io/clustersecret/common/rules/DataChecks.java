@@ -11,12 +11,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the safeguards make of some data at one time.
+ * The result of checking some data against the safeguards at one time.
  *
  * @param changesAt when time alone will change the answer; null if it never will
  */
 public record DataChecks(List<Problem> problems, @Nullable Instant changesAt) {
-  /** Of all the data that the copies would hold. Nothing is checked unless it is complete. */
+  /** Checks all the data that the copies would hold. An incomplete composition is not checked. */
   public static DataChecks of(Safeguards safeguards, Composition composition, Instant now) {
     return composition instanceof Composition.Complete complete
         ? check(safeguards, complete.data(), true, now)
@@ -29,7 +29,7 @@ public record DataChecks(List<Problem> problems, @Nullable Instant changesAt) {
     return problems.isEmpty() ? ofInline(clusterSecret, now).problems() : problems;
   }
 
-  /** Of those values that need no source. */
+  /** Checks only the values that need no source. */
   public static DataChecks ofInline(ClusterSecret clusterSecret, Instant now) {
     if (clusterSecret.safeguards().equals(Safeguards.NONE)) {
       return new DataChecks(List.of(), null);

@@ -6,7 +6,6 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
-import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,7 +24,10 @@ final class DataRules {
   private static final int MAX_SOURCES = 32;
   private static final int MAX_KEYS = 1000;
 
-  /** An update carries each key four times, and must stay within what the webhook reads. */
+  /**
+   * The admission review of an update must fit the webhook's size limit. It holds each key four
+   * times: in the old and the new object, and in the managedFields of each.
+   */
   private static final int MAX_INLINE_KEYS = 10_000;
 
   private final Field root;
@@ -36,7 +38,7 @@ final class DataRules {
   private final Set<String> unreadable = new HashSet<>();
 
   /** How many sources the manifest names, whether or not they can be read. */
-  private final int named;
+  private final int namedSources;
 
   DataRules(Field root, Kind kind, Settings settings, List<Problem> problems) {
     this.settings = settings;
@@ -46,7 +48,7 @@ final class DataRules {
     Field stringData = root.get("stringData");
     Field listed = root.get("sources");
     Map<String, Field> encoded = data.entries();
-    // A string under this key is data like any other.
+    // If valueFrom holds a string, it is an ordinary key and not a reference.
     boolean refers = encoded.containsKey(VALUE_FROM) && !data.get(VALUE_FROM).node().isTextual();
     if (refers) {
       encoded.remove(VALUE_FROM);
@@ -71,8 +73,8 @@ final class DataRules {
     }
     problems.addAll(inline.problems());
     problems.addAll(SecretRules.checkSize(inline.data(), kind));
-    boolean unlisted = listed.isPresent() && !listed.node().isArray();
-    named = (refers ? 1 : 0) + (unlisted ? 1 : listed.node().size());
+    boolean notAList = listed.isPresent() && !listed.node().isArray();
+    namedSources = (refers ? 1 : 0) + (notAList ? 1 : listed.node().size());
   }
 
   List<Source> sources() {
@@ -93,12 +95,12 @@ final class DataRules {
       }
       keys.addAll(source.givenKeys(List.of()));
     }
-    return sources.size() == named ? keys : null;
+    return sources.size() == namedSources ? keys : null;
   }
 
   /** With no source, the manifest alone must give what the type needs. */
   void checkAgainst(String type, Set<String> computedKeys) {
-    if (named > 0) {
+    if (namedSources > 0) {
       return;
     }
     Field data = root.get("data");
@@ -133,7 +135,7 @@ final class DataRules {
     if (entry.node().isNumber() || entry.node().isBoolean()) {
       entry.reject(
           "must be base64, but YAML read it as "
-              + entry.kind()
+              + entry.typeInWords()
               + "; for plain text, move it to stringData and put it in quotes");
       return Optional.empty();
     }
@@ -152,7 +154,7 @@ final class DataRules {
               + " sources");
       return Optional.empty();
     }
-    return entry.requiredText("has no value; give one, or write \"\" for an empty one");
+    return entry.entryValue();
   }
 
   private void readValueFrom(Field valueFrom, Set<String> otherKeys) {
@@ -172,7 +174,7 @@ final class DataRules {
               "valueFrom takes only a Secret; for a ConfigMap, write an item of sources with configMapRef");
       return;
     }
-    if (valueFrom.isObjectOf("secretKeyRef") || !valueFrom.isPresent()) {
+    if (valueFrom.isAbsentOrObjectOf("secretKeyRef")) {
       readPlace(Kind.SECRET, reference, "name", "namespace", "keys")
           .ifPresent(
               place ->
@@ -189,13 +191,12 @@ final class DataRules {
   }
 
   private void readSource(Field item) {
-    if (!item.isObjectOf("secretRef", "configMapRef", "keys", "rename", "optional")
-        && item.isPresent()) {
+    if (!item.isAbsentOrObjectOf("secretRef", "configMapRef", "keys", "rename", "optional")) {
       return;
     }
     Optional<Place> place = readReference(item);
     List<String> keys = readKeys(item.get("keys"), Syntax.DATA_KEY::read);
-    if (item.get("keys").node().equals(Json.array())) {
+    if (item.get("keys").isEmptyList()) {
       item.get("keys")
           .reject("is empty, so nothing would be taken; name keys, or leave it out for all");
     }
@@ -228,7 +229,8 @@ final class DataRules {
     Optional<String> name = Syntax.NAME.read(reference.get("name"));
     Optional<String> namespace = Syntax.NAMESPACE.read(reference.get("namespace"));
     if (reference.node().has("cluster") && List.of(fields).contains("cluster")) {
-      // An empty name is a mistake. Read as absent, it would share a local Secret.
+      // Refuse an empty cluster name. If it counted as absent, we would share the local Secret of
+      // that name instead.
       return Syntax.NAME
           .read(reference.get("cluster"))
           .flatMap(

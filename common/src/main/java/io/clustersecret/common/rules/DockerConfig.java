@@ -49,7 +49,10 @@ final class DockerConfig {
     }
   }
 
-  /** Both configs' registries, the later one's winning. Empty if either is not a JSON object. */
+  /**
+   * Merges two configs registry by registry, and the later one wins. Empty if either is not a JSON
+   * object.
+   */
   static Optional<byte[]> merge(byte[] earlier, byte[] later) {
     try {
       if (isValid(earlier)

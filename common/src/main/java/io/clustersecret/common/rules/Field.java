@@ -37,6 +37,10 @@ final class Field {
     return !Json.isAbsent(node);
   }
 
+  boolean isEmptyList() {
+    return node.isArray() && node.isEmpty();
+  }
+
   void reject(String message) {
     problems.add(new Problem(path, message));
   }
@@ -58,6 +62,14 @@ final class Field {
           }
         });
     return true;
+  }
+
+  /**
+   * As {@link #isObjectOf}, but also true if this is absent, so that the caller goes on to report
+   * the fields that it lacks.
+   */
+  boolean isAbsentOrObjectOf(String... known) {
+    return !isPresent() || isObjectOf(known);
   }
 
   Map<String, Field> entries() {
@@ -86,7 +98,7 @@ final class Field {
 
   Optional<String> text() {
     if (node.isNumber() || node.isBoolean()) {
-      reject("must be a string, but YAML read it as " + kind() + "; put it in quotes");
+      reject("must be a string, but YAML read it as " + typeInWords() + "; put it in quotes");
       return Optional.empty();
     }
     return is(node.isTextual(), "a string") ? Optional.of(node.asText()) : Optional.empty();
@@ -97,6 +109,11 @@ final class Field {
       reject(advice);
     }
     return text();
+  }
+
+  /** The value of an entry in a map of strings. It may be empty, but not null. */
+  Optional<String> entryValue() {
+    return requiredText("has no value; give one, or write \"\" for an empty one");
   }
 
   boolean flag() {
@@ -132,12 +149,12 @@ final class Field {
 
   private boolean is(boolean right, String expected) {
     if (!right && isPresent()) {
-      reject("must be " + expected + ", not " + kind());
+      reject("must be " + expected + ", not " + typeInWords());
     }
     return right;
   }
 
-  String kind() {
+  String typeInWords() {
     return switch (node.getNodeType()) {
       case ARRAY -> "a list";
       case OBJECT -> "a map";
@@ -148,7 +165,8 @@ final class Field {
   }
 
   /**
-   * A typo such as {@code pin=1234}, {@code pin:1234} or {@code pin 1234} makes the value a key.
+   * A key as a message may show it. A typo such as {@code pin=1234}, {@code pin:1234} or {@code pin
+   * 1234} makes the value part of the key, so whatever follows the separator is hidden.
    */
   private static String shown(String key) {
     return Text.brief(key.replaceFirst("(?sU)([=:\uff1a\\s]).+", "$1..."));

@@ -3,18 +3,18 @@ package io.clustersecret.common.rules;
 import java.util.regex.Pattern;
 
 /** Shell wildcards, which people write where a regular expression belongs. */
-public final class Globs {
+final class Globs {
   private static final Pattern GLOB = Pattern.compile("[-a-z0-9*?]+");
 
   private Globs() {}
 
   /** Whether this is made of nothing but a name's characters and wildcards. */
-  public static boolean isGlob(String text) {
+  static boolean isGlob(String text) {
     return GLOB.matcher(text).matches();
   }
 
   /** The pattern that selects what the glob would. */
-  public static String toRegex(String glob) {
+  static String toRegex(String glob) {
     return glob.replace('?', '.').replaceAll("\\*+", ".*") + (glob.endsWith("*") ? "" : "$");
   }
 }

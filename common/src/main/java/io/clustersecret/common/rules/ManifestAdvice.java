@@ -66,7 +66,10 @@ public final class ManifestAdvice {
     return warnings;
   }
 
-  /** Patterns that match less than they seem to. In avoidNamespaces, nothing else would show it. */
+  /**
+   * Warns of patterns that match less than they seem to. In avoidNamespaces, such a mistake would
+   * otherwise go unnoticed.
+   */
   private static List<String> onPatterns(String field, List<PythonPattern> patterns) {
     List<String> warnings = new ArrayList<>();
     for (int i = 0; i < patterns.size() && warnings.size() < MOST_PATTERNS; i++) {

@@ -73,7 +73,8 @@ final class MissingKeys {
         problems.size() < MOST_GUESSES && use.key().length() <= LONGEST_GUESSED
             ? Spelling.nearest(use.key(), known.stream().sorted().limit(MOST_CANDIDATES).toList())
             : Optional.empty();
-    // In a template, a word that is like no key may be part of a password.
+    // Quote a word from a template only if it resembles a key. Otherwise it may be part of a
+    // password.
     boolean mayQuote = use.position().isEmpty() || meant.isPresent();
     add(
         new Problem(

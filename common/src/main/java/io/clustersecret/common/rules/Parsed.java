@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param sources those that it names, even if it is invalid: they are protected all the same
  * @param kind of its copies, even if it is invalid
  * @param conflictPolicy the one in effect, even if it is invalid
- * @param serviceAccounts those that it names, likewise, so that one rejection can list everything
- * @param rollout likewise
+ * @param serviceAccounts those that it names, even if it is invalid, so that one rejection can also
+ *     list the rights that its author lacks
+ * @param rollout its rollout policy, even if it is invalid, for the same reason
  */
 public record Parsed(
     @Nullable ClusterSecret valid,

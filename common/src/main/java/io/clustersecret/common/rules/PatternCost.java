@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 /** Refuses patterns that backtrack without end, before they meet a namespace that sets them off. */
 public final class PatternCost {
   /**
-   * The longest names, of the kinds on which nested repeats explode. More hyphens would refuse an
-   * honest {@code .*-.*-.*-prod}.
+   * Names of the greatest length, in shapes that make nested repeats backtrack most. With more
+   * hyphens, a reasonable pattern such as {@code .*-.*-.*-prod} would be refused.
    */
   private static final List<String> PROBES =
       List.of("a".repeat(61) + "-0", "0".repeat(61) + "-a", "aaa-".repeat(15) + "aa0");
@@ -61,7 +61,7 @@ public final class PatternCost {
     return problems;
   }
 
-  /** By their fields' paths. */
+  /** Each list of patterns in the manifest, by its field's path. */
   private static Map<String, JsonNode> patternLists(JsonNode manifest, Set<String> refused) {
     Map<String, JsonNode> lists = new LinkedHashMap<>();
     List.of("matchNamespace", "avoidNamespaces")

@@ -100,8 +100,8 @@ public final class RolloutRules {
   private static List<Stage> stages(Field list) {
     List<Stage> stages = new ArrayList<>();
     for (Field item : list.items(MAX_STAGES)) {
-      if (!item.isObjectOf("name", "matchNamespace", "namespaceSelector", "wait", "approval")
-          && item.isPresent()) {
+      if (!item.isAbsentOrObjectOf(
+          "name", "matchNamespace", "namespaceSelector", "wait", "approval")) {
         continue;
       }
       Optional<String> name = Syntax.STAGE.read(item.get("name"));

@@ -42,13 +42,13 @@ final class SelectionRules {
   }
 
   private static List<Selection> terms(Field list) {
-    if (list.node().isArray() && list.node().isEmpty()) {
+    if (list.isEmptyList()) {
       list.reject(
           "is empty; give a term with matchNamespace or namespaceSelector, or leave it out");
     }
     List<Selection> terms = new ArrayList<>();
     for (Field item : list.items(MAX_TERMS)) {
-      if (!item.isObjectOf("matchNamespace", "namespaceSelector") && item.isPresent()) {
+      if (!item.isAbsentOrObjectOf("matchNamespace", "namespaceSelector")) {
         continue;
       }
       if (item.node().valueStream().allMatch(JsonNode::isNull)) {
@@ -140,7 +140,7 @@ final class SelectionRules {
   }
 
   private static Optional<LabelRequirement> expression(Field item) {
-    if (!item.isObjectOf("key", "operator", "values") && item.isPresent()) {
+    if (!item.isAbsentOrObjectOf("key", "operator", "values")) {
       return Optional.empty();
     }
     Optional<String> key = Syntax.METADATA_KEY.read(item.get("key"));

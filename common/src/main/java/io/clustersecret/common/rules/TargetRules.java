@@ -6,7 +6,6 @@ import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Target;
-import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +20,10 @@ final class TargetRules {
   private static final int MAX_KEYS = 1000;
   private static final int MAX_ANNOTATION_BYTES = 250 * 1024;
 
-  /** Kubernetes' own limit, which our marks count against too. They list every key that we set. */
+  /**
+   * Kubernetes' limit on an object's annotations. Our marks count against it too, and they list the
+   * key of every label and annotation that we set.
+   */
   private static final int MAX_MARKED_BYTES = 256 * 1024;
 
   private static final String LONGEST_NAMESPACE = "n".repeat(63);
@@ -41,10 +43,7 @@ final class TargetRules {
     target.isObjectOf("name", "labels", "annotations", "immutable", "kind", "keys");
     Field name = target.get("name");
     Map<String, String> annotations =
-        overlay(
-            passedOn.annotations(),
-            target.get("annotations"),
-            entry -> entry.requiredText("has no value; give one, or write \"\" for an empty one"));
+        overlay(passedOn.annotations(), target.get("annotations"), Field::entryValue);
     Target result =
         new Target(
             kind,
@@ -58,7 +57,7 @@ final class TargetRules {
   }
 
   private static @Nullable Set<String> keys(Field field) {
-    if (field.node().equals(Json.array())) {
+    if (field.isEmptyList()) {
       field.reject("is empty, so the copies would be too; name keys, or leave it out for all");
     }
     List<String> keys =

@@ -8,7 +8,7 @@ import io.clustersecret.common.model.Stage;
  * @param failure what has failed, if that is the finding; otherwise empty
  */
 public record Evidence(long revision, String stage, Finding finding, String failure) {
-  /** Of no revision. */
+  /** Evidence that matches no revision, for when nothing has been observed. */
   public static final Evidence NONE = new Evidence(0, "", Finding.COPIES_PENDING, "");
 
   public enum Finding {
@@ -18,7 +18,10 @@ public record Evidence(long revision, String stage, Finding finding, String fail
     HEALTHY
   }
 
-  /** What it shows of this revision and stage. Evidence about another shows nothing. */
+  /**
+   * The finding, if this evidence is about that revision and stage. Otherwise the copies count as
+   * pending.
+   */
   public Finding about(Progress progress, Stage present) {
     return revision == progress.number() && stage.equals(present.name())
         ? finding

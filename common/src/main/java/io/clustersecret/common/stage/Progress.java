@@ -55,7 +55,10 @@ public record Progress(
     return 1 + (present == null ? stages.size() : stages.indexOf(present));
   }
 
-  /** Whether a later revision may take this one as its older one. */
+  /**
+   * Whether every stage opened and nobody undid it. Only such a revision can serve as the older
+   * revision of a later one.
+   */
   public boolean reachedEveryone() {
     return finished && undone == null;
   }

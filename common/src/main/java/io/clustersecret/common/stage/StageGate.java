@@ -39,8 +39,8 @@ public final class StageGate {
   }
 
   /**
-   * The number of the next revision. It skips those that the annotations name already, which were
-   * set for something else.
+   * The number of the next revision. It skips a number that an approve or undo annotation names
+   * already, or that leftover annotation would steer the new revision.
    */
   public static long numberAfter(long last, Steering steering) {
     long number = last + 1;

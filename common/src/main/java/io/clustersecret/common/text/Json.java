@@ -15,7 +15,10 @@ import java.util.Map;
 
 /** Reading and building JSON trees. */
 public final class Json {
-  /** Reads whatever the API server can store, or one odd object would fail a whole list. */
+  /**
+   * Its limits admit whatever the API server can store. Otherwise one unusual object would fail a
+   * whole list.
+   */
   public static final ObjectMapper MAPPER =
       new ObjectMapper(
           forUsersKeys()

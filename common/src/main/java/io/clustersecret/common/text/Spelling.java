@@ -10,7 +10,7 @@ import java.util.function.Function;
 public final class Spelling {
   private Spelling() {}
 
-  /** The known word that this one is a slip of the hand away from. */
+  /** The known word that is closest to this one, if only a few typos separate them. */
   public static Optional<String> nearest(String word, List<String> known) {
     String typed = word.toLowerCase(Locale.ROOT);
     int slips = Math.min(3, Math.max(1, typed.length() / 4));

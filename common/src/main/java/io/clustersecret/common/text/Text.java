@@ -9,7 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Puts users' text, and counts of things, into messages, and takes their lists apart. */
+/** Formats users' text and counts for messages, and splits comma-separated lists. */
 public final class Text {
   private static final int LONGEST = 120;
   private static final int EXAMPLES = 5;
@@ -28,7 +28,7 @@ public final class Text {
     return oneLine(text.substring(0, text.offsetByCodePoints(0, LONGEST))) + "...";
   }
 
-  /** Spells out what would break a line, steer a terminal or be invisible. */
+  /** Escapes line breaks, control characters and invisible characters. */
   public static String oneLine(String text) {
     StringBuilder line = new StringBuilder(text.length());
     text.codePoints()

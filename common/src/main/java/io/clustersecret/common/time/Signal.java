@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that happens once. Unlike a CompletableFuture, it tells its listeners in the order in
- * which they came, so those who wait for their turn keep it.
+ * Something that happens once. Unlike a CompletableFuture, it runs its listeners in the order in
+ * which they were added, so waiting work keeps its order.
  */
 public final class Signal {
   private @Nullable List<Runnable> listeners = new ArrayList<>();
