@@ -71,7 +71,7 @@ webhook:
     # For existingSecret: a Secret in the release's namespace with tls.crt and tls.key, valid for
     # the name FULLNAME-webhook.NAMESPACE.svc. Changes are followed with no restart.
     secretName: ""
-    # For existingSecret: the CA's certificates as PEM text. Empty needs a CA injector, named in
+    # For existingSecret: the CA's certificates as PEM text. If it is empty, name a CA injector in
     # configurationAnnotations.
     caBundle: ""
   # The heap is half of the memory limit.
@@ -144,7 +144,8 @@ nodeSelector: {}
 tolerations: []
 # Affinity of every Pod.
 affinity: {}
-# For both Deployments; each gets its own labelSelector. Empty prefers different nodes and zones.
+# Spread constraints for both Deployments. The chart adds each one's labelSelector. If this is empty,
+# the Pods prefer different nodes and zones.
 topologySpreadConstraints: []
 # Priority class of every Pod.
 priorityClassName: ""

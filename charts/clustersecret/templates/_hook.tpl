@@ -1,4 +1,4 @@
-{{/* Takes (list events weight). What failed stays for its logs, until the next attempt. */}}
+{{/* Takes (list events weight). Helm keeps a failed hook until the next attempt, so that its logs can be read. */}}
 {{- define "clustersecret.hookAnnotations" -}}
 helm.sh/hook: {{ first . }}
 helm.sh/hook-weight: {{ last . | quote }}
@@ -44,7 +44,7 @@ metadata:
     {{- include "clustersecret.hookAnnotations" (list .events 0) | nindent 4 }}
 spec:
   backoffLimit: 3
-  # Status 3 is a refusal, which no retry would change.
+  # The command exits with 3 when it refuses to go on, and a retry would not change that.
   podFailurePolicy:
     rules:
       - action: FailJob

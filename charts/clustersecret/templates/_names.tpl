@@ -2,7 +2,7 @@
 {{- default .Chart.Name .Values.nameOverride | trunc 63 | trimSuffix "-" -}}
 {{- end }}
 
-{{/* Short enough for the longest suffix of a Service or a Job, "-controller-metrics". */}}
+{{/* Cut to 44 characters, so that a name with the longest suffix, "-controller-metrics", fits into 63. */}}
 {{- define "clustersecret.fullname" -}}
 {{- $name := include "clustersecret.name" . -}}
 {{- $full := ternary .Release.Name (printf "%s-%s" .Release.Name $name) (contains $name .Release.Name) -}}
@@ -53,7 +53,7 @@ labels:
 {{ $host }},{{ $host }}.{{ .Values.kubernetesClusterDomain }}
 {{- end }}
 
-{{/* Each mode has its own Secret, so that a change of mode never meets the other's contents. */}}
+{{/* Each certificate mode has its own Secret, so that a new mode never finds what the old one stored. */}}
 {{- define "clustersecret.tlsSecret" -}}
 {{- $certificate := .Values.webhook.certificate -}}
 {{- if eq $certificate.mode "existingSecret" -}}

@@ -3,7 +3,7 @@ A role and its binding to a component's ServiceAccount. Takes a dict of root, co
 (YAML text), and optionally namespace (absent: cluster-wide), suffix (of the role's name) and annotations (YAML text).
 */}}
 {{- define "clustersecret.grant" -}}
-{{- /* An upgrade with --reuse-values lacks the values that are newer than its release. */ -}}
+{{- /* rbac.create may be absent, which means true: --reuse-values leaves out values that the earlier chart did not have. */ -}}
 {{- if ne (toString (.root.Values.rbac).create) "false" -}}
 {{- $account := printf "%s-%s" (include "clustersecret.fullname" .root) .component -}}
 {{- $name := print $account (default "" .suffix) -}}
@@ -65,12 +65,12 @@ metadata:
   {{- end }}
 {{- end }}
 
-{{/* "true" or "false". The value is absent after an upgrade with --reuse-values. */}}
+{{/* "true" or "false". An upgrade with --reuse-values may leave the value absent, which means true. */}}
 {{- define "clustersecret.configMaps" -}}
 {{- ne (toString .Values.configMaps) "false" -}}
 {{- end }}
 
-{{/* Likewise. */}}
+{{/* "true" or "false". An absent value means true, as for configMaps. */}}
 {{- define "clustersecret.restarts" -}}
 {{- ne (toString .Values.restarts) "false" -}}
 {{- end }}

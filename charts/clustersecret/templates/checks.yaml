@@ -1,4 +1,4 @@
-{{- /* Refusals that values.schema.json could not explain. */ -}}
+{{- /* These checks are not in values.schema.json, because its errors cannot say how to mend a value. */ -}}
 {{- $image := default dict .Values.image }}
 {{- if or $image.repository $image.tag }}
 {{- fail "image.repository and image.tag name the Python operator's image, which this chart cannot run. Remove them, and set controller.image and webhook.image. An upgrade with no values reuses the release's old ones: pass -f or --reset-values." }}

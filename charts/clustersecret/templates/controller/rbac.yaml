@@ -10,7 +10,7 @@
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch, patch]
-# A namespace that cannot get its copy is told so there.
+# The controller writes an Event into each namespace that cannot get its copy.
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]

@@ -1,6 +1,6 @@
 {{- /* Helm never upgrades crds/, so this Job applies the CRD before each install and upgrade. */ -}}
 {{- define "clustersecret.installCrd.rules" }}
-# A server-side apply names its object, so create can be limited to one too.
+# A server-side apply has the name in its URL, so resourceNames can limit create too.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   resourceNames: [clustersecrets.clustersecret.io]

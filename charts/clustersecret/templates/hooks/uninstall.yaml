@@ -1,4 +1,4 @@
-{{- /* Stops the controller, which would put them back, and then removes the namespace finalizers. */ -}}
+{{- /* This Job removes the namespace finalizers. It stops the controller first, which would otherwise put them back. */ -}}
 {{- define "clustersecret.uninstall.clusterRules" }}
 - apiGroups: [""]
   resources: [namespaces]

@@ -12,7 +12,7 @@ annotations:
 {{- end }}
 {{- end }}
 
-{{- /* Takes (list $ path). A caBundle that is left out here survives an upgrade. */}}
+{{- /* Takes (list $ path). Unless the values give a caBundle, the field is left out, so that an upgrade keeps the injected one. */}}
 {{- define "clustersecret.route" -}}
 {{- $ := first . -}}
 admissionReviewVersions: [v1]
@@ -58,7 +58,7 @@ matchConditions:
 {{- if eq .kind "ClusterSecret" }}{{ $own = append $own .metadata.name }}{{ end }}
 {{- end }}
 {{- $mayAll := "authorizer.group('').resource('secrets').check('%s').allowed()" }}
-{{- /* An expression can afford two checks, so with serviceAccounts "*" stands for get and update. */}}
+{{- /* The API server's cost limit allows two authorizer checks in an expression. serviceAccounts takes one, so the other asks for the verb "*" on Secrets in place of get and update. */}}
 {{- $withAccounts := printf "%s && authorizer.group('').resource('serviceaccounts').check('patch').allowed()" (printf $mayAll "*") }}
 {{- $without := printf "%s && %s" (printf $mayAll "get") (printf $mayAll "update") }}
 {{- $usesConfigMaps := "object.?target.?kind.orValue('Secret') != 'Secret' || object.?sources.orValue([]).exists(source, has(source.configMapRef))" }}
@@ -97,7 +97,8 @@ webhooks:
       matchLabels:
         clustersecret.io: "true"
     matchConditions:
-      # The controller checks its own updates against its own watch of namespaces, which is as fresh.
+      # The controller's updates skip the guard. The controller checks for a terminating namespace
+      # itself, with a watch that is as fresh as the guard's.
       - name: not-the-controllers-update
         expression: {{ printf "request.operation != 'UPDATE' || request.userInfo.username != '%s'" (include "clustersecret.controllerUser" $) | quote }}
     rules:

@@ -22,7 +22,7 @@ spec:
   replicas: {{ int $values.replicas }}
   strategy:
     {{- if $values.hostNetwork }}
-    # A new Pod may need the ports of an old one.
+    # An old Pod stops first, because the new one may need its ports on the node.
     rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
     {{- else }}
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}

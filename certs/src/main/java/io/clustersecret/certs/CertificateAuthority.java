@@ -34,7 +34,7 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** A self-signed CA that issues server certificates. All keys are ECDSA P-256. */
 public final class CertificateAuthority {
-  /** How long before it is made a certificate becomes valid, for clients whose clock is behind. */
+  /** A certificate is valid from this long before it is made, for clients whose clock is behind. */
   static final Duration BACKDATING = Duration.ofHours(1);
 
   private static final SecureRandom RANDOM = new SecureRandom();

@@ -5,11 +5,14 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A few named texts that all replicas share, with a version to settle who writes. */
+/**
+ * Named text entries that all replicas share. A version check lets only one of two concurrent
+ * writes succeed.
+ */
 public interface CertificateStore {
   /**
-   * What is stored; empty if the store does not exist. It may be as old as a watch can be silent,
-   * about a minute, but never older than the last {@link #write}.
+   * What is stored; empty if the store does not exist. If a watch has stalled, the result may be
+   * about a minute old, but it is never older than the last {@link #write}.
    */
   Optional<Stored> read() throws IOException;
 

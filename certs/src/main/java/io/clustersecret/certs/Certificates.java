@@ -51,8 +51,8 @@ final class Certificates {
   }
 
   /**
-   * Those of the certificates that are for this key. Signing proves it for every kind of key, also
-   * one that does not carry its public half.
+   * The certificates that belong to this private key. A test signature finds them, because not
+   * every kind of private key carries its public key.
    */
   static List<X509Certificate> forKey(PrivateKey key, List<X509Certificate> certificates)
       throws KeyException {

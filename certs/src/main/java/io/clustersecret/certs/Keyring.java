@@ -13,7 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the replicas share, complete. {@link SelfSignedCertificate} states the stored format.
+ * The complete set of keys and certificates that the replicas share. {@link SelfSignedCertificate}
+ * states the stored format.
  *
  * @param bundle every CA that clients must trust, the signer and the next one among them
  */
@@ -45,7 +46,7 @@ record Keyring(
     return new Parts(Optional.of(serving), Optional.of(signer), Optional.ofNullable(next), bundle);
   }
 
-  /** The entries to store in place of {@code current}, of which the unknown ones are kept. */
+  /** The entries to store in place of {@code current}. Entries that are not ours are kept. */
   Map<String, String> entries(Map<String, String> current) {
     Map<String, String> entries = new HashMap<>(current);
     entries.keySet().removeAll(Set.of(NEXT + ".crt", NEXT + ".key", PUBLISHED));
@@ -67,7 +68,10 @@ record Keyring(
     entries.put(name + ".key", Pem.of(key));
   }
 
-  /** Whatever is intact. A damaged part counts as missing, and is then made or restored. */
+  /**
+   * Reads the parts that are intact. A damaged part counts as missing, so {@link Rotation} restores
+   * or replaces it.
+   */
   static Parts salvage(Map<String, String> entries) {
     return new Parts(
         pair(entries, SERVING),

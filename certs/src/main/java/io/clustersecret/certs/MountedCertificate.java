@@ -58,14 +58,15 @@ public final class MountedCertificate implements CertificateSource {
     IOException failure = new IOException(certificate + ": the file keeps changing");
     for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
       try {
-        // The kubelet swaps both files at once, so an unchanged certificate dates the key too.
+        // The kubelet swaps both files at once. If the certificate is the same before and after the
+        // key is read, the two belong together.
         byte[] certificateBytes = read(certificate);
         byte[] keyBytes = read(key);
         if (Arrays.equals(certificateBytes, read(certificate))) {
           return parse(text(certificate, certificateBytes), text(key, keyBytes));
         }
       } catch (IOException e) {
-        // It also deletes the old directory, perhaps just as we follow the link into it.
+        // The kubelet also deletes the old directory, perhaps just as we follow the link into it.
         failure = e;
       }
     }
@@ -140,7 +141,8 @@ public final class MountedCertificate implements CertificateSource {
       X509Certificate link = Collections.max(candidates, fitness);
       Optional<String> defect = defect(link, now);
       if (defect.isPresent()) {
-        // Further up it may be an outdated cross-signature, which clients do without.
+        // Above the direct issuer, this may be an outdated cross-signed certificate. Clients do not
+        // need it, so the chain ends here.
         if (chain.size() > 1) {
           break;
         }

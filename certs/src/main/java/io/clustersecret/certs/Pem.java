@@ -41,7 +41,10 @@ public final class Pem {
     return certificates.stream().map(Pem::of).collect(Collectors.joining());
   }
 
-  /** PemWriter would end lines as the platform does, and replicas compare this text. */
+  /**
+   * Bouncy Castle's PemWriter is not used: its line endings depend on the platform, and replicas
+   * compare this text.
+   */
   static String block(String type, byte[] der) {
     return "-----BEGIN %s-----\n%s\n-----END %s-----\n"
         .formatted(type, BASE64.encodeToString(der), type);

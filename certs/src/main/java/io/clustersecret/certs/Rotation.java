@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what the keyring should be at a given moment. It makes keys, and does no I/O. */
 record Rotation(Hosts hosts, Duration caLifetime, Duration lifetime) {
-  /** Certificates count whole seconds, and a third of their life must be left to renew in. */
+  /** Certificates are dated in whole seconds, and the last third of their life is for renewal. */
   private static final Duration SHORTEST = Duration.ofSeconds(3);
 
   private static final Duration LONGEST = Duration.ofDays(36_525);
@@ -40,7 +40,7 @@ record Rotation(Hosts hosts, Duration caLifetime, Duration lifetime) {
       Keyring.Parts remembered,
       @Nullable ServingCertificate served,
       Instant now) {
-    // The newer signer wins, so that a store that was put back to an earlier state moves on again.
+    // The newer signer wins, so that restoring an old backup of the store does not undo a rotation.
     Optional<CertificateAuthority> current =
         either(stored.signer(), remembered.signer())
             .filter(ca -> Certificates.isValid(ca.certificate(), now))
@@ -71,14 +71,17 @@ record Rotation(Hosts hosts, Duration caLifetime, Duration lifetime) {
     if (next != null) {
       bundle.add(next.ca().certificate());
     }
-    // No certificate outlives its CA, so this is when nothing that it signed can be in use.
+    // No certificate outlives its CA, so clients no longer need a CA that has expired.
     bundle.removeIf(ca -> Certificates.isExpired(ca, now));
 
-    // Replicas that differ in their hosts, as in a rolling update, must not take turns at writing.
-    boolean provided = served != null && isForOurHosts(served) && isFresh(served, signer, now);
+    // During a rolling update, replicas may want different hosts. One that already serves a fresh
+    // certificate for its own hosts accepts the stored one, or they would keep overwriting each
+    // other's.
+    boolean servesOurHosts =
+        served != null && isForOurHosts(served) && isFresh(served, signer, now);
     ServingCertificate serving =
         either(stored.serving(), remembered.serving())
-            .filter(each -> isFresh(each, signer, now) && (provided || isForOurHosts(each)))
+            .filter(each -> isFresh(each, signer, now) && (servesOurHosts || isForOurHosts(each)))
             .findFirst()
             .orElseGet(() -> signer.issue(hosts, now, lifetime));
     return new Keyring(serving, signer, next, List.copyOf(bundle));
@@ -98,8 +101,9 @@ record Rotation(Hosts hosts, Duration caLifetime, Duration lifetime) {
   }
 
   /**
-   * A third of the time that is left goes to spreading the bundle, and to outlasting any replica
-   * that is still publishing the one before. The rest is for the replicas to change certificates.
+   * Whether the next CA starts to sign. It waits for a third of the time from its publication to
+   * the deadline, so that clients get the new bundle and no replica still publishes the old one.
+   * The replicas have the other two thirds to change their certificates.
    */
   private boolean takesOver(Keyring.Successor next, CertificateAuthority signer, Instant now) {
     Instant published = next.published();
@@ -114,7 +118,10 @@ record Rotation(Hosts hosts, Duration caLifetime, Duration lifetime) {
     return !now.isBefore(published.plus(Duration.between(published, deadline).dividedBy(3)));
   }
 
-  /** Forgets a time of publication that no replica's clock can have shown. */
+  /**
+   * Drops a time of publication that is outside the CA's validity, or an hour or more in the
+   * future.
+   */
   private static Keyring.Successor plausible(Keyring.Successor next, Instant now) {
     Instant published = next.published();
     boolean plausible =

@@ -36,9 +36,10 @@ import org.slf4j.LoggerFactory;
  * the time from its publication to the old CA's expiry has passed: normally at seven ninths of that
  * life. A CA leaves the bundle when it expires, and no certificate outlives its CA.
  *
- * <p>A replica publishes only a bundle that it has just read and in which nothing is due. So one
- * without the successor was read before the successor was due, and would have to be stale, or in
- * flight, for a ninth of the CA's life to arrive after the successor began to sign.
+ * <p>A slow replica could overwrite the published bundle with one that lacks the successor. But a
+ * replica publishes only a bundle that it has just read and in which no renewal is due, so it read
+ * that one before the successor was due. The write does harm only if it arrives after the successor
+ * began to sign, a ninth of the CA's life later.
  *
  * <h2>Repair</h2>
  *
@@ -90,7 +91,8 @@ public final class SelfSignedCertificate implements CertificateSource {
       published = keyring.bundle();
       recordPublication(agreed);
     } catch (IOException e) {
-      // A renewal that clients already trust must not wait for this, or the old one could expire.
+      // If clients already trust the signer of a new certificate, serve it despite the failure. The
+      // old certificate could otherwise expire while publishing keeps failing.
       if (serving.equals(served) || !published.contains(keyring.signer().certificate())) {
         throw e;
       }
@@ -124,7 +126,10 @@ public final class SelfSignedCertificate implements CertificateSource {
     throw new IOException("the stored certificates keep changing: another program may write them");
   }
 
-  /** Starts the successor's wait. If another replica writes first, the next refresh sees to it. */
+  /**
+   * Stores when the next CA was published, which starts its wait to become the signer. If another
+   * replica writes first, the next refresh tries again.
+   */
   private void recordPublication(Agreed agreed) throws IOException {
     Keyring keyring = agreed.keyring();
     Keyring.Successor next = keyring.next();

@@ -13,7 +13,7 @@ final class Unreadable {
 
   private Unreadable() {}
 
-  /** Completes the words "the certificate". */
+  /** The cause, worded to follow "the certificate", such as "is damaged". */
   static String cause(byte[] der) {
     try {
       ASN1Sequence signed = ASN1Sequence.getInstance(ASN1Sequence.getInstance(der).getObjectAt(0));

@@ -37,7 +37,7 @@ final class Completion {
     if (open != null && open.paramLabel().equals("FILE")) {
       return List.of(FILES);
     }
-    // Takes in --context and the like from a line that is not complete.
+    // Parse the unfinished line and ignore its errors, so that flags such as --context apply.
     root.getCommandSpec().parser().collectErrors(true);
     command.getCommandSpec().parser().collectErrors(true);
     root.parseArgs(before.toArray(String[]::new));

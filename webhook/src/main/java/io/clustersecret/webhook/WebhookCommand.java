@@ -45,11 +45,14 @@ import picocli.CommandLine.Option;
     mixinStandardHelpOptions = true,
     versionProvider = Version.class)
 public final class WebhookCommand implements Callable<Integer> {
-  // The chart's timeoutSeconds.
+  // These two must match timeoutSeconds in the chart's webhook configurations.
   private static final Duration SPEC_TIMEOUT = Duration.ofSeconds(10);
-  private static final Duration OPTIONAL_TIMEOUT = Duration.ofSeconds(2);
+  private static final Duration FAIL_OPEN_TIMEOUT = Duration.ofSeconds(2);
 
-  /** Not static: a logger made before {@link Launcher#run} would silence the log during a drain. */
+  /**
+   * Not static: {@link Launcher#run} must first install the log manager that keeps logging alive
+   * during shutdown.
+   */
   private final Logger log = LoggerFactory.getLogger(WebhookCommand.class);
 
   @Mixin private ProcessOptions process;
@@ -137,7 +140,8 @@ public final class WebhookCommand implements Callable<Integer> {
         2,
         SPEC_TIMEOUT,
         new SpecReviewer(api, settings, process.namespace(), namespaces.values(), secretLookups));
-    // Only pull secrets justify a watch of the ClusterSecrets. The guard uses it if it is there.
+    // The ClusterSecrets are watched only if pull secrets are enabled. Without that watch, the
+    // guard gives a more general warning.
     Cache<KnownClusterSecret> clusterSecrets =
         new Cache<>(
             (object, previous) -> KnownClusterSecret.of(object, settings),
@@ -147,7 +151,7 @@ public final class WebhookCommand implements Callable<Integer> {
     routes.addQuick(
         "guard",
         2,
-        OPTIONAL_TIMEOUT,
+        FAIL_OPEN_TIMEOUT,
         new CopyGuard(
             name -> Optional.ofNullable(namespaces.get(name)),
             namespaceWatch::isUp,
@@ -159,13 +163,16 @@ public final class WebhookCommand implements Callable<Integer> {
       routes.addWaiting(
           "pull-secrets",
           1,
-          OPTIONAL_TIMEOUT,
+          FAIL_OPEN_TIMEOUT,
           new PullSecretInjector(api, namespaces, clusterSecrets));
     }
     return informers;
   }
 
-  /** A broken watch does not count: the last known namespaces are good enough to answer with. */
+  /**
+   * Why this replica is not ready, if it is not. A broken watch is no reason, because reviews can
+   * use the last known namespaces.
+   */
   private Optional<String> notReady(CertificateKeeper keeper) {
     if (!keeper.hasValidCertificate()) {
       return Optional.of("no valid certificate");

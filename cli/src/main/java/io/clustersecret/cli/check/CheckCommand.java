@@ -46,7 +46,10 @@ public final class CheckCommand implements Callable<Integer> {
   private static final String STANDARD_INPUT = "(standard input)";
   private static final Pattern MANIFEST = Pattern.compile("(?is).*\\.(ya?ml|json)");
 
-  /** {@code file} is null for a stored ClusterSecret, and {@code line} for a whole file too. */
+  /**
+   * One error or warning. For a stored ClusterSecret, {@code file} and {@code line} are null. For a
+   * finding about a whole file, {@code line} is null.
+   */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Finding(
       @Nullable String file,
@@ -166,7 +169,8 @@ public final class CheckCommand implements Callable<Integer> {
     try {
       boolean hasText =
           Documents.read(file, document -> judge(document.manifest(), name, document::lineOf));
-      // A directory may hold an empty file, but an empty pipe means that its first command failed.
+      // An empty file is harmless, but empty standard input usually means that the command before
+      // the pipe failed.
       if (!hasText && name.equals(STANDARD_INPUT)) {
         unreadable(name, 0, "is empty");
       }

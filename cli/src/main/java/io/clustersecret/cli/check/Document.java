@@ -19,12 +19,14 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** One manifest as kubectl would send it, with the line of each of its fields. */
 final class Document {
-  /** The webhook's limits, which also end aliases that expand for ever. */
+  /** These follow the webhook's limits. They also stop YAML aliases that expand without end. */
   private static final int MOST_LEVELS = 64;
 
   private static final int MOST_VALUES = 200_000;
 
-  /** kubectl reads YAML 1.1, in which more words are booleans and numbers than in today's. */
+  /**
+   * kubectl reads YAML 1.1, which has more booleans and numbers than YAML 1.2, such as {@code on}.
+   */
   private static final Pattern TRUE = Pattern.compile("[yY]|[yY]es|YES|[tT]rue|TRUE|[oO]n|ON");
 
   private static final Pattern FALSE = Pattern.compile("[nN]|[nN]o|NO|[fF]alse|FALSE|[oO]ff|OFF");
@@ -58,7 +60,8 @@ final class Document {
   }
 
   /**
-   * For a path such as {@code sources[0].keys}. A field that is missing has the line of its parent.
+   * The line of a field such as {@code sources[0].keys}, or of its nearest parent if the field is
+   * missing.
    */
   int lineOf(String field) {
     String path = "." + field.replace('[', '.').replace("]", "");
@@ -90,7 +93,8 @@ final class Document {
             && path.matches("\\.(data|stringData)")
             && entry.getValueNode() instanceof ScalarNode value
             && scalar(value).isNull()) {
-          // The key may be the rest of a value, so no message may name it.
+          // In {password: a,b}, YAML reads b as a key. It is part of a value, so the message must
+          // not name it.
           throw new Documents.Unreadable(
               lineOf(key),
               "has a key with no value; between braces, a value with a comma needs quotes");
@@ -135,7 +139,10 @@ final class Document {
     return OTHER_NUMBER.matcher(digits).matches() ? json.numberNode(0.5) : json.textNode(text);
   }
 
-  /** Whether it is written as {@code !!str 123}, which takes more room than its text. */
+  /**
+   * Whether the scalar has an explicit tag, as in {@code !!str 123}. The parser does not say so,
+   * but the tag makes the node wider than its value.
+   */
   private static boolean hasStringTag(ScalarNode node) {
     int width =
         node.getEndMark().orElseThrow().getIndex() - node.getStartMark().orElseThrow().getIndex();

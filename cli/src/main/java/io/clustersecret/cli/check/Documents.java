@@ -27,7 +27,10 @@ final class Documents {
   static final int MOST_MEBIBYTES = 32;
   private static final int MOST_BYTES = MOST_MEBIBYTES << 20;
 
-  /** The parser copies what it has read of a long value each time that its buffer runs out. */
+  /**
+   * The buffer is large because the parser copies all that it has read of a long value at each
+   * refill.
+   */
   private static final int BUFFER = 64 << 10;
 
   private static final LoadSettings SETTINGS =
@@ -36,16 +39,22 @@ final class Documents {
           .setAllowNonScalarKeys(true)
           .setCodePointLimit(MOST_BYTES)
           .setBufferSize(BUFFER)
-          // Document bounds what the aliases expand to.
+          // The class Document limits what the aliases expand to.
           .setMaxAliasesForCollections(Integer.MAX_VALUE)
           .build();
 
-  /** kubectl reads a file as JSON if it starts with a brace, here after any byte-order mark. */
+  /**
+   * kubectl reads a file as JSON if it starts with a brace. This pattern skips white space and a
+   * byte-order mark before the brace.
+   */
   private static final Pattern JSON = Pattern.compile("[^!-~]*+\\{");
 
   private static final Pattern TAB_AFTER_TEXT = Pattern.compile("(?<=\\S)[ \\t]*\\t");
 
-  /** How the parser's complaints begin, and our words for them. Its own can quote a value. */
+  /**
+   * Maps the start of a parser's message to our own message, because the parser's can quote a
+   * value.
+   */
   private static final Map<String, String> CAUSES =
       Map.of(
           "found character '\\t", "a tab cannot indent; use spaces",
@@ -58,7 +67,7 @@ final class Documents {
           "found unknown escape",
               "a backslash in double quotes starts an escape; use single quotes");
 
-  /** The file cannot be read as manifests. {@code line} is 0 if the cause lies in none. */
+  /** The file cannot be read as manifests. {@code line} is 0 if no single line is at fault. */
   static final class Unreadable extends Exception {
     final int line;
 
@@ -106,8 +115,9 @@ final class Documents {
   }
 
   /**
-   * The parser takes less than kubectl does: no tab between tokens, and no JSON objects in a row.
-   * No rule tells a tab in a value from a space, and no line moves.
+   * Rewrites two things that kubectl accepts and the parser does not: tabs between tokens, and
+   * several JSON objects in a row. Line numbers stay the same. A tab inside a value may become a
+   * space too, which makes no difference to our rules.
    */
   private static InputStream asYaml(byte[] file) {
     String bytes = new String(file, StandardCharsets.ISO_8859_1);
@@ -131,7 +141,8 @@ final class Documents {
   }
 
   /**
-   * Also one whose apiVersion or kind is slightly wrong. Other projects have a kind of this name.
+   * A slightly wrong apiVersion or kind counts too, so that the mistake is reported. Another
+   * project's kind of the same name does not count.
    */
   private static boolean isClusterSecret(Node object) {
     String apiVersion = text(object, "apiVersion");

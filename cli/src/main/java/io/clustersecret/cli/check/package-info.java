@@ -1,4 +1,4 @@
-/** Holds manifests to admission's rules, with no cluster. */
+/** Checks manifests against admission's rules, with no cluster. */
 @NullMarked
 package io.clustersecret.cli.check;
 

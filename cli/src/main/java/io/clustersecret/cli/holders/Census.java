@@ -2,6 +2,7 @@ package io.clustersecret.cli.holders;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.cli.kubectl.Kubectl;
+import io.clustersecret.cli.kubectl.ReadyCondition;
 import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.consumer.WorkloadKind;
@@ -19,7 +20,6 @@ import io.clustersecret.common.text.Text;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -48,14 +48,15 @@ final class Census {
     try {
       stored = kubectl.findClusterSecret(name);
     } catch (ApiFailure e) {
-      // The copies name their owner, so the ClusterSecret only narrows the search.
+      // The search works without the ClusterSecret, because each copy names its owner.
       hidden = e.isLackOfRights();
       if (!hidden) {
         throw e;
       }
     }
     scope = stored.map(object -> ClusterSecretStatus.of(object).scope()).orElse(Scope.CLUSTER);
-    // A namespace that has left the list may hold a copy under any earlier name.
+    // In a confined installation, a namespace that was taken off the list keeps its copy, even
+    // under an earlier name. So every name is searched.
     ObjectName only = scope.isConfined() ? null : stored.map(Census::onlyName).orElse(null);
     for (Kind kind : Kind.values()) {
       if (only == null || only.kind() == kind) {
@@ -89,18 +90,15 @@ final class Census {
     return unseen;
   }
 
-  /** While it is Ready, it has no copy under an earlier name or kind. Null at other times. */
+  /**
+   * The name and kind of all the copies, or null if the ClusterSecret is not Ready. Only a Ready
+   * one is known to have no copy under an earlier name or kind.
+   */
   private static @Nullable ObjectName onlyName(JsonNode stored) {
     ClusterSecret valid = ClusterSecretParser.parse(stored, Settings.DEFAULT).valid();
     boolean ready =
-        ClusterSecretStatus.of(stored)
-            .readyCondition()
-            .filter(
-                condition ->
-                    "True".equals(condition.getStatus())
-                        && Objects.equals(
-                            condition.getObservedGeneration(),
-                            stored.at("/metadata/generation").asLong()))
+        ReadyCondition.current(stored)
+            .filter(condition -> "True".equals(condition.getStatus()))
             .isPresent();
     return valid != null && ready ? valid.target().objectName() : null;
   }
@@ -127,15 +125,17 @@ final class Census {
       forEach(
           listOf("/apis/" + kind.group() + "/v1", kind.resource()),
           kind + "s",
-          object -> beside(object).forEach(holder -> holder.notice(Workload.of(kind, object))));
+          object ->
+              holdersInNamespaceOf(object)
+                  .forEach(holder -> holder.notice(Workload.of(kind, object))));
     }
     forEach(
         listOf("/api/v1", "pods"),
         "Pods",
-        pod -> beside(pod).forEach(holder -> holder.noticePod(pod)));
+        pod -> holdersInNamespaceOf(pod).forEach(holder -> holder.noticePod(pod)));
   }
 
-  private List<Holder> beside(JsonNode object) {
+  private List<Holder> holdersInNamespaceOf(JsonNode object) {
     return byNamespace.getOrDefault(object.at("/metadata/namespace").asText(), List.of());
   }
 

@@ -32,7 +32,9 @@ record Holder(
   /** The names of a workload's Pods that use the copy. */
   record User(List<String> pods, List<String> stalePods) {}
 
-  /** A time that is further ahead counts for nothing, as in the controller. */
+  /**
+   * A {@code changed-at} that is further in the future than this is ignored, as in the controller.
+   */
   private static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(2);
 
   /** Null if the object with this metadata does not have the ClusterSecret's marks. */
@@ -51,7 +53,7 @@ record Holder(
         new TreeMap<>());
   }
 
-  /** So that a workload with no Pods shows too. */
+  /** Records a workload that uses the copy, so that it is listed even if it has no Pods. */
   void notice(Workload workload) {
     if (workload.uses().contains(place.objectName())) {
       user(workload.kind() + "/" + workload.name());
@@ -79,7 +81,10 @@ record Holder(
     return users.computeIfAbsent(name, unused -> new User(new ArrayList<>(), new ArrayList<>()));
   }
 
-  /** A Deployment names its ReplicaSets after itself and the hash of their template. */
+  /**
+   * The Pod's workload, such as {@code Deployment/web}. A Deployment is recognized by its
+   * ReplicaSet's name, which is its own name and the hash of the Pod template.
+   */
   private static String ownerOf(JsonNode pod) {
     String hash = "-" + pod.at("/labels/pod-template-hash").asText();
     for (JsonNode owner : pod.path("ownerReferences")) {

@@ -14,7 +14,7 @@ import java.util.List;
  * Where the plugin prints. Each line passes through here, so that no text from a file or a cluster
  * can steer the terminal.
  *
- * @param terminal whether {@code out} is one
+ * @param terminal whether {@code out} is a terminal
  */
 public record Console(
     InputStream in, PrintWriter out, PrintWriter err, boolean terminal, boolean colour) {
@@ -24,7 +24,10 @@ public record Console(
   private static final String RED = "\u001b[31m";
   private static final String PLAIN = "\u001b[0m";
 
-  /** The launcher tells of the terminal, since Java cannot ask about one stream alone. */
+  /**
+   * The launcher script says whether standard output is a terminal, because Java cannot test that
+   * stream alone.
+   */
   public static Console ofProcess() {
     boolean terminal = Boolean.getBoolean("clustersecret.terminal");
     return new Console(
@@ -43,7 +46,7 @@ public record Console(
     out.println(colour ? RED + Text.oneLine(line) + PLAIN : Text.oneLine(line));
   }
 
-  /** For what is not the command's result. */
+  /** Prints to standard error, which takes everything but the command's result. */
   public void note(String line) {
     err.println(Text.oneLine(line));
   }

@@ -92,7 +92,7 @@ public final class Kubectl {
     this.console = console;
   }
 
-  /** With this cluster in place of the kubeconfig's. */
+  /** Uses this API client in place of the one that the kubeconfig describes. */
   public Kubectl(Console console, Api api) {
     this.console = console;
     this.api = api;
@@ -102,7 +102,10 @@ public final class Kubectl {
     return console;
   }
 
-  /** What {@code -o} asks for, if it is the default, JSON or one of these. */
+  /**
+   * The format that {@code -o} asks for. It is refused unless it is the default, JSON or one of
+   * {@code offered}.
+   */
   public Format format(Format... offered) throws Refusal {
     if (format != Format.table && format != Format.json && !List.of(offered).contains(format)) {
       throw new Refusal("this command has no -o " + format + "; use -o json, or leave it out");
@@ -129,7 +132,7 @@ public final class Kubectl {
 
   public Api api() throws Refusal {
     if (api == null) {
-      // To kubectl, a timeout of zero is none.
+      // As in kubectl, a timeout of zero means no timeout. A day stands in for that.
       api =
           Api.connect(
               config(), "kubectl-clustersecret", timeout.isZero() ? Duration.ofDays(1) : timeout);
@@ -150,6 +153,11 @@ public final class Kubectl {
     return find(Request.get(Paths.clusterSecret(name)), "the ClusterSecret " + name);
   }
 
+  public JsonNode requireClusterSecret(String name) throws Refusal, ApiFailure {
+    return findClusterSecret(name)
+        .orElseThrow(() -> new Refusal("there is no ClusterSecret " + name));
+  }
+
   /** Hands over a list's items one by one, and keeps none. */
   public void forEach(Request list, String what, Consumer<JsonNode> items)
       throws Refusal, ApiFailure {
@@ -160,7 +168,7 @@ public final class Kubectl {
     }
   }
 
-  /** Names go into URLs. */
+  /** Refuses an invalid name, because names are put into URLs. */
   private static String checked(Syntax syntax, String name) throws Refusal {
     Optional<String> objection = syntax.objection(Text.quote(name), name);
     if (objection.isPresent()) {

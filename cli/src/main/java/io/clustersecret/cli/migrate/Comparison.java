@@ -37,7 +37,7 @@ final class Comparison {
 
   private int adopted;
 
-  /** {@code fails} is whether one of the tool's copies would no longer be kept right. */
+  /** {@code fails} is whether a copy that the tool made would no longer be updated. */
   record Remark(boolean fails, String text) {}
 
   Comparison(
@@ -59,7 +59,7 @@ final class Comparison {
   }
 
   /** Call for each object that has the source's kind and name. */
-  void meet(JsonNode object) {
+  void compare(JsonNode object) {
     Place place = Place.of(source.kind(), object.path("metadata"));
     NamespaceView namespace = namespaces.get(place.namespace());
     occupied.add(place.namespace());
@@ -134,8 +134,8 @@ final class Comparison {
           + source.kind()
           + " of another name";
     }
-    // The controller's advice to set Replace is left out, as that would overwrite foreign objects
-    // everywhere.
+    // The controller's message advises Replace after its semicolon. That part is cut off, because
+    // Replace would overwrite foreign objects in every namespace.
     return held.equals(data)
         ? blocked.why().message().split("; ", 2)[0] + "; delete that copy"
         : "it has other data than the source; let " + tool + " catch up, or delete that copy";

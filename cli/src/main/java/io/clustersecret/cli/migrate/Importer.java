@@ -149,7 +149,7 @@ final class Importer {
     kubectl.forEach(
         Request.named(source.objectName(), Scope.EVERYWHERE),
         source.kind() + "s",
-        comparison::meet);
+        comparison::compare);
     List<Comparison.Remark> remarks = comparison.remarks();
     kubectl
         .console()

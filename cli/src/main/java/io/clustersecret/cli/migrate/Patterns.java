@@ -10,12 +10,15 @@ import java.util.regex.Pattern;
 
 /** Translates the other tools' lists of regular expressions into patterns for whole names. */
 final class Patterns {
-  /** Matches the same in every dialect, and its first match is its longest. */
+  /**
+   * A pattern of only name characters and {@code .*}. It means the same in every dialect, and its
+   * first match is its longest, so it needs no atomic group.
+   */
   private static final Pattern PLAIN = Pattern.compile("\\^?((?:[-a-z0-9]|\\.\\*)++)\\$?");
 
   /**
-   * What .NET or RE2 read otherwise than Python does, or refuse: a class within a class, an escape
-   * but for the usual ones, a possessive repeat, and flags or named groups.
+   * Syntax that .NET or RE2 refuses, or reads differently from Python: nested character classes,
+   * unusual escapes, possessive repeats, flags and named groups.
    */
   private static final Pattern DIFFERS =
       Pattern.compile("\\[[^]]*\\[|\\[\\^?]|\\\\[^-.dDwWsSbB]|[*+?}]\\+|\\(\\?(?![:=!]|<[=!])");
@@ -24,7 +27,10 @@ final class Patterns {
 
   private Patterns() {}
 
-  /** reflector takes a name if .NET's first match is all of it. */
+  /**
+   * reflector selects a namespace if .NET's first match covers its whole name. An atomic group does
+   * the same here.
+   */
   static Term ofReflector(String list) throws Untranslatable {
     List<String> patterns = new ArrayList<>();
     for (String pattern : Text.commaSeparated(list)) {
@@ -38,7 +44,8 @@ final class Patterns {
   static Term ofReplicator(String list) throws Untranslatable {
     List<String> patterns = new ArrayList<>();
     for (String written : Text.commaSeparated(list)) {
-      // RE2 reads the "^*" that results as a repeat of nothing, so the start is left open.
+      // kubernetes-replicator turns "*-qa" into "^*-qa$". RE2 reads "^*" as an optional anchor, so
+      // the name may start with anything.
       String pattern = written.replaceFirst("^\\^?\\*", ".*");
       if (LOOKAROUND.matcher(pattern).find()) {
         throw new Untranslatable(

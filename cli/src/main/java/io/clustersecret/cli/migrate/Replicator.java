@@ -20,7 +20,7 @@ enum Replicator {
   replicator(OtherReplicators.REPLICATOR),
   kubed(OtherReplicators.KUBED);
 
-  /** Other tools' bookkeeping is left out in any case. */
+  /** Blocks no label prefix. {@link PassedOn} still leaves out other tools' tracking keys. */
   private static final Settings NO_BLOCKED_LABELS =
       new Settings(false, List.of(), true, true, true, Scope.CLUSTER);
 
@@ -44,7 +44,10 @@ enum Replicator {
     };
   }
 
-  /** The source that this stub asks the tool for; null if it is no stub. */
+  /**
+   * The source that this object asks the tool to fill it from, which makes the object a stub. Null
+   * if it asks for none.
+   */
   @Nullable String pulls(JsonNode metadata) {
     return switch (this) {
       case reflector ->
@@ -110,7 +113,8 @@ enum Replicator {
   }
 
   /**
-   * Without what would make a replicator act on the copies, or repeats a manifest with its values.
+   * Removes the keys that would make a replicator act on the copies, and the last-applied
+   * annotations, which hold a manifest with its values.
    */
   private static Map<String, String> harmless(Map<String, String> entries) {
     Map<String, String> kept = new TreeMap<>(entries);

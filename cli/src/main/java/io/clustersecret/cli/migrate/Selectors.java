@@ -34,7 +34,8 @@ final class Selectors {
         labels.add(new LabelRequirement(exists.group(2), Set.of(), exists.group(1).equals("!")));
       } else if (equals.matches()
           && (equals.group(2).equals("!=") || equated.add(equals.group(1)))) {
-        // The tools disagree on a key that must equal two values, so that falls through.
+        // The tools disagree on a selector such as "a=1,a=2", so its second part is not taken here
+        // and is refused below.
         labels.add(
             new LabelRequirement(
                 equals.group(1), Set.of(equals.group(3)), equals.group(2).equals("!=")));

@@ -1,6 +1,9 @@
 package io.clustersecret.cli.migrate;
 
-/** No ClusterSecret would certainly do what these annotations do. The message says why. */
+/**
+ * The annotations cannot be translated into a ClusterSecret that is sure to do the same. The
+ * message says why.
+ */
 final class Untranslatable extends Exception {
   Untranslatable(String message) {
     super(message);

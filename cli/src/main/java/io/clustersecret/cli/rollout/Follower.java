@@ -26,8 +26,8 @@ final class Follower {
   private static final Duration PAUSE = Duration.ofMillis(500);
 
   /**
-   * Status can be a second behind a source that was just mended, and other namespaces may still be
-   * under way. So a failure ends the command only once nothing has changed for this long.
+   * A failure ends the command only once nothing has changed for this long. Status can lag a second
+   * behind a source that was just mended, and other namespaces may still be syncing.
    */
   private static final Duration FAILURE_STANDS = Duration.ofSeconds(3);
 
@@ -38,10 +38,13 @@ final class Follower {
   private final String name;
   private final boolean json;
 
-  /** As first seen, so that a source which keeps changing does not move the goal. */
+  /**
+   * The version of each source when it was first read. The command waits for these versions, so
+   * that it ends even if a source keeps changing.
+   */
   private final Map<Place, ResourceVersion> sources = new HashMap<>();
 
-  private final Set<Place> hidden = new HashSet<>();
+  private final Set<Place> unread = new HashSet<>();
 
   Follower(Kubectl kubectl, String name, boolean json) {
     this.kubectl = kubectl;
@@ -50,7 +53,7 @@ final class Follower {
     this.json = json;
   }
 
-  /** Returns the exit code. A {@code timeout} of zero is none. */
+  /** Returns the exit code. A {@code timeout} of zero means no timeout. */
   int follow(boolean watch, Duration timeout) throws Refusal, ApiFailure, InterruptedException {
     Instant began = Uptime.CLOCK.instant();
     Instant changedAt = began;
@@ -63,7 +66,7 @@ final class Follower {
         break;
       }
       if (!timeout.isZero() && now.isAfter(began.plus(timeout))) {
-        settle(standing);
+        replaceBar(standing);
         throw new Refusal("timed out before the rollout of " + name + " ended");
       }
       Thread.sleep(PAUSE.toMillis());
@@ -74,7 +77,7 @@ final class Follower {
         show(standing);
       }
     }
-    settle(standing);
+    replaceBar(standing);
     if (standing.state() == Standing.State.Failed) {
       throw new Refusal(
           "the rollout of " + name + " has stopped, with the reason " + standing.reason());
@@ -85,7 +88,10 @@ final class Follower {
     return 0;
   }
 
-  /** A rollout can take hours, and must outlast an API server's restart. */
+  /**
+   * Treats a temporary API failure as "under way", because a rollout can take hours and the API
+   * server may restart meanwhile.
+   */
   private Standing lookAgain(Standing last) throws Refusal, ApiFailure {
     try {
       return look();
@@ -103,15 +109,13 @@ final class Follower {
   }
 
   private Standing look() throws Refusal, ApiFailure {
-    JsonNode stored =
-        kubectl
-            .findClusterSecret(name)
-            .orElseThrow(() -> new Refusal("there is no ClusterSecret " + name));
+    JsonNode stored = kubectl.requireClusterSecret(name);
     Set<Place> named = Source.places(ClusterSecretParser.parse(stored, Settings.DEFAULT).sources());
     sources.keySet().retainAll(named);
     for (Place source : named) {
-      // Read again only while status is Ready without it: it may have been deleted since.
-      if (!hidden.contains(source)
+      // While the rollout is Pending, read the source again. If it was deleted meanwhile, status
+      // would never report the version that we wait for.
+      if (!unread.contains(source)
           && (!sources.containsKey(source)
               || Standing.of(stored, sources).reason().equals("Pending"))) {
         readVersion(source);
@@ -140,7 +144,7 @@ final class Follower {
   }
 
   private void doWithout(Place source, String why) {
-    hidden.add(source);
+    unread.add(source);
     console.note(
         "warning: "
             + why
@@ -162,8 +166,8 @@ final class Follower {
     }
   }
 
-  /** Puts the whole last line in place of the bar. */
-  private void settle(Standing standing) {
+  /** On a terminal, replaces the progress bar with the last status line, uncut. */
+  private void replaceBar(Standing standing) {
     if (console.terminal() && !json) {
       console.redraw("");
       if (standing.state() == Standing.State.Failed) {

@@ -128,12 +128,9 @@ public final class RolloutCommand {
 
   private ClusterSecretStatus.Staged current(String name, @Nullable Long expected)
       throws Refusal, ApiFailure {
-    // A wrong -o is refused before anything is written.
+    // This call refuses a wrong -o before anything is written.
     kubectl.format();
-    JsonNode stored =
-        kubectl
-            .findClusterSecret(name)
-            .orElseThrow(() -> new Refusal("there is no ClusterSecret " + name));
+    JsonNode stored = kubectl.requireClusterSecret(name);
     ClusterSecretStatus.Staged rollout = ClusterSecretStatus.of(stored).rollout();
     if (rollout == null) {
       throw new Refusal(name + " has no revisions; they need rollout.stages");

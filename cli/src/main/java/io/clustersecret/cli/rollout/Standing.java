@@ -1,6 +1,7 @@
 package io.clustersecret.cli.rollout;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.ReadyCondition;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
@@ -14,8 +15,8 @@ import java.util.stream.Stream;
 /**
  * How a rollout stands at one look. No I/O.
  *
- * @param reason that of the condition which decides, or {@code Pending} until the controller has
- *     reported
+ * @param reason the reason of the status condition that decides the state, or {@code Pending} until
+ *     the controller has reported
  */
 record Standing(State state, String reason, String message, int synced, int matched) {
   enum State {
@@ -29,10 +30,8 @@ record Standing(State state, String reason, String message, int synced, int matc
     ClusterSecretStatus status = ClusterSecretStatus.of(stored);
     int synced = Objects.requireNonNullElse(status.synced(), 0);
     int matched = Objects.requireNonNullElse(status.matched(), 0);
-    Condition ready = status.readyCondition().orElse(null);
-    if (ready == null
-        || !Objects.equals(
-            ready.getObservedGeneration(), stored.at("/metadata/generation").asLong())) {
+    Condition ready = ReadyCondition.current(stored).orElse(null);
+    if (ready == null) {
       return pending("the last edit", matched);
     }
     ClusterSecretStatus.Staged rollout = status.rollout();

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One ClusterSecret in one namespace, as the controller would judge it.
  *
  * @param outline null if the ClusterSecret is invalid or gone
- * @param facts of the place that decides
+ * @param facts what is known of the one place that this case is about
  */
 record Case(
     @Nullable Outline outline,

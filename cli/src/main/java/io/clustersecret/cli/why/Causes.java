@@ -16,7 +16,10 @@ import java.util.Optional;
 
 /** Puts the controller's decision into words. No I/O. */
 final class Causes {
-  /** Stands for the data when the caller may not read a source. */
+  /**
+   * Marks a plan that has no data because the plugin did not read a source: the caller may not, or
+   * the source is in another cluster.
+   */
   static final Explanation UNREAD = new Explanation(Reason.Syncing, "a source was not read");
 
   private static final String IF_IT_STAYS =
@@ -231,7 +234,10 @@ final class Causes {
                     + subject.name()));
   }
 
-  /** Metadata is left out, since the installation's settings bear on it. */
+  /**
+   * Whether the copy differs from the wanted one in metadata at most. Metadata is not compared,
+   * because it depends on settings of the installation that the plugin does not know.
+   */
   private static boolean holdsTheData(Case subject) {
     return subject.action() instanceof Action.Update update
         && update.judged().isCopyOf(subject.name())

@@ -3,6 +3,7 @@ package io.clustersecret.cli.why;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.ReadyCondition;
 import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Desire;
@@ -118,7 +119,8 @@ final class Inquiry {
                           + " makes copies of this name; ask about that one"));
     }
 
-    boolean unseen = reader.isHidden(outline == null ? Reader.all(Kind.SECRET) : target.inWords());
+    boolean unseen =
+        reader.isHidden(outline == null ? Reader.allInWords(Kind.SECRET) : target.inWords());
     Answer.Cause cause =
         unseen && main.desire() instanceof Desire.Present ? Causes.byStatus(main) : Causes.of(main);
     notes.addAll(reader.notes());
@@ -144,14 +146,10 @@ final class Inquiry {
     Supply supply = supply(valid, status);
     // Only the controller knows of cycles, and of features that the installation has switched off.
     Optional<Condition> invalid =
-        status
-            .readyCondition()
+        ReadyCondition.current(stored)
             .filter(
                 ready ->
                     Reason.Invalid.name().equals(ready.getReason())
-                        && Objects.equals(
-                            ready.getObservedGeneration(),
-                            stored.at("/metadata/generation").asLong())
                         && Objects.equals(status.failed(), 0));
     if (invalid.isPresent() && supply instanceof Supply.Available) {
       return Plan.frozen(
@@ -199,7 +197,10 @@ final class Inquiry {
         .orElse(Causes.UNREAD);
   }
 
-  /** The older revision is stored in the controller's namespace, and is left unread. */
+  /**
+   * Which stages are open, according to status. The plugin does not read the older revision, which
+   * is stored in the controller's namespace.
+   */
   private static @Nullable Holdback holdback(
       List<Stage> stages, ClusterSecretStatus.@Nullable Staged rollout) {
     if (rollout == null || stages.isEmpty()) {

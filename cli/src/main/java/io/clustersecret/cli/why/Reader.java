@@ -27,7 +27,10 @@ final class Reader {
     this.kubectl = kubectl;
   }
 
-  /** Empty if it does not exist, or is hidden. */
+  /**
+   * Empty if the object does not exist or the caller may not read it. {@link #isHidden} tells
+   * which.
+   */
   Optional<JsonNode> find(Request request, String what) throws Refusal, ApiFailure {
     try {
       return kubectl.find(request, what);
@@ -45,7 +48,7 @@ final class Reader {
     }
   }
 
-  /** The metadata of the copies in a namespace, whoever's they are. */
+  /** The metadata of every ClusterSecret's copies in a namespace. */
   Map<Place, JsonNode> copiesIn(String namespace) throws Refusal, ApiFailure {
     Map<Place, JsonNode> copies = new LinkedHashMap<>();
     for (Kind kind : Kind.values()) {
@@ -53,13 +56,13 @@ final class Reader {
           Request.get(Paths.all(kind, namespace))
               .metadataList()
               .with("labelSelector", Marks.SELECTOR),
-          all(kind),
+          allInWords(kind),
           object -> copies.put(Place.of(kind, object.path("metadata")), object.path("metadata")));
     }
     return copies;
   }
 
-  static String all(Kind kind) {
+  static String allInWords(Kind kind) {
     return "the namespace's " + kind + "s";
   }
 

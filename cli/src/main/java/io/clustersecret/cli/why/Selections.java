@@ -50,7 +50,8 @@ final class Selections {
     Selection selection = requireNonNull(subject.outline()).selection();
     NamespaceView namespace = subject.namespace();
     String exactly = Text.quote(namespace.name() + "$");
-    // The controller asks the cheap question first, but no label helps a name that is ruled out.
+    // The controller checks labels before patterns, because that is cheaper. Here the name comes
+    // first: if a pattern rules it out, advice to change a label would not help.
     Why byName = selection.objectionToName(namespace.name());
     return switch ((byName == Why.NOT_MATCHED || byName == Why.AVOIDED) ? byName : why) {
       case NOT_MATCHED ->

@@ -63,7 +63,7 @@ final class TenantInquiry {
             + " -n "
             + namespace;
     if (cause != null) {
-      // An Event outlives its cause, so it cannot overrule a copy that is there.
+      // An Event remains after its failure is over, so it is only a note when the copy exists.
       failure.ifPresent(notes::add);
     } else if (view != null && view.excludes(name)) {
       cause = Selections.optedOut(name, view);
@@ -83,7 +83,7 @@ final class TenantInquiry {
     return Answer.of(
         name,
         namespace,
-        (!hasCopy && reader.isHidden(Reader.all(Kind.SECRET))) ? null : hasCopy,
+        (!hasCopy && reader.isHidden(Reader.allInWords(Kind.SECRET))) ? null : hasCopy,
         cause,
         notes);
   }

@@ -41,7 +41,8 @@ public final class CopyGuard implements Reviewer {
                 field -> review.object().path(field).equals(review.oldObject().path(field)))) {
       return Verdict.allow();
     }
-    // While the watch is down, a terminating namespace may long since have a live successor.
+    // Deny only while the watch works. A stale cache may show a namespace as terminating after it
+    // was deleted and created again.
     if (watching.getAsBoolean()
         && namespaces.apply(review.namespace()).filter(NamespaceView::isTerminating).isPresent()) {
       return Verdict.namespaceTerminating(

@@ -21,7 +21,9 @@ public final class EditWarnings {
     this.watching = watching;
   }
 
-  /** None for an orphan, which is its finder's to edit. */
+  /**
+   * Gives no warning if the ClusterSecret is known to be gone, because nothing will undo the edit.
+   */
   List<String> forCopyOf(String owner, Kind kind) {
     String copy = "this " + kind + " is a copy of the ClusterSecret " + owner;
     if (!watching.getAsBoolean()) {

@@ -10,9 +10,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the guard and the pull secrets need of a stored ClusterSecret. It holds no data.
+ * What the guard and the pull-secret webhook need to know of a stored ClusterSecret. It holds no
+ * data.
  *
- * @param writes whether it is putting its copies right at present
+ * @param writes whether the controller would undo an edit of a copy at present
  * @param pullSecrets its plan, if it is valid and has {@code serviceAccounts}
  */
 public record KnownClusterSecret(boolean writes, @Nullable Plan pullSecrets) {

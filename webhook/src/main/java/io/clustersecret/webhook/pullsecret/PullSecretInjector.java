@@ -52,7 +52,7 @@ public final class PullSecretInjector implements Reviewer {
     Map<String, String> asked = PullSecretEntries.askedFor(account);
     Map<String, String> wanted = new HashMap<>(asked == null ? before.added() : asked);
     if (!review.isUpdate()) {
-      addAskers(review, wanted);
+      addEntriesOfNewAccount(review, wanted);
     }
     PullSecretEntries after = before.with(wanted);
     if (asked == null && after.equals(before)) {
@@ -77,27 +77,28 @@ public final class PullSecretInjector implements Reviewer {
     return Verdict.patch(patch);
   }
 
-  private void addAskers(Review review, Map<String, String> wanted) {
+  private void addEntriesOfNewAccount(Review review, Map<String, String> wanted) {
     String name = review.object().at("/metadata/name").asText("");
-    List<Plan> askers =
+    List<Plan> plans =
         clusterSecrets.values().stream()
             .flatMap(known -> Stream.ofNullable(known.pullSecrets()))
-            .filter(asker -> asker.claim().isPullSecretOf(name))
+            .filter(plan -> plan.claim().isPullSecretOf(name))
             .toList();
-    NamespaceView namespace = askers.isEmpty() ? null : namespace(review.namespace());
+    NamespaceView namespace = plans.isEmpty() ? null : namespace(review.namespace());
     if (namespace == null || namespace.isTerminating()) {
       return;
     }
-    for (Plan asker : askers) {
-      if (asker.desireIn(namespace).expectsCopy()) {
+    for (Plan plan : plans) {
+      if (plan.desireIn(namespace).expectsCopy()) {
         wanted.putIfAbsent(
-            requireNonNull(asker.claim().target()).name(), asker.claim().clusterSecret());
+            requireNonNull(plan.claim().target()).name(), plan.claim().clusterSecret());
       }
     }
   }
 
   /**
-   * The {@code default} ServiceAccount often arrives before the watch has told of its namespace.
+   * Asks the API server if the cache has no live namespace of this name. A new namespace's {@code
+   * default} ServiceAccount often arrives before the watch reports the namespace.
    */
   private @Nullable NamespaceView namespace(String name) {
     NamespaceView cached = namespaces.get(name);

@@ -5,8 +5,8 @@ public interface Reviewer {
   Verdict review(Review review) throws InterruptedException;
 
   /**
-   * The verdict on an object that is past the limits of what we read. A webhook that is optional
-   * lets it through, or not even its finalizers could be removed.
+   * The verdict on an object that exceeds the JSON parser's limits. The webhooks that fail open
+   * allow it, because a denial would even block the removal of its finalizers.
    */
   default Verdict tooComplex(String name, String limits) {
     return Verdict.allow();

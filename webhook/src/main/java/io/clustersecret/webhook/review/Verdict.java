@@ -19,7 +19,8 @@ public final class Verdict {
   private static final int MOST_PROBLEMS = 100;
 
   /**
-   * In place of fabric8's AdmissionReview, whose {@code toString} would show a request's values.
+   * The reply. fabric8's AdmissionReview is not used, because its {@code toString} would show a
+   * request's values.
    */
   public record Answer(String apiVersion, String kind, AdmissionResponse response) {}
 
@@ -47,8 +48,8 @@ public final class Verdict {
   }
 
   /**
-   * Refuses a ClusterSecret. For this reason alone kubectl prints just the causes; for any other it
-   * prints the patch that it sent as well, values and all.
+   * Refuses a ClusterSecret with the reason {@code Invalid}. For that reason kubectl prints only
+   * the causes. For any other, it also prints the patch that it sent, with the secret values.
    */
   public static Verdict invalid(String name, List<Problem> problems) {
     List<Problem> shown =
@@ -71,7 +72,8 @@ public final class Verdict {
   }
 
   /**
-   * With the cause that Kubernetes itself gives, so that a client can tell it from other refusals.
+   * Denies a write with the cause that Kubernetes itself gives in a terminating namespace, so that
+   * a client can tell it from other refusals.
    */
   public static Verdict namespaceTerminating(String message) {
     StatusDetails details = new StatusDetails();

@@ -19,14 +19,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request's body. It is collected without blocking, so a slow client holds no thread. A large one
- * takes {@link Room} for all of itself once it proves large, so no two can each hold half and wait.
+ * A request's body. It is collected without blocking, so a slow client holds no thread. A large
+ * body reserves its whole size from {@link Room} at once, so that two half-read bodies cannot wait
+ * for each other's memory.
  */
 final class Body implements ReadListener, AutoCloseable {
   /** Room for the API server's largest request, 3 MiB, and for the object that it replaces. */
   static final int MAX_BYTES = 6 << 20;
 
-  /** So much is always to be had, so that large requests cannot keep out ordinary ones. */
+  /**
+   * A body up to this size needs no reservation, so that large requests cannot keep out ordinary
+   * ones.
+   */
   private static final int FREE_BYTES = 32 * 1024;
 
   private static final int CHUNK = 16 * 1024;
@@ -37,7 +41,7 @@ final class Body implements ReadListener, AutoCloseable {
   private final CompletableFuture<Body> complete = new CompletableFuture<>();
   private final List<byte[]> chunks = new ArrayList<>();
 
-  /** Completes with true when the time is up, and with false when the clock is stopped. */
+  /** Completes with true when the time is up, and with false when the deadline is cancelled. */
   private CompletableFuture<Boolean> deadline = CompletableFuture.completedFuture(false);
 
   private @Nullable ServletInputStream input;
@@ -46,7 +50,10 @@ final class Body implements ReadListener, AutoCloseable {
   private int length;
   private int unfilled;
 
-  /** {@code longestWait} for room does not count against the time to arrive. */
+  /**
+   * The body may wait {@code longestWait} for its reservation. That wait does not count against
+   * {@link #ARRIVAL}.
+   */
   Body(Room shared, Duration longestWait) {
     this.shared = shared;
     this.longestWait = longestWait;
@@ -79,7 +86,7 @@ final class Body implements ReadListener, AutoCloseable {
 
   @Override
   public void onAllDataRead() {
-    stopClock();
+    cancelDeadline();
     complete.complete(this);
   }
 
@@ -110,7 +117,7 @@ final class Body implements ReadListener, AutoCloseable {
   public void close() {
     Room.Ticket held;
     synchronized (this) {
-      stopClock();
+      cancelDeadline();
       chunks.clear();
       held = ticket;
     }
@@ -131,7 +138,10 @@ final class Body implements ReadListener, AutoCloseable {
     }
   }
 
-  /** False if it must wait. Nothing is read meanwhile, so the sender waits too. */
+  /**
+   * Makes sure that the last chunk has space, or returns false while the body waits for its
+   * reservation. Nothing is read meanwhile, so the sender waits too.
+   */
   private boolean hasRoom() {
     if (unfilled > 0) {
       return true;
@@ -154,7 +164,7 @@ final class Body implements ReadListener, AutoCloseable {
   }
 
   private void resume() {
-    // Not on the caller's thread, which has an answer of its own to send.
+    // The caller is the thread of another request, which still has its own reply to send.
     var unused =
         CompletableFuture.runAsync(
             () -> {
@@ -169,7 +179,7 @@ final class Body implements ReadListener, AutoCloseable {
 
   /** Replaces the last deadline. */
   private synchronized void refuseAfter(Duration limit, Supplier<Refusal> refusal) {
-    stopClock();
+    cancelDeadline();
     deadline = new CompletableFuture<>();
     var unused =
         deadline
@@ -182,7 +192,7 @@ final class Body implements ReadListener, AutoCloseable {
                 });
   }
 
-  private synchronized void stopClock() {
+  private synchronized void cancelDeadline() {
     deadline.complete(false);
   }
 

@@ -27,7 +27,7 @@ record Exchange(String uid, Verdict verdict) {
 
   private static final ObjectMapper MAPPER = newMapper();
 
-  /** Each one hashes keys with a seed of its own. */
+  /** Each mapper hashes keys with its own seed, so a test makes several to try different seeds. */
   static ObjectMapper newMapper() {
     return new ObjectMapper(
             Json.forUsersKeys()
@@ -60,12 +60,15 @@ record Exchange(String uid, Verdict verdict) {
           400, "the request is not an admission.k8s.io/v1 AdmissionReview with a request.uid");
     }
     Review review = new Review(request);
-    // None of our webhooks has anything to say to a deletion.
+    // A review without an object is a deletion, which all our webhooks allow.
     return new Exchange(
         review.uid(), review.object().isObject() ? reviewer.review(review) : Verdict.allow());
   }
 
-  /** A verdict reaches the author, where an HTTP error would not. */
+  /**
+   * Answers a request that exceeds the parser's limits. It gives a verdict if it can find the UID,
+   * because the author sees a verdict's message but not an HTTP error's.
+   */
   private static Exchange pastLimits(Supplier<InputStream> body, Reviewer reviewer) throws Refusal {
     String limits =
         "the limits are "
@@ -77,17 +80,20 @@ record Exchange(String uid, Verdict verdict) {
             + " characters for a key and "
             + MAX_STRING
             + " for a string";
-    Map<String, String> head = head(body);
-    String uid = head.get("uid");
+    Map<String, String> strings = requestStrings(body);
+    String uid = strings.get("uid");
     if (uid == null) {
       throw new Refusal(400, "the request is too complex to read: " + limits);
     }
-    return new Exchange(uid, reviewer.tooComplex(head.getOrDefault("name", ""), limits));
+    return new Exchange(uid, reviewer.tooComplex(strings.getOrDefault("name", ""), limits));
   }
 
-  /** The request's own strings, as far as they can be read. They come before its objects. */
-  private static Map<String, String> head(Supplier<InputStream> body) {
-    Map<String, String> head = new HashMap<>();
+  /**
+   * The string fields directly under {@code request}, up to where the parser gives up. The API
+   * server sends {@code uid} and {@code name} before the objects.
+   */
+  private static Map<String, String> requestStrings(Supplier<InputStream> body) {
+    Map<String, String> strings = new HashMap<>();
     try (JsonParser json = MAPPER.createParser(body.get())) {
       while (json.nextToken() != null) {
         JsonStreamContext at = json.getParsingContext();
@@ -95,12 +101,12 @@ record Exchange(String uid, Verdict verdict) {
             && at.getNestingDepth() == 2
             && at.inObject()
             && "request".equals(at.getParent().getCurrentName())) {
-          head.put(json.currentName(), json.getText());
+          strings.put(json.currentName(), json.getText());
         }
       }
-      return head;
+      return strings;
     } catch (IOException atTheLimit) {
-      return head;
+      return strings;
     }
   }
 }

@@ -5,9 +5,12 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** Memory for the bodies of large requests. Those that find none wait their turn, unread. */
+/**
+ * A memory budget for the bodies of large requests. A request that does not fit waits in line, with
+ * the rest of its body unread.
+ */
 final class Room {
-  /** A place in the line, and then a part of the room. */
+  /** A reservation. It waits in the line until it is granted, and then holds its bytes. */
   final class Ticket implements AutoCloseable {
     private final int bytes;
     private final Runnable onGranted;

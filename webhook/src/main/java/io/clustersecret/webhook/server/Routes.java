@@ -55,17 +55,24 @@ public final class Routes {
   /**
    * Adds a reviewer that answers from memory.
    *
-   * @param room for how many bodies of the largest size. Each reviewer has its own, so that the
-   *     copies of one large Secret cannot keep ClusterSecrets from being written
+   * @param largestBodies how many bodies of the largest size fit into the reviewer's memory budget.
+   *     Each reviewer has its own, so that the copies of one large Secret cannot keep
+   *     ClusterSecrets from being written
    * @param timeout how long the API server waits for this webhook
    */
-  public void addQuick(String name, int room, Duration timeout, Reviewer reviewer) {
-    add(name, room, timeout, reviewer, Runnable::run, pool(name + "-large", 1));
+  public void addQuick(String name, int largestBodies, Duration timeout, Reviewer reviewer) {
+    add(name, largestBodies, timeout, reviewer, Runnable::run, pool(name + "-large", 1));
   }
 
   /** Adds a reviewer that may wait for the API server, and so gets threads of its own. */
-  public void addWaiting(String name, int room, Duration timeout, Reviewer reviewer) {
-    add(name, room, timeout, reviewer, pool(name, 8), pool(name + "-large", room));
+  public void addWaiting(String name, int largestBodies, Duration timeout, Reviewer reviewer) {
+    add(
+        name,
+        largestBodies,
+        timeout,
+        reviewer,
+        pool(name, 8),
+        pool(name + "-large", largestBodies));
   }
 
   /**
@@ -80,18 +87,19 @@ public final class Routes {
   }
 
   /**
-   * Few large reviews run at a time, for their memory. Only huge ones wait for another reviewer's.
+   * Large reviews run on few threads, to limit their memory. Only huge ones share threads with
+   * other reviewers.
    */
   private void add(
       String name,
-      int room,
+      int largestBodies,
       Duration timeout,
       Reviewer reviewer,
       Executor ordinary,
       Executor large) {
-    // A body that got room any later would be reviewed for nobody.
+    // After a longer wait for memory, the API server would time out before the review was done.
     Duration longestWait = timeout.multipliedBy(4).dividedBy(5);
-    Room bodyBytes = new Room(room * Body.MAX_BYTES);
+    Room bodyBytes = new Room(largestBodies * Body.MAX_BYTES);
     Function<Body, Executor> threads =
         body -> body.length() > HUGE_BYTES ? huge : body.isLarge() ? large : ordinary;
     List.of("allowed", "denied", "refused").forEach(decision -> decisions.labels(name, decision));

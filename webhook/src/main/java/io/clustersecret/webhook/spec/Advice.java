@@ -19,7 +19,10 @@ import java.util.regex.Pattern;
 final class Advice {
   private static final int MOST_PATTERNS = 5;
 
-  /** Ends as a name would, where {@code team-} and {@code team.*} are plainly meant as prefixes. */
+  /**
+   * Matches a pattern that ends like a whole name, such as {@code test}. Patterns such as {@code
+   * team-} and {@code team.*} are plainly meant as prefixes, and do not match.
+   */
   private static final Pattern LOOKS_WHOLE = Pattern.compile("(?s).*(?<!\\\\)[a-z0-9]\\)?");
 
   private Advice() {}
@@ -51,8 +54,9 @@ final class Advice {
   }
 
   /**
-   * A manifest that selects every namespace plainly means all that can be had, so only a dry run
-   * says more.
+   * Warns of matching namespaces that are outside a confined installation. A manifest that selects
+   * every namespace means all that the installation can reach, so it gets this warning only in a
+   * dry run.
    */
   static List<String> onScope(
       ClusterSecret clusterSecret, Collection<NamespaceView> namespaces, boolean dryRun) {

@@ -43,7 +43,7 @@ final class Author {
     this.review = review;
   }
 
-  /** What the author would gain through this ClusterSecret that they do not have already. */
+  /** One problem for each permission that this ClusterSecret needs and its author lacks. */
   List<Problem> overreach(Parsed parsed, Settings settings)
       throws ApiFailure, InterruptedException {
     List<Problem> problems = new ArrayList<>();
@@ -55,7 +55,7 @@ final class Author {
                 source.field(),
                 who
                     + "get "
-                    + keyTo(source.place()).inWords()
+                    + objectToAuthorize(source.place()).inWords()
                     + (source.place().isRemote()
                         ? ", and so may not read from the cluster of that name"
                         : ", and so may not share it")
@@ -133,16 +133,23 @@ final class Author {
 
   /** An empty namespace means all of them. */
   boolean mayRead(Place place) throws ApiFailure {
-    Place key = keyTo(place);
-    return may("get", "", key.kind().resource(), key.namespace(), key.name());
+    Place object = objectToAuthorize(place);
+    return may("get", "", object.kind().resource(), object.namespace(), object.name());
   }
 
-  /** Whoever may read a registration has its credentials, and so whatever they can read. */
-  private Place keyTo(Place place) {
+  /**
+   * The object that the author must be able to get. For a source in another cluster that is the
+   * Secret with the cluster's kubeconfig, because whoever has those credentials can read the
+   * source.
+   */
+  private Place objectToAuthorize(Place place) {
     return place.cluster() == null ? place : new Place(Kind.SECRET, home, place.cluster());
   }
 
-  /** Wherever the installation has rights. */
+  /**
+   * Whether the author has this permission cluster-wide, or in every namespace of a confined
+   * installation.
+   */
   private boolean mayEverywhere(String verb, String group, String resource)
       throws ApiFailure, InterruptedException {
     return may(verb, group, resource, Scope.EVERYWHERE, "")

@@ -4,7 +4,10 @@ import io.clustersecret.common.rules.Problem;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** What the look-ups found. They add to it as they go, so a deadline loses only what came after. */
+/**
+ * The problems and warnings of one review. Each step adds to the lists as it goes, so a step that
+ * times out keeps what it has found.
+ */
 record Findings(List<Problem> problems, List<String> warnings) {
   Findings() {
     this(new CopyOnWriteArrayList<>(), new CopyOnWriteArrayList<>());

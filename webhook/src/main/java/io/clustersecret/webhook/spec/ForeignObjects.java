@@ -37,7 +37,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Warns of the objects that are in the copies' way, and says what becomes of each. */
 final class ForeignObjects {
-  /** Past this, an author with rights in single namespaces is told of no more. */
+  /**
+   * For an author who may not read the objects cluster-wide, at most this many namespaces are
+   * checked one by one. Objects in the others are not mentioned.
+   */
   private static final int MOST_QUESTIONS = 20;
 
   private static final int PAGE = 500;
@@ -148,8 +151,8 @@ final class ForeignObjects {
   }
 
   /**
-   * Lists the objects with the copies' name, in at least those of these namespaces that we may
-   * read.
+   * Lists the objects that have the copies' name. A confined installation lists each of these
+   * namespaces. Any other lists the whole cluster, so the caller must filter.
    */
   private void list(
       Collection<String> namespaces,

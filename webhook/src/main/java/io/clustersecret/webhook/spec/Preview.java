@@ -79,7 +79,8 @@ final class Preview {
       }
       return new TreeSet<>();
     }
-    // Such an edit, as an undo is, revokes nothing, and must not fail with a look-up.
+    // An edit that keeps the selection, the sources and the policies, such as an undo, revokes
+    // nothing. So a failed look-up must not get it refused.
     limitChecked =
         old != null
             && old.selection().equals(next.selection())
@@ -170,7 +171,10 @@ final class Preview {
     limitChecked = true;
   }
 
-  /** Then the sources need not be read twice. */
+  /**
+   * Whether both manifests give the copies the same keys. If so, the sources need not be read
+   * twice.
+   */
   private boolean hasSameKeysAs(ClusterSecret other) {
     return other.sources().equals(next.sources())
         && other.inline().keys().equals(next.inline().keys())
@@ -179,7 +183,10 @@ final class Preview {
         && other.policies().equals(next.policies());
   }
 
-  /** The author is told nothing of a source that the edit removes, unless they may read it. */
+  /**
+   * What the stored manifest's data comes to. It is unknown if the edit removes a source that the
+   * author may not read, so that no warning reveals anything about that source.
+   */
   private SourceLookups.Result storedData(SourceLookups sources)
       throws ApiFailure, InterruptedException {
     if (old == null) {

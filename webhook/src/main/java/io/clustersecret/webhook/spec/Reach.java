@@ -13,8 +13,8 @@ import java.util.TreeSet;
 /**
  * The live namespaces that a ClusterSecret selects.
  *
- * @param tooCostly those on which a pattern ran out of steps. The search ends at the first, so
- *     {@code selected} is then incomplete
+ * @param tooCostly the namespace, if any, on which a pattern ran out of steps. The search ends
+ *     there, so {@code selected} is then incomplete
  */
 record Reach(SortedSet<String> selected, List<String> tooCostly) {
   static Reach of(ClusterSecret clusterSecret, Collection<NamespaceView> namespaces)

@@ -31,7 +31,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a ClusterSecret's sources, to warn about them. */
 final class SourceLookups {
-  /** Each source may hold 1 MiB. These two bound what all reviews together keep in memory. */
+  /**
+   * A review stops reading sources past this size, and only {@link #MOST_READERS} reviews read at a
+   * time. That bounds the memory, since each source may hold 1 MiB.
+   */
   private static final int MOST_MEBIBYTES = 4;
 
   private static final int MOST_READERS = 2;
@@ -65,7 +68,9 @@ final class SourceLookups {
     this.enabled = enabled;
   }
 
-  /** Only for an author who may read every source. */
+  /**
+   * Call this only if the author may read every source, because the findings describe the sources.
+   */
   Result check(ClusterSecret clusterSecret, boolean typeGiven, Findings findings)
       throws ApiFailure, InterruptedException {
     if (clusterSecret.sources().isEmpty()) {
@@ -119,12 +124,11 @@ final class SourceLookups {
       return Result.UNKNOWN;
     }
     Composition composition = Composition.of(clusterSecret, found);
-    DataChecks checks =
-        DataChecks.of(clusterSecret.safeguards(), composition, api.serverClock().instant());
-    findings
-        .warnings()
-        .addAll(SourceAdvice.onData(checks.appliedTo(composition), clusterSecret.policies()));
-    return resultOf(clusterSecret, found, checks.appliedTo(composition));
+    Composition checked =
+        DataChecks.of(clusterSecret.safeguards(), composition, api.serverClock().instant())
+            .appliedTo(composition);
+    findings.warnings().addAll(SourceAdvice.onData(checked, clusterSecret.policies()));
+    return resultOf(clusterSecret, found, checked);
   }
 
   /** The webhook never calls another cluster, so a slow one cannot hold up an apply. */

@@ -35,11 +35,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Rejects, authorizes, warns and previews. */
+/**
+ * Reviews a ClusterSecret: it validates the manifest, checks the author's permissions, and warns of
+ * what the write would change.
+ */
 public final class SpecReviewer implements Reviewer {
   private static final Logger LOG = LoggerFactory.getLogger(SpecReviewer.class);
 
-  /** Together, within the ten seconds that the API server gives us. */
+  /** The three deadlines add up to less than the ten seconds that the API server waits. */
   private static final Duration AUTHORIZATION = Duration.ofSeconds(4);
 
   private static final Duration PATTERNS = Duration.ofSeconds(2);
@@ -116,7 +119,7 @@ public final class SpecReviewer implements Reviewer {
     }
     if (valid != null && findings.problems().isEmpty()) {
       findings.warnings().addAll(ManifestAdvice.on(valid));
-      lookAround(review, valid, old, author, findings);
+      previewInTime(review, valid, old, author, findings);
     }
     List<Problem> problems = List.copyOf(findings.problems());
     String name = manifest.at("/metadata/name").asText("");
@@ -145,8 +148,8 @@ public final class SpecReviewer implements Reviewer {
   }
 
   /**
-   * Inline data that fails a safeguard passes while neither changes, or an expired certificate
-   * would block every edit.
+   * Applies the safeguards to inline data only if the data or the safeguards change. Otherwise a
+   * certificate that has expired since would block every edit.
    */
   private List<Problem> checkInlineData(ClusterSecret valid, @Nullable ClusterSecret old) {
 
@@ -162,7 +165,7 @@ public final class SpecReviewer implements Reviewer {
         : DataChecks.problemsOfManifest(valid, api.serverClock().instant());
   }
 
-  private void lookAround(
+  private void previewInTime(
       Review review,
       ClusterSecret valid,
       @Nullable ClusterSecret old,

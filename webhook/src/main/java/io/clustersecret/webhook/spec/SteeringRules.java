@@ -34,7 +34,8 @@ final class SteeringRules {
       }
       return;
     }
-    // One that stays as it is was checked when it was set, and can name no later revision.
+    // Only a changed annotation is checked. An unchanged one may name an earlier revision, and must
+    // not block other edits.
     Steering old = Steering.of(review.oldObject());
     ClusterSecretStatus.Staged rollout = ClusterSecretStatus.of(review.oldObject()).rollout();
     if (!next.approve().isEmpty() && !next.approve().equals(old.approve())) {

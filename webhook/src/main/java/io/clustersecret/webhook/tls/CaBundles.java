@@ -48,7 +48,7 @@ public final class CaBundles implements TrustPublisher {
         try {
           inject(entry.getKey() + "/" + name, bundle);
         } catch (ApiFailure e) {
-          watches.values().forEach(ObjectWatch::doubt);
+          watches.values().forEach(ObjectWatch::markChanged);
           throw new IOException(
               "cannot set the caBundle of the webhook configuration "
                   + name

@@ -21,7 +21,10 @@ import org.slf4j.LoggerFactory;
 public final class CertificateKeeper {
   private static final Logger LOG = LoggerFactory.getLogger(CertificateKeeper.class);
 
-  /** A program that keeps wiping the caBundle is not raced faster than this. */
+  /**
+   * The pause between a wake-up and the refresh. It limits our writes if another program keeps
+   * wiping the caBundle.
+   */
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(200);
 
   private final TlsServer server;
@@ -50,7 +53,7 @@ public final class CertificateKeeper {
             .register(registry);
   }
 
-  /** Has the certificate looked at before its time. */
+  /** Makes {@link #keepFresh} refresh the certificate without waiting for the interval. */
   public void wake() {
     wakeUp.release();
   }

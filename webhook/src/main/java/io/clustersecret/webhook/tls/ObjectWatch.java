@@ -26,12 +26,15 @@ final class ObjectWatch {
     informer.start();
   }
 
-  /** Whether it must be read again. After true, either read it or call {@link #doubt}. */
+  /**
+   * Whether the object must be read again. This clears the change, so a caller whose read fails
+   * must call {@link #markChanged}.
+   */
   boolean takeChange() {
     return changed.getAndSet(false) || !informer.isUp();
   }
 
-  void doubt() {
+  void markChanged() {
     changed.set(true);
   }
 }

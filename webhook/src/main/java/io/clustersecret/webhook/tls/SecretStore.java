@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the self-signed certificates in a Secret. */
 public final class SecretStore implements CertificateStore {
-  /** Ours are ASCII, and this one brings back any byte of somebody else's entry. */
+  /**
+   * Our entries are ASCII. This charset also preserves every byte of an entry that someone else
+   * added.
+   */
   private static final Charset LOSSLESS = StandardCharsets.ISO_8859_1;
 
   private final Api api;
@@ -44,7 +47,7 @@ public final class SecretStore implements CertificateStore {
       try {
         secret = api.find(Request.get(Paths.of(place)));
       } catch (ApiFailure e) {
-        watch.doubt();
+        watch.markChanged();
         throw new IOException("cannot read the Secret " + place + ": " + e.getMessage(), e);
       }
     }
@@ -75,7 +78,7 @@ public final class SecretStore implements CertificateStore {
         .put("resourceVersion", expectedVersion);
     ObjectNode data = object.putObject("data");
     entries.forEach((key, value) -> data.put(key, value.getBytes(LOSSLESS)));
-    watch.doubt();
+    watch.markChanged();
     try {
       api.send(
           expectedVersion == null
