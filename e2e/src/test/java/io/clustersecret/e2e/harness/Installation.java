@@ -16,6 +16,7 @@ import io.fabric8.kubernetes.api.model.admissionregistration.v1.MatchCondition;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.URI;
@@ -78,6 +79,19 @@ final class Installation implements AutoCloseable {
         .kubeconfig()
         .kubectl()
         .with("--as=unchecked-" + exemptions, "--as-group=system:masters");
+  }
+
+  /** As {@link #uncheckedKubectl}. It shares the sandbox's connections, so do not close it. */
+  KubernetesClient uncheckedClient() {
+    exemptNewUser();
+    KubernetesClient client = sandbox.client();
+    return client
+        .newClient(
+            new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+                .withImpersonateUsername("unchecked-" + exemptions)
+                .withImpersonateGroups("system:masters")
+                .build())
+        .adapt(KubernetesClient.class);
   }
 
   void pointWebhooksAt(URI url) {

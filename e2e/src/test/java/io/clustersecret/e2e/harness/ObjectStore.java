@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.clustersecret.common.model.Kind;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -58,17 +59,18 @@ public record ObjectStore(KubernetesClient client, Kind kind) {
   }
 
   public Secret create(Secret object) {
-    if (kind == Kind.SECRET) {
-      return client.resource(object).create();
-    }
-    return asSecret(
-        client
-            .resource(
-                new ConfigMapBuilder()
-                    .withMetadata(object.getMetadata())
-                    .withData(recode(object.getData(), ObjectStore::plain))
-                    .build())
-            .create());
+    return asSecret(client.resource(inItsKind(object)).create());
+  }
+
+  /** The object as the API server takes it. */
+  public HasMetadata inItsKind(Secret object) {
+    return kind == Kind.SECRET
+        ? object
+        : new ConfigMapBuilder()
+            .withMetadata(object.getMetadata())
+            .withImmutable(object.getImmutable())
+            .withData(recode(object.getData(), ObjectStore::plain))
+            .build();
   }
 
   /** Creates one with these plain values, or gives the existing one just these. */
@@ -110,7 +112,10 @@ public record ObjectStore(KubernetesClient client, Kind kind) {
     await(path(namespace, name) + " is gone").until(() -> get(namespace, name) == null);
   }
 
-  private static Secret asSecret(ConfigMap configMap) {
+  public static Secret asSecret(HasMetadata object) {
+    if (!(object instanceof ConfigMap configMap)) {
+      return (Secret) object;
+    }
     return new SecretBuilder()
         .withMetadata(configMap.getMetadata())
         .withImmutable(configMap.getImmutable())

@@ -271,6 +271,11 @@ public final class TestCluster extends ClusterAccess
     installation.uncheckedKubectl().withInput(expand(manifest)).run("apply", "-f", "-").orThrow();
   }
 
+  /** A client whose ClusterSecrets the webhook never sees. It works until the next call. */
+  public KubernetesClient uncheckedClient() {
+    return installation.uncheckedClient();
+  }
+
   private Installation sharedInstallation(ExtensionContext context) {
     Installation shared = store(context).get(Installation.class, Installation.class);
     if (shared == null) {

@@ -1,36 +1,51 @@
 package io.clustersecret.e2e.model;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * Says what is still to be done in a world. Timing decides which of two ClusterSecrets has a place,
- * and what a copy holds that gets no more data, so any such outcome passes here; that it was come
- * by rightly is for {@link Invariants} to judge.
+ * and what a copy holds that gets no more data, so any such outcome passes here; whether it was
+ * reached rightly is for {@link Invariants} to judge.
  */
 final class EndState {
+  /** What each namespace should hold, and Ready's reason once they all do. */
+  private record Goal(Function<String, Content> contentIn, String reason) {}
+
   private final State state;
   private final Snapshot cluster;
+  private final Stages stages;
   private final List<String> problems = new ArrayList<>();
 
-  private EndState(State state, Snapshot cluster) {
+  private EndState(State state, Snapshot cluster, Stages stages) {
     this.state = state;
     this.cluster = cluster;
+    this.stages = stages;
   }
 
-  static List<String> problems(State state, Snapshot cluster) {
-    EndState end = new EndState(state, cluster);
+  static List<String> problems(State state, Snapshot cluster, Stages stages) {
+    EndState end = new EndState(state, cluster, stages);
     state.namespaces().keySet().forEach(end::checkNamespace);
     state.terminated().forEach(end::checkTerminated);
     state.specs().values().forEach(end::checkClusterSecret);
+    cluster.accounts().stream()
+        .filter(account -> state.namespaces().containsKey(account.getMetadata().getNamespace()))
+        .forEach(end::checkAccount);
     return end.problems;
   }
 
@@ -51,21 +66,26 @@ final class EndState {
 
   private void checkMayStay(Stored copy) {
     Optional<Spec> owner = state.spec(copy.owner());
+    Optional<String> uid =
+        owner.map(spec -> cluster.clusterSecrets().get(spec.name()).at("/metadata/uid").asText());
+    Optional<String> reference = copy.controller().map(OwnerReference::getUid);
+    if (owner.filter(this::isInvalid).isPresent()) {
+      // deletionPolicy does not reach it, but Kubernetes collects it if a predecessor owned it.
+      reference.ifPresent(found -> expect("the ownerReference of " + copy, uid, reference));
+      return;
+    }
     expect(
-        "the ownerReference of " + copy,
-        owner
-            .filter(spec -> !spec.orphans())
-            .map(spec -> cluster.clusterSecrets().get(spec.name()).at("/metadata/uid").asText()),
-        copy.controller().map(OwnerReference::getUid));
+        "the ownerReference of " + copy, uid.filter(present -> !owner.get().orphans()), reference);
     if (owner.isEmpty() || owner.get().suspended()) {
       return;
     }
     Spec spec = owner.get();
     String namespace = copy.place().namespace();
-    Stored atTarget = cluster.secrets().get(new Place(namespace, spec.targetName()));
     boolean superseded =
-        atTarget != null && !atTarget.equals(copy) && atTarget.owner().equals(spec.name());
-    if (!state.selects(spec.name(), namespace) || spec.revokes(state) || superseded) {
+        !spec.targets(copy.place()) && cluster.holdsCopy(spec.targetIn(namespace), spec.name());
+    if (!state.selects(spec.name(), namespace)
+        || spec.revokes(cluster.sourceOf(spec))
+        || superseded) {
       problems.add(copy + " should be gone");
     }
   }
@@ -73,70 +93,121 @@ final class EndState {
   private void checkClusterSecret(Spec spec) {
     JsonNode object = cluster.clusterSecrets().get(spec.name());
     JsonNode status = object.path("status");
-    String of = " of " + spec.name();
-    List<String> selected =
-        state.namespaces().keySet().stream()
-            .filter(namespace -> state.selects(spec.name(), namespace))
-            .toList();
-    expect(
-        "observedGeneration" + of,
-        object.at("/metadata/generation").asLong(),
-        status.path("observedGeneration").asLong());
-    expect("matched" + of, selected.size(), status.path("matched").asInt(-1));
-
-    Set<String> reasons = new TreeSet<>();
-    Optional<Content> content = spec.content(state);
-    if (content.isPresent()) {
-      List<String> conflicts =
-          selected.stream()
-              .filter(namespace -> !checkCopy(spec, content.get(), namespace))
-              .toList();
-      reasons.add(conflicts.isEmpty() ? "Synced" : "Conflict");
-      expect("synced" + of, selected.size() - conflicts.size(), status.path("synced").asInt(-1));
-      expect("failed" + of, conflicts.size(), status.path("failed").asInt(-1));
-      expect("failures" + of, conflicts, status.path("failures").findValuesAsText("namespace"));
-      spec.source().ifPresent(source -> checkSourceVersion(source, status, of));
-    }
-    if (spec.suspended()) {
-      reasons.add("Suspended");
-    }
-    if (spec.lacksSource(state)) {
-      reasons.add("SourceNotFound");
-    }
     JsonNode ready = status.at("/conditions/0");
+    long generation = object.at("/metadata/generation").asLong();
+    String of = " of " + spec.name();
+    Set<String> reasons = new TreeSet<>();
+    if (isInvalid(spec)) {
+      reasons.add("Invalid");
+    } else {
+      List<String> selected =
+          state.namespaces().keySet().stream()
+              .filter(namespace -> state.selects(spec.name(), namespace))
+              .toList();
+      expect("observedGeneration" + of, generation, status.path("observedGeneration").asLong());
+      expect("matched" + of, selected.size(), status.path("matched").asInt(-1));
+      contentOf(spec)
+          .ifPresent(
+              content ->
+                  reasons.add(
+                      checkCopies(
+                          spec, goal(spec, content, status.path("rollout")), selected, status)));
+      spec.reasonForNoData(cluster.sourceOf(spec)).ifPresent(reasons::add);
+      if (spec.suspended()) {
+        reasons.add("Suspended");
+      }
+    }
     if (!reasons.contains(ready.path("reason").asText())) {
       problems.add("the reason" + of + " should be one of " + reasons + ": " + ready);
     }
+    expect("Ready's generation" + of, generation, ready.path("observedGeneration").asLong());
     expect(
         "Ready" + of, reasons.contains("Synced") ? "True" : "False", ready.path("status").asText());
   }
 
-  private void checkSourceVersion(Place source, JsonNode status, String of) {
-    Stored stored = cluster.secrets().get(source);
-    expect(
-        "sourceVersions" + of,
-        stored == null ? "the version of " + source + ", which is gone" : stored.version(),
-        status.path("sourceVersions").path(source.toString()).asText());
+  /** Timing decides how many revisions there have been, so their numbers are taken from status. */
+  private Goal goal(Spec spec, Content newest, JsonNode rollout) {
+    if (!spec.hasStages()) {
+      return new Goal(namespace -> newest, "Synced");
+    }
+    long revision = rollout.path("revision").asLong();
+    expect("revision " + revision + " of " + spec.name(), newest, revision(spec, revision));
+    Content older = revision(spec, rollout.path("previousRevision").asLong());
+    Set<Step.Order> orders = stages.ordersFor(revision);
+    if (orders.contains(Step.Order.UNDO)) {
+      return new Goal(namespace -> older, "Undone");
+    }
+    if (revision == 1 || !orders.isEmpty()) {
+      return new Goal(namespace -> newest, "Synced");
+    }
+    expect("the stage of " + spec.name(), "staging", rollout.path("stage").asText());
+    return new Goal(
+        namespace ->
+            Stages.stageOf(state.namespaces().get(namespace)) < Stages.NAMED.size()
+                ? newest
+                : older,
+        "RollingOut");
   }
 
-  /** Returns false if another Secret rightly has the place. */
+  private Content revision(Spec spec, long number) {
+    return spec.holding(
+        cluster.objects().values().stream()
+            .filter(
+                object ->
+                    object.revisionOf().equals(spec.name()) && object.revisionNumber() == number)
+            .map(object -> object.content().values())
+            .findAny()
+            .orElse(Map.of("revision " + number, "is not stored")));
+  }
+
+  /** Returns the reason that Ready should have. */
+  private String checkCopies(Spec spec, Goal goal, List<String> selected, JsonNode status) {
+    String of = " of " + spec.name();
+    List<String> conflicts =
+        selected.stream()
+            .filter(namespace -> !checkCopy(spec, goal.contentIn().apply(namespace), namespace))
+            .toList();
+    expect("failed" + of, conflicts.size(), status.path("failed").asInt(-1));
+    expect(
+        "failures" + of,
+        new TreeSet<>(conflicts),
+        new TreeSet<>(status.path("failures").findValuesAsText("namespace")));
+    if (goal.reason().equals("Synced")) {
+      expect("synced" + of, selected.size() - conflicts.size(), status.path("synced").asInt(-1));
+      spec.source()
+          .ifPresent(
+              source ->
+                  expect(
+                      "sourceVersions" + of,
+                      cluster.objects().get(source).version(),
+                      status.path("sourceVersions").path(source.toString()).asText()));
+    }
+    return conflicts.isEmpty() ? goal.reason() : "Conflict";
+  }
+
+  /** Returns false if another object rightly has the place. */
   private boolean checkCopy(Spec spec, Content content, String namespace) {
-    Place place = new Place(namespace, spec.targetName());
-    Stored secret = cluster.secrets().get(place);
-    if (secret == null || !secret.owner().equals(spec.name())) {
-      if (secret != null && !secret.yieldsTo(spec, state) && !isInRing(spec, namespace)) {
+    Place place = spec.targetIn(namespace);
+    Stored object = cluster.objects().get(place);
+    if (!cluster.holdsCopy(place, spec.name())) {
+      if (object != null
+          && !(object.isFree(state) && object.yieldsTo(spec, content))
+          && !isInRing(spec, namespace)) {
         return false;
       }
-      problems.add(place + " should be a copy of " + spec.name() + ", and is " + secret);
+      problems.add(place + " should be a copy of " + spec.name() + ", and is " + object);
       return true;
     }
     Map<String, String> wantedLabels = new HashMap<>(spec.targetLabels());
     wantedLabels.put(Stored.LABEL, "true");
-    Map<String, String> labels = new HashMap<>(secret.labels());
+    Map<String, String> labels = new HashMap<>(object.labels());
     labels.remove(Stored.VISITOR);
-    expect("the content of " + place, content, secret.content());
+    expect("the content of " + place, content, object.content());
     expect("the labels of " + place, wantedLabels, labels);
-    expect("created-by of " + place, "ClusterSecrets", secret.annotations().get(Stored.CREATED_BY));
+    expect("created-by of " + place, "ClusterSecrets", object.annotations().get(Stored.CREATED_BY));
+    if (spec.hasStages()) {
+      problems.addAll(Consumers.unsettled(object, cluster));
+    }
     return true;
   }
 
@@ -144,11 +215,11 @@ final class EndState {
   private boolean isInRing(Spec start, String namespace) {
     Spec waiting = start;
     for (int step = 0; step < state.specs().size(); step++) {
-      Stored there = cluster.secrets().get(new Place(namespace, waiting.targetName()));
+      Stored there = cluster.objects().get(waiting.targetIn(namespace));
       Spec holder = there == null ? null : state.specs().get(there.owner());
       if (holder == null
           || holder.equals(waiting)
-          || holder.content(state).isEmpty()
+          || contentOf(holder).isEmpty()
           || !state.selects(holder.name(), namespace)) {
         return false;
       }
@@ -158,6 +229,69 @@ final class EndState {
       waiting = holder;
     }
     return false;
+  }
+
+  private void checkAccount(ServiceAccount account) {
+    String namespace = account.getMetadata().getNamespace();
+    String name = account.getMetadata().getName();
+    String in = " in the ServiceAccount " + namespace + "/" + name;
+    Set<String> listed =
+        account.getImagePullSecrets().stream().map(LocalObjectReference::getName).collect(toSet());
+    Map<String, String> owners = new HashMap<>();
+    String mark =
+        account
+            .getMetadata()
+            .getAnnotations()
+            .getOrDefault("clustersecret.io/image-pull-secrets", "");
+    Pattern.compile("([^,=]+)=([^,]+)")
+        .matcher(mark)
+        .results()
+        .forEach(entry -> owners.put(entry.group(1), entry.group(2)));
+
+    Set<String> unmarked = new HashSet<>(listed);
+    unmarked.removeAll(owners.keySet());
+    expect(
+        "the others' entries" + in,
+        name.equals(User.ACCOUNT) ? Set.of(User.OWN_PULL_SECRET) : Set.of(),
+        unmarked);
+    owners.forEach(
+        (secret, owner) -> {
+          if (state
+              .spec(owner)
+              .filter(spec -> mayList(spec, name, Place.secret(namespace, secret)))
+              .isEmpty()) {
+            problems.add(owner + "'s entry " + secret + in + " should be gone");
+          }
+        });
+    for (Spec spec : state.specs().values()) {
+      Place target = spec.targetIn(namespace);
+      if (contentOf(spec).isPresent()
+          && spec.isPullSecretOf(name)
+          && cluster.holdsCopy(target, spec.name())) {
+        expect("the entry " + target.name() + in, true, listed.contains(target.name()));
+      }
+    }
+  }
+
+  /**
+   * The webhook adds an entry before its copy exists, so one for a copy that has no data yet may
+   * stay.
+   */
+  private boolean mayList(Spec spec, String account, Place secret) {
+    boolean awaited = spec.targets(secret) && !cluster.objects().containsKey(secret);
+    return isInvalid(spec)
+        || spec.suspended()
+        || (spec.isPullSecretOf(account)
+            && state.selects(spec.name(), secret.namespace())
+            && (awaited || cluster.holdsCopy(secret, spec.name())));
+  }
+
+  private Optional<Content> contentOf(Spec spec) {
+    return isInvalid(spec) ? Optional.empty() : spec.content(cluster.sourceOf(spec));
+  }
+
+  private boolean isInvalid(Spec spec) {
+    return !spec.isValid() || new Chains(state, cluster).feedsItself(spec);
   }
 
   private void expect(String what, Object wanted, Object found) {

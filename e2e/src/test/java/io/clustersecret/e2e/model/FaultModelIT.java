@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.clustersecret.e2e.faults.ProxiedControllers;
+import io.clustersecret.e2e.harness.Kubelet;
 import io.clustersecret.e2e.harness.TestCluster;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -36,7 +38,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Tag("long")
 class FaultModelIT {
-  private static final int WORLDS_ON_A_CLUSTER = 25;
+  private static final int WORLDS_ON_A_CLUSTER = 50;
   private static final int ROUNDS = 4;
   private static final Map<String, String> SETTINGS =
       Map.of("LEASE_DURATION", "4s", "WATCH_TIMEOUT", "10s");
@@ -46,10 +48,11 @@ class FaultModelIT {
 
   private final Map<World, List<String>> problems = new LinkedHashMap<>();
   private List<World> worlds;
+  private volatile Snapshot lastSeen;
 
   static Stream<Arguments> seeds() {
     long first = Long.parseLong(System.getProperty("model.seed", "1"));
-    long count = Long.parseLong(System.getProperty("model.seeds", "4"));
+    long count = Long.parseLong(System.getProperty("model.seeds", "50"));
     assertThat(first).as("model.seed").isNotNegative();
     assertThat(count).as("model.seeds").isPositive();
     long last = first + count - 1;
@@ -62,14 +65,20 @@ class FaultModelIT {
   void thePromisesHoldThroughAnyStepsAndFaults(long first, long last) throws InterruptedException {
     controllers.add(SETTINGS).replica().launch();
     controllers.start(SETTINGS);
+    KubernetesClient unchecked = cluster.uncheckedClient();
     worlds =
-        LongStream.rangeClosed(first, last).mapToObj(seed -> new World(seed, cluster)).toList();
+        LongStream.rangeClosed(first, last)
+            .mapToObj(seed -> new World(seed, cluster, unchecked))
+            .toList();
     Weather weather = new Weather(first, controllers.all());
     Barrier barrier = new Barrier(cluster);
 
-    try (Recorder recorder = new Recorder(cluster)) {
+    try (Recorder recorder = new Recorder(cluster);
+        Kubelet kubelet = new Kubelet(cluster)) {
       for (int round = 1; round <= ROUNDS && problems.isEmpty(); round++) {
+        long t0 = System.nanoTime();
         play(weather);
+        long t1 = System.nanoTime();
         try {
           barrier.pass();
           settle();
@@ -78,10 +87,18 @@ class FaultModelIT {
             settle();
           }
         } catch (ConditionTimeoutException e) {
+          lastSeen = Snapshot.of(cluster.client());
           blame(world -> List.of(e.getMessage()));
         }
         List<Recorder.Change> changes = recorder.drain();
-        blame(world -> world.audit(changes));
+        blame(world -> world.audit(changes, lastSeen));
+        System.out.println(
+            "TIMING play "
+                + (t1 - t0) / 1e9
+                + " settle "
+                + (System.nanoTime() - t1) / 1e9
+                + " changes "
+                + changes.size());
       }
     }
 
@@ -104,7 +121,8 @@ class FaultModelIT {
                   return null;
                 }));
       }
-      weather.playRound();
+      weather.playRound(
+          () -> rounds.values().stream().filter(Future::isDone).count() > worlds.size() / 2);
       for (var round : rounds.entrySet()) {
         try {
           round.getValue().get();
@@ -122,15 +140,15 @@ class FaultModelIT {
 
   private void settle() {
     try {
-      await()
-          .pollInterval(Duration.ofMillis(400))
-          .until(
-              () -> Snapshot.of(cluster.client()),
-              now -> worlds.stream().allMatch(world -> world.unsettled(now).isEmpty()));
+      await().pollInterval(Duration.ofMillis(700)).until(this::isSettled);
     } catch (ConditionTimeoutException e) {
-      Snapshot now = Snapshot.of(cluster.client());
-      blame(world -> world.unsettled(now));
+      blame(world -> world.unsettled(lastSeen));
     }
+  }
+
+  private boolean isSettled() {
+    lastSeen = Snapshot.of(cluster.client());
+    return worlds.stream().allMatch(world -> world.unsettled(lastSeen).isEmpty());
   }
 
   private void awaitNoWrites() {

@@ -1,20 +1,20 @@
 package io.clustersecret.e2e.model;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Judges one change of a Secret that no user made. A controller may lag, so a change is right if
- * something that the user asked for since the world last settled calls for it.
+ * Judges one change of a Secret or a ConfigMap that no user made. A controller may lag, so a change
+ * is right if something that the user asked for since the world last settled calls for it.
  *
  * @param past the states from that settling until the change
- * @param copies for each place, the ClusterSecrets that have had a copy there in that time
+ * @param revisions the values of the stored revisions that may still go out
  */
-record Invariants(List<State> past, Map<Place, Set<String>> copies) {
+record Invariants(List<State> past, Sightings seen, Collection<Map<String, String>> revisions) {
 
   /** What is wrong with this create or update, if anything. {@code before} is null for a create. */
   Optional<String> judgeWrite(Stored before, Stored after) {
@@ -42,6 +42,15 @@ record Invariants(List<State> past, Map<Place, Set<String>> copies) {
         : Optional.of("a copy got something that was not wanted there");
   }
 
+  Optional<String> judgeNewRevision(Stored revision) {
+    return specs(revision.revisionOf())
+            .flatMap(this::fromSources)
+            .map(Content::values)
+            .anyMatch(revision.content().values()::equals)
+        ? Optional.empty()
+        : Optional.of("a revision holds something that was not wanted");
+  }
+
   Optional<String> judgeDeletion(Stored deleted) {
     boolean replaced =
         past.stream()
@@ -58,39 +67,38 @@ record Invariants(List<State> past, Map<Place, Set<String>> copies) {
         : Optional.of("a copy that stayed wanted was deleted");
   }
 
-  private boolean mayTake(String taker, Stored secret) {
-    return ever(state -> state.selects(taker, secret.place().namespace()))
-        && writers(taker, secret.place())
+  private boolean mayTake(String taker, Stored object) {
+    boolean free = ever(state -> state.spec(taker).isPresent() && object.isFree(state));
+    return ever(state -> state.selects(taker, object.place().namespace()))
+        && writers(taker, object.place())
             .anyMatch(
                 spec ->
-                    mayBeInRing(taker, secret)
-                        || ever(
-                            state ->
-                                state.spec(taker).isPresent() && secret.yieldsTo(spec, state)));
+                    mayBeInRing(taker, object)
+                        || (free
+                            && contents(spec).anyMatch(wanted -> object.yieldsTo(spec, wanted))));
   }
 
-  /** Whether the Secret is another's copy under an old name, and the taker held one of its own. */
-  private boolean mayBeInRing(String taker, Stored secret) {
-    String namespace = secret.place().namespace();
-    return secret.isCopy()
-        && ever(state -> state.selects(secret.owner(), namespace))
-        && specs(secret.owner())
-            .filter(
-                holder -> !holder.suspended() && !holder.targetName().equals(secret.place().name()))
-            .map(holder -> copies.getOrDefault(new Place(namespace, holder.targetName()), Set.of()))
-            .anyMatch(owners -> owners.stream().anyMatch(owner -> !owner.equals(secret.owner())))
-        && copies.entrySet().stream()
+  /** Whether the object is another's copy under an old name, and the taker held one of its own. */
+  private boolean mayBeInRing(String taker, Stored object) {
+    String namespace = object.place().namespace();
+    return object.isCopy()
+        && ever(state -> state.selects(object.owner(), namespace))
+        && specs(object.owner())
+            .filter(holder -> holder.isActive() && !holder.targets(object.place()))
+            .flatMap(holder -> seen.ownersAt(holder.targetIn(namespace)).stream())
+            .anyMatch(owner -> !owner.equals(object.owner()))
+        && seen.places().stream()
             .anyMatch(
-                copy ->
-                    copy.getKey().namespace().equals(namespace)
-                        && !copy.getKey().equals(secret.place())
-                        && copy.getValue().contains(taker));
+                place ->
+                    place.namespace().equals(namespace)
+                        && !place.equals(object.place())
+                        && seen.ownersAt(place).contains(taker));
   }
 
-  private boolean mustRecreate(String clusterSecret, Stored secret) {
-    return writers(clusterSecret, secret.place())
+  private boolean mustRecreate(String clusterSecret, Stored object) {
+    return writers(clusterSecret, object.place())
         .flatMap(this::contents)
-        .anyMatch(secret.content()::cannotBecome);
+        .anyMatch(object.content()::cannotBecome);
   }
 
   private boolean wasCollectable(Stored copy) {
@@ -107,31 +115,34 @@ record Invariants(List<State> past, Map<Place, Set<String>> copies) {
     boolean deselected =
         ever(
             state ->
-                state.spec(owner).isPresent()
+                state.spec(owner).filter(Spec::isValid).isPresent()
                     && state.namespaces().containsKey(namespace)
                     && !state.selects(owner, namespace));
     return specs(owner)
-        .filter(spec -> !spec.suspended())
+        .filter(Spec::isActive)
         .anyMatch(
             spec -> {
-              Place target = new Place(namespace, spec.targetName());
               boolean superseded =
-                  !target.equals(copy.place())
-                      && copies.getOrDefault(target, Set.of()).contains(owner);
-              return deselected || superseded || ever(spec::revokes);
+                  !spec.targets(copy.place())
+                      && seen.ownersAt(spec.targetIn(namespace)).contains(owner);
+              return deselected || superseded || seen.sourceOf(spec).anyMatch(spec::revokes);
             });
   }
 
   private Stream<Spec> writers(String name, Place place) {
-    return specs(name).filter(spec -> !spec.suspended() && spec.targetName().equals(place.name()));
+    return specs(name).filter(spec -> spec.isActive() && spec.targets(place));
   }
 
   private Stream<Spec> specs(String name) {
-    return past.stream().flatMap(state -> state.spec(name).stream());
+    return past.stream().flatMap(state -> state.spec(name).stream()).distinct();
   }
 
   private Stream<Content> contents(Spec spec) {
-    return past.stream().flatMap(state -> spec.content(state).stream());
+    return spec.hasStages() ? revisions.stream().map(spec::holding) : fromSources(spec);
+  }
+
+  private Stream<Content> fromSources(Spec spec) {
+    return seen.sourceOf(spec).flatMap(source -> spec.content(source).stream());
   }
 
   private boolean ever(Predicate<State> condition) {

@@ -1,9 +1,18 @@
 package io.clustersecret.e2e.model;
 
-/** Where a Secret is, or could be. */
-record Place(String namespace, String name) {
+/** Where a Secret or a ConfigMap is, or could be. */
+record Place(boolean isConfigMap, String namespace, String name) {
+  static Place secret(String namespace, String name) {
+    return new Place(false, namespace, name);
+  }
+
+  static Place configMap(String namespace, String name) {
+    return new Place(true, namespace, name);
+  }
+
+  /** As the marks and status spell it. */
   @Override
   public String toString() {
-    return namespace + "/" + name;
+    return (isConfigMap ? "configmap:" : "") + namespace + "/" + name;
   }
 }

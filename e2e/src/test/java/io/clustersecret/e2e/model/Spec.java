@@ -2,19 +2,45 @@ package io.clustersecret.e2e.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.e2e.harness.ClusterAccess;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** A ClusterSecret's fields, read as the API reference describes them. */
+/**
+ * A ClusterSecret's fields, read as the API reference describes them. It knows only the forms that
+ * a {@link Script} draws. A parameter {@code source} has the source's values, and is empty if there
+ * is no such object.
+ */
 record Spec(String name, ObjectNode fields) {
+  static final String UNKNOWN_FIELD = "matchNamespaces";
+
+  /**
+   * The one key that templates read, that safeguards require, and that every {@code target.keys}
+   * lists.
+   */
+  static final String PASSWORD = "password";
+
+  static final String COMPUTED_KEY = "url";
+  static final String TEMPLATE = "db://$(password | base64)@host";
+  static final String PRIVATE_KEY = "-----BEGIN PRIVATE KEY-----";
+
   Spec patched(ObjectNode mergePatch) {
     return new Spec(name, merge(fields.deepCopy(), mergePatch));
   }
 
-  String targetName() {
-    return fields.at("/target/name").asText(name);
+  Place targetIn(String namespace) {
+    return new Place(makesConfigMaps(), namespace, fields.at("/target/name").asText(name));
+  }
+
+  boolean targets(Place place) {
+    return targetIn(place.namespace()).equals(place);
+  }
+
+  boolean makesConfigMaps() {
+    return fields.at("/target/kind").asText().equals("ConfigMap");
   }
 
   Map<String, String> targetLabels() {
@@ -22,15 +48,18 @@ record Spec(String name, ObjectNode fields) {
   }
 
   Optional<Place> source() {
-    JsonNode reference = fields.at("/sources/0/secretRef");
+    JsonNode source = fields.at("/sources/0");
+    boolean configMap = source.has("configMapRef");
+    JsonNode reference = source.path(configMap ? "configMapRef" : "secretRef");
     return reference.isMissingNode()
         ? Optional.empty()
         : Optional.of(
-            new Place(reference.path("namespace").asText(), reference.path("name").asText()));
+            new Place(
+                configMap, reference.path("namespace").asText(), reference.path("name").asText()));
   }
 
-  boolean replaces() {
-    return fields.path("conflictPolicy").asText().equals("Replace");
+  String conflictPolicy() {
+    return fields.path("conflictPolicy").asText("Skip");
   }
 
   boolean orphans() {
@@ -41,27 +70,63 @@ record Spec(String name, ObjectNode fields) {
     return fields.path("suspend").asBoolean();
   }
 
-  boolean lacksSource(State state) {
-    return source().filter(place -> !state.sources().containsKey(place)).isPresent();
+  boolean hasStages() {
+    return fields.path("rollout").has("stages");
   }
 
-  boolean revokes(State state) {
-    return lacksSource(state) && fields.path("missingSourcePolicy").asText().equals("Delete");
+  boolean isPullSecretOf(String account) {
+    return fields
+        .path("serviceAccounts")
+        .valueStream()
+        .anyMatch(each -> List.of("*", account).contains(each.asText()));
   }
 
-  /** What it writes with that state's sources; empty if it writes no data. */
-  Optional<Content> content(State state) {
-    if (suspended() || lacksSource(state)) {
-      return Optional.empty();
+  /** As far as the manifest alone can tell. */
+  boolean isValid() {
+    boolean wholeSecret =
+        source().filter(place -> !place.isConfigMap()).isPresent() && keys().isEmpty();
+    boolean noConfigMap = fields.has("type") || fields.has("serviceAccounts") || wholeSecret;
+    return !fields.has(UNKNOWN_FIELD)
+        && !(makesConfigMaps() && noConfigMap)
+        && (source().isPresent() || values(Map.of()).isPresent());
+  }
+
+  /** Whether it makes, changes and revokes copies. */
+  boolean isActive() {
+    return isValid() && !suspended();
+  }
+
+  /** Whether the webhook accepts it, unless its source is its own copy. */
+  boolean passesAdmission() {
+    return isValid() && (source().isPresent() || !isRejected(values(Map.of()).orElseThrow()));
+  }
+
+  boolean revokes(Optional<Map<String, String>> source) {
+    return lacks(source) && fields.path("missingSourcePolicy").asText().equals("Delete");
+  }
+
+  /** Ready's reason, if the data cannot be written. */
+  Optional<String> reasonForNoData(Optional<Map<String, String>> source) {
+    Optional<Map<String, String>> values = values(source.orElse(Map.of()));
+    if (lacks(source) || values.isEmpty()) {
+      return Optional.of("SourceNotFound");
     }
-    Map<String, String> values = new TreeMap<>();
-    source().ifPresent(place -> values.putAll(state.sources().get(place)));
-    values.putAll(strings(fields.path("stringData")));
-    return Optional.of(
-        new Content(
-            fields.path("type").asText("Opaque"),
-            fields.at("/target/immutable").asBoolean(),
-            values));
+    return isRejected(values.get()) ? Optional.of("DataRejected") : Optional.empty();
+  }
+
+  /** What it writes; empty if it writes no data. */
+  Optional<Content> content(Optional<Map<String, String>> source) {
+    return isActive() && reasonForNoData(source).isEmpty()
+        ? values(source.orElse(Map.of())).map(this::holding)
+        : Optional.empty();
+  }
+
+  /** A copy with these values. */
+  Content holding(Map<String, String> values) {
+    return new Content(
+        makesConfigMaps() ? "" : fields.path("type").asText("Opaque"),
+        fields.at("/target/immutable").asBoolean(),
+        values);
   }
 
   boolean selects(String namespace, State.Tags tags) {
@@ -70,7 +135,37 @@ record Spec(String name, ObjectNode fields) {
         && !matches("avoidNamespaces", namespace)
         && (env.isMissingNode() || env.asText().equals(tags.env()))
         && !tags.excludes(name)
-        && !source().equals(Optional.of(new Place(namespace, targetName())));
+        && !source().equals(Optional.of(targetIn(namespace)));
+  }
+
+  private boolean lacks(Optional<Map<String, String>> source) {
+    return source().isPresent() && source.isEmpty();
+  }
+
+  /** Empty if a key is missing. */
+  private Optional<Map<String, String>> values(Map<String, String> fromSource) {
+    Map<String, String> values = new TreeMap<>(fromSource);
+    values.putAll(strings(fields.path("stringData")));
+    if (fields.has("computed")) {
+      if (!values.containsKey(PASSWORD)) {
+        return Optional.empty();
+      }
+      values.put(COMPUTED_KEY, "db://" + ClusterAccess.base64(values.get(PASSWORD)) + "@host");
+    }
+    if (!keys().isEmpty()) {
+      values.keySet().retainAll(keys());
+    }
+    return values.keySet().containsAll(keys()) ? Optional.of(values) : Optional.empty();
+  }
+
+  private boolean isRejected(Map<String, String> values) {
+    String password = values.getOrDefault(PASSWORD, "");
+    return (fields.has("safeguards") && password.isEmpty())
+        || (makesConfigMaps() && password.contains(PRIVATE_KEY));
+  }
+
+  private List<String> keys() {
+    return fields.at("/target/keys").valueStream().map(JsonNode::asText).toList();
   }
 
   private boolean matches(String field, String namespace) {

@@ -1,6 +1,5 @@
 package io.clustersecret.e2e.model;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,10 +17,9 @@ record State(
     Map<String, Spec> specs,
     Map<String, Tags> namespaces,
     Set<String> terminated,
-    Map<Place, Map<String, String>> sources,
     Set<String> orphaned) {
 
-  static final State EMPTY = new State(Map.of(), Map.of(), Set.of(), Map.of(), Set.of());
+  static final State EMPTY = new State(Map.of(), Map.of(), Set.of(), Set.of());
 
   /** A namespace's label "env", and its annotation that opts out. */
   record Tags(String env, String exclude) {
@@ -34,10 +32,11 @@ record State(
     return Optional.ofNullable(specs.get(name));
   }
 
+  /** An invalid ClusterSecret selects nothing. */
   boolean selects(String clusterSecret, String namespace) {
     return namespaces.containsKey(namespace)
         && spec(clusterSecret)
-            .filter(spec -> spec.selects(namespace, namespaces.get(namespace)))
+            .filter(spec -> spec.isValid() && spec.selects(namespace, namespaces.get(namespace)))
             .isPresent();
   }
 
@@ -51,7 +50,6 @@ record State(
             new TreeMap<>(specs),
             new TreeMap<>(namespaces),
             new TreeSet<>(terminated),
-            new HashMap<>(sources),
             new TreeSet<>(orphaned));
     if (step instanceof Step.Create create) {
       next.specs.put(create.name(), new Spec(create.name(), create.fields()));
@@ -67,10 +65,6 @@ record State(
     } else if (step instanceof Step.DeleteNamespace delete) {
       next.namespaces.remove(delete.name());
       next.terminated.add(delete.name());
-    } else if (step instanceof Step.PutSource put) {
-      next.sources.put(put.place(), put.values());
-    } else if (step instanceof Step.DeleteSource delete) {
-      next.sources.remove(delete.place());
     }
     return next;
   }

@@ -18,10 +18,8 @@ sealed interface Step {
 
   record PutSource(Place place, Map<String, String> values) implements Step {}
 
-  record DeleteSource(Place place) implements Step {}
-
-  /** Puts a foreign Secret in place of whatever is there. */
-  record Plant(Place place, Foreign kind, String lookalikeOf) implements Step {}
+  /** Puts a foreign object in place of whatever is there. */
+  record Plant(Place place, Foreign kind, String lookalikeOf, Content content) implements Step {}
 
   /** Deletes whatever is there. */
   record Remove(Place place) implements Step {}
@@ -29,7 +27,25 @@ sealed interface Step {
   /** Does nothing unless a copy is there. */
   record Damage(Place place, Harm harm) implements Step {}
 
+  /** Applies a ServiceAccount that lists a pull secret of its own, and no other. */
+  record PutAccount(String namespace) implements Step {}
+
+  /** Waits for the condition Ready. */
+  record AwaitReady(String name) implements Step {}
+
+  /** Makes a Deployment that uses the copy. */
+  record Deploy(Place copy, String name, boolean optedIn) implements Step {}
+
+  /** Gives an order for the revision that status shows. The webhook may refuse it. */
+  record Steer(String name, Order order) implements Step {}
+
   record Pause(int millis) implements Step {}
+
+  enum Order {
+    APPROVE_STAGING,
+    APPROVE_ALL,
+    UNDO
+  }
 
   enum Foreign {
     PLAIN,

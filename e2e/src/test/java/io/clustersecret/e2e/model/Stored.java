@@ -2,15 +2,20 @@ package io.clustersecret.e2e.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.clustersecret.e2e.harness.ObjectStore;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Secret;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** One version of a Secret, as the API server showed it. */
+/** One version of a Secret or a ConfigMap, as the API server showed it. */
 record Stored(
     Place place,
     String version,
@@ -23,11 +28,13 @@ record Stored(
   static final String CREATED_BY = "clustersecret.io/created-by";
   static final String OWNER = "clustersecret.io/owner";
   static final String PLACE = "clustersecret.io/place";
+  static final String REVISION_OF = "clustersecret.io/revision-of";
 
   /** A label that somebody else puts on a copy. */
   static final String VISITOR = "visitor";
 
-  static Stored of(Secret secret) {
+  static Stored of(HasMetadata object) {
+    Secret secret = ObjectStore.asSecret(object);
     ObjectMeta metadata = secret.getMetadata();
     Map<String, String> values = new TreeMap<>();
     secret
@@ -35,9 +42,12 @@ record Stored(
         .forEach(
             (key, value) -> values.put(key, new String(Base64.getDecoder().decode(value), UTF_8)));
     return new Stored(
-        new Place(metadata.getNamespace(), metadata.getName()),
+        new Place(secret.getType() == null, metadata.getNamespace(), metadata.getName()),
         metadata.getResourceVersion(),
-        new Content(secret.getType(), Boolean.TRUE.equals(secret.getImmutable()), values),
+        new Content(
+            Objects.requireNonNullElse(secret.getType(), ""),
+            Boolean.TRUE.equals(secret.getImmutable()),
+            values),
         metadata.getLabels(),
         metadata.getAnnotations(),
         metadata.getOwnerReferences().stream()
@@ -56,14 +66,37 @@ record Stored(
     return !owner().isEmpty();
   }
 
-  /** Whether this ClusterSecret may make it its copy, if it wants the place. */
-  boolean yieldsTo(Spec spec, State state) {
+  /** Whether any ClusterSecret may take it. */
+  boolean isFree(State state) {
+    return controller.isEmpty() && state.spec(owner()).isEmpty() && !state.isSource(place);
+  }
+
+  /**
+   * Whether this ClusterSecret's policy lets it make this its copy, which should hold {@code
+   * wanted}.
+   */
+  boolean yieldsTo(Spec spec, Content wanted) {
     boolean pythons = annotations.containsKey(CREATED_BY) && !annotations.containsKey(OWNER);
     boolean duplicate = !isCopy() && spec.name().equals(annotations.get(OWNER));
-    return (pythons || duplicate || spec.replaces())
-        && controller.isEmpty()
-        && state.spec(owner()).isEmpty()
-        && !state.isSource(place);
+    return pythons
+        || duplicate
+        || spec.conflictPolicy().equals("Replace")
+        || (spec.conflictPolicy().equals("Adopt") && content.isAdoptableAs(wanted));
+  }
+
+  /** The ClusterSecret whose stored revision this is; empty for any other object. */
+  String revisionOf() {
+    return annotations.getOrDefault(REVISION_OF, "");
+  }
+
+  long revisionNumber() {
+    return Long.parseLong(place.name().substring(place.name().lastIndexOf('-') + 1));
+  }
+
+  /** When the controller last changed its data, cut to the whole seconds that Pods' times have. */
+  Instant changedAt() {
+    return Instant.parse(annotations.get("clustersecret.io/changed-at"))
+        .truncatedTo(ChronoUnit.SECONDS);
   }
 
   @Override

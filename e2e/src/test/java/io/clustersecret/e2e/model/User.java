@@ -3,40 +3,59 @@ package io.clustersecret.e2e.model;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.e2e.faults.Canary;
 import io.clustersecret.e2e.harness.ClusterAccess;
+import io.clustersecret.e2e.harness.ObjectStore;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
-/** Carries out steps, and remembers which changes of Secrets were its own. */
+/** Carries out steps, and remembers which changes of Secrets and ConfigMaps were its own. */
 final class User {
+  static final String ACCOUNT = "builder";
+  static final String OWN_PULL_SECRET = "own";
+
   private static final String EXCLUDE = "clustersecret.io/exclude";
   private static final String SCRIBBLE = ClusterAccess.base64(Canary.value("scribble"));
 
   private final ClusterAccess cluster;
   private final KubernetesClient client;
+  private final KubernetesClient unchecked;
+  private final List<Stages.Given> orders = new ArrayList<>();
   private final Map<String, String> namespaceUids = new HashMap<>();
   private final Set<String> written = new HashSet<>();
   private final Set<String> deleted = new HashSet<>();
 
-  User(ClusterAccess cluster) {
+  /**
+   * {@code unchecked} writes what the webhook would refuse, as a restore or the Python operator can
+   * have left it.
+   */
+  User(ClusterAccess cluster, KubernetesClient unchecked) {
+    this.unchecked = unchecked;
     this.cluster = cluster;
     this.client = cluster.client();
+  }
+
+  List<Stages.Given> orders() {
+    return orders;
   }
 
   boolean wrote(Stored secret) {
@@ -47,13 +66,15 @@ final class User {
     return deleted.contains(lastVersion.version());
   }
 
-  void perform(Step step) throws InterruptedException {
+  void perform(Step step, State after) throws InterruptedException {
     if (step instanceof Step.Create create) {
       Map<String, Object> fields = new HashMap<>();
       create.fields().forEachEntry(fields::put);
-      ClusterSecrets.in(client).resource(ClusterSecrets.of(create.name(), fields)).create();
+      ClusterSecrets.in(clientFor(create.name(), after))
+          .resource(ClusterSecrets.of(create.name(), fields))
+          .create();
     } else if (step instanceof Step.Edit edit) {
-      cluster.patchClusterSecret(edit.name(), edit.patch().toString());
+      patch(clientFor(edit.name(), after), edit.name(), edit.patch());
     } else if (step instanceof Step.Delete delete) {
       delete(delete);
     } else if (step instanceof Step.PutNamespace put) {
@@ -61,39 +82,104 @@ final class User {
     } else if (step instanceof Step.DeleteNamespace delete) {
       client.namespaces().withName(delete.name()).delete();
     } else if (step instanceof Step.PutSource put) {
-      note(cluster.putSecret(put.place().namespace(), put.place().name(), put.values()));
-    } else if (step instanceof Step.DeleteSource delete) {
-      remove(delete.place());
+      note(store(put.place()).put(put.place().namespace(), put.place().name(), put.values()));
     } else if (step instanceof Step.Plant plant) {
       remove(plant.place());
-      unlessOvertaken(() -> note(client.resource(foreign(plant)).create()));
+      unlessOvertaken(() -> note(store(plant.place()).create(foreign(plant))));
     } else if (step instanceof Step.Remove remove) {
       remove(remove.place());
     } else if (step instanceof Step.Damage damage) {
       damage(damage.place(), damage.harm());
+    } else if (step instanceof Step.PutAccount put) {
+      putAccount(put.namespace());
+    } else if (step instanceof Step.AwaitReady ready) {
+      awaitObject(
+          ready.name(), object -> object.at("/status/conditions/0/status").asText().equals("True"));
+    } else if (step instanceof Step.Deploy deploy) {
+      client.resource(Consumers.deployment(deploy)).create();
+    } else if (step instanceof Step.Steer steer) {
+      steer(steer.name(), steer.order());
     } else {
       Thread.sleep(((Step.Pause) step).millis());
     }
   }
 
+  /**
+   * The webhook refuses a source that is the ClusterSecret's own copy, and only timing decides
+   * whether it is one.
+   */
+  private KubernetesClient clientFor(String name, State state) {
+    Spec spec = state.specs().get(name);
+    boolean mayBeCopy =
+        spec.source().filter(place -> !place.name().endsWith("-source")).isPresent();
+    return spec.passesAdmission() && !mayBeCopy ? client : unchecked;
+  }
+
+  private static void patch(KubernetesClient as, String name, ObjectNode patch) {
+    ClusterSecrets.in(as)
+        .resource(ClusterSecrets.of(name, Map.of()))
+        .patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
+  }
+
   private void delete(Step.Delete step) {
     if (step.onceObserved()) {
-      await(step.name() + " is observed")
-          .pollInterval(Duration.ofMillis(200))
-          .until(
-              () -> {
-                JsonNode object = cluster.clusterSecret(step.name());
-                return object.at("/metadata/generation").asLong()
-                    == object.at("/status/observedGeneration").asLong();
-              });
+      awaitObject(
+          step.name(),
+          object ->
+              object.at("/metadata/generation").asLong()
+                  == object.at("/status/observedGeneration").asLong());
     }
     ClusterSecrets.in(client).withName(step.name()).delete();
+  }
+
+  private void awaitObject(String name, Predicate<JsonNode> condition) {
+    await(name)
+        .pollInterval(Duration.ofMillis(400))
+        .until(() -> cluster.clusterSecret(name), condition);
+  }
+
+  private void steer(String name, Step.Order order) {
+    long revision = cluster.clusterSecret(name).at("/status/rollout/revision").asLong();
+    ObjectNode patch = Script.object();
+    patch
+        .withObject("/metadata/annotations")
+        .put(
+            order == Step.Order.UNDO ? "clustersecret.io/undo" : "clustersecret.io/approve",
+            revision + (order == Step.Order.APPROVE_STAGING ? "/staging" : ""));
+    long nanos = System.nanoTime();
+    try {
+      patch(client, name, patch);
+      orders.add(new Stages.Given(revision, order, nanos));
+    } catch (KubernetesClientException e) {
+      // There is a newer revision by now, or none to go back to.
+      if (e.getCode() != 422) {
+        throw e;
+      }
+    }
+  }
+
+  private void putAccount(String namespace) {
+    client
+        .resource(
+            new ServiceAccountBuilder()
+                .withNewMetadata()
+                .withNamespace(namespace)
+                .withName(ACCOUNT)
+                .endMetadata()
+                .addNewImagePullSecret(OWN_PULL_SECRET)
+                .build())
+        .forceConflicts()
+        .serverSideApply();
+  }
+
+  private ObjectStore store(Place place) {
+    return cluster.store(place.isConfigMap() ? Kind.CONFIG_MAP : Kind.SECRET);
   }
 
   private void putNamespace(String name, State.Tags tags) {
     String exclude = tags.exclude().isEmpty() ? null : tags.exclude();
     if (namespaceUids.containsKey(name)) {
-      ObjectNode patch = JsonNodeFactory.instance.objectNode();
+      ObjectNode patch = Script.object();
       patch.withObject("/metadata/labels").put("env", tags.env());
       patch.withObject("/metadata/annotations").put(EXCLUDE, exclude);
       client
@@ -114,7 +200,10 @@ final class User {
 
   private Secret foreign(Step.Plant plant) {
     Place place = plant.place();
-    SecretBuilder secret = new SecretBuilder().addToData("theirs", SCRIBBLE);
+    Content content = plant.content();
+    SecretBuilder secret =
+        new SecretBuilder().withType(content.type()).withImmutable(content.immutable());
+    content.values().forEach((key, value) -> secret.addToData(key, ClusterAccess.base64(value)));
     var metadata = secret.withNewMetadata().withNamespace(place.namespace()).withName(place.name());
     switch (plant.kind()) {
       case PLAIN -> {}
@@ -142,7 +231,7 @@ final class User {
   }
 
   private void damage(Place place, Step.Harm harm) {
-    Secret secret = cluster.secret(place.namespace(), place.name());
+    Secret secret = store(place).get(place.namespace(), place.name());
     if (secret == null || !Stored.of(secret).isCopy()) {
       return;
     }
@@ -157,7 +246,7 @@ final class User {
     }
     unlessOvertaken(
         () -> {
-          Secret damaged = client.resource(secret).update();
+          HasMetadata damaged = client.resource(store(place).inItsKind(secret)).update();
           // An update that changes nothing answers with the controller's own version.
           if (!damaged.getMetadata().getResourceVersion().equals(version)) {
             note(damaged);
@@ -166,19 +255,23 @@ final class User {
   }
 
   private void remove(Place place) {
-    Secret secret = cluster.secret(place.namespace(), place.name());
+    Secret secret = store(place).get(place.namespace(), place.name());
     if (secret != null) {
       String version = secret.getMetadata().getResourceVersion();
       unlessOvertaken(
           () -> {
-            if (!client.resource(secret).lockResourceVersion(version).delete().isEmpty()) {
+            if (!client
+                .resource(store(place).inItsKind(secret))
+                .lockResourceVersion(version)
+                .delete()
+                .isEmpty()) {
               deleted.add(version);
             }
           });
     }
   }
 
-  private void note(Secret own) {
+  private void note(HasMetadata own) {
     written.add(own.getMetadata().getResourceVersion());
   }
 

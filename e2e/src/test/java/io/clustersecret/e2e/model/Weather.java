@@ -12,13 +12,24 @@ import java.util.Deque;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /** The faults that all the worlds of a cluster share. Each lasts while the next two begin. */
 final class Weather {
   private static final int FAULTS_IN_A_ROUND = 9;
   private static final int AT_A_TIME = 3;
-  private static final List<String> WATCHED = List.of("clustersecrets", "namespaces", "secrets");
+  private static final List<String> WATCHED =
+      List.of(
+          "clustersecrets",
+          "clustersecrets",
+          "namespaces",
+          "namespaces",
+          "secrets",
+          "secrets",
+          "configmaps",
+          "serviceaccounts",
+          "deployments");
 
   private final SplittableRandom random;
   private final List<Controller> controllers;
@@ -30,14 +41,14 @@ final class Weather {
     this.controllers = controllers;
   }
 
-  /** Returns when its last fault has ended. */
-  void playRound() throws InterruptedException {
+  /** Goes on until most users are done, and returns when its last fault has ended. */
+  void playRound(BooleanSupplier mostAreDone) throws InterruptedException {
     story.add("A round begins");
     // Late in the round, since no other fault can do harm while nobody leads.
     int killAt = rounds++ % 2 == 1 ? random.nextInt(5, FAULTS_IN_A_ROUND) : -1;
     Deque<List<Injection>> lasting = new ArrayDeque<>();
     try {
-      for (int i = 0; i < FAULTS_IN_A_ROUND; i++) {
+      for (int i = 0; i < FAULTS_IN_A_ROUND || !mostAreDone.getAsBoolean(); i++) {
         if (i == killAt) {
           killLeader();
         }

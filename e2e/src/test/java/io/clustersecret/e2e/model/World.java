@@ -1,15 +1,12 @@
 package io.clustersecret.e2e.model;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.clustersecret.e2e.harness.ClusterAccess;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** One seed's namespaces and ClusterSecrets, which share a cluster with other seeds'. */
 final class World {
@@ -23,15 +20,18 @@ final class World {
   private final Script script;
   private final User user;
   private final List<Era> eras = new ArrayList<>();
-  private final Map<Place, Stored> secrets = new HashMap<>();
+  private final Sightings seen = new Sightings();
+  private final Stages stages;
+  private final Consumers consumers = new Consumers();
   private final List<Line> story = new ArrayList<>();
   private State state = State.EMPTY;
 
-  World(long seed, ClusterAccess cluster) {
+  World(long seed, ClusterAccess cluster, KubernetesClient unchecked) {
     this.seed = seed;
-    prefix = "s" + seed + "-";
-    script = new Script(seed, prefix);
-    user = new User(cluster);
+    prefix = cluster.name("s" + seed + "-");
+    script = Script.of(seed, prefix);
+    user = new User(cluster, unchecked);
+    stages = new Stages(Script.homeOf(prefix), user.orders());
   }
 
   long seed() {
@@ -51,44 +51,82 @@ final class World {
       state = state.after(step);
       eras.add(new Era(state, now));
       story.add(new Line(now, "  " + step));
-      user.perform(step);
+      user.perform(step, state);
     }
   }
 
   List<String> unsettled(Snapshot cluster) {
-    return EndState.problems(state, cluster);
+    return EndState.problems(state, cluster, stages);
   }
 
-  /** The invariants that this round's changes broke. */
-  List<String> audit(List<Recorder.Change> changes) {
+  /** The invariants that this round's changes broke. The round has ended in {@code settled}. */
+  List<String> audit(List<Recorder.Change> changes, Snapshot settled) {
     List<String> problems = new ArrayList<>();
-    List<Stored> seen = new ArrayList<>(secrets.values());
     for (Recorder.Change change : changes) {
-      Stored secret = change.secret();
-      if (!secret.place().namespace().startsWith(prefix)) {
-        continue;
+      ObjectMeta metadata = change.object().getMetadata();
+      if (change.object() instanceof Deployment deployment) {
+        if (metadata.getNamespace().startsWith(prefix)) {
+          String what = metadata.getName() + " at generation " + metadata.getGeneration();
+          consumers.judge(deployment).ifPresent(text -> problems.add(text + ": " + what));
+        }
+      } else if (metadata.getNamespace().startsWith(prefix)) {
+        problems.addAll(judgeObject(change));
+      } else if (metadata
+          .getAnnotations()
+          .getOrDefault(Stored.REVISION_OF, "")
+          .startsWith(prefix)) {
+        judgeRevision(change).ifPresent(problems::add);
       }
-      Stored before =
-          change.deletion() ? secrets.remove(secret.place()) : secrets.put(secret.place(), secret);
-      seen.add(secret);
-      if (change.deletion() ? user.deleted(before) : user.wrote(secret)) {
-        continue;
-      }
-      Map<Place, Set<String>> copies =
-          seen.stream()
-              .filter(Stored::isCopy)
-              .collect(
-                  Collectors.groupingBy(Stored::place, Collectors.mapping(Stored::owner, toSet())));
-      Invariants invariants = new Invariants(statesUntil(change.nanos()), copies);
-      Optional<String> problem =
-          change.deletion()
-              ? invariants.judgeDeletion(before)
-              : invariants.judgeWrite(before, secret);
-      problem.ifPresent(text -> problems.add(text + ": " + secret + ", which was " + before));
-      story.add(
-          new Line(change.nanos(), (change.deletion() ? "      gone " : "      wrote ") + secret));
     }
+    seen.forgetThePast();
+    state
+        .specs()
+        .keySet()
+        .forEach(name -> stages.settled(settled.clusterSecrets().get(name).path("status")));
     return problems;
+  }
+
+  private List<String> judgeObject(Recorder.Change change) {
+    Stored object = Stored.of(change.object());
+    Stored before = seen.latest(object.place());
+    seen.add(object.place(), change.deletion() ? Optional.empty() : Optional.of(object));
+    if (change.deletion() ? user.deleted(before) : user.wrote(object)) {
+      return List.of();
+    }
+    tell(change, object.toString());
+    Invariants invariants = invariantsFor(change);
+    List<String> problems = new ArrayList<>();
+    (change.deletion() ? invariants.judgeDeletion(before) : invariants.judgeWrite(before, object))
+        .ifPresent(problems::add);
+    boolean newData =
+        !change.deletion() && (before == null || !before.content().equals(object.content()));
+    if (newData && state.spec(object.owner()).filter(Spec::hasStages).isPresent()) {
+      stages.judge(object, invariants.past(), change.nanos()).ifPresent(problems::add);
+      consumers.noteChange(object);
+    }
+    return problems.stream().map(text -> text + ": " + object + ", which was " + before).toList();
+  }
+
+  private Optional<String> judgeRevision(Recorder.Change change) {
+    Stored revision = Stored.of(change.object());
+    tell(
+        change,
+        "revision "
+            + revision.content().values()
+            + " "
+            + revision.annotations().get("clustersecret.io/progress"));
+    return stages.noteRevision(revision, change.deletion())
+        ? invariantsFor(change).judgeNewRevision(revision).map(text -> text + ": " + revision)
+        : Optional.empty();
+  }
+
+  private Invariants invariantsFor(Recorder.Change change) {
+    return new Invariants(statesUntil(change.nanos()), seen, stages.inPlay());
+  }
+
+  private void tell(Recorder.Change change, String what) {
+    story.add(
+        new Line(change.nanos(), (change.deletion() ? "      gone " : "      wrote ") + what));
   }
 
   /** Its steps, and indented among them what the cluster did. */

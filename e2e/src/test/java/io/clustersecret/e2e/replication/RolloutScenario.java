@@ -8,6 +8,7 @@ import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.model.Scope;
+import io.clustersecret.e2e.harness.Kubelet;
 import io.clustersecret.e2e.sandbox.Command;
 import java.time.Instant;
 import java.util.List;

@@ -1,6 +1,5 @@
-package io.clustersecret.e2e.replication;
+package io.clustersecret.e2e.harness;
 
-import io.clustersecret.e2e.harness.TestCluster;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -14,13 +13,13 @@ import java.util.function.Predicate;
  * Plays the kubelet for one test's Pods, so that Kubernetes' own workload controllers can roll
  * them. It reports each as running and ready, unless the test holds it back.
  */
-final class Kubelet implements AutoCloseable {
+public final class Kubelet implements AutoCloseable {
   private final TestCluster cluster;
   private final SharedIndexInformer<Pod> pods;
   private final Set<String> started = ConcurrentHashMap.newKeySet();
   private volatile Predicate<Pod> held = pod -> false;
 
-  Kubelet(TestCluster cluster) {
+  public Kubelet(TestCluster cluster) {
     this.cluster = cluster;
     pods =
         cluster
@@ -46,7 +45,7 @@ final class Kubelet implements AutoCloseable {
    * New Pods that pass the test stay pending. Those that an earlier test held, and this one does
    * not, start now.
    */
-  void hold(Predicate<Pod> test) {
+  public void hold(Predicate<Pod> test) {
     held = test;
     pods.getStore().list().forEach(this::start);
   }
