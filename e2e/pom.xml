@@ -24,6 +24,11 @@
       <artifactId>clustersecret-certs</artifactId>
     </dependency>
     <dependency>
+      <!-- For the models that common leaves out. -->
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>

@@ -11,7 +11,7 @@ import javax.management.NotificationEmitter;
  */
 final class HeapTrimmer {
   static final String OLD_GENERATION = "Tenured Gen";
-  private static final long LEAST_SLACK = 8 << 20;
+  private static final long LEAST_SLACK = 4 << 20;
 
   private HeapTrimmer() {}
 
@@ -41,6 +41,6 @@ final class HeapTrimmer {
     long used = pool.getUsage().getUsed();
 
     pool.setUsageThreshold(
-        Math.min(pool.getUsage().getMax(), used + Math.max(LEAST_SLACK, used / 2)));
+        Math.min(pool.getUsage().getMax(), used + Math.max(LEAST_SLACK, used / 3)));
   }
 }
