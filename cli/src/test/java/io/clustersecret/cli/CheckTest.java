@@ -151,4 +151,19 @@ class CheckTest {
   private static Rig.Result check(String text) {
     return new Rig().withInput(text.getBytes(UTF_8)).run("check", "-f", "-");
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "5.0, 0",
+    "5e0, 0",
+    "0o5, 0",
+    "0b101, 0",
+    "5.5, 1",
+    "1e30, 1",
+    "0xFFFFFFFFFFFFFFFF, 1"
+  })
+  void aWholeNumberMayBeSpeltInAnyWayThatKubectlReads(String number, int exitCode) {
+    assertThat(check(GOOD + "rollout: {maxRestarts: " + number + "}").exitCode())
+        .isEqualTo(exitCode);
+  }
 }

@@ -229,6 +229,15 @@ class ImportTest {
         .contains("another ClusterSecret has the name db");
   }
 
+  @Test
+  void aBlankValueKeepsNoMetadataBack() {
+    source("home", "db", "K/sync: env=prod, note: hello")
+        .putObject("data")
+        .put("padding", "ICAgICAgICAgICAg");
+
+    assertThat(rig.run("import", "--from", "kubed").out()).contains("note: \"hello\"");
+  }
+
   private ObjectNode source(String namespace, String name, String annotations) {
     return rig.secret(namespace, name, annotated(annotations));
   }

@@ -2,6 +2,7 @@ package io.clustersecret.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.clustersecret.common.kube.ApiFailure;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -123,5 +124,23 @@ class ReportingTest extends TermRig {
 
   private Double gauge(String name) {
     return registry.getSampleValue(name, new String[] {"clustersecret"}, new String[] {"db"});
+  }
+
+  @Test
+  void aRolloutsEventSurvivesAStatusWriteThatFails() {
+    sent("");
+    api.once(
+        "PATCH /apis/clustersecret.io/v1/clustersecrets/db/status",
+        () -> ScriptedApi.fail(ApiFailure.Reason.ServerError));
+
+    apply("db", "stringData: {token: 'two'}");
+    runFor(Duration.ofSeconds(5));
+
+    assertThat(api.requests)
+        .filteredOn(request -> request.path().contains("/events"))
+        .singleElement()
+        .satisfies(
+            event ->
+                assertThat(ScriptedApi.body(event).path("message").asText()).contains("2 updated"));
   }
 }

@@ -176,6 +176,20 @@ class RestartsTest extends TermRig {
     assertThat(restarted().stream().distinct()).hasSize(2);
   }
 
+  @Test
+  void manyConsumersWithoutPodsAreNotListedInALoopDuringTheSecondOfAChange() {
+    IntStream.range(0, 30).forEach(i -> deploy("a", "idle-" + i));
+    api.objects.keySet().removeIf(path -> path.contains("/pods/"));
+    runFor(Duration.ofSeconds(3));
+    sent("");
+
+    rotate();
+    runFor(Duration.ofSeconds(5));
+
+    assertThat(sent("/pods")).hasSizeBetween(30, 90);
+    assertThat(status("db").at("/conditions/1/reason").asText()).isEqualTo("Current");
+  }
+
   private void rotate() {
     apply("db", "stringData: {token: 'v" + ++round + "'}, " + ROLLOUT);
   }

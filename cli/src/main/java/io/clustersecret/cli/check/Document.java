@@ -6,7 +6,9 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
+import java.math.BigInteger;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.common.FlowStyle;
@@ -135,8 +137,20 @@ final class Document {
       long number = Long.decode(digits);
       return number == (int) number ? json.numberNode((int) number) : json.numberNode(number);
     }
-    // No field takes such a number, so its value does not matter.
-    return OTHER_NUMBER.matcher(digits).matches() ? json.numberNode(0.5) : json.textNode(text);
+    return OTHER_NUMBER.matcher(digits).matches() ? otherNumber(digits) : json.textNode(text);
+  }
+
+  /** kubectl sends a whole number as one, however it is spelt. */
+  private static JsonNode otherNumber(String digits) {
+    String text = digits.toLowerCase(Locale.ROOT);
+    int radix = text.contains("0x") ? 16 : text.contains("0o") ? 8 : text.contains("0b") ? 2 : 10;
+    double number =
+        radix == 10
+            ? Double.parseDouble(text)
+            : new BigInteger(text.replaceFirst("0[xob]", ""), radix).doubleValue();
+    return number == (int) number
+        ? JsonNodeFactory.instance.numberNode((int) number)
+        : JsonNodeFactory.instance.numberNode(number);
   }
 
   /**

@@ -8,7 +8,6 @@ import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,11 +31,6 @@ record Holder(
   /** The names of a workload's Pods that use the copy. */
   record User(List<String> pods, List<String> stalePods) {}
 
-  /**
-   * A {@code changed-at} that is further in the future than this is ignored, as in the controller.
-   */
-  private static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(2);
-
   /** Null if the object with this metadata does not have the ClusterSecret's marks. */
   static @Nullable Holder of(String clusterSecret, Kind kind, JsonNode metadata, Instant now) {
     boolean duplicate = clusterSecret.equals(Marks.duplicateOf(kind, metadata));
@@ -49,7 +43,7 @@ record Holder(
         Place.of(kind, metadata),
         duplicate,
         Instant.parse(metadata.path("creationTimestamp").asText()),
-        change == null || change.instant().isAfter(now.plus(CLOCK_TOLERANCE)) ? null : change,
+        ChangeTime.unlessFuture(change, now),
         new TreeMap<>());
   }
 

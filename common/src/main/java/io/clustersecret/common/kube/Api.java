@@ -106,7 +106,9 @@ public final class Api {
   public <T> T send(Request request, Reader<T> reader) throws ApiFailure {
     try (InputStream reply = open(request, timeout);
         JsonParser json = parse(request, reply)) {
-      json.nextToken();
+      if (json.nextToken() == null) {
+        throw new ApiFailure(ApiFailure.Reason.Unreachable, "the API server's reply is empty");
+      }
       T result = reader.read(json);
       // Only a connection that was read to the end can be used again.
       json.nextToken();

@@ -54,7 +54,8 @@ final class Proxies {
   private static boolean covers(String entry, URI server) {
     Matcher withPort = WITH_PORT.matcher(entry);
     if (withPort.matches()) {
-      int port = server.getPort() < 0 ? 443 : server.getPort();
+      int usual = "http".equals(server.getScheme()) ? 80 : 443;
+      int port = server.getPort() < 0 ? usual : server.getPort();
       return Integer.parseInt(withPort.group(2)) == port && covers(withPort.group(1), server);
     }
     String host = withoutBrackets(String.valueOf(server.getHost()).toLowerCase(Locale.ROOT));

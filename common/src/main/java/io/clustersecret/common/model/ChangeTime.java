@@ -1,6 +1,7 @@
 package io.clustersecret.common.model;
 
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * the time also identifies the change.
  */
 public record ChangeTime(long epochMicros) {
+  /** Our reading of the server's clock can be up to a second ahead, and so can a stamp. */
+  private static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(2);
+
   private static final DateTimeFormatter FORMAT =
       new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
 
@@ -31,6 +35,11 @@ public record ChangeTime(long epochMicros) {
     } catch (DateTimeException | ArithmeticException e) {
       return null;
     }
+  }
+
+  /** Null for null, and for a time in the future, which counts for nothing. */
+  public static @Nullable ChangeTime unlessFuture(@Nullable ChangeTime time, Instant now) {
+    return time == null || time.instant().isAfter(now.plus(CLOCK_TOLERANCE)) ? null : time;
   }
 
   public Instant instant() {

@@ -1,5 +1,6 @@
 package io.clustersecret.common.rules;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.model.RolloutPolicy;
@@ -36,7 +37,7 @@ public final class RolloutRules {
       return null;
     }
     List<Stage> stages = stages(rollout.get("stages"));
-    if (!stages.isEmpty() && Json.bytes(selectionOf(root.node())).length > MAX_SELECTION_BYTES) {
+    if (!stages.isEmpty() && isTooLarge(selectionOf(root.node()))) {
       rollout
           .get("stages")
           .reject("needs a selection of namespaces that is at most 64 KiB as JSON; shorten it");
@@ -86,6 +87,14 @@ public final class RolloutRules {
           "this installation has restarts switched off; remove the field, or set the chart's restarts to true");
     }
     return restart;
+  }
+
+  private static boolean isTooLarge(JsonNode selection) {
+    try {
+      return Json.MAPPER.writeValueAsBytes(selection).length > MAX_SELECTION_BYTES;
+    } catch (JsonProcessingException nestedTooDeeply) {
+      return true;
+    }
   }
 
   private static int maxRestarts(Field field) {

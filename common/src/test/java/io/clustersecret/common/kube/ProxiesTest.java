@@ -27,6 +27,8 @@ class ProxiesTest {
       https://api.example.com      | example.com:443           | true
       https://[fd00::1]:443        | ::1,fd00::/8              | true
       https://[fd00::1]:443        | [fd00::1]:443             | true
+      http://api.example.com       | example.com:80            | true
+      http://api.example.com       | example.com:443           | false
       https://api.example.com:6443 | example.com:443           | false
       https://api.notexample.com   | example.com               | false
       https://api.example.com      | 10.0.0.0/8,,<local>       | false

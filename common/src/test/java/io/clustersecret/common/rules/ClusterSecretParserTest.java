@@ -189,4 +189,18 @@ class ClusterSecretParserTest {
           .contains("cluster");
     }
   }
+
+  @Test
+  void aDeeplyNestedSelectionIsRejectedWithStagesToo() {
+    String deep = "[".repeat(19_000) + "]".repeat(19_000);
+
+    assertThat(
+            Fixtures.parse(
+                    "stringData: {a: 'b'}, rollout: {stages: [{name: 's', matchNamespace: ['s']}]}, namespaceSelector: {x: "
+                        + deep
+                        + "}")
+                .problems())
+        .map(Problem::toString)
+        .anyMatch(problem -> problem.contains("namespaceSelector.x: unknown field"));
+  }
 }

@@ -28,12 +28,12 @@ public final class Release {
   public int run() throws IOException, InterruptedException {
     Set<String> released = new HashSet<>();
     String trouble = "something keeps putting it back; stop the controller first";
-    for (int pass = 1; pass <= MOST_PASSES; pass++) {
-      Duration retryAfter = Duration.ZERO;
-      List<NamespaceView> holding = holding();
-      if (holding.isEmpty()) {
-        return released.size();
+    List<NamespaceView> holding = holding();
+    for (int pass = 1; !holding.isEmpty(); pass++) {
+      if (pass > MOST_PASSES) {
+        throw new IOException("some namespaces still have the finalizer: " + trouble);
       }
+      Duration retryAfter = Duration.ZERO;
       // One namespace that refuses must not keep the others waiting.
       for (NamespaceView namespace : holding) {
         try {
@@ -45,8 +45,9 @@ public final class Release {
         }
       }
       Thread.sleep(Backoff.WRITES.after(pass, retryAfter).toMillis());
+      holding = holding();
     }
-    throw new IOException("some namespaces still have the finalizer: " + trouble);
+    return released.size();
   }
 
   private List<NamespaceView> holding() throws ApiFailure {

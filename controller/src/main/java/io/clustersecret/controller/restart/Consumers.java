@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * learnt.
  */
 public final class Consumers {
-  /** Our reading of the server's clock can be up to a second ahead, and so can a stamp. */
-  private static final Duration CLOCK_TOLERANCE = Duration.ofSeconds(2);
 
   /**
    * A stamp up to this far ahead may come from another API server's clock. Its consumers stay
@@ -117,13 +115,9 @@ public final class Consumers {
         });
   }
 
-  static @Nullable ChangeTime unlessFuture(@Nullable ChangeTime time, Instant now) {
-    return time == null || time.instant().isAfter(now.plus(CLOCK_TOLERANCE)) ? null : time;
-  }
-
   private static ConsumerState stateOf(
       Workload workload, @Nullable ChangeTime stamp, RolloutPolicy policy, Memo memo, Instant now) {
-    ChangeTime change = unlessFuture(stamp, now);
+    ChangeTime change = ChangeTime.unlessFuture(stamp, now);
     Instant restartedAt = lastRestart(workload, memo, now);
     Instant incompleteSince = memo.incompleteSince;
     boolean overdue =
@@ -140,7 +134,7 @@ public final class Consumers {
         patchNotSeenYet || (slotInTime && !workload.rolledOut() && leftAlone == null);
 
     ConsumerState.Data data = dataOf(change, memo.check);
-    if (change == null && unlessFuture(stamp, now.plus(SKEW_BETWEEN_SERVERS)) != null) {
+    if (change == null && ChangeTime.unlessFuture(stamp, now.plus(SKEW_BETWEEN_SERVERS)) != null) {
       data = ConsumerState.Data.UNCHECKED;
     }
     Step step = Step.NONE;
@@ -202,7 +196,7 @@ public final class Consumers {
   private static @Nullable Instant lastRestart(Workload workload, Memo memo, Instant now) {
     return Stream.of(workload.restarted(), memo.restarted)
         .filter(Objects::nonNull)
-        .flatMap(mark -> Stream.ofNullable(unlessFuture(mark.at(), now)))
+        .flatMap(mark -> Stream.ofNullable(ChangeTime.unlessFuture(mark.at(), now)))
         .map(ChangeTime::instant)
         .max(Comparator.naturalOrder())
         .orElse(null);

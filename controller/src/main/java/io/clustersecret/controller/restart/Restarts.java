@@ -126,10 +126,10 @@ public final class Restarts implements Reconciler<String> {
         throw NotYet.before(TICK);
       }
       ObjectName copy = requireNonNull(definition.outline()).target();
-      boolean checkedAll = check(name, copy, consumers.of(definition));
+      boolean checkMoreNow = check(name, copy, consumers.of(definition));
       List<ConsumerState> states = consumers.of(definition);
       restartNext(definition, policy, copy, states);
-      if (!checkedAll) {
+      if (checkMoreNow) {
         queue.add(name);
       } else if (states.stream().anyMatch(state -> isBusy(state, policy))) {
         queue.addAfter(name, TICK);
@@ -172,7 +172,7 @@ public final class Restarts implements Reconciler<String> {
         retries, Stream.ofNullable(memo.check).map(check -> check.nextFor(state.workload())));
   }
 
-  /** Returns false if more checks are due. */
+  /** Returns whether to go on at once: more checks are due, and not all of these came too early. */
   private boolean check(String name, ObjectName copy, List<ConsumerState> states) {
     consumers.forgetAllBut(name, states);
     states.forEach(state -> noteCompletion(state, consumers.memoOf(name, state.workload())));
@@ -184,6 +184,7 @@ public final class Restarts implements Reconciler<String> {
                   return mayRetry(memo.checkFailure) && pods.isDue(state, memo.check);
                 })
             .toList();
+    boolean progress = false;
     for (ConsumerState state : due.subList(0, Math.min(due.size(), CHECKS_IN_A_JOB))) {
       Memo memo = consumers.memoOf(name, state.workload());
       try {
@@ -192,8 +193,9 @@ public final class Restarts implements Reconciler<String> {
       } catch (ApiFailure e) {
         memo.checkFailure = failure("cannot list its Pods", e);
       }
+      progress |= memo.check != null || memo.checkFailure != null;
     }
-    return due.size() <= CHECKS_IN_A_JOB;
+    return progress && due.size() > CHECKS_IN_A_JOB;
   }
 
   private void noteCompletion(ConsumerState state, Memo memo) {
@@ -295,7 +297,7 @@ public final class Restarts implements Reconciler<String> {
     Set<ChangeTime> changes =
         workload.uses().stream()
             .flatMap(used -> Stream.ofNullable(caches.objects().get(used.in(workload.namespace()))))
-            .flatMap(copy -> Stream.ofNullable(Consumers.unlessFuture(copy.changedAt(), now)))
+            .flatMap(copy -> Stream.ofNullable(ChangeTime.unlessFuture(copy.changedAt(), now)))
             .collect(Collectors.toSet());
     return new RestartMark(ChangeTime.of(now), changes);
   }

@@ -65,6 +65,9 @@ public final class Reporter implements Reconciler<String> {
     /** Until when the stored status may stay while consumers are being checked; otherwise null. */
     @Nullable Instant holdUntil;
 
+    /** A rollout that has ended, until its status is stored; otherwise null. */
+    @Nullable Rollout unannounced;
+
     ClusterSecretStatus written = ClusterSecretStatus.NONE;
     ResourceVersion writtenAs = ResourceVersion.NONE;
 
@@ -195,6 +198,7 @@ public final class Reporter implements Reconciler<String> {
     state.tenants.tellOfFailures(copy, tally);
     boolean changed = !status.equals(stored);
     if (changed) {
+      state.unannounced = rollout != null ? rollout : state.unannounced;
       state.quietUntil = uptime.instant().plus(INTERVAL);
       state.writtenAs = write(definition, status, job);
       state.written = status;
@@ -203,7 +207,8 @@ public final class Reporter implements Reconciler<String> {
       state.data.dated(planned);
     }
     state.announcements.note(
-        definition, ready, tally.pending() == 0, changed ? rollout : null, wallClock.instant());
+        definition, ready, tally.pending() == 0, state.unannounced, wallClock.instant());
+    state.unannounced = null;
     status
         .condition(ConsumerStatus.TYPE)
         .ifPresent(
