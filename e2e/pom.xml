@@ -126,6 +126,7 @@
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <groups>${e2e.tags}</groups>
+          <runOrder>alphabetical</runOrder>
           <properties>
             <configurationParameters>
               jqwik.database =

@@ -8,14 +8,16 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Named loopback ports, remembered in a directory so that a restarted process keeps its own. */
 record Ports(Path dir) {
   static final String LOOPBACK = "127.0.0.1";
 
   // Below the ephemeral range, or an outgoing connection could take a stopped process's port.
-  private static final int FIRST = 20_000;
-  private static final int LAST = 32_000;
+  private static final String DEFAULT_RANGE = "20000-31999";
+  private static final Pattern RANGE = Pattern.compile("(\\d{1,5})-(\\d{1,5})");
   private static final Set<Integer> HANDED_OUT = new HashSet<>();
 
   int of(String name) {
@@ -32,9 +34,20 @@ record Ports(Path dir) {
     return LOOPBACK + ":" + of(name);
   }
 
+  /**
+   * Builds that run side by side need ranges of their own, since a stopped process's port looks
+   * free.
+   */
   private static int free() {
+    String range = System.getenv().getOrDefault("SANDBOX_PORTS", DEFAULT_RANGE);
+    Matcher ends = RANGE.matcher(range);
+    int first = ends.matches() ? Integer.parseInt(ends.group(1)) : 0;
+    int last = first == 0 ? 0 : Integer.parseInt(ends.group(2));
+    if (last <= first || last > 65_535) {
+      throw new SandboxException("SANDBOX_PORTS must be a range of ports such as " + DEFAULT_RANGE);
+    }
     for (int attempt = 0; attempt < 1000; attempt++) {
-      int port = ThreadLocalRandom.current().nextInt(FIRST, LAST);
+      int port = ThreadLocalRandom.current().nextInt(first, last + 1);
       if (HANDED_OUT.add(port)) {
         try (ServerSocket unused = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
           return port;
@@ -43,6 +56,6 @@ record Ports(Path dir) {
         }
       }
     }
-    throw new SandboxException("No free loopback port between " + FIRST + " and " + LAST);
+    throw new SandboxException("No free loopback port in " + range);
   }
 }

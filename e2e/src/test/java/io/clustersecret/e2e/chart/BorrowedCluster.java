@@ -30,12 +30,12 @@ final class BorrowedCluster implements AutoCloseable {
   private final Path dir = Project.root().resolve("e2e/target/pods");
   private final Kubeconfig kubeconfig = new Kubeconfig(dir.resolve("kubeconfig"));
   private final KubernetesClient client;
+  private final String load;
   private final List<Namespace> deleted = new ArrayList<>();
 
   BorrowedCluster() {
     String given = required("e2e.kubeconfig", "the kubeconfig of a throw-away cluster");
-    String load =
-        required("e2e.load", "a command that loads the image tar file that is added to it");
+    load = required("e2e.load", "a command that loads the image tar file that is added to it");
     Disk.deleteTree(dir);
     Disk.createDirectory(dir);
     Command view = Tool.KUBECTL.command().with("config", "view", "--raw", "--flatten", "--minify");
@@ -49,8 +49,12 @@ final class BorrowedCluster implements AutoCloseable {
               + CRD
               + ", which these tests would delete with all its ClusterSecrets. Use a cluster without it.");
     }
+    loadImagesOf(Project.root());
+  }
+
+  void loadImagesOf(Path checkout) {
     for (Role role : Role.values()) {
-      Path image = Project.root().resolve(role.module() + "/target/jib-image.tar");
+      Path image = checkout.resolve(role.module() + "/target/jib-image.tar");
       Command.of(List.of("sh", "-c", load + " \"$0\"")).run(image.toString()).orThrow();
     }
   }

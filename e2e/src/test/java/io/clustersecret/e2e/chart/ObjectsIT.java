@@ -53,13 +53,7 @@ class ObjectsIT {
             .template(cluster.expand(values), "--show-only=templates/webhook/configurations.yaml")
             .orThrow()
             .out());
-    cluster
-        .kubectl("create", "clusterrole", "${test}", "--verb=*", "--resource=clustersecrets")
-        .orThrow();
-    cluster
-        .kubectl(
-            "create", "clusterrolebinding", "${test}", "--clusterrole=${test}", "--user=${test}")
-        .orThrow();
+    cluster.createAuthor();
     String own = PodCluster.manifest("own", "a");
     String other = PodCluster.manifest("other", "a");
     String down = "failed calling webhook \"spec.clustersecret.io\"";

@@ -9,6 +9,7 @@ import io.clustersecret.e2e.sandbox.Kubeconfig;
 import io.clustersecret.e2e.sandbox.Metrics;
 import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Role;
+import io.clustersecret.e2e.upgrade.ReleasedCommit;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -99,9 +100,26 @@ final class PodCluster extends ClusterAccess implements BeforeEachCallback, Afte
 
   /** {@code helm install --wait}, with these values as YAML. */
   Command.Result install(Helm helm, String values, String... flags) {
+    return install(helm, Project.chart(), values, flags);
+  }
+
+  /** Installs the chart and the images of a released commit. */
+  void installRelease(Helm helm, String commit) {
+    Path checkout = ReleasedCommit.buildImages(commit);
+    cluster.loadImagesOf(checkout);
+    install(
+        helm,
+        checkout.resolve("charts/clustersecret"),
+        """
+        controller: {image: {repository: released-clustersecret-controller}}
+        webhook: {image: {repository: released-clustersecret-webhook}}
+        """);
+  }
+
+  private Command.Result install(Helm helm, Path chart, String values, String... flags) {
     return helm(helm)
         .withInput(expand(values))
-        .with("install", release(), Project.chart().toString(), "--wait", "--values=-")
+        .with("install", release(), chart.toString(), "--wait", "--values=-")
         .run(flags)
         .orThrow();
   }

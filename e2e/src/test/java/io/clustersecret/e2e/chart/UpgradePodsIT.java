@@ -7,6 +7,8 @@ import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Disk;
 import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Role;
+import io.clustersecret.e2e.upgrade.ReleasedCommit;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,20 +20,34 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("pods")
 class UpgradePodsIT {
   @RegisterExtension final PodCluster cluster = new PodCluster();
 
-  @ParameterizedTest
-  @EnumSource
-  void anUpgradeRollsBothDeploymentsAndTheCrdUnnoticed(Helm helm, @TempDir Path dir)
+  @Test
+  void anUpgradeRollsBothDeploymentsAndTheCrdUnnoticed(@TempDir Path dir)
       throws InterruptedException {
-    cluster.install(helm, "{}");
+    cluster.install(Helm.V3, "{}");
+
+    assertUpgradeGoesUnnoticed(Helm.V3, dir);
+  }
+
+  @Test
+  void soDoesAnUpgradeFromTheReleasedCommit(@TempDir Path dir) throws InterruptedException {
+    cluster.installRelease(Helm.V4, ReleasedCommit.FORMAT_1);
+    assertThat(images()).hasSize(3).allMatch(image -> image.startsWith("released-"));
+
+    assertUpgradeGoesUnnoticed(Helm.V4, dir);
+
+    assertThat(images()).hasSize(3).allMatch(image -> image.startsWith("clustersecret-"));
+  }
+
+  /** No apply may fail meanwhile, and no copy may be written. */
+  private void assertUpgradeGoesUnnoticed(Helm helm, Path dir) throws InterruptedException {
     cluster.assertWorks();
     Map<String, String> copies = cluster.copyVersions();
     List<String> oldPods = podNames();
@@ -79,10 +95,15 @@ class UpgradePodsIT {
   }
 
   private List<String> podNames() {
-    return Stream.of(Role.values())
-        .flatMap(role -> cluster.pods(role).stream())
-        .map(pod -> pod.getMetadata().getName())
-        .toList();
+    return pods().map(pod -> pod.getMetadata().getName()).toList();
+  }
+
+  private List<String> images() {
+    return pods().map(pod -> pod.getSpec().getContainers().get(0).getImage()).toList();
+  }
+
+  private Stream<Pod> pods() {
+    return Stream.of(Role.values()).flatMap(role -> cluster.pods(role).stream());
   }
 
   private static Path chartWithANewColumn(Path dir) {

@@ -103,6 +103,13 @@ public abstract class ClusterAccess {
     return name;
   }
 
+  /** Lets the user <code>${test}</code> write ClusterSecrets, and nothing else. */
+  public void createAuthor() {
+    kubectl("create", "clusterrole", "${test}", "--verb=*", "--resource=clustersecrets").orThrow();
+    kubectl("create", "clusterrolebinding", "${test}", "--clusterrole=${test}", "--user=${test}")
+        .orThrow();
+  }
+
   /** The kind that the methods below work on. Only the tests that serve both kinds change it. */
   public Kind kind() {
     return kind;

@@ -76,7 +76,10 @@ record Stored(
    * wanted}.
    */
   boolean yieldsTo(Spec spec, Content wanted) {
-    boolean pythons = annotations.containsKey(CREATED_BY) && !annotations.containsKey(OWNER);
+    boolean pythons =
+        !place.isConfigMap()
+            && annotations.containsKey(CREATED_BY)
+            && !annotations.containsKey(OWNER);
     boolean duplicate = !isCopy() && spec.name().equals(annotations.get(OWNER));
     return pythons
         || duplicate

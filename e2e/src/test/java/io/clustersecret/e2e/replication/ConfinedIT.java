@@ -73,13 +73,7 @@ class ConfinedIT extends Scenario {
   void anAuthorNeedsRightsOnlyWhereTheInstallationHasThem() {
     String a = cluster.createNamespace("a");
     cluster.confineTo(a);
-    cluster
-        .kubectl("create", "clusterrole", "${test}", "--verb=*", "--resource=clustersecrets")
-        .orThrow();
-    cluster
-        .kubectl(
-            "create", "clusterrolebinding", "${test}", "--clusterrole=${test}", "--user=${test}")
-        .orThrow();
+    cluster.createAuthor();
     String manifest = manifest(name(), match("a") + data(1) + "conflictPolicy: Replace");
 
     for (String namespace : List.of(a, Sandbox.NAMESPACE)) {

@@ -262,13 +262,7 @@ class RemoteSourcesIT extends Scenario {
 
   @Test
   void anAuthorWhoMayNotGetTheRegistrationCannotUseItOrTellWhetherItExists() {
-    cluster
-        .kubectl("create", "clusterrole", "${test}", "--verb=*", "--resource=clustersecrets")
-        .orThrow();
-    cluster
-        .kubectl(
-            "create", "clusterrolebinding", "${test}", "--clusterrole=${test}", "--user=${test}")
-        .orThrow();
+    cluster.createAuthor();
     // The right to a local Secret of that name is no right to the other cluster's.
     cluster
         .kubectl(

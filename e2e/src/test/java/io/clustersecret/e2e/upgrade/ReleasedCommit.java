@@ -8,9 +8,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A released version of the product, built from the repository's history. */
-final class ReleasedCommit {
+public final class ReleasedCommit {
   /** The release of format 1: {@code clustersecret.io/v1}, and the marks in docs/api.md. */
-  static final String FORMAT_1 = "241a225";
+  public static final String FORMAT_1 = "241a225";
 
   private ReleasedCommit() {}
 
@@ -34,6 +34,29 @@ final class ReleasedCommit {
           .orThrow();
       Disk.write(built, "");
     }
+    return dir;
+  }
+
+  /**
+   * As {@link #build}, with an image in each MODULE/target/jib-image.tar. Its repository is
+   * "released-" and the usual one.
+   */
+  public static Path buildImages(String commit) {
+    Path dir = build(commit);
+    Command maven =
+        Command.of(
+                List.of(
+                    "mvn", "--batch-mode", "--quiet", "--file", dir.resolve("pom.xml").toString()))
+            .with(
+                "package",
+                "jib:buildTar",
+                "-Dquick",
+                "-Dmaven.test.skip",
+                "--projects=controller,webhook",
+                "--also-make")
+            .with("-Dimage.name=released-${project.artifactId}");
+    String base = System.getProperty("image.base");
+    (base == null ? maven : maven.with("-Dimage.base=" + base)).run().orThrow();
     return dir;
   }
 }
