@@ -110,6 +110,18 @@ class StagesTest extends TermRig {
   }
 
   @Test
+  void whatWasFailingBeforeIsNamedToWhoeverApproves() {
+    api.always("POST /api/v1/namespaces/staging/secrets", ApiFailure.Reason.Denied);
+    rotate("one", APPROVAL);
+
+    rotate("two", APPROVAL);
+
+    assertThat(ready("db"))
+        .endsWith(
+            "approve=2/staging; warning: not judged, for failing before this revision: staging");
+  }
+
+  @Test
   void anUndoThatArrivesWithNewDataStillCounts() {
     rotate("one", APPROVAL);
     rotate("bad", APPROVAL);

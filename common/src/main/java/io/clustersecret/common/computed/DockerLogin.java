@@ -30,10 +30,15 @@ public record DockerLogin(Template registry, Template username, Template passwor
           registry.field(),
           "is empty, or has a space or a line break; for a key that ends in one, write $(key | trim)");
     }
+
     if (user.contains(":")) {
       throw new ComputeException(
           username.field(),
           "has a \":\", which a registry would take for the start of the password");
+    }
+    if (secret.isEmpty()) {
+      throw new ComputeException(
+          password.field(), "is empty; if it comes from a source, check what writes that source");
     }
     byte[] auth =
         Filter.BASE64.apply(

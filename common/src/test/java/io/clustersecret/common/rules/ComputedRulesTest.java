@@ -215,6 +215,7 @@ class ComputedRulesTest {
           stringData: {k: '-----BEGIN PGP PRIVATE KEY BLOCK-----'}, sources: [{configMapRef: {namespace: 'a', name: 'b'}}], target: {kind: 'ConfigMap'} => holds a private key
           stringData: {k: 'text'}, computed: {t: {truststore: {from: ['k']}}} => holds no PEM certificate
           computed: {c: {dockerConfig: {registry: 'r', username: 'a:b', password: ''}}} => has a ":"
+          computed: {c: {dockerConfig: {registry: 'r', username: 'a', password: ''}}} => password: is empty
           computed: {c: {dockerConfig: {registry: 'r\\n', username: 'a', password: ''}}} => write $(key | trim)
           type: 'kubernetes.io/dockerconfigjson', computed: {'.dockerconfigjson': {template: 'text'}} => is not a JSON object
           """)

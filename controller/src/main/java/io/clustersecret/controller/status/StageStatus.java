@@ -7,10 +7,12 @@ import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.stage.Evidence;
 import io.clustersecret.common.stage.Progress;
+import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.plan.Revisions;
 import io.clustersecret.controller.restart.Restarts;
 import java.time.Instant;
 import java.util.List;
+import org.bouncycastle.asn1.x509.Time;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,8 +77,12 @@ record StageStatus(
           switch (wait) {
             case Copies -> new Explanation(Reason.RollingOut, start + "waiting for its copies");
             case Restarts -> new Explanation(Reason.RollingOut, start + "waiting for its restarts");
-            case Time -> new Explanation(Reason.RollingOut, start + "waiting until " + end);
-            case Approval -> new Explanation(Reason.RollingOut, start + "waiting for " + approval);
+            case Time ->
+                new Explanation(
+                    Reason.RollingOut, start + "waiting until " + end + unproven(progress));
+            case Approval ->
+                new Explanation(
+                    Reason.RollingOut, start + "waiting for " + approval + unproven(progress));
             case Repair ->
                 new Explanation(
                     Reason.Halted,
@@ -106,6 +112,14 @@ record StageStatus(
                 + ", so waiting namespaces keep what they hold and get nothing new; "
                 + readiness.message()),
         "");
+  }
+
+  /** Whoever approves should know what has not tried the revision. */
+  private static String unproven(Progress progress) {
+    return progress.excused().isEmpty()
+        ? ""
+        : "; warning: not judged, for failing before this revision: "
+            + Text.some(progress.excused());
   }
 
   /** Spelt as in {@code status.rollout.waitingFor}. */

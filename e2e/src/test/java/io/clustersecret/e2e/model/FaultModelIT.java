@@ -76,9 +76,9 @@ class FaultModelIT {
     try (Recorder recorder = new Recorder(cluster);
         Kubelet kubelet = new Kubelet(cluster)) {
       for (int round = 1; round <= ROUNDS && problems.isEmpty(); round++) {
-        long t0 = System.nanoTime();
+
         play(weather);
-        long t1 = System.nanoTime();
+
         try {
           barrier.pass();
           settle();
@@ -92,13 +92,6 @@ class FaultModelIT {
         }
         List<Recorder.Change> changes = recorder.drain();
         blame(world -> world.audit(changes, lastSeen));
-        System.out.println(
-            "TIMING play "
-                + (t1 - t0) / 1e9
-                + " settle "
-                + (System.nanoTime() - t1) / 1e9
-                + " changes "
-                + changes.size());
       }
     }
 

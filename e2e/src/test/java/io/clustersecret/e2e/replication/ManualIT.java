@@ -1,6 +1,7 @@
 package io.clustersecret.e2e.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.clustersecret.certs.CertificateAuthority;
 import io.clustersecret.certs.Pem;
@@ -39,15 +40,22 @@ class ManualIT extends Scenario {
   @Test
   void eachRecipeDoesItsJob() throws IOException {
     Guide recipes = new Guide("recipes.md", cluster, dir);
-    cluster.kubectl("create", "namespace", "web-a").orThrow();
 
     recipes.run("A rotating registry token", 0);
     for (int version : List.of(1, 2)) {
       Disk.write(dir.resolve("token"), value(version) + "\n");
       recipes.run("A rotating registry token", 1);
-      assertThat(cluster.values("web-a", "cloud-registry").get(".dockerconfigjson"))
+      assertThat(cluster.values("web-shop", "cloud-registry").get(".dockerconfigjson"))
           .contains("\"" + value(version) + "\"");
     }
+
+    Disk.write(dir.resolve("token"), "\n");
+    assertThatThrownBy(() -> recipes.run("A rotating registry token", 1))
+        .hasMessageContaining("password: is empty");
+    assertThat(cluster.values("web-shop", "cloud-registry").get(".dockerconfigjson"))
+        .contains(value(2));
+    Disk.write(dir.resolve("token"), value(3));
+    recipes.run("A rotating registry token", 1);
 
     CertificateAuthority authority =
         CertificateAuthority.create("ca", Instant.now(), Duration.ofDays(1));
@@ -57,10 +65,10 @@ class ManualIT extends Scenario {
     Disk.write(dir.resolve("tls.crt"), Pem.of(wildcard.chain()));
     Disk.write(dir.resolve("tls.key"), Pem.of(wildcard.key()));
     recipes.run("A wildcard certificate", 0);
-    assertThat(cluster.values("web-a", "wildcard-tls"))
+    assertThat(cluster.values("web-shop", "wildcard-tls"))
         .containsEntry("tls.key", Pem.of(wildcard.key()));
     recipes.run("A CA for Java applications", 0);
-    assertThat(cluster.store(Kind.CONFIG_MAP).values("web-a", "trust"))
+    assertThat(cluster.store(Kind.CONFIG_MAP).values("web-shop", "trust"))
         .containsOnlyKeys("ca.crt", "truststore.p12");
 
     String staging = "A database password through staging";
