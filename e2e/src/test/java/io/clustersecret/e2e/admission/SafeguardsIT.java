@@ -91,7 +91,7 @@ class SafeguardsIT {
   @Tag("long")
   void aCertificateFlowsByItselfOnceItIsValid() {
     // The authority dates its certificates back by an hour.
-    Map<String, String> soon = pair(Instant.now().plus(Duration.ofHours(1)).plusSeconds(10));
+    Map<String, String> soon = pair(Instant.now().plus(Duration.ofHours(1)).plusSeconds(20));
     cluster.putSecret(team, "tls", soon);
 
     cluster.apply(

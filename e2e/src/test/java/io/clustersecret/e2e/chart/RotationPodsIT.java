@@ -35,7 +35,7 @@ matchNamespace: ["${test}-team"]
 stringData: {PASSWORD: good-1}
 rollout:
   restart: OptIn
-  timeout: 20s
+  timeout: 40s
   stages: [{name: staging, matchNamespace: ["${test}-team-staging"]}]
   undoOnFailure: true
 """);

@@ -96,7 +96,18 @@ class MemoryIT extends Scenario {
   private void create(String name, String pattern, Map<String, Object> more) {
     Map<String, Object> fields = new HashMap<>(more);
     fields.put("matchNamespace", List.of(pattern));
-    ClusterSecrets.in(cluster.client()).resource(ClusterSecrets.of(name, fields)).create();
+    // This load can slow the API server until the webhook's access review times out.
+    await()
+        .atMost(PATIENCE)
+        .pollInSameThread()
+        .ignoreExceptionsMatching(
+            refusal ->
+                String.valueOf(refusal.getMessage()).contains("could not be checked; try again"))
+        .untilAsserted(
+            () ->
+                ClusterSecrets.in(cluster.client())
+                    .resource(ClusterSecrets.of(name, fields))
+                    .create());
   }
 
   private static void inParallel(int count, IntConsumer action) throws Exception {
