@@ -1,9 +1,12 @@
 package io.clustersecret.e2e.model;
 
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.e2e.harness.ClusterAccess;
+import io.clustersecret.e2e.harness.ObjectStore;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -24,6 +27,11 @@ final class Barrier {
     Map<String, Object> fields =
         Map.of("matchNamespace", List.of(namespace), "stringData", Map.of("pass", "0"));
     ClusterSecrets.in(cluster.client()).resource(ClusterSecrets.of(NAME, fields)).create();
+    Map<String, Object> asConfigMap = new HashMap<>(fields);
+    asConfigMap.put("target", Map.of("kind", "ConfigMap", "name", NAME));
+    ClusterSecrets.in(cluster.client())
+        .resource(ClusterSecrets.of(NAME + "-configmap", asConfigMap))
+        .create();
     cluster.awaitValues(namespace, NAME, Map.of("pass", "0"));
   }
 
@@ -40,6 +48,11 @@ final class Barrier {
 
     cluster.client().secrets().inNamespace(namespace).withName(NAME).delete();
     cluster.awaitValues(namespace, NAME, Map.of("pass", pass));
+
+    ObjectStore configMaps = cluster.store(Kind.CONFIG_MAP);
+    configMaps.awaitValues(namespace, NAME, Map.of("pass", "0"));
+    configMaps.delete(namespace, NAME);
+    configMaps.awaitValues(namespace, NAME, Map.of("pass", "0"));
   }
 
   private void exclude(String json) {

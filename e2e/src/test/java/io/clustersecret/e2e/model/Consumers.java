@@ -2,29 +2,35 @@ package io.clustersecret.e2e.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.EnvFromSourceBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Follows a world's Deployments, and holds them to the invariant that no workload restarts without
  * a change.
  */
 final class Consumers {
+  static final String RESTARTED = "clustersecret.io/restarted";
   private static final String OPT_IN = "clustersecret.io/restart";
 
   private final Map<String, Deployment> deployments = new HashMap<>();
 
-  /** For each Deployment, the changes of its copy that no restart has answered yet. */
-  private final Map<String, Integer> unanswered = new HashMap<>();
+  /** For each namespace, the stamps of the writes that changed its copy's data. */
+  private final Map<String, Set<Instant>> changes = new HashMap<>();
 
-  private final Map<String, Instant> lastChangeIn = new HashMap<>();
+  /** For each Deployment, the changes that it has been restarted for. */
+  private final Map<String, Set<Instant>> answered = new HashMap<>();
 
   static Deployment deployment(Step.Deploy step) {
     Place copy = step.copy();
@@ -63,33 +69,29 @@ final class Consumers {
 
   /** For a write of the controller's that gave a copy other values. */
   void noteChange(Stored copy) {
-    String namespace = copy.place().namespace();
-    lastChangeIn.put(namespace, copy.changedAt());
-    deployments.values().stream()
-        .filter(deployment -> deployment.getMetadata().getNamespace().equals(namespace))
-        .forEach(
-            deployment -> unanswered.merge(deployment.getMetadata().getName(), 1, Integer::sum));
+    changes
+        .computeIfAbsent(copy.place().namespace(), namespace -> new HashSet<>())
+        .add(copy.changedAt());
   }
 
   Optional<String> judge(Deployment deployment) {
     String name = deployment.getMetadata().getName();
     Deployment before = deployments.put(name, deployment);
-    if (before == null) {
-      // A Pod that is made in the second of a change is stale.
-      Instant change =
-          lastChangeIn.getOrDefault(deployment.getMetadata().getNamespace(), Instant.EPOCH);
-      unanswered.put(name, createdAt(deployment).isAfter(change) ? 0 : 1);
-      return Optional.empty();
-    }
-    if (before.getSpec().equals(deployment.getSpec())) {
+    if (before == null || before.getSpec().equals(deployment.getSpec())) {
       return Optional.empty();
     }
     if (!hasOptedIn(deployment)) {
       return Optional.of("a workload that had not opted in was restarted");
     }
-    return unanswered.merge(name, -1, Integer::sum) < 0
-        ? Optional.of("a workload was restarted without a change")
-        : Optional.empty();
+    // A Pod that is made in the second of a change is stale.
+    boolean called =
+        restartedFor(deployment.getSpec().getTemplate().getMetadata())
+            .filter(
+                changes.getOrDefault(deployment.getMetadata().getNamespace(), Set.of())::contains)
+            .filter(change -> !change.isBefore(createdAt(deployment)))
+            .filter(answered.computeIfAbsent(name, key -> new HashSet<>())::add)
+            .isPresent();
+    return called ? Optional.empty() : Optional.of("a workload was restarted without a change");
   }
 
   /** What is still to be done for the consumers of this copy. */
@@ -116,12 +118,20 @@ final class Consumers {
     return problems;
   }
 
+  /** The change that a Pod or a Pod template was restarted for. */
+  private static Optional<Instant> restartedFor(ObjectMeta metadata) {
+    return Optional.ofNullable(metadata.getAnnotations().get(RESTARTED))
+        .map(mark -> Instant.parse(mark.replaceFirst(".* for ", "")));
+  }
+
   private static boolean ranBefore(Pod pod, Stored copy) {
-    return pod.getStatus().getContainerStatuses().stream()
-        .anyMatch(
-            container ->
-                Instant.parse(container.getState().getRunning().getStartedAt())
-                    .isBefore(copy.changedAt()));
+    Instant second = copy.changedAt().truncatedTo(ChronoUnit.SECONDS);
+    return !restartedFor(pod.getMetadata()).equals(Optional.of(copy.changedAt()))
+        && pod.getStatus().getContainerStatuses().stream()
+            .anyMatch(
+                container ->
+                    Instant.parse(container.getState().getRunning().getStartedAt())
+                        .isBefore(second));
   }
 
   private static boolean hasOptedIn(Deployment deployment) {

@@ -38,10 +38,10 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Tag("long")
 class FaultModelIT {
-  private static final int WORLDS_ON_A_CLUSTER = 50;
+  private static final int WORLDS_ON_A_CLUSTER = 100;
   private static final int ROUNDS = 4;
   private static final Map<String, String> SETTINGS =
-      Map.of("LEASE_DURATION", "4s", "WATCH_TIMEOUT", "10s");
+      Map.of("LEASE_DURATION", "6s", "WATCH_TIMEOUT", "10s");
 
   private final TestCluster cluster = TestCluster.isolated();
   @RegisterExtension final ProxiedControllers controllers = new ProxiedControllers(cluster);
@@ -133,7 +133,7 @@ class FaultModelIT {
 
   private void settle() {
     try {
-      await().pollInterval(Duration.ofMillis(700)).until(this::isSettled);
+      await().atMost(World.PATIENCE).pollInterval(Duration.ofMillis(700)).until(this::isSettled);
     } catch (ConditionTimeoutException e) {
       blame(world -> world.unsettled(lastSeen));
     }

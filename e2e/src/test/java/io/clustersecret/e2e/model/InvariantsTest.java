@@ -18,6 +18,7 @@ class InvariantsTest {
   private static final Place SELECTED = Place.secret("team-a", "db");
   private static final Place UNSELECTED = Place.secret("other", "db");
   private static final Place SOURCE = Place.secret("team-home", "db");
+  private static final String CHANGED_AT = "2026-01-01T00:01:00.5Z";
   private static final State WANTED = world();
 
   private static State world() {
@@ -128,20 +129,26 @@ class InvariantsTest {
   @Test
   void aWorkloadMayRestartOnceForEachChange() {
     Consumers consumers = new Consumers();
-    assertThat(consumers.judge(deployment("never"))).isEmpty();
+    assertThat(consumers.judge(deployment(""))).isEmpty();
 
     consumers.noteChange(copy(SELECTED, "next"));
 
-    assertThat(consumers.judge(deployment("once"))).isEmpty();
-    assertThat(consumers.judge(deployment("once"))).isEmpty();
-    assertThat(consumers.judge(deployment("twice")))
-        .hasValue("a workload was restarted without a change");
+    assertThat(consumers.judge(deployment("once for " + CHANGED_AT))).isEmpty();
+    assertThat(consumers.judge(deployment("once for " + CHANGED_AT))).isEmpty();
+    for (String restart : List.of("twice for " + CHANGED_AT, "now for 2026-01-01T00:02:00Z")) {
+      assertThat(consumers.judge(deployment(restart)))
+          .hasValue("a workload was restarted without a change");
+    }
   }
 
   private static Deployment deployment(String restarted) {
     Deployment deployment = Consumers.deployment(new Step.Deploy(SELECTED, "app", true));
     deployment.getMetadata().setCreationTimestamp("2026-01-01T00:00:00Z");
-    deployment.getSpec().getTemplate().getMetadata().setAnnotations(Map.of("restarted", restarted));
+    deployment
+        .getSpec()
+        .getTemplate()
+        .getMetadata()
+        .setAnnotations(Map.of(Consumers.RESTARTED, restarted));
     return deployment;
   }
 
@@ -179,7 +186,7 @@ class InvariantsTest {
             Stored.PLACE,
             place.toString(),
             "clustersecret.io/changed-at",
-            "2026-01-01T00:01:00.5Z"),
+            CHANGED_AT),
         Optional.of(new OwnerReference()));
   }
 

@@ -34,7 +34,7 @@ final class Stages {
   private final List<Given> orders;
   private final Set<Long> stored = new HashSet<>();
   private final Map<Long, Map<String, String>> inPlay = new HashMap<>();
-  private final Set<Map<String, String>> reachedCanary = new HashSet<>();
+  private final Set<Map<String, String>> passedCanary = new HashSet<>();
 
   /**
    * {@code canaryNamespace} never leaves the first stage. The user goes on adding to {@code
@@ -52,6 +52,14 @@ final class Stages {
   /** Returns whether it is a new one. */
   boolean noteRevision(Stored revision, boolean deletion) {
     long number = revision.revisionNumber();
+    // A namespace that was failing before the revision holds up no stage, and the progress lists
+    // it.
+    if (revision
+        .annotations()
+        .getOrDefault(Stored.PROGRESS, "")
+        .contains("\"" + canaryNamespace + "\"")) {
+      passedCanary.add(revision.content().values());
+    }
     if (deletion) {
       stored.remove(number);
     } else if (stored.add(number)) {
@@ -81,7 +89,7 @@ final class Stages {
     String namespace = copy.place().namespace();
     Map<String, String> values = copy.content().values();
     if (namespace.equals(canaryNamespace)) {
-      reachedCanary.add(values);
+      passedCanary.add(values);
     }
     int stage =
         past.stream()
@@ -107,7 +115,7 @@ final class Stages {
     if (revision == 1 || given.contains(Step.Order.APPROVE_ALL)) {
       return NAMED.size();
     }
-    if (!reachedCanary.contains(inPlay.get(revision))) {
+    if (!passedCanary.contains(inPlay.get(revision))) {
       return 0;
     }
     return given.contains(Step.Order.APPROVE_STAGING) ? NAMED.size() : 1;

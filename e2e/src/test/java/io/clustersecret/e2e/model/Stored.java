@@ -8,7 +8,6 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
@@ -29,6 +28,7 @@ record Stored(
   static final String OWNER = "clustersecret.io/owner";
   static final String PLACE = "clustersecret.io/place";
   static final String REVISION_OF = "clustersecret.io/revision-of";
+  static final String PROGRESS = "clustersecret.io/progress";
 
   /** A label that somebody else puts on a copy. */
   static final String VISITOR = "visitor";
@@ -96,10 +96,9 @@ record Stored(
     return Long.parseLong(place.name().substring(place.name().lastIndexOf('-') + 1));
   }
 
-  /** When the controller last changed its data, cut to the whole seconds that Pods' times have. */
+  /** When the controller last changed its data. */
   Instant changedAt() {
-    return Instant.parse(annotations.get("clustersecret.io/changed-at"))
-        .truncatedTo(ChronoUnit.SECONDS);
+    return Instant.parse(annotations.get("clustersecret.io/changed-at"));
   }
 
   @Override

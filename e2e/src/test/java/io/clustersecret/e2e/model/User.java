@@ -134,6 +134,7 @@ final class User {
 
   private void awaitObject(String name, Predicate<JsonNode> condition) {
     await(name)
+        .atMost(World.PATIENCE)
         .pollInterval(Duration.ofMillis(400))
         .until(() -> cluster.clusterSecret(name), condition);
   }

@@ -31,19 +31,23 @@ final class Weather {
           "serviceaccounts",
           "deployments");
 
-  private final SplittableRandom random;
+  private final SplittableRandom seeds;
   private final List<Controller> controllers;
   private final List<String> story = new ArrayList<>();
   private int rounds;
 
+  /** Each round has its own, since timing decides how many faults a round draws. */
+  private SplittableRandom random;
+
   Weather(long seed, List<Controller> controllers) {
-    this.random = new SplittableRandom(seed).split();
+    this.seeds = new SplittableRandom(seed).split();
     this.controllers = controllers;
   }
 
   /** Goes on until most users are done, and returns when its last fault has ended. */
   void playRound(BooleanSupplier mostAreDone) throws InterruptedException {
     story.add("A round begins");
+    random = seeds.split();
     // Late in the round, since no other fault can do harm while nobody leads.
     int killAt = rounds++ % 2 == 1 ? random.nextInt(5, FAULTS_IN_A_ROUND) : -1;
     Deque<List<Injection>> lasting = new ArrayDeque<>();

@@ -4,6 +4,7 @@ import io.clustersecret.e2e.harness.ClusterAccess;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +15,9 @@ final class World {
   private record Era(State state, long nanos) {}
 
   private record Line(long nanos, String text) {}
+
+  /** A retry can be 30 s away, and many worlds share the machine. */
+  static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final long seed;
   private final String prefix;
@@ -114,7 +118,7 @@ final class World {
         "revision "
             + revision.content().values()
             + " "
-            + revision.annotations().get("clustersecret.io/progress"));
+            + revision.annotations().get(Stored.PROGRESS));
     return stages.noteRevision(revision, change.deletion())
         ? invariantsFor(change).judgeNewRevision(revision).map(text -> text + ": " + revision)
         : Optional.empty();
