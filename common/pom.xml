@@ -38,10 +38,6 @@
         </exclusion>
         <exclusion>
           <groupId>io.fabric8</groupId>
-          <artifactId>kubernetes-model-scheduling</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>io.fabric8</groupId>
           <artifactId>kubernetes-model-storageclass</artifactId>
         </exclusion>
       </exclusions>

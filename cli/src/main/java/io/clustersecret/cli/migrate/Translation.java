@@ -107,7 +107,7 @@ record Translation(
   private static boolean showsAValue(String text, SecretData data) {
     return data.keys().stream()
         .map(key -> requireNonNull(data.get(key)))
-        .filter(value -> new String(value, UTF_8).strip().length() >= SHORTEST_SECRET)
+        .filter(value -> value.length >= SHORTEST_SECRET && !new String(value, UTF_8).isBlank())
         .anyMatch(
             value ->
                 text.contains(new String(value, UTF_8).strip())

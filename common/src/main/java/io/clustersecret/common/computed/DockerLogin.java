@@ -36,9 +36,10 @@ public record DockerLogin(Template registry, Template username, Template passwor
           username.field(),
           "has a \":\", which a registry would take for the start of the password");
     }
-    if (secret.isEmpty()) {
+    if (user.isBlank() || secret.isBlank()) {
       throw new ComputeException(
-          password.field(), "is empty; if it comes from a source, check what writes that source");
+          (user.isBlank() ? username : password).field(),
+          "is empty; if it comes from a source, check what writes that source");
     }
     byte[] auth =
         Filter.BASE64.apply(

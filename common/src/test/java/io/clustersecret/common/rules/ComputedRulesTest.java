@@ -216,6 +216,8 @@ class ComputedRulesTest {
           stringData: {k: 'text'}, computed: {t: {truststore: {from: ['k']}}} => holds no PEM certificate
           computed: {c: {dockerConfig: {registry: 'r', username: 'a:b', password: ''}}} => has a ":"
           computed: {c: {dockerConfig: {registry: 'r', username: 'a', password: ''}}} => password: is empty
+          computed: {c: {dockerConfig: {registry: 'r', username: 'a', password: '\\n'}}} => password: is empty
+          computed: {c: {dockerConfig: {registry: 'r', username: '', password: 'p'}}} => username: is empty
           computed: {c: {dockerConfig: {registry: 'r\\n', username: 'a', password: ''}}} => write $(key | trim)
           type: 'kubernetes.io/dockerconfigjson', computed: {'.dockerconfigjson': {template: 'text'}} => is not a JSON object
           """)

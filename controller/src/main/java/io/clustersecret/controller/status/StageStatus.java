@@ -12,7 +12,6 @@ import io.clustersecret.controller.plan.Revisions;
 import io.clustersecret.controller.restart.Restarts;
 import java.time.Instant;
 import java.util.List;
-import org.bouncycastle.asn1.x509.Time;
 import org.jspecify.annotations.Nullable;
 
 /**
