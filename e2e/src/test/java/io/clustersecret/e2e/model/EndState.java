@@ -54,8 +54,16 @@ final class EndState {
     copies.forEach(this::checkMayStay);
     expect(
         "the finalizer on " + namespace,
-        copies.stream().anyMatch(copy -> state.spec(copy.owner()).isPresent()),
+        copies.stream().anyMatch(this::isRevocable),
         cluster.finalized().contains(namespace));
+  }
+
+  /** A ClusterSecret never deletes its own source, so that is no reason for a finalizer. */
+  private boolean isRevocable(Stored copy) {
+    return state
+        .spec(copy.owner())
+        .filter(owner -> !owner.source().equals(Optional.of(copy.place())))
+        .isPresent();
   }
 
   private void checkTerminated(String namespace) {

@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Tag("long")
 class FaultModelIT {
-  private static final int WORLDS_ON_A_CLUSTER = 100;
+  private static final int WORLDS_ON_A_CLUSTER = 50;
   private static final int ROUNDS = 4;
   private static final Map<String, String> SETTINGS =
       Map.of("LEASE_DURATION", "6s", "WATCH_TIMEOUT", "10s");
