@@ -190,6 +190,17 @@ class RestartsTest extends TermRig {
     assertThat(status("db").at("/conditions/1/reason").asText()).isEqualTo("Current");
   }
 
+  @Test
+  void aRestartIsTriedAgainAfterAConflictThatNoNewVersionFollows() {
+    deploy("a", "web");
+    api.once("PATCH /apis/apps", () -> ScriptedApi.fail(ApiFailure.Reason.Conflict));
+
+    rotate();
+    runFor(Duration.ofSeconds(10));
+
+    assertThat(restarted()).containsExactly("a/web", "a/web");
+  }
+
   private void rotate() {
     apply("db", "stringData: {token: 'v" + ++round + "'}, " + ROLLOUT);
   }

@@ -283,8 +283,12 @@ public final class Restarts implements Reconciler<String> {
       if (!e.isInconclusive() && e.reason() != ApiFailure.Reason.Conflict) {
         memo.patched = ResourceVersion.NONE;
       }
+      // Retry after a conflict too: a proxy or a webhook can answer so, and then no newer version
+      // comes.
       memo.restartFailure =
-          e.reason() == ApiFailure.Reason.Conflict ? null : failure("cannot restart it", e);
+          e.reason() == ApiFailure.Reason.Conflict
+              ? new Memo.Failure("waiting for its turn", false, uptime.instant().plus(TICK))
+              : failure("cannot restart it", e);
     }
   }
 
