@@ -9,7 +9,6 @@ import io.clustersecret.common.stage.Evidence;
 import io.clustersecret.common.stage.Progress;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.plan.Revisions;
-import io.clustersecret.controller.restart.Restarts;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
