@@ -127,6 +127,14 @@
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <groups>${e2e.tags}</groups>
           <runOrder>alphabetical</runOrder>
+          <systemPropertyVariables>
+            <e2e.classArchives>${project.build.directory}/class-archives</e2e.classArchives>
+          </systemPropertyVariables>
+          <environmentVariables>
+            <!-- The control plane, kubectl and Helm spend less CPU if they collect garbage less often. -->
+            <GOGC>400</GOGC>
+            <GOMEMLIMIT>2GiB</GOMEMLIMIT>
+          </environmentVariables>
           <properties>
             <configurationParameters>
               jqwik.database =

@@ -53,15 +53,15 @@ public final class Project {
   }
 
   /** The command that runs a module's jar with the images' flags, on this JVM's Java. */
-  public static List<String> java(String module, String... moreFlags) {
-    return java(jar(root(), module), moreFlags);
+  public static List<String> java(String module) {
+    return java(jar(root(), module), List.of());
   }
 
-  static List<String> java(Path jar, String... moreFlags) {
+  static List<String> java(Path jar, List<String> moreFlags) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(jvmFlags());
-    command.addAll(List.of(moreFlags));
+    command.addAll(moreFlags);
     command.addAll(List.of("-jar", jar.toString()));
     return command;
   }

@@ -8,7 +8,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -77,7 +79,9 @@ public final class Replica {
       // It outlives this command, and the next build rewrites the jar in place.
       jar = Disk.copy(jar, daemon.file(".lib"));
     }
-    ProcessBuilder builder = new ProcessBuilder(Project.java(jar, "-XX:MaxRAM=" + memory));
+    List<String> flags = new ArrayList<>(ClassArchives.flagsFor(jar));
+    flags.add("-XX:MaxRAM=" + memory);
+    ProcessBuilder builder = new ProcessBuilder(Project.java(jar, flags));
     Map<String, String> environment = environment();
     environment.putIfAbsent("KUBECONFIG", kubeconfig().file().toString());
     builder.environment().clear();
