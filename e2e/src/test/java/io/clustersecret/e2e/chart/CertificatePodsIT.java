@@ -161,6 +161,17 @@ class CertificatePodsIT {
   private void awaitServed(ServingCertificate certificate) {
     String expiry = "clustersecret_certificate_expiry_timestamp_seconds";
     for (Pod pod : cluster.pods(Role.WEBHOOK)) {
+      // A change to a Pod makes the kubelet refresh its volumes now, and not in a minute or so.
+      cluster
+          .kubectl(
+              "-n",
+              cluster.namespace(),
+              "annotate",
+              "pod",
+              pod.getMetadata().getName(),
+              "--overwrite",
+              "certificate=" + certificate.notAfter())
+          .orThrow();
       await()
           .atMost(PodCluster.POD_TIME)
           .pollInterval(Duration.ofMillis(500))
