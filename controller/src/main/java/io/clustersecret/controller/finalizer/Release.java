@@ -16,12 +16,18 @@ import java.util.Set;
 /** Removes our finalizer from every namespace. A running controller would put it back. */
 public final class Release {
   private static final int PAGE = 500;
-  private static final int MOST_PASSES = 8;
+  static final int MOST_PASSES = 8;
 
   private final Api api;
+  private final Backoff backoff;
 
   public Release(Api api) {
+    this(api, Backoff.WRITES);
+  }
+
+  Release(Api api, Backoff backoff) {
     this.api = api;
+    this.backoff = backoff;
   }
 
   /** Returns how many namespaces were released, once a fresh list shows none with the finalizer. */
@@ -44,7 +50,7 @@ public final class Release {
           trouble = e.isExpected() ? trouble : namespace.name() + ": " + e.getMessage();
         }
       }
-      Thread.sleep(Backoff.WRITES.after(pass, retryAfter).toMillis());
+      Thread.sleep(backoff.after(pass, retryAfter).toMillis());
       holding = holding();
     }
     return released.size();

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * learnt.
  */
 public final class Consumers {
+  static final String WAITING = "waiting for its turn";
 
   /**
    * A stamp up to this far ahead may come from another API server's clock. Its consumers stay
@@ -174,7 +175,7 @@ public final class Consumers {
       return new Step(ConsumerState.Restart.FAILED, "someone has reverted its restart");
     }
     if (failure == null) {
-      return new Step(ConsumerState.Restart.WANTED, "waiting for its turn");
+      return new Step(ConsumerState.Restart.WANTED, WAITING);
     }
     return new Step(
         failure.refused() ? ConsumerState.Restart.FAILED : ConsumerState.Restart.WANTED,

@@ -283,11 +283,10 @@ public final class Restarts implements Reconciler<String> {
       if (!e.isInconclusive() && e.reason() != ApiFailure.Reason.Conflict) {
         memo.patched = ResourceVersion.NONE;
       }
-      // Retry after a conflict too: a proxy or a webhook can answer so, and then no newer version
-      // comes.
+      // Retry after a conflict too: if a proxy or a webhook sent it, no newer version follows.
       memo.restartFailure =
           e.reason() == ApiFailure.Reason.Conflict
-              ? new Memo.Failure("waiting for its turn", false, uptime.instant().plus(TICK))
+              ? new Memo.Failure(Consumers.WAITING, false, uptime.instant().plus(TICK))
               : failure("cannot restart it", e);
     }
   }
