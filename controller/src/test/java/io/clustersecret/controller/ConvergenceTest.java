@@ -149,8 +149,6 @@ class ConvergenceTest extends TermRig {
     String path = Paths.namespace("team") + "/serviceaccounts/default";
     ObjectNode account = Manifests.json("metadata: {namespace: 'team', name: 'default'}");
     caches.accounts().put(api.store(path, account).deepCopy());
-    // No webhook runs here, so each change is refused once and then made directly.
-    api.once("PATCH " + path, () -> ScriptedApi.fail(ApiFailure.Reason.Invalid));
     apply("db", TOKEN + ", serviceAccounts: ['*']");
     settle();
     assertThat(ready("db")).as("until the watch shows the entry").startsWith("Syncing");
@@ -159,7 +157,6 @@ class ConvergenceTest extends TermRig {
     assertThat(ready("db")).startsWith("Synced");
 
     api.always("PATCH /api/v1/namespaces/team/secrets", ApiFailure.Reason.Denied);
-    api.once("PATCH " + path, () -> ScriptedApi.fail(ApiFailure.Reason.Invalid));
     apply("db", "stringData: {token: 'two'}");
     run();
 
@@ -179,7 +176,6 @@ class ConvergenceTest extends TermRig {
               "metadata: {namespace: 'other', name: 'default', annotations: {'clustersecret.io/image-pull-secrets': 'x%d=db'}}, imagePullSecrets: [{name: 'x%1$d'}]"
                   .formatted(round));
       caches.accounts().put(api.store(path, planted).deepCopy());
-      api.once("PATCH " + path, () -> ScriptedApi.fail(ApiFailure.Reason.Invalid));
       run();
     }
     settle();

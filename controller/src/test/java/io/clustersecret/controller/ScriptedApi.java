@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.kube.Transport;
+import io.clustersecret.common.model.PullSecretEntries;
 import io.clustersecret.common.text.Json;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.ByteArrayInputStream;
@@ -25,7 +26,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Answers the controller's requests from a map, for tests of its logic. It checks nothing that an
+ * Answers the controller's requests from a map, for tests of its logic. It checks little that an
  * API server would: what we assume of Kubernetes is tested in the module e2e.
  */
 final class ScriptedApi implements Transport {
@@ -113,6 +114,11 @@ final class ScriptedApi implements Transport {
     ObjectNode stored = objects.get(path);
     if (stored == null) {
       fail(ApiFailure.Reason.NotFound);
+    }
+    // No webhook runs here to remove this annotation, whose name no API server accepts.
+    if (request.method().equals("PATCH")
+        && body(request).at("/metadata/annotations").has(PullSecretEntries.WANTED)) {
+      fail(ApiFailure.Reason.Invalid);
     }
     if (request.path().endsWith("/status")) {
       return store(path, stored.set("status", body(request).at("/1/value")));
