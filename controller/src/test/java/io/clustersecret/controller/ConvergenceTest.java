@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConvergenceTest extends TermRig {
   private static final String CREATE = "POST /api/v1/namespaces/team/secrets";
@@ -163,6 +164,34 @@ class ConvergenceTest extends TermRig {
     assertThat(account.path("imagePullSecrets")).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anEntryThatNamesAnOlderForeignSecretGoesEvenWithoutData(boolean leaderDies) {
+    putSecret("team", "db", "foreign");
+    apply("db", Manifests.source("team", "missing") + ", serviceAccounts: ['*']");
+    settle();
+
+    ObjectNode account = accountWithEntryFromTheWebhook();
+    if (leaderDies) {
+      changeLeader();
+    }
+    run();
+
+    assertThat(account.path("imagePullSecrets")).isEmpty();
+  }
+
+  @Test
+  void anEntryWhoseCopyHasNoDataYetStaysAndCostsOneRead() {
+    apply("db", Manifests.source("team", "missing") + ", serviceAccounts: ['*']");
+    settle();
+
+    ObjectNode account = accountWithEntryFromTheWebhook();
+    runFor(Duration.ofMinutes(1));
+
+    assertThat(account.at("/imagePullSecrets/0/name").asText()).isEqualTo("db");
+    assertThat(sent("team/secrets/db")).containsExactly("GET team/secrets/db");
+  }
+
   @Test
   void anUnselectedNamespaceThatKeepsPlantingOurEntryLeavesItReady() {
     String path = Paths.namespace("other") + "/serviceaccounts/default";
@@ -181,5 +210,15 @@ class ConvergenceTest extends TermRig {
     settle();
 
     assertThat(ready("db")).startsWith("Synced");
+  }
+
+  private ObjectNode accountWithEntryFromTheWebhook() {
+    ObjectNode account =
+        Manifests.json(
+            "metadata: {namespace: 'team', name: 'default', annotations: {'clustersecret.io/image-pull-secrets': 'db=db'}}, imagePullSecrets: [{name: 'db'}]");
+    caches
+        .accounts()
+        .put(api.store(Paths.namespace("team") + "/serviceaccounts/default", account).deepCopy());
+    return account;
   }
 }

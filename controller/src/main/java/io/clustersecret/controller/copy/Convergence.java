@@ -4,6 +4,7 @@ import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.metrics.Metrics;
@@ -110,7 +111,7 @@ public final class Convergence implements Reconciler<CopyKey> {
     void run() throws ApiFailure, NotYet {
       Situation situation;
       try {
-        situation = convergeCopies();
+        situation = checkAwaitedCopy(convergeCopies());
       } catch (ApiFailure copyFailed) {
         setPullSecretsAnyway();
         throw copyFailed;
@@ -160,6 +161,22 @@ public final class Convergence implements Reconciler<CopyKey> {
         }
       }
       throw new ApiFailure(ApiFailure.Reason.Conflict, "the copy keeps changing");
+    }
+
+    /**
+     * Reads the place of a copy that a pull secret names, if nothing will be written there. The
+     * index has no record of a foreign Secret that is older than the ClusterSecret, and our entry
+     * must not name one.
+     */
+    private @Nullable Situation checkAwaitedCopy(@Nullable Situation situation)
+        throws ApiFailure, NotYet {
+      Place awaited =
+          situation == null || situation.next() != null ? null : situation.awaitedCopy();
+      if (awaited == null) {
+        return situation;
+      }
+      writer.read(awaited);
+      return look();
     }
 
     private boolean isPlanOutdated() {

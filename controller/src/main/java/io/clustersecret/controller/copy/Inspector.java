@@ -54,10 +54,10 @@ final class Inspector {
     }
     if (caches.refusals().contains(namespaceName)) {
       steps.replaceAll(step -> withoutRights(step, desire));
-      return new Situation(claim, namespace, desire, steps, List.of(), false);
+      return new Situation(claim, namespace, desire, steps, List.of(), false, null);
     }
     if (claim.serviceAccounts().isEmpty() && !caches.hasPullSecretEntries(claim.clusterSecret())) {
-      return new Situation(claim, namespace, desire, steps, List.of(), false);
+      return new Situation(claim, namespace, desire, steps, List.of(), false, null);
     }
     List<Account> accounts = List.copyOf(caches.accounts().in(namespaceName));
     List<Facts> secrets =
@@ -73,7 +73,8 @@ final class Inspector {
         namespace.view().isTerminating()
             ? List.of()
             : PullSecrets.edits(claim, desire, secrets, accounts),
-        accounts.stream().anyMatch(account -> account.owners().contains(claim.clusterSecret())));
+        accounts.stream().anyMatch(account -> account.owners().contains(claim.clusterSecret())),
+        desire.expectsCopy() ? PullSecrets.awaitedCopy(secrets, accounts) : null);
   }
 
   /**

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param steps the wanted copy first, so that it is there before one under an old name goes
  * @param edits of the ServiceAccounts whose pull secrets are not right
  * @param hasEntries whether a ServiceAccount has a pull secret that we added for this ClusterSecret
+ * @param awaitedCopy the place of a copy that such a pull secret names, if the index has nothing
+ *     there
  */
 record Situation(
     Claim claim,
@@ -31,7 +33,8 @@ record Situation(
     Desire desire,
     List<Step> steps,
     List<PullSecrets.Edit> edits,
-    boolean hasEntries) {
+    boolean hasEntries,
+    @Nullable Place awaitedCopy) {
 
   /** An object, or its absence, and what to do about it. */
   record Step(Facts facts, Action action) {

@@ -81,8 +81,7 @@ public final class Survey implements Planner.Listener {
       Outcome outcome =
           situation == null ? null : situation.outcome(inDoubt, attempts.failure(key));
       pipeline.outcomes().settle(key, placeholder, outcome);
-      if (inDoubt
-          || (situation != null && situation.hasWork() && (complete || !needsRead(situation)))) {
+      if (inDoubt || (situation != null && needsWorker(situation, complete))) {
         pipeline.queue().add(key);
       }
     }
@@ -121,6 +120,11 @@ public final class Survey implements Planner.Listener {
       incomplete.add(clusterSecret);
     }
     return incomplete == null;
+  }
+
+  private static boolean needsWorker(Situation situation, boolean mayRead) {
+    return situation.awaitedCopy() != null
+        || (situation.hasWork() && (mayRead || !needsRead(situation)));
   }
 
   private static boolean needsRead(Situation situation) {

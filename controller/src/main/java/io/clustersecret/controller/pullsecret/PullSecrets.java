@@ -6,6 +6,7 @@ import io.clustersecret.common.desire.Facts;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.PullSecretEntries;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.cache.Account;
@@ -73,6 +74,18 @@ public final class PullSecrets {
     return edits;
   }
 
+  /**
+   * The place of a copy that an entry names and that the index does not have; null if there is
+   * none.
+   */
+  public static @Nullable Place awaitedCopy(List<Facts> secrets, List<Account> accounts) {
+    return secrets.stream()
+        .filter(secret -> accounts.stream().anyMatch(account -> awaits(account.entries(), secret)))
+        .map(Facts::place)
+        .findFirst()
+        .orElse(null);
+  }
+
   /** Someone may have changed this pair's entry in the ServiceAccount. */
   public void disturbed(CopyKey pair, String account, @Nullable String editor) {
     repairs.disturbed(new EntryKey(pair, account), editor);
@@ -114,14 +127,17 @@ public final class PullSecrets {
   }
 
   private static boolean belongsInList(Facts secret, PullSecretEntries entries) {
-    String owner = secret.claim().clusterSecret();
+    return secret.existing() != null
+        ? secret.existing().isCopyOf(secret.claim().clusterSecret())
+        : awaits(entries, secret);
+  }
+
+  /** The webhook adds the entry before the copy exists. */
+  private static boolean awaits(PullSecretEntries entries, Facts secret) {
     String name = secret.place().name();
-    if (secret.existing() != null) {
-      return secret.existing().isCopyOf(owner);
-    }
-    // The webhook adds the entry before the copy exists.
-    return secret.place().objectName().equals(secret.claim().target())
+    return secret.existing() == null
+        && secret.place().objectName().equals(secret.claim().target())
         && entries.names().contains(name)
-        && owner.equals(entries.added().get(name));
+        && secret.claim().clusterSecret().equals(entries.added().get(name));
   }
 }
