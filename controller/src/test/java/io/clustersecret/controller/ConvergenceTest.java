@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ConvergenceTest extends TermRig {
@@ -175,6 +176,19 @@ class ConvergenceTest extends TermRig {
     if (leaderDies) {
       changeLeader();
     }
+    run();
+
+    assertThat(account.path("imagePullSecrets")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"Quota", "Denied", "Forbidden", "Invalid"})
+  void anEntryThatNamesAnOlderForeignSecretGoesThoughTheCreateIsRefused(ApiFailure.Reason refusal) {
+    putSecret("team", "db", "foreign");
+    api.always(CREATE, refusal);
+    apply("db", TOKEN + ", serviceAccounts: ['*']");
+
+    ObjectNode account = accountWithEntryFromTheWebhook();
     run();
 
     assertThat(account.path("imagePullSecrets")).isEmpty();

@@ -201,6 +201,18 @@ class RestartsTest extends TermRig {
     assertThat(restarted()).containsExactly("a/web", "a/web");
   }
 
+  @Test
+  void aConflictThatLastsIsReportedAndRetriedSlowly() {
+    deploy("a", "web");
+    api.always("PATCH /apis/apps", ApiFailure.Reason.Conflict);
+
+    rotate();
+    runFor(Duration.ofSeconds(30));
+
+    assertThat(restarted()).hasSizeBetween(3, 8);
+    assertThat(status("db").toString()).contains("cannot restart it");
+  }
+
   private void rotate() {
     apply("db", "stringData: {token: 'v" + ++round + "'}, " + ROLLOUT);
   }

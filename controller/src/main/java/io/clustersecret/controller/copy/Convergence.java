@@ -164,9 +164,8 @@ public final class Convergence implements Reconciler<CopyKey> {
     }
 
     /**
-     * Reads the place of a copy that a pull secret names, if nothing will be written there. The
-     * index has no record of a foreign Secret that is older than the ClusterSecret, and our entry
-     * must not name one.
+     * Checks that no foreign Secret has the name in our imagePullSecrets entry. The index has no
+     * record of one that is older than the ClusterSecret, and without data no create reveals it.
      */
     private @Nullable Situation checkAwaitedCopy(@Nullable Situation situation)
         throws ApiFailure, NotYet {

@@ -123,8 +123,9 @@ public final class Survey implements Planner.Listener {
   }
 
   private static boolean needsWorker(Situation situation, boolean mayRead) {
-    return situation.awaitedCopy() != null
-        || (situation.hasWork() && (mayRead || !needsRead(situation)));
+    return mayRead
+        ? situation.hasWork() || situation.awaitedCopy() != null
+        : situation.hasWork() && !needsRead(situation);
   }
 
   private static boolean needsRead(Situation situation) {

@@ -199,8 +199,8 @@ final class Writes {
         }
         writer.read(place);
       }
-      case Quota, Denied -> {
-        // Admission answers before storage, so its refusal can hide an object that is there.
+      case Quota, Denied, Forbidden, Invalid -> {
+        // These checks come before storage, so their refusal can hide an object that is there.
         if (!create || objects.get(place) != null || attempts.wasFoundFree(key, planned)) {
           throw failure;
         }

@@ -132,7 +132,7 @@ public final class PullSecrets {
         : awaits(entries, secret);
   }
 
-  /** The webhook adds the entry before the copy exists. */
+  /** Whether our entry names a copy that is yet to be made, as the webhook adds entries early. */
   private static boolean awaits(PullSecretEntries entries, Facts secret) {
     String name = secret.place().name();
     return secret.existing() == null

@@ -262,6 +262,7 @@ public final class Restarts implements Reconciler<String> {
     ObjectNode patch = workload.version().newPatch();
     RestartMark mark = markFor(workload);
     patch.withObject("/spec/template/metadata/annotations").put(Marks.RESTARTED, mark.toString());
+    boolean triedThisVersion = memo.patched.equals(workload.version());
     memo.patched = workload.version();
     try {
       metrics.count(
@@ -283,9 +284,10 @@ public final class Restarts implements Reconciler<String> {
       if (!e.isInconclusive() && e.reason() != ApiFailure.Reason.Conflict) {
         memo.patched = ResourceVersion.NONE;
       }
-      // Retry after a conflict too: if a proxy or a webhook sent it, no newer version follows.
+      // A first conflict is ordinary. If no newer version follows, as when a proxy sent it, the
+      // next one is reported.
       memo.restartFailure =
-          e.reason() == ApiFailure.Reason.Conflict
+          e.reason() == ApiFailure.Reason.Conflict && !triedThisVersion
               ? new Memo.Failure(Consumers.WAITING, false, uptime.instant().plus(TICK))
               : failure("cannot restart it", e);
     }
