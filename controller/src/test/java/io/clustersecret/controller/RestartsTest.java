@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Restarts over long stretches of time. The test plays the workload controller. */
 class RestartsTest extends TermRig {
@@ -211,6 +213,31 @@ class RestartsTest extends TermRig {
 
     assertThat(restarted()).hasSizeBetween(3, 8);
     assertThat(status("db").toString()).contains("cannot restart it");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCopyThatIsLostOrDamagedDuringAnotherRestartStopsItsOwn(boolean deleted) {
+    deploy("a", "web-1");
+    deploy("a", "web-2");
+    api.once(
+        "PATCH /apis/apps",
+        () -> {
+          api.always("POST /api/v1/namespaces/a/secrets", ApiFailure.Reason.Denied);
+          api.always("PATCH /api/v1/namespaces/a/secrets", ApiFailure.Reason.Denied);
+          if (deleted) {
+            deleteSecret("a", "db");
+          } else {
+            ObjectNode damaged = secret("a", "db").deepCopy();
+            damaged.putObject("data");
+            changeSecret(damaged);
+          }
+        });
+
+    rotate();
+    runFor(Duration.ofSeconds(10));
+
+    assertThat(restarted()).hasSize(1);
   }
 
   private void rotate() {

@@ -239,7 +239,11 @@ public final class Restarts implements Reconciler<String> {
       confirmations.require(planned, Moment.now());
     }
     for (ConsumerState state : chosen) {
-      restart(name, state, copy);
+      // The copy may have changed or gone during the requests since it was chosen.
+      RestartMark mark = markFor(state.workload());
+      if (mark.covers(state.change()) && mayTry.test(state)) {
+        restart(name, state, copy, mark);
+      }
     }
   }
 
@@ -256,11 +260,10 @@ public final class Restarts implements Reconciler<String> {
         && present.payload().content().equals(copy.content());
   }
 
-  private void restart(String name, ConsumerState state, ObjectName copy) {
+  private void restart(String name, ConsumerState state, ObjectName copy, RestartMark mark) {
     Workload workload = state.workload();
     Memo memo = consumers.memoOf(name, workload);
     ObjectNode patch = workload.version().newPatch();
-    RestartMark mark = markFor(workload);
     patch.withObject("/spec/template/metadata/annotations").put(Marks.RESTARTED, mark.toString());
     boolean triedThisVersion = memo.patched.equals(workload.version());
     memo.patched = workload.version();

@@ -121,7 +121,9 @@ final class Consumers {
   /** The change that a Pod or a Pod template was restarted for. */
   private static Optional<Instant> restartedFor(ObjectMeta metadata) {
     return Optional.ofNullable(metadata.getAnnotations().get(RESTARTED))
-        .map(mark -> Instant.parse(mark.replaceFirst(".* for ", "")));
+        .map(mark -> mark.replaceFirst(".* for ", ""))
+        .filter(change -> !change.isEmpty())
+        .map(Instant::parse);
   }
 
   private static boolean ranBefore(Pod pod, Stored copy) {
