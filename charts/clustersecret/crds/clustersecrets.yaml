@@ -35,413 +35,345 @@ spec:
         - {name: Target, type: string, jsonPath: .target.name, priority: 1}
         - {name: Last sync, type: date, jsonPath: .status.lastSyncTime, priority: 1}
       schema:
+        # hack/generate writes the rest of this file from schemas/clustersecret.io/clustersecret_v1.json.
         openAPIV3Schema:
-          description: >-
-            A ClusterSecret puts a Secret or a ConfigMap into every selected namespace and keeps it right. Its fields are at
-            the top level; there is no spec.
           type: object
+          description: A ClusterSecret puts a Secret or a ConfigMap into every selected namespace and keeps it right. Its fields are at the top level; there is no spec.
           x-kubernetes-preserve-unknown-fields: true
           properties:
             matchNamespace:
-              description: >-
-                List of strings; default: every namespace. Regular expressions, of which one must match the start of a
-                namespace's name, as with Python's re.match: "team-" selects team-a, and "prod$" selects only prod. An
-                empty list selects none.
+              description: "List of strings; default: every namespace. Regular expressions, of which one must match the start of a namespace's name, as with Python's re.match: \"team-\" selects team-a, and \"prod$\" selects only prod. An empty list selects none."
               x-kubernetes-preserve-unknown-fields: true
               items:
-                description: A regular expression, not a glob.
+                description: "A regular expression, not a glob."
                 x-kubernetes-preserve-unknown-fields: true
             avoidNamespaces:
-              description: >-
-                List of strings; default: none. Regular expressions, read like matchNamespace. A namespace that one of
-                them matches is never selected.
+              description: "List of strings; default: none. Regular expressions, read like matchNamespace. A namespace that one of them matches is never selected."
               x-kubernetes-preserve-unknown-fields: true
               items:
-                description: A regular expression, not a glob.
+                description: "A regular expression, not a glob."
                 x-kubernetes-preserve-unknown-fields: true
             namespaceSelector:
-              description: >-
-                Object; default: every namespace. A label selector that a namespace must match as well as
-                matchNamespace.
+              description: "Object; default: every namespace. A label selector that a namespace must match as well as matchNamespace."
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 matchLabels:
-                  description: >-
-                    Map of strings; default: none. Labels that the namespace must all have.
+                  description: "Map of strings; default: none. Labels that the namespace must all have."
                   x-kubernetes-preserve-unknown-fields: true
                 matchExpressions:
-                  description: >-
-                    List of objects; default: none. Requirements that the namespace's labels must all meet.
+                  description: "List of objects; default: none. Requirements that the namespace's labels must all meet."
                   x-kubernetes-preserve-unknown-fields: true
                   items:
                     description: One requirement.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       key:
-                        description: >-
-                          String; required. The label's key.
+                        description: String; required. The label's key.
                         x-kubernetes-preserve-unknown-fields: true
                       operator:
-                        description: >-
-                          String; required. In, NotIn, Exists or DoesNotExist.
+                        description: "String; required. In, NotIn, Exists or DoesNotExist."
                         x-kubernetes-preserve-unknown-fields: true
                       values:
-                        description: >-
-                          List of strings; default: none. Label values, which In and NotIn need and the others refuse.
+                        description: "List of strings; default: none. Label values, which In and NotIn need and the others refuse."
                         x-kubernetes-preserve-unknown-fields: true
                         items:
                           description: A label value.
                           x-kubernetes-preserve-unknown-fields: true
             anyOf:
-              description: >-
-                List of objects; default: every namespace. Terms, of which a namespace must match one, as well as
-                matchNamespace and namespaceSelector.
+              description: "List of objects; default: every namespace. Terms, of which a namespace must match one, as well as matchNamespace and namespaceSelector."
               x-kubernetes-preserve-unknown-fields: true
               items:
                 description: One term. A namespace must match each field that it has.
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
                   matchNamespace:
-                    description: >-
-                      List of strings; required unless there is a namespaceSelector. Regular expressions, read like
-                      those at the top level.
+                    description: "List of strings; required unless there is a namespaceSelector. Regular expressions, read like those at the top level."
                     x-kubernetes-preserve-unknown-fields: true
                     items:
-                      description: A regular expression, not a glob.
+                      description: "A regular expression, not a glob."
                       x-kubernetes-preserve-unknown-fields: true
                   namespaceSelector:
-                    description: >-
-                      Object; required unless there is a matchNamespace. A label selector, read like the one at the
-                      top level.
+                    description: "Object; required unless there is a matchNamespace. A label selector, read like the one at the top level."
                     x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      matchLabels:
+                        description: "Map of strings; default: none. Labels that the namespace must all have."
+                        x-kubernetes-preserve-unknown-fields: true
+                      matchExpressions:
+                        description: "List of objects; default: none. Requirements that the namespace's labels must all meet."
+                        x-kubernetes-preserve-unknown-fields: true
+                        items:
+                          description: One requirement.
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            key:
+                              description: String; required. The label's key.
+                              x-kubernetes-preserve-unknown-fields: true
+                            operator:
+                              description: "String; required. In, NotIn, Exists or DoesNotExist."
+                              x-kubernetes-preserve-unknown-fields: true
+                            values:
+                              description: "List of strings; default: none. Label values, which In and NotIn need and the others refuse."
+                              x-kubernetes-preserve-unknown-fields: true
+                              items:
+                                description: A label value.
+                                x-kubernetes-preserve-unknown-fields: true
             type:
-              description: >-
-                String; default: Opaque, whatever type a source has. The copies' Secret type, such as
-                kubernetes.io/tls. Service account and bootstrap token types are refused.
+              description: "String; default: Opaque, whatever type a source has. The copies' Secret type, such as kubernetes.io/tls. Service account and bootstrap token types are refused."
               x-kubernetes-preserve-unknown-fields: true
             data:
-              description: >-
-                Map of strings; default: none. Base64 values by key, as in a Secret. Or valueFrom alone, to copy
-                another Secret.
+              description: "Map of strings; default: none. Base64 values by key, as in a Secret. Or valueFrom alone, to copy another Secret."
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 valueFrom:
-                  description: >-
-                    Object; default: none. Takes all data from one source Secret, and follows its changes. It cannot
-                    be used with other keys in data, or with sources.
+                  description: "Object; default: none. Takes all data from one source Secret, and follows its changes. It cannot be used with other keys in data, or with sources."
                   x-kubernetes-preserve-unknown-fields: true
                   properties:
                     secretKeyRef:
-                      description: >-
-                        Object; required. The source. Whoever writes this ClusterSecret must be allowed to get it.
+                      description: Object; required. The source. Whoever writes this ClusterSecret must be allowed to get it.
                       x-kubernetes-preserve-unknown-fields: true
                       properties:
                         name:
-                          description: >-
-                            String; required. The source's name.
+                          description: String; required. The source's name.
                           x-kubernetes-preserve-unknown-fields: true
                         namespace:
-                          description: >-
-                            String; required. The source's namespace.
+                          description: String; required. The source's namespace.
                           x-kubernetes-preserve-unknown-fields: true
                         keys:
-                          description: >-
-                            List of strings; default: all. The keys to copy. A key that the source lacks is skipped.
+                          description: "List of strings; default: all. The keys to copy. A key that the source lacks is skipped."
                           x-kubernetes-preserve-unknown-fields: true
                           items:
                             description: A key of the source.
                             x-kubernetes-preserve-unknown-fields: true
             stringData:
-              description: >-
-                Map of strings; default: none. Plain text values by key. They win over data and sources.
+              description: "Map of strings; default: none. Plain text values by key. They win over data and sources."
               x-kubernetes-preserve-unknown-fields: true
             sources:
-              description: >-
-                List of objects; default: none. Secrets and ConfigMaps to take data from, whose changes are followed.
-                Later ones win over earlier ones, and data wins over them all. Several .dockerconfigjson values are
-                merged registry by registry. It cannot be used with data.valueFrom.
+              description: "List of objects; default: none. Secrets and ConfigMaps to take data from, whose changes are followed. Later ones win over earlier ones, and data wins over them all. Several .dockerconfigjson values are merged registry by registry. It cannot be used with data.valueFrom."
               x-kubernetes-preserve-unknown-fields: true
               items:
                 description: One source.
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
                   secretRef:
-                    description: >-
-                      Object; required unless there is a configMapRef. A Secret as the source. Whoever writes this
-                      ClusterSecret must be allowed to get it.
+                    description: Object; required unless there is a configMapRef. A Secret as the source. Whoever writes this ClusterSecret must be allowed to get it.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       name:
-                        description: >-
-                          String; required. The source's name.
+                        description: String; required. The source's name.
                         x-kubernetes-preserve-unknown-fields: true
                       namespace:
-                        description: >-
-                          String; required. The source's namespace.
+                        description: String; required. The source's namespace.
                         x-kubernetes-preserve-unknown-fields: true
                       cluster:
-                        description: >-
-                          String; default: this cluster. The cluster that holds the source, as the name of the Secret
-                          that registers it in the controller's namespace. Whoever writes this ClusterSecret must be
-                          allowed to get that Secret.
+                        description: "String; default: this cluster. The cluster that holds the source, as the name of the Secret that registers it in the controller's namespace. Whoever writes this ClusterSecret must be allowed to get that Secret."
                         x-kubernetes-preserve-unknown-fields: true
                   configMapRef:
-                    description: >-
-                      Object; required unless there is a secretRef. A ConfigMap as the source. Whoever writes this
-                      ClusterSecret must be allowed to get it.
+                    description: Object; required unless there is a secretRef. A ConfigMap as the source. Whoever writes this ClusterSecret must be allowed to get it.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       name:
-                        description: >-
-                          String; required. The source's name.
+                        description: String; required. The source's name.
                         x-kubernetes-preserve-unknown-fields: true
                       namespace:
-                        description: >-
-                          String; required. The source's namespace.
+                        description: String; required. The source's namespace.
                         x-kubernetes-preserve-unknown-fields: true
                       cluster:
-                        description: >-
-                          String; default: this cluster. The cluster that holds the source, as the name of the Secret
-                          that registers it in the controller's namespace. Whoever writes this ClusterSecret must be
-                          allowed to get that Secret.
+                        description: "String; default: this cluster. The cluster that holds the source, as the name of the Secret that registers it in the controller's namespace. Whoever writes this ClusterSecret must be allowed to get that Secret."
                         x-kubernetes-preserve-unknown-fields: true
                   keys:
-                    description: >-
-                      List of strings; default: all. The keys to copy. A key that the source lacks is an error, unless
-                      the source is optional.
+                    description: "List of strings; default: all. The keys to copy. A key that the source lacks is an error, unless the source is optional."
                     x-kubernetes-preserve-unknown-fields: true
                     items:
                       description: A key of the source.
                       x-kubernetes-preserve-unknown-fields: true
                   rename:
-                    description: >-
-                      Map of strings; default: none. For a key of the source, the key that it has in the copies.
+                    description: "Map of strings; default: none. For a key of the source, the key that it has in the copies."
                     x-kubernetes-preserve-unknown-fields: true
                   optional:
-                    description: >-
-                      Boolean; default: false. If true, the copies are written even when this source or one of its
-                      keys is missing.
+                    description: "Boolean; default: false. If true, the copies are written even when this source or one of its keys is missing."
                     x-kubernetes-preserve-unknown-fields: true
             computed:
-              description: >-
-                Map of objects; default: none. A recipe for each key. A recipe reads the keys that sources, data and
-                stringData give, and its value wins over them.
+              description: "Map of objects; default: none. A recipe for each key. A recipe reads the keys that sources, data and stringData give, and its value wins over them."
               x-kubernetes-preserve-unknown-fields: true
               additionalProperties:
-                description: One recipe, with exactly one of template, dockerConfig and truststore.
+                description: "One recipe, with exactly one of template, dockerConfig and truststore."
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
                   template:
-                    description: >-
-                      String; default: none. Text in which $(key) stands for a key's value, and $(key | url) for that
-                      value put through a function. The functions are url, base64, json and trim. $$( is a literal $(.
+                    description: "String; default: none. Text in which $(key) stands for a key's value, and $(key | url) for that value put through a function. The functions are url, base64, json and trim. $$( is a literal $(."
                     x-kubernetes-preserve-unknown-fields: true
                   dockerConfig:
-                    description: >-
-                      Object; default: none. A Docker config for one registry. Under the key .dockerconfigjson, it
-                      merges with the one that is there.
+                    description: "Object; default: none. A Docker config for one registry. Under the key .dockerconfigjson, it merges with the one that is there."
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       registry:
-                        description: >-
-                          String; required. The registry's host, as a template.
+                        description: "String; required. The registry's host, as a template."
                         x-kubernetes-preserve-unknown-fields: true
                       username:
-                        description: >-
-                          String; required. The user name, as a template.
+                        description: "String; required. The user name, as a template."
                         x-kubernetes-preserve-unknown-fields: true
                       password:
-                        description: >-
-                          String; required. The password or token, as a template.
+                        description: "String; required. The password or token, as a template."
                         x-kubernetes-preserve-unknown-fields: true
                   truststore:
-                    description: >-
-                      Object; default: none. A PKCS#12 truststore with no password. It never holds a private key.
+                    description: "Object; default: none. A PKCS#12 truststore with no password. It never holds a private key."
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       from:
-                        description: >-
-                          List of strings; required. The keys whose PEM certificates it holds.
+                        description: List of strings; required. The keys whose PEM certificates it holds.
                         x-kubernetes-preserve-unknown-fields: true
                         items:
                           description: A key.
                           x-kubernetes-preserve-unknown-fields: true
             target:
-              description: >-
-                Object; default: a Secret with the ClusterSecret's name. The copies' kind, name, keys and metadata.
+              description: "Object; default: a Secret with the ClusterSecret's name. The copies' kind, name, keys and metadata."
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 kind:
-                  description: >-
-                    String; default: Secret. Secret or ConfigMap. After a change, an old copy stays until the new one
-                    exists.
+                  description: "String; default: Secret. Secret or ConfigMap. After a change, an old copy stays until the new one exists."
                   x-kubernetes-preserve-unknown-fields: true
                 keys:
-                  description: >-
-                    List of strings; default: all. The keys that the copies hold. A ConfigMap needs this list if a
-                    source is a Secret.
+                  description: "List of strings; default: all. The keys that the copies hold. A ConfigMap needs this list if a source is a Secret."
                   x-kubernetes-preserve-unknown-fields: true
                   items:
-                    description: A key of sources, data, stringData or computed.
+                    description: "A key of sources, data, stringData or computed."
                     x-kubernetes-preserve-unknown-fields: true
                 name:
-                  description: >-
-                    String; default: the ClusterSecret's name. The copies' name. After a change, an old copy stays
-                    until the new one exists.
+                  description: "String; default: the ClusterSecret's name. The copies' name. After a change, an old copy stays until the new one exists."
                   x-kubernetes-preserve-unknown-fields: true
                 labels:
-                  description: >-
-                    Map of strings; default: none. Labels for the copies, besides those they inherit from the
-                    ClusterSecret. They cannot override the clustersecret.io marks.
+                  description: "Map of strings; default: none. Labels for the copies, besides those they inherit from the ClusterSecret. They cannot override the clustersecret.io marks."
                   x-kubernetes-preserve-unknown-fields: true
                 annotations:
-                  description: >-
-                    Map of strings; default: none. Annotations for the copies, besides those they inherit from the
-                    ClusterSecret. They cannot override the clustersecret.io marks.
+                  description: "Map of strings; default: none. Annotations for the copies, besides those they inherit from the ClusterSecret. They cannot override the clustersecret.io marks."
                   x-kubernetes-preserve-unknown-fields: true
                 immutable:
-                  description: >-
-                    Boolean; default: false. If true, the copies are immutable, and a change of data deletes each and
-                    creates it again.
+                  description: "Boolean; default: false. If true, the copies are immutable, and a change of data deletes each and creates it again."
                   x-kubernetes-preserve-unknown-fields: true
             serviceAccounts:
-              description: >-
-                List of strings; default: none. The ServiceAccounts in each selected namespace that get the copy as an
-                imagePullSecret. ["*"] means all of them.
+              description: "List of strings; default: none. The ServiceAccounts in each selected namespace that get the copy as an imagePullSecret. [\"*\"] means all of them."
               x-kubernetes-preserve-unknown-fields: true
               items:
-                description: A ServiceAccount's name, or "*".
+                description: "A ServiceAccount's name, or \"*\"."
                 x-kubernetes-preserve-unknown-fields: true
             conflictPolicy:
-              description: >-
-                String; default: Skip, or Replace if the chart's replace_existing is true. What to do where a foreign
-                object has the copy's name. Skip leaves it and reports a Conflict. Replace overwrites it. Adopt takes
-                it only if it already holds the wanted type and data.
+              description: "String; default: Skip, or Replace if the chart's replace_existing is true. What to do where a foreign object has the copy's name. Skip leaves it and reports a Conflict. Replace overwrites it. Adopt takes it only if it already holds the wanted type and data."
               x-kubernetes-preserve-unknown-fields: true
             deletionPolicy:
-              description: >-
-                String; default: Delete. What happens to the copies when this ClusterSecret is deleted. Delete removes
-                them, and Orphan leaves them.
+              description: "String; default: Delete. What happens to the copies when this ClusterSecret is deleted. Delete removes them, and Orphan leaves them."
               x-kubernetes-preserve-unknown-fields: true
             missingSourcePolicy:
-              description: >-
-                String; default: Keep. What happens to the copies while a source is missing. Keep leaves them as they
-                are, and Delete revokes them.
+              description: "String; default: Keep. What happens to the copies while a source is missing. Keep leaves them as they are, and Delete revokes them."
               x-kubernetes-preserve-unknown-fields: true
             suspend:
-              description: >-
-                Boolean; default: false. While true, no copy is made, changed or revoked.
+              description: "Boolean; default: false. While true, no copy is made, changed or revoked."
               x-kubernetes-preserve-unknown-fields: true
             safeguards:
-              description: >-
-                Object; default: none. Brakes on mistakes.
+              description: "Object; default: none. Brakes on mistakes."
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 revocationLimit:
-                  description: >-
-                    Integer or string; default: no limit. A count such as 5, or a share such as 10%, of the copies
-                    that one edit may revoke. The webhook refuses an edit that would revoke more.
+                  description: "Integer or string; default: no limit. A count such as 5, or a share such as 10%, of the copies that one edit may revoke. The webhook refuses an edit that would revoke more."
                   x-kubernetes-preserve-unknown-fields: true
                 requiredKeys:
-                  description: >-
-                    List of strings; default: none. Keys that must be present and not empty. Otherwise the copies keep
-                    their values.
+                  description: "List of strings; default: none. Keys that must be present and not empty. Otherwise the copies keep their values."
                   x-kubernetes-preserve-unknown-fields: true
                   items:
                     description: A key of the copies.
                     x-kubernetes-preserve-unknown-fields: true
                 validCertificate:
-                  description: >-
-                    Boolean; default: false. If true, tls.crt must parse, be in date, and match tls.key if there is
-                    one. Otherwise the copies keep their values.
+                  description: "Boolean; default: false. If true, tls.crt must parse, be in date, and match tls.key if there is one. Otherwise the copies keep their values."
                   x-kubernetes-preserve-unknown-fields: true
             rollout:
-              description: >-
-                Object; default: none. How new data goes out. With this field, status also has the condition
-                ConsumersCurrent.
+              description: "Object; default: none. How new data goes out. With this field, status also has the condition ConsumersCurrent."
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 restart:
-                  description: >-
-                    String; default: Never. Which workloads are restarted when their copy changes. OptIn restarts
-                    those annotated clustersecret.io/restart: "true". All restarts all but those annotated "false".
+                  description: "String; default: Never. Which workloads are restarted when their copy changes. OptIn restarts those annotated clustersecret.io/restart: \"true\". All restarts all but those annotated \"false\"."
                   x-kubernetes-preserve-unknown-fields: true
                 maxRestarts:
-                  description: >-
-                    Integer; default: 5. How many workloads restart at the same time.
+                  description: "Integer; default: 5. How many workloads restart at the same time."
                   x-kubernetes-preserve-unknown-fields: true
                 timeout:
-                  description: >-
-                    String; default: 10m. How long one workload's restart may take, such as 90s or 1h30m.
+                  description: "String; default: 10m. How long one workload's restart may take, such as 90s or 1h30m."
                   x-kubernetes-preserve-unknown-fields: true
                 stages:
-                  description: >-
-                    List of objects; default: none. Stages that get new data one after the other. A namespace is in
-                    the first that selects it, and all others are a last stage.
+                  description: "List of objects; default: none. Stages that get new data one after the other. A namespace is in the first that selects it, and all others are a last stage."
                   x-kubernetes-preserve-unknown-fields: true
                   items:
                     description: One stage.
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       name:
-                        description: >-
-                          String; required. The stage's name, for status and approvals.
+                        description: "String; required. The stage's name, for status and approvals."
                         x-kubernetes-preserve-unknown-fields: true
                       matchNamespace:
-                        description: >-
-                          List of strings; required unless there is a namespaceSelector. Regular expressions, read
-                          like those at the top level.
+                        description: "List of strings; required unless there is a namespaceSelector. Regular expressions, read like those at the top level."
                         x-kubernetes-preserve-unknown-fields: true
                         items:
-                          description: A regular expression, not a glob.
+                          description: "A regular expression, not a glob."
                           x-kubernetes-preserve-unknown-fields: true
                       namespaceSelector:
-                        description: >-
-                          Object; required unless there is a matchNamespace. A label selector, read like the one at
-                          the top level.
+                        description: "Object; required unless there is a matchNamespace. A label selector, read like the one at the top level."
                         x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          matchLabels:
+                            description: "Map of strings; default: none. Labels that the namespace must all have."
+                            x-kubernetes-preserve-unknown-fields: true
+                          matchExpressions:
+                            description: "List of objects; default: none. Requirements that the namespace's labels must all meet."
+                            x-kubernetes-preserve-unknown-fields: true
+                            items:
+                              description: One requirement.
+                              x-kubernetes-preserve-unknown-fields: true
+                              properties:
+                                key:
+                                  description: String; required. The label's key.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                operator:
+                                  description: "String; required. In, NotIn, Exists or DoesNotExist."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                values:
+                                  description: "List of strings; default: none. Label values, which In and NotIn need and the others refuse."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  items:
+                                    description: A label value.
+                                    x-kubernetes-preserve-unknown-fields: true
                       wait:
-                        description: >-
-                          String; default: 0s. How long the stage must be healthy before it passes, such as 30m.
+                        description: "String; default: 0s. How long the stage must be healthy before it passes, such as 30m."
                         x-kubernetes-preserve-unknown-fields: true
                       approval:
-                        description: >-
-                          Boolean; default: false. If true, the stage passes only by the annotation
-                          clustersecret.io/approve.
+                        description: "Boolean; default: false. If true, the stage passes only by the annotation clustersecret.io/approve."
                         x-kubernetes-preserve-unknown-fields: true
                 undoOnFailure:
-                  description: >-
-                    Boolean; default: false. If true, a failure in a named stage puts the older revision back
-                    everywhere.
+                  description: "Boolean; default: false. If true, a failure in a named stage puts the older revision back everywhere."
                   x-kubernetes-preserve-unknown-fields: true
             status:
               description: What the controller last saw and did.
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+              default:
+                observedGeneration: -1
               properties:
                 observedGeneration:
-                  description: The metadata.generation that this status describes.
+                  description: "The metadata.generation whose deletionPolicy has reached every copy, or -1 before the first. Each condition has its own observedGeneration."
                   type: integer
                   format: int64
                 conditions:
-                  description: >-
-                    Ready is true only when every selected namespace holds the wanted data. With rollout,
-                    ConsumersCurrent is true only when no workload may hold older data.
+                  description: "Ready is true only when every selected namespace holds the wanted data. With rollout, ConsumersCurrent is true only when no workload may hold older data. Stalled is there, and true, while only a person can move the ClusterSecret on."
                   type: array
                   items:
                     description: A condition.
                     type: object
                     properties:
                       type:
-                        description: Ready or ConsumersCurrent.
+                        description: "Ready, ConsumersCurrent or Stalled."
                         type: string
                       status:
                         description: True or False.
                         type: string
                       reason:
-                        description: >-
-                          For Ready, one of Synced, Syncing, RollingOut, Suspended, Invalid, SourceNotFound,
-                          SourceUnreachable, DataRejected, Undone, Halted, RevisionLost, Conflict and WriteFailed.
+                        description: "For Ready, one of Synced, Syncing, RollingOut, Suspended, Invalid, SourceNotFound, SourceUnreachable, DataRejected, Undone, Halted, RevisionLost, Conflict and WriteFailed."
                         type: string
                       message:
                         description: The reason in words.
@@ -464,7 +396,7 @@ spec:
                   description: How many namespaces have a failure.
                   type: integer
                 failures:
-                  description: At least one failure for each cause, and then the first others, up to 20.
+                  description: "At least one failure for each cause, and then the first others, up to 20."
                   type: array
                   items:
                     description: A failure in one namespace.
@@ -474,22 +406,20 @@ spec:
                         description: The namespace.
                         type: string
                       reason:
-                        description: The kind of failure, such as Conflict or WriteFailed.
+                        description: "The kind of failure, such as Conflict or WriteFailed."
                         type: string
                       message:
                         description: The failure in words.
                         type: string
                 causes:
-                  description: >-
-                    Each distinct reason and message among the failures, the most frequent first, and at most 20
-                    for one reason.
+                  description: "Each distinct reason and message among the failures, the most frequent first, and at most 20 for one reason."
                   type: array
                   items:
-                    description: A cause, and the namespaces that fail for it.
+                    description: "A cause, and the namespaces that fail for it."
                     type: object
                     properties:
                       reason:
-                        description: The kind of failure, such as Conflict or WriteFailed.
+                        description: "The kind of failure, such as Conflict or WriteFailed."
                         type: string
                       message:
                         description: The failure in words.
@@ -498,18 +428,16 @@ spec:
                         description: How many namespaces fail for this cause.
                         type: integer
                       namespaces:
-                        description: The first of those namespaces. All causes together name at most 1,000.
+                        description: "The first of those namespaces. All causes together name at most 1,000."
                         type: array
                         items:
                           description: A namespace.
                           type: string
                 sourceVersions:
-                  description: >-
-                    The resourceVersion of each source that this status describes, by "namespace/name" for a
-                    Secret and "configmap:namespace/name" for a ConfigMap, with "cluster:NAME:" before one in
-                    another cluster. A script can wait on it for a rotation.
+                  description: "The resourceVersion of each source that this status describes, by \"namespace/name\" for a Secret and \"configmap:namespace/name\" for a ConfigMap, with \"cluster:NAME:\" before one in another cluster. A script can wait on it for a rotation."
                   type: object
-                  additionalProperties: {type: string}
+                  additionalProperties:
+                    type: string
                 confinedTo:
                   description: The only namespaces in which the controller works. Absent if it works in all.
                   type: array
@@ -532,13 +460,13 @@ spec:
                       description: The number of the newest data.
                       type: integer
                     previousRevision:
-                      description: The revision that waiting namespaces hold, and that an undo brings back.
+                      description: "The revision that waiting namespaces hold, and that an undo brings back."
                       type: integer
                     stage:
                       description: The named stage that has yet to pass. Absent once every stage is open.
                       type: string
                     waitingFor:
-                      description: Copies, Restarts, Time, Approval, or Repair while it is halted.
+                      description: "Copies, Restarts, Time, Approval, or Repair while it is halted."
                       type: string
                     waitingUntil:
                       description: When the stage's wait is over.
@@ -546,3 +474,4 @@ spec:
                     undone:
                       description: true if the newest revision was undone.
                       type: boolean
+              x-kubernetes-preserve-unknown-fields: true
