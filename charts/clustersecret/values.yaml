@@ -113,7 +113,7 @@ takeover:
   allowInvalid: false
 
 # Run a Job before `helm uninstall` that stops the controller and removes the namespace finalizers.
-# Set it to false under Argo CD: see docs/install.md.
+# Argo CD never runs it: docs/gitops.md says how to uninstall there.
 uninstallHook: true
 
 rbac:

@@ -19,7 +19,12 @@
 {{- end }}
 
 {{- if ne (toString .Values.uninstallHook) "false" }}
-{{- $before := include "clustersecret.hookAnnotations" (list "pre-delete" -1) }}
+{{- /*
+Keep the capitals. Helm ignores their case, but Argo CD knows only "pre-delete" and skips a hook that it does not know.
+It must skip this one: it would also run it for an Application that is deleted without its objects.
+*/}}
+{{- $event := "Pre-Delete" }}
+{{- $before := include "clustersecret.hookAnnotations" (list $event -1) }}
 {{- $selector := list }}
 {{- range $key, $value := include "clustersecret.selector" (list $ "controller") | fromYaml }}
 {{- $selector = append $selector (printf "%s=%s" $key $value) }}
@@ -33,5 +38,5 @@
 {{ include "clustersecret.grant" (dict "root" $ "component" "uninstall" "annotations" $before
   "namespace" .Release.Namespace "rules" (include "clustersecret.uninstall.rules" $)) }}
 ---
-{{ include "clustersecret.hookJob" (dict "root" $ "component" "uninstall" "events" "pre-delete" "args" $args) }}
+{{ include "clustersecret.hookJob" (dict "root" $ "component" "uninstall" "events" $event "args" $args) }}
 {{- end }}

@@ -72,14 +72,14 @@ class PlatformValuesIT {
 
   @Test
   void rolesAndTheUninstallHookCanBeLeftOut() {
-    assertThat(Helm.V4.template("{}").out()).contains("kind: ClusterRole", "pre-delete");
+    assertThat(Helm.V4.template("{}").out()).contains("kind: ClusterRole", "Pre-Delete");
 
     assertThat(Helm.V4.template("rbac: {create: false}").orThrow().out())
         .contains("kind: ServiceAccount")
         .doesNotContain("rbac.authorization.k8s.io");
     assertThat(Helm.V4.template("uninstallHook: false").orThrow().out())
         .contains("pre-install")
-        .doesNotContain("pre-delete");
+        .doesNotContainIgnoringCase("pre-delete");
   }
 
   @Test
