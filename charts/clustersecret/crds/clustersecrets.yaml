@@ -358,6 +358,7 @@ spec:
                 observedGeneration:
                   description: "The metadata.generation whose deletionPolicy has reached every copy, or -1 before the first. Each condition has its own observedGeneration."
                   type: integer
+                  default: -1
                   format: int64
                 conditions:
                   description: "Ready is true only when every selected namespace holds the wanted data. With rollout, ConsumersCurrent is true only when no workload may hold older data. Stalled is there, and true, while only a person can move the ClusterSecret on."

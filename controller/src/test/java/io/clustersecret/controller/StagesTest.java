@@ -2,7 +2,9 @@ package io.clustersecret.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -12,8 +14,12 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stages, from the manifest to the requests. */
 class StagesTest extends TermRig {
@@ -257,6 +263,132 @@ class StagesTest extends TermRig {
                     .replace('\'', '"')));
   }
 
+  @Test
+  void stalledIsThereOnlyWhileARolloutIsHaltedOrUndone() {
+    rotate("one", AUTOMATIC);
+    assertThat(stalled()).isEmpty();
+
+    api.always("PATCH /api/v1/namespaces/staging/secrets", ApiFailure.Reason.Denied);
+    rotate("two", AUTOMATIC);
+    assertThat(stalled()).containsExactly("True Halted");
+
+    api.endFaults();
+    steer("undo", "2");
+    assertThat(stalled()).containsExactly("True Undone");
+
+    rotate("three", APPROVAL);
+    assertThat(ready("db")).startsWith("RollingOut");
+    assertThat(stalled()).isEmpty();
+  }
+
+  @Test
+  void aLostOlderRevisionStallsNothingAndHidesNoHalt() {
+    rotate("one", AUTOMATIC);
+    rotate("two", APPROVAL);
+    api.objects.remove(revision(1));
+    changeLeader();
+    runFor(Duration.ofSeconds(3));
+    assertThat(ready("db")).startsWith("RevisionLost");
+    assertThat(stalled()).isEmpty();
+
+    api.always("PATCH /api/v1/namespaces/staging/secrets", ApiFailure.Reason.Denied);
+    rotate("three", APPROVAL);
+
+    assertThat(stalled()).containsExactly("True RevisionLost");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', ''",
+    "/progress, /rollout",
+    "/progress/healthy, /conditions/0",
+  })
+  void fieldsOfALaterReleaseCauseNoWrite(String inRevision, String inStatus) {
+    rotate("one", APPROVAL);
+    rotate("two", APPROVAL);
+    editRevision(2, description -> description.withObject(inRevision).put("later", 1));
+    ((ObjectNode) status("db").at(inStatus)).put("later", 1);
+    ((ArrayNode) status("db").get("conditions")).insertObject(1).put("type", "Later");
+    api.requests.clear();
+
+    changeLeader();
+    runFor(Duration.ofSeconds(5));
+
+    assertThat(tokens()).containsExactly("two", "one");
+    assertThat(api.requests).isNotEmpty().noneMatch(Request::isWrite);
+    steer("undo", "2");
+    assertThat(tokens()).containsExactly("one", "one");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/selection", "/selection/namespaceSelector"})
+  void anOlderRevisionWhoseSelectionHasAnUnknownFieldIsKeptAndReachesNobodyNew(String where) {
+    rotate("one", APPROVAL);
+    rotate("two", APPROVAL);
+    editRevision(1, description -> description.withObject(where).put("later", 1));
+
+    changeLeader();
+    namespaces("added");
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(token("added", "db")).isNull();
+    assertThat(tokens()).containsExactly("two", "one");
+    assertThat(revisions()).hasSize(2);
+    assertThat(ready("db")).startsWith("RevisionLost").contains("needs a later release");
+  }
+
+  @Test
+  void theNewestRevisionTakesTheManifestsSelectionInPlaceOfOneWithAnUnknownField() {
+    rotate("one", APPROVAL);
+    editRevision(1, description -> description.withObject("/selection/anyOf").put("later", 1));
+    changeLeader();
+    runFor(Duration.ofSeconds(3));
+
+    rotate("two", APPROVAL);
+    namespaces("added");
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(token("added", "db")).isEqualTo("one");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aRevisionThatCannotBeReadIsKeptOpensNothingAndIsReported(int number) {
+    namespaces("leaver");
+    rotate("one", APPROVAL);
+    rotate("two", APPROVAL);
+    editRevision(number, description -> description.put("progress", "in another form"));
+    changeLeader();
+
+    steer("approve", "2");
+    rotate("two", APPROVAL + ", avoidNamespaces: ['leaver']");
+
+    assertThat(tokens()).containsExactly("two", "one");
+    assertThat(token("leaver", "db")).isNull();
+    assertThat(revisions()).containsExactlyInAnyOrder(revision(1), revision(2));
+    assertThat(ready("db"))
+        .startsWith("RevisionLost: cannot read")
+        .contains("-" + number + ", so the copies keep what they hold");
+    assertThat(stalled()).containsExactly("True RevisionLost");
+  }
+
+  @Test
+  void onceAnUnreadableRevisionIsDeletedItsDataStartsAtTheFirstStage() {
+    rotate("one", APPROVAL);
+    rotate("two", APPROVAL);
+    editRevision(2, ObjectNode::removeAll);
+    changeLeader();
+    runFor(Duration.ofSeconds(3));
+
+    api.objects.remove(revision(2));
+    changeLeader();
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(tokens()).containsExactly("two", "one");
+    assertThat(ready("db")).contains("revision 3 is in the stage staging");
+    assertThat(stalled()).isEmpty();
+  }
+
   /** A standby has seen the status that the leader wrote. */
   @Override
   void changeLeader() {
@@ -274,6 +406,33 @@ class StagesTest extends TermRig {
     object.withObject("/metadata/annotations").put("clustersecret.io/" + annotation, value);
     caches.clusterSecrets().put(api.store(Paths.clusterSecret("db"), object).deepCopy());
     runFor(Duration.ofSeconds(3));
+  }
+
+  private List<String> stalled() {
+    return status("db")
+        .path("conditions")
+        .valueStream()
+        .filter(condition -> condition.path("type").asText().equals("Stalled"))
+        .map(
+            condition ->
+                condition.path("status").asText() + " " + condition.path("reason").asText())
+        .toList();
+  }
+
+  private String revision(int number) {
+    return revisions().stream().filter(path -> path.endsWith("-" + number)).findAny().orElseThrow();
+  }
+
+  private void editRevision(int number, Consumer<ObjectNode> edit) {
+    ObjectNode annotations = api.objects.get(revision(number)).withObject("/metadata/annotations");
+    try {
+      ObjectNode description =
+          (ObjectNode) Json.MAPPER.readTree(annotations.get("clustersecret.io/progress").asText());
+      edit.accept(description);
+      annotations.put("clustersecret.io/progress", description.toString());
+    } catch (JsonProcessingException e) {
+      throw new AssertionError(e);
+    }
   }
 
   private List<String> tokens() {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A ClusterSecret's status, as it is stored. A field that is absent is null.
  *
+ * @param observedGeneration the CRD makes it -1 until the controller has reported
  * @param conditions Ready is the first
  * @param confinedTo the installation's namespaces, unless it has rights in all
  */
@@ -70,12 +71,12 @@ public record ClusterSecretStatus(
     }
   }
 
-  /** A status that is not ours, such as the Python operator's, counts as none. */
+  /** Leaves out unknown fields, such as the Python operator's or those of a later release. */
   public static ClusterSecretStatus of(JsonNode clusterSecret) {
     JsonNode status = clusterSecret.path("status");
     try {
       return status.isObject() ? Json.MAPPER.treeToValue(status, ClusterSecretStatus.class) : NONE;
-    } catch (JsonProcessingException foreign) {
+    } catch (JsonProcessingException unreadable) {
       return NONE;
     }
   }
@@ -106,6 +107,36 @@ public record ClusterSecretStatus(
                     cause.message().equals(why.message())
                         && (cause.count() > cause.namespaces().size()
                             || cause.namespaces().contains(namespace)));
+  }
+
+  /** With only the conditions of these types, and only the fields of theirs that we know. */
+  public ClusterSecretStatus withOnlyConditions(List<String> types) {
+    List<Condition> known =
+        types.stream()
+            .flatMap(type -> condition(type).stream())
+            .map(
+                each ->
+                    new Condition(
+                        each.getLastTransitionTime(),
+                        each.getMessage(),
+                        each.getObservedGeneration(),
+                        each.getReason(),
+                        each.getStatus(),
+                        each.getType()))
+            .toList();
+    return new ClusterSecretStatus(
+        observedGeneration,
+        sourceVersions,
+        known,
+        matched,
+        synced,
+        failed,
+        failures,
+        causes,
+        lastSyncTime,
+        lastDataChangeTime,
+        rollout,
+        confinedTo);
   }
 
   public ClusterSecretStatus withTimes(@Nullable String lastSync, @Nullable String lastDataChange) {

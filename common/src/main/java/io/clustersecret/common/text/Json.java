@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -17,17 +18,18 @@ import java.util.Map;
 public final class Json {
   /**
    * Its limits admit whatever the API server can store. Otherwise one unusual object would fail a
-   * whole list.
+   * whole list. It ignores unknown fields, since a later release may have stored what it reads.
    */
   public static final ObjectMapper MAPPER =
       new ObjectMapper(
-          forUsersKeys()
-              .streamReadConstraints(
-                  StreamReadConstraints.builder()
-                      .maxNestingDepth(20_000)
-                      .maxNameLength(4 << 20)
-                      .build())
-              .build());
+              forUsersKeys()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxNestingDepth(20_000)
+                          .maxNameLength(4 << 20)
+                          .build())
+                  .build())
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private Json() {}
 

@@ -12,9 +12,11 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.RolloutPolicy;
-import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.rules.RolloutRules;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.stage.Progress;
@@ -183,6 +185,11 @@ public final class Stager implements Staging {
 
     Planned run(Planned unstaged) throws ApiFailure, NotYet {
       List<StoredRevision> all = store.list(definition.edition().uid());
+      for (StoredRevision each : all) {
+        if (each.description() == null) {
+          return heldUpBy(each, unstaged);
+        }
+      }
       StoredRevision newest = advance(newestOf(all));
       Progress progress = requireNonNull(newest.description()).progress();
       served.put(definition.name(), new Served(definition.edition().uid(), progress.number()));
@@ -196,17 +203,37 @@ public final class Stager implements Staging {
           store.delete(each.place(), each.version());
         }
       }
+      // An older revision whose selection we do not understand stays stored, and reaches nobody.
+      StoredRevision usable = older != null && older.selection().isPresent() ? older : null;
       Holdback holdback =
           progress.reachedEveryone()
               ? null
               : new Holdback(
                   policy.stages(),
                   progress.openStages(policy.stages()),
-                  older == null ? null : olderOf(older));
+                  usable == null ? null : olderOf(usable));
       Plan plan =
           Plan.of(outline, definition.edition().uid(), new Supply.Available(wanted, holdback));
       return unstaged.with(
-          plan, new Revisions.Known(progress, older == null ? null : older.place()));
+          plan, new Revisions.Known(progress, usable == null ? null : usable.place()));
+    }
+
+    /**
+     * The plan while a revision cannot be read. It may be the newest, and may be undone, so no data
+     * is written and no revision is stored or deleted. Copies are still revoked.
+     */
+    private Planned heldUpBy(StoredRevision unreadable, Planned unstaged) {
+      Explanation why =
+          new Explanation(
+              Reason.RevisionLost,
+              "cannot read the annotation "
+                  + Marks.PROGRESS
+                  + " of "
+                  + unreadable.place().inWords()
+                  + ", so the copies keep what they hold; run the release that stored it, or delete"
+                  + " that Secret");
+      Plan plan = Plan.of(outline, definition.edition().uid(), new Supply.Withheld(why, false));
+      return unstaged.with(plan, Revisions.UNKNOWN);
     }
 
     /** The revision that holds the wanted data. It is made if the newest does not. */
@@ -283,7 +310,7 @@ public final class Stager implements Staging {
               api.serverClock().instant());
       if (newest.isSealed()
           && next.equals(was.progress())
-          && selectionOf(newest).equals(outline.selection())) {
+          && newest.selection().filter(outline.selection()::equals).isPresent()) {
         return newest;
       }
       if (!newest.isSealed()) {
@@ -297,12 +324,7 @@ public final class Stager implements Staging {
     private Holdback.Older olderOf(StoredRevision older) throws ApiFailure, NotYet {
       CopyBody body = bodyOf(older);
       bodies.keepOlder(definition.name(), body);
-      return new Holdback.Older(body.payload(), selectionOf(older));
-    }
-
-    private static Selection selectionOf(StoredRevision revision) {
-      return RolloutRules.parseSelection(requireNonNull(revision.description()).selection())
-          .orElseThrow();
+      return new Holdback.Older(body.payload(), older.selection().orElseThrow());
     }
 
     private CopyBody bodyOf(StoredRevision revision) throws ApiFailure, NotYet {

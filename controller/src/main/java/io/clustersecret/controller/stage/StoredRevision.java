@@ -1,6 +1,5 @@
 package io.clustersecret.controller.stage;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,9 +7,11 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.rules.RolloutRules;
 import io.clustersecret.common.stage.Progress;
 import io.clustersecret.common.text.Json;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,6 @@ record StoredRevision(
    * @param selection the manifest's selecting fields, as they last were while this was the newest
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  @JsonIgnoreProperties(ignoreUnknown = true)
   record Description(@Nullable String uid, String shape, JsonNode selection, Progress progress) {}
 
   static StoredRevision of(JsonNode object) {
@@ -46,6 +46,17 @@ record StoredRevision(
     return description != null && uid.equals(description.uid());
   }
 
+  /**
+   * The namespaces that it was for. Empty if we do not understand the whole selection: an unknown
+   * field may narrow it, so ignoring that field could give the data to more namespaces.
+   */
+  Optional<Selection> selection() {
+    return Optional.ofNullable(description)
+        .map(Description::selection)
+        .filter(fields -> RolloutRules.selectionOf(fields).equals(fields))
+        .flatMap(RolloutRules::parseSelection);
+  }
+
   /** 0 if the annotation cannot be read. */
   long number() {
     return description == null ? 0 : description.progress().number();
@@ -56,7 +67,8 @@ record StoredRevision(
       JsonNode description = Json.MAPPER.readTree(annotation);
       boolean whole =
           description.path("shape").isTextual()
-              && RolloutRules.parseSelection(description.path("selection")).isPresent()
+              && description.path("selection").isObject()
+              && description.at("/progress/number").asLong() > 0
               && description.at("/progress/passed").isArray()
               && description.at("/progress/excused").isArray();
       return whole ? Json.MAPPER.treeToValue(description, Description.class) : null;

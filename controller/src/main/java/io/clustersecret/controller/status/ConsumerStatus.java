@@ -3,8 +3,10 @@ package io.clustersecret.controller.status;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.cache.Workloads;
 import io.clustersecret.controller.restart.ConsumerState;
+import io.fabric8.kubernetes.api.model.Condition;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What the condition ConsumersCurrent says, given that the copies are synced. No I/O.
@@ -24,6 +26,11 @@ record ConsumerStatus(Verdict verdict, String message, int stale, int failed, bo
     Stale,
     RestartFailed,
     CannotSeeWorkloads
+  }
+
+  /** False for a reason that a later release stored. */
+  static boolean hasKnownVerdict(Condition condition) {
+    return Stream.of(Verdict.values()).anyMatch(each -> each.name().equals(condition.getReason()));
   }
 
   static ConsumerStatus of(Workloads.Sight sight, List<ConsumerState> consumers) {

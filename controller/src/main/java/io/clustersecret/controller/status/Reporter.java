@@ -167,7 +167,9 @@ public final class Reporter implements Reconciler<String> {
     Planned planned = requireNonNull(tally.planned());
     // The watch may not have brought our last write back yet.
     ClusterSecretStatus stored =
-        state.writtenAs.isAfter(definition.version()) ? state.written : definition.status();
+        state.writtenAs.isAfter(definition.version())
+            ? state.written
+            : definition.status().withOnlyConditions(Statuses.CONDITIONS);
     boolean newData = state.data.isNew(planned, stored);
     RolloutStatus extra = rollouts.of(definition, planned, stored);
     ClusterSecretStatus status =
@@ -218,6 +220,9 @@ public final class Reporter implements Reconciler<String> {
 
   private static boolean isNoNews(
       ClusterSecretStatus next, ClusterSecretStatus stored, ConsumerStatus consumers) {
+    if (!stored.condition(ConsumerStatus.TYPE).stream().allMatch(ConsumerStatus::hasKnownVerdict)) {
+      return false;
+    }
     if (consumers.stale() > 0
         && stored
             .condition(ConsumerStatus.TYPE)
@@ -237,7 +242,8 @@ public final class Reporter implements Reconciler<String> {
                 status.confinedTo(),
                 status.rollout() == null ? null : status.rollout().revision(),
                 status.rollout() == null ? null : status.rollout().stage(),
-                status.condition(ConsumerStatus.TYPE).isPresent());
+                status.condition(ConsumerStatus.TYPE).isPresent(),
+                status.condition(Statuses.STALLED).isPresent());
     return facts.apply(next).equals(facts.apply(stored));
   }
 

@@ -11,6 +11,7 @@ import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.plan.Revisions;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,10 @@ record StageStatus(
     Progress progress = known.newest();
     Long previous = known.older() == null ? null : progress.previous();
     String revision = "revision " + progress.number();
-    String lost = "the stored revision " + progress.previous() + " was deleted or edited";
+    String lost =
+        "the stored revision "
+            + progress.previous()
+            + " was deleted or edited, or needs a later release";
     Stage stage = progress.presentStage(stages);
     ClusterSecretStatus.Staged stored;
     Explanation readiness = null;
@@ -110,6 +114,12 @@ record StageStatus(
                 + ", so waiting namespaces keep what they hold and get nothing new; "
                 + readiness.message()),
         "");
+  }
+
+  boolean isHaltedOrUndone() {
+    return stored != null
+        && (Objects.equals(stored.undone(), true)
+            || Wait.Repair.name().equals(stored.waitingFor()));
   }
 
   /** Whoever approves should know what has not tried the revision. */

@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out a ClusterSecret's status from its tally. No I/O. */
 final class Statuses {
+  static final String STALLED = "Stalled";
+
+  /** The conditions that we write, in their order. One of another type is no reason to write. */
+  static final List<String> CONDITIONS = List.of("Ready", ConsumerStatus.TYPE, STALLED);
 
   private Statuses() {}
 
@@ -47,6 +51,15 @@ final class Statuses {
     return new Explanation(
         worst.getValue().reason(),
         counts + "; " + worst.getKey() + ": " + worst.getValue().message() + others);
+  }
+
+  private static boolean needsAPerson(Reason reason, Plan plan, StageStatus stages) {
+    return switch (reason) {
+      case Invalid, Halted, Undone -> true;
+      // A rollout that has lost only its older revision still goes on by itself.
+      case RevisionLost -> plan.standstill() != null || stages.isHaltedOrUndone();
+      default -> false;
+    };
   }
 
   static String counts(Tally tally) {
@@ -88,6 +101,10 @@ final class Statuses {
               consumers.verdict() == ConsumerStatus.Verdict.Current,
               consumers.verdict().name(),
               consumers.message()));
+    }
+    if (needsAPerson(readiness.reason(), planned.plan(), rollout.stages())) {
+      // Helm and Flux stop waiting when they see it. By their convention it is absent, not false.
+      conditions.add(condition(STALLED, true, readiness.reason().name(), readiness.message()));
     }
     for (Condition condition : conditions) {
       condition.setObservedGeneration(generation);

@@ -72,13 +72,17 @@ final class Installation implements AutoCloseable {
 
   /** kubectl as an administrator whose ClusterSecrets the webhook never sees. */
   Command uncheckedKubectl() {
-    if (exemptions == 0) {
-      exemptNewUser();
-    }
     return sandbox
         .kubeconfig()
         .kubectl()
-        .with("--as=unchecked-" + exemptions, "--as-group=system:masters");
+        .with("--as=" + uncheckedUser(), "--as-group=system:masters");
+  }
+
+  String uncheckedUser() {
+    if (exemptions == 0) {
+      exemptNewUser();
+    }
+    return "unchecked-" + exemptions;
   }
 
   /** As {@link #uncheckedKubectl}. It shares the sandbox's connections, so do not close it. */

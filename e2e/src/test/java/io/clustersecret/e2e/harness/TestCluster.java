@@ -271,6 +271,11 @@ public final class TestCluster extends ClusterAccess
     installation.uncheckedKubectl().withInput(expand(manifest)).run("apply", "-f", "-").orThrow();
   }
 
+  /** A user to impersonate, whose ClusterSecrets the webhook never sees. */
+  public String uncheckedUser() {
+    return installation.uncheckedUser();
+  }
+
   /** A client whose ClusterSecrets the webhook never sees. It works until the next call. */
   public KubernetesClient uncheckedClient() {
     return installation.uncheckedClient();

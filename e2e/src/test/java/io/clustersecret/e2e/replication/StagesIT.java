@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -19,6 +20,7 @@ class StagesIT extends RolloutScenario {
   private static final String STAGE =
       "stages: [{name: staging, namespaceSelector: {matchLabels: {env: staging}}, %s}]";
   private static final String APPROVAL = "rollout: {" + STAGE.formatted("approval: true") + "}\n";
+  private static final String PROGRESS = "clustersecret.io/progress";
 
   private String staging;
   private String prod;
@@ -221,6 +223,61 @@ class StagesIT extends RolloutScenario {
     steer("approve", "9/staging").orThrow();
     cluster.controller().start();
     awaitToken(prod, 8);
+  }
+
+  @Test
+  @Tag("long")
+  void fieldsOfALaterReleaseOpenNoStageAndEveryReaderIgnoresThem() {
+    applyReady(match("") + data(1) + APPROVAL);
+    rotateUntilApproval(2, 2);
+    awaitQuiet();
+    cluster.controller().stop();
+    for (Secret revision : revisions()) {
+      editProgress(revision, text -> text.replace("\"progress\":{", "\"progress\":{\"later\":1,"));
+    }
+    String path = "/apis/clustersecret.io/v1/clustersecrets/" + name() + "/status";
+    patch(path, "{'status':{'later':{'a':1}}}", "later");
+
+    assertThat(restartController()).as("writes").isZero();
+    assertToken(prod, 1);
+    assertThat(status().has("later")).isTrue();
+
+    cluster.plugin().run("rollout", "approve", name()).orThrow();
+    awaitToken(prod, 2);
+  }
+
+  @Test
+  void aRevisionThatCannotBeReadHoldsTheRolloutUntilItCan() {
+    applyReady(match("") + data(1) + APPROVAL);
+    rotateUntilApproval(2, 2);
+    Secret newest = revisions().get(1);
+    String readable = newest.getMetadata().getAnnotations().get(PROGRESS);
+
+    editProgress(newest, text -> "another form");
+    awaitMessage("RevisionLost", newest.getMetadata().getName());
+    steer("approve", "2/staging").orThrow();
+    awaitQuiet();
+    assertToken(prod, 1);
+    assertThat(revisions()).hasSize(2);
+
+    editProgress(newest, text -> readable);
+    awaitToken(prod, 2);
+  }
+
+  private void editProgress(Secret revision, UnaryOperator<String> edit) {
+    cluster
+        .client()
+        .secrets()
+        .inNamespace(revision.getMetadata().getNamespace())
+        .withName(revision.getMetadata().getName())
+        .edit(
+            stored -> {
+              stored
+                  .getMetadata()
+                  .getAnnotations()
+                  .compute(PROGRESS, (key, text) -> edit.apply(text));
+              return stored;
+            });
   }
 
   private void rotateUntilApproval(int token, int revision) {
