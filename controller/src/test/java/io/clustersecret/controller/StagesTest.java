@@ -408,7 +408,10 @@ class StagesTest extends TermRig {
     runFor(Duration.ofSeconds(3));
   }
 
+  /** As Helm and Flux see it: they read no condition while observedGeneration lags. */
   private List<String> stalled() {
+    assertThat(status("db").path("observedGeneration").asLong())
+        .isEqualTo(status("db").at("/conditions/0/observedGeneration").asLong());
     return status("db")
         .path("conditions")
         .valueStream()

@@ -38,6 +38,13 @@ class GitOpsHealthIT extends Scenario {
     assertThat(unseen.err()).contains("InProgress", "deadline exceeded");
     assertThat(health().status()).isEqualTo("Progressing");
 
+    // The Python operator leaves a status, but no observedGeneration.
+    patch(
+        "/apis/clustersecret.io/v1/clustersecrets/" + name() + "/status",
+        "{'status':{'observedGeneration':null,'create_fn':{'syncedns':[]}}}",
+        "kopf");
+    assertThat(helmWait(match("team") + data(1), "--timeout=3s").err()).contains("InProgress");
+
     cluster.controller().start();
     helmWait(match("team") + data(1), "--timeout=1m").orThrow();
     assertToken(team, 1);
