@@ -4,7 +4,7 @@ groups:
       - alert: ClusterSecretSyncFailing
         expr: >-
           max by (cluster, clustersecret) (clustersecret_ready) == 0
-          unless on (cluster, clustersecret) (clustersecret_ready_reason{reason=~"Suspended|Halted|Undone|RevisionLost"}
+          unless on (cluster, clustersecret) (clustersecret_ready_reason{reason=~"Suspended|DataRejected|Halted|Undone|RevisionLost"}
           or (clustersecret_ready_reason{reason="RollingOut"} unless on (cluster, clustersecret) clustersecret_copies_failed > 0))
         for: 15m
         labels:
@@ -14,6 +14,16 @@ groups:
           description: >-
             Some selected namespace does not hold the wanted data.
             `kubectl describe clustersecret {{ $labels.clustersecret }}` says why.
+      - alert: ClusterSecretDataRejected
+        expr: max by (cluster, clustersecret) (clustersecret_ready_reason{reason="DataRejected"})
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: A ClusterSecret's new data is broken, and is held back.
+          description: >-
+            The copies keep their last data, and a new namespace gets none.
+            `kubectl describe clustersecret {{ $labels.clustersecret }}` says what to mend.
       - alert: ClusterSecretRolloutStopped
         expr: max by (cluster, clustersecret) (clustersecret_ready_reason{reason=~"Halted|Undone|RevisionLost"})
         for: 2m

@@ -85,6 +85,19 @@ webhooks:
       - name: part-of-the-release
         expression: {{ quote $byInstaller }}
   {{- end }}
+  - name: deletion.clustersecret.io
+    failurePolicy: Ignore
+    {{- include "clustersecret.route" (list $ "/deletion") | nindent 4 }}
+    timeoutSeconds: 2
+    matchConditions:
+      - name: leaves-its-copies
+        expression: has(oldObject.deletionPolicy) && oldObject.deletionPolicy != 'Delete'
+    rules:
+      - apiGroups: [clustersecret.io]
+        apiVersions: [v1]
+        resources: [clustersecrets]
+        operations: [DELETE]
+        scope: Cluster
   {{- if .Values.webhook.copyGuard }}
   - name: guard.clustersecret.io
     failurePolicy: Ignore

@@ -12,6 +12,7 @@ import io.clustersecret.controller.finalizer.NamespaceFinalizers;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.plan.Planner;
 import io.clustersecret.controller.queue.WorkQueue;
+import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.status.Reporter;
 import io.clustersecret.controller.takeover.KopfLeftovers;
 import io.clustersecret.controller.trigger.SlowPatterns;
@@ -40,6 +41,7 @@ final class Dispatcher implements Consumer<Change> {
 
   private final Pipeline pipeline;
   private final Planner planner;
+  private final Records records;
   private final Convergence convergence;
   private final Reporter reporter;
   private final NamespaceFinalizers finalizers;
@@ -50,12 +52,14 @@ final class Dispatcher implements Consumer<Change> {
   Dispatcher(
       Pipeline pipeline,
       Planner planner,
+      Records records,
       Convergence convergence,
       Reporter reporter,
       NamespaceFinalizers finalizers,
       Chores chores) {
     this.pipeline = pipeline;
     this.planner = planner;
+    this.records = records;
     this.convergence = convergence;
     this.reporter = reporter;
     this.finalizers = finalizers;
@@ -72,6 +76,8 @@ final class Dispatcher implements Consumer<Change> {
       if (edit.before() != null && edit.before().sources().stream().anyMatch(Place::isRemote)) {
         chores.tidyRemotes().run();
       }
+    } else if (change instanceof Change.OfRecord record && record.removed()) {
+      records.removed(record.clusterSecret());
     } else if (change instanceof Change.OfRegistration) {
       chores.tidyRemotes().run();
     }
@@ -95,6 +101,7 @@ final class Dispatcher implements Consumer<Change> {
         dispatch(new Task.ClearKopf(definition.name()));
       }
     }
+    names.addAll(caches.records().owners());
     names.forEach(planner::replan);
     caches.revisions().owners().forEach(chores.rollouts());
     caches.accounts().values().stream()

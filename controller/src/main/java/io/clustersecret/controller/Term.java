@@ -18,12 +18,14 @@ import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.plan.Confirmations;
+import io.clustersecret.controller.plan.NamespaceChecks;
 import io.clustersecret.controller.plan.Planner;
 import io.clustersecret.controller.plan.Plans;
 import io.clustersecret.controller.pullsecret.ListOwnership;
 import io.clustersecret.controller.queue.Pacing;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
+import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.remote.Remotes;
 import io.clustersecret.controller.restart.Consumers;
 import io.clustersecret.controller.restart.Restarts;
@@ -124,7 +126,13 @@ final class Term implements Election.Work {
     remotes = new Remotes(api, caches, options.watchTimeout(), clock);
     Bodies bodies = new Bodies(new SourceReader(api, remotes, caches, options.settings(), clock));
     Confirmations confirmations = new Confirmations(api, options.settings(), plans, clock);
-    Pipeline pipeline = new Pipeline(caches, plans, bodies, confirmations, copies, outcomes, clock);
+    NamespaceChecks namespaceChecks =
+        new NamespaceChecks(
+            api, caches.namespaces(), namespaceLists, outcomes::namespacesOf, clock);
+    Records records = new Records(api, caches.records(), metrics);
+    Pipeline pipeline =
+        new Pipeline(
+            caches, plans, bodies, confirmations, namespaceChecks, copies, outcomes, clock);
     Convergence convergence = new Convergence(api, pipeline, metrics);
     survey = convergence.newSurvey();
     Stager stager =
@@ -138,6 +146,8 @@ final class Term implements Election.Work {
             bodies,
             plans,
             confirmations,
+            namespaceChecks,
+            records,
             stager,
             survey,
             planning,
@@ -177,6 +187,7 @@ final class Term implements Election.Work {
         new Dispatcher(
             pipeline,
             planner,
+            records,
             convergence,
             reporter,
             namespaceFinalizers,

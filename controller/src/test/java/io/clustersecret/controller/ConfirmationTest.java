@@ -24,12 +24,13 @@ class ConfirmationTest extends TermRig {
   }
 
   @Test
-  void oneReadServesAWholeRollout() {
+  void oneReadAndOneListServeAWholeRollout() {
     apply("db", "stringData: {token: 'two'}");
     run();
 
     assertThat(sent(""))
         .containsExactly(
+            "GET /api/v1/namespaces?labelSelector=kubernetes.io%2Fmetadata.name+in+%28a%2Cb%2Cc%29&limit=500",
             "GET clustersecrets/db",
             "PATCH a/secrets/db",
             "PATCH b/secrets/db",
@@ -73,7 +74,7 @@ class ConfirmationTest extends TermRig {
     api.once(CONFIRM, () -> ScriptedApi.fail(ApiFailure.Reason.ServerError));
     apply("db", "stringData: {token: 'two'}");
     runFor(Duration.ofMillis(950));
-    assertThat(sent("GET")).containsExactly("GET clustersecrets/db");
+    assertThat(sent("GET /apis")).containsExactly("GET clustersecrets/db");
     assertThat(ready("db")).startsWith("Syncing");
 
     settle();

@@ -49,7 +49,7 @@ class ConvergenceTest extends TermRig {
     apply("db", TOKEN);
     runFor(Duration.ofSeconds(5));
 
-    List<String> sent = sent("/secrets");
+    List<String> sent = sent("team/secrets");
     assertThat(sent.subList(0, 2)).containsExactly("POST team/secrets", "GET team/secrets/db");
     assertThat(sent.subList(2, sent.size())).isNotEmpty().containsOnly("POST team/secrets");
     assertThat(ready("db")).startsWith("WriteFailed");
@@ -61,7 +61,7 @@ class ConvergenceTest extends TermRig {
     apply("db", TOKEN);
     settle();
 
-    assertThat(sent("/secrets"))
+    assertThat(sent("team/secrets"))
         .containsExactly("POST team/secrets", "GET team/secrets/db", "POST team/secrets");
   }
 
@@ -151,7 +151,7 @@ class ConvergenceTest extends TermRig {
     String path = Paths.namespace("team") + "/serviceaccounts/default";
     ObjectNode account = Manifests.json("metadata: {namespace: 'team', name: 'default'}");
     caches.accounts().put(api.store(path, account).deepCopy());
-    apply("db", TOKEN + ", serviceAccounts: ['*']");
+    apply("db", PULL_SECRET + ", serviceAccounts: ['*']");
     settle();
     assertThat(ready("db")).as("until the watch shows the entry").startsWith("Syncing");
     caches.accounts().put(account.deepCopy());
@@ -159,9 +159,8 @@ class ConvergenceTest extends TermRig {
     assertThat(ready("db")).startsWith("Synced");
 
     api.always("PATCH /api/v1/namespaces/team/secrets", ApiFailure.Reason.Denied);
-    apply("db", "stringData: {token: 'two'}");
+    apply("db", PULL_SECRET.replace("{}", "{ }"));
     run();
-
     assertThat(account.path("imagePullSecrets")).isEmpty();
   }
 
@@ -210,7 +209,7 @@ class ConvergenceTest extends TermRig {
   void anUnselectedNamespaceThatKeepsPlantingOurEntryLeavesItReady() {
     String path = Paths.namespace("other") + "/serviceaccounts/default";
     namespaces("other");
-    apply("db", TOKEN + ", matchNamespace: ['team'], serviceAccounts: ['x']");
+    apply("db", PULL_SECRET + ", matchNamespace: ['team'], serviceAccounts: ['x']");
     settle();
 
     for (int round = 0; round < 15; round++) {

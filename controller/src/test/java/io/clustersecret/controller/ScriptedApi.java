@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.kube.Transport;
 import io.clustersecret.common.model.PullSecretEntries;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * Answers the controller's requests from a map, for tests of its logic. It checks little that an
@@ -108,8 +110,14 @@ final class ScriptedApi implements Transport {
     if (request.method().equals("POST")) {
       return create(path, (ObjectNode) body(request), request.path().contains("dryRun"));
     }
+    if (path.equals(Paths.NAMESPACES)) {
+      return list(path, object -> true);
+    }
     if (request.path().contains("labelSelector=")) {
-      return list(path, request.path().replaceFirst(".*labelSelector=([^&]*).*", "$1"));
+      String selector = request.path().replaceFirst(".*labelSelector=([^&]*).*", "$1");
+      String[] label = URLDecoder.decode(selector, UTF_8).split("=", 2);
+      return list(
+          path, object -> object.at("/metadata/labels").path(label[0]).asText().equals(label[1]));
     }
     ObjectNode stored = objects.get(path);
     if (stored == null) {
@@ -130,15 +138,12 @@ final class ScriptedApi implements Transport {
     };
   }
 
-  /** For a selector of one label. */
-  private JsonNode list(String collection, String selector) {
-    String[] label = URLDecoder.decode(selector, UTF_8).split("=", 2);
+  private JsonNode list(String collection, Predicate<JsonNode> wanted) {
     ObjectNode list = Manifests.json("metadata: {resourceVersion: '" + version + "'}");
     ArrayNode items = list.putArray("items");
     objects.forEach(
         (path, object) -> {
-          if (path.startsWith(collection + "/")
-              && object.at("/metadata/labels").path(label[0]).asText().equals(label[1])) {
+          if (path.substring(0, path.lastIndexOf('/')).equals(collection) && wanted.test(object)) {
             items.add(object);
           }
         });

@@ -443,6 +443,8 @@ class StagesTest extends TermRig {
   }
 
   private List<String> revisions() {
-    return api.objects.keySet().stream().filter(path -> path.contains("/home/secrets/")).toList();
+    return api.objects.keySet().stream()
+        .filter(path -> path.contains("/home/secrets/clustersecret-revision-"))
+        .toList();
   }
 }

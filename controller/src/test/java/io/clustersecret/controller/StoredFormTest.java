@@ -63,7 +63,7 @@ class StoredFormTest extends TermRig {
                 + "'annotations':{'clustersecret.io/annotations':null,'clustersecret.io/created-by':'ClusterSecrets',"
                 + "'clustersecret.io/labels':null,'clustersecret.io/owner':'db','note':null,'clustersecret.io/place':'team/db',"
                 + "'clustersecret.io/changed-at':'2030-01-01T12:00:01.200000Z'}},"
-                + "'type':'Opaque','immutable':true,'data':{'$patch':'replace','a':'Mw=='}}");
+                + "'immutable':true,'data':{'$patch':'replace','a':'Mw=='}}");
   }
 
   @Test

@@ -31,6 +31,9 @@ import org.junit.jupiter.api.AfterEach;
 abstract class TermRig implements FreshLists {
   static final String TOKEN = "stringData: {token: 'one'}";
 
+  static final String PULL_SECRET =
+      "type: 'kubernetes.io/dockerconfigjson', stringData: {'.dockerconfigjson': '{}'}";
+
   final FakeClock clock = new FakeClock();
   final ScriptedApi api = new ScriptedApi(clock);
   final Caches caches = new Caches(Settings.DEFAULT, "home");
@@ -112,8 +115,12 @@ abstract class TermRig implements FreshLists {
   }
 
   void namespace(String name, String metadata) {
+    caches.namespaces().put(namespaceUnseen(name, metadata));
+  }
+
+  ObjectNode namespaceUnseen(String name, String metadata) {
     String fields = "metadata: {name: '%s', uid: '%s' %s}".formatted(name, name, metadata);
-    caches.namespaces().put(api.store(Paths.namespace(name), Manifests.json(fields)));
+    return api.store(Paths.namespace(name), Manifests.json(fields));
   }
 
   /** Stores a new edition, and has the watch tell of it. */

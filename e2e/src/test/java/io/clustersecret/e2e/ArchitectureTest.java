@@ -61,6 +61,7 @@ class ArchitectureTest {
             "..common.text..",
             "..common.copy..",
             "..common.computed..",
+            "..common.pki..",
             "..common.desire..")
         .should()
         .dependOnClassesThat()

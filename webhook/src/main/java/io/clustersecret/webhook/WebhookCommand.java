@@ -13,6 +13,7 @@ import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.process.Version;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.webhook.guard.CopyGuard;
+import io.clustersecret.webhook.guard.DeletionGuard;
 import io.clustersecret.webhook.guard.EditWarnings;
 import io.clustersecret.webhook.known.KnownClusterSecret;
 import io.clustersecret.webhook.pullsecret.PullSecretInjector;
@@ -140,6 +141,7 @@ public final class WebhookCommand implements Callable<Integer> {
         2,
         SPEC_TIMEOUT,
         new SpecReviewer(api, settings, process.namespace(), namespaces.values(), secretLookups));
+    routes.addQuick("deletion", 1, FAIL_OPEN_TIMEOUT, new DeletionGuard());
     // The ClusterSecrets are watched only if pull secrets are enabled. Without that watch, the
     // guard gives a more general warning.
     Cache<KnownClusterSecret> clusterSecrets =

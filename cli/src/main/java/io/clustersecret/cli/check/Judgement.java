@@ -1,15 +1,17 @@
 package io.clustersecret.cli.check;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.ComputedAdvice;
-import io.clustersecret.common.rules.DataChecks;
+import io.clustersecret.common.rules.InlineValues;
 import io.clustersecret.common.rules.ManifestAdvice;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.PatternCost;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.rules.Slips;
 import io.clustersecret.common.rules.Syntax;
 import io.clustersecret.common.text.Spelling;
 import io.clustersecret.common.text.Text;
@@ -46,7 +48,8 @@ record Judgement(List<Problem> problems, List<Problem> warnings) {
     problems.addAll(parsed.problems());
     ClusterSecret valid = parsed.valid();
     if (valid != null) {
-      problems.addAll(DataChecks.problemsOfManifest(valid, now));
+      problems.addAll(InlineValues.check(valid, null, now));
+      problems.addAll(new Slips(valid, manifest, MissingNode.getInstance()).inManifest());
     }
     try {
       problems.addAll(PatternCost.check(manifest, parsed.problems(), List.of()));
@@ -61,8 +64,7 @@ record Judgement(List<Problem> problems, List<Problem> warnings) {
         problems,
         Stream.concat(
                 ManifestAdvice.on(valid).stream(),
-                ComputedAdvice.on(valid, valid.sources().isEmpty() ? valid.inline().keys() : null)
-                    .stream())
+                ComputedAdvice.on(valid, valid.namedInputs(), valid.namesAllInputs()).stream())
             .map(warning -> warning.split(": ", 2))
             .map(parts -> new Problem(parts[0], parts[1]))
             .toList());

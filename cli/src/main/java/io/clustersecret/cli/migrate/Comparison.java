@@ -55,7 +55,7 @@ final class Comparison {
         Plan.of(
             translation.parsed().outline(),
             "",
-            new Supply.Available(Payload.unsized(translation.parsed(), data)));
+            new Supply.Available(Payload.unsized(translation.parsed(), data, "")));
   }
 
   /** Call for each object that has the source's kind and name. */

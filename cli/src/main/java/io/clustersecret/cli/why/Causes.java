@@ -241,7 +241,7 @@ final class Causes {
   private static boolean holdsTheData(Case subject) {
     return subject.action() instanceof Action.Update update
         && update.judged().isCopyOf(subject.name())
-        && update.payload().content().equals(update.judged().content())
+        && update.payload().isHeldIn(update.judged().content())
         && failure(subject).isEmpty();
   }
 

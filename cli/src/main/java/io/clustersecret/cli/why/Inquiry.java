@@ -30,13 +30,14 @@ import io.clustersecret.common.model.Source;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
-import io.clustersecret.common.rules.DataChecks;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.rules.WantedData;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -144,6 +145,9 @@ final class Inquiry {
           new Explanation(Reason.Invalid, Problem.summary(parsed.problems())));
     }
     Supply supply = supply(valid, status);
+    ReadyCondition.current(stored)
+        .filter(ready -> Reason.WrongType.name().equals(ready.getReason()))
+        .ifPresent(ready -> notes.add("status says " + ready.getMessage()));
     // Only the controller knows of cycles, and of features that the installation has switched off.
     Optional<Condition> invalid =
         ReadyCondition.current(stored)
@@ -165,20 +169,29 @@ final class Inquiry {
       return new Supply.Withheld(lackByStatus(status), false);
     }
     Map<Place, SecretData> found = new HashMap<>();
+    Set<String> types = new HashSet<>();
     for (Place source : Source.places(valid.sources())) {
       reader
           .find(Request.get(Paths.of(source)), source.inWords())
-          .ifPresent(object -> found.put(source, source.kind().valuesOf(object)));
+          .ifPresent(
+              object -> {
+                found.put(source, source.kind().valuesOf(object));
+                types.add(object.path("type").asText());
+              });
       if (reader.isHidden(source.inWords())) {
         return new Supply.Withheld(Causes.UNREAD, false);
       }
     }
-    Composition composition = Composition.of(valid, found);
-    composition =
-        DataChecks.of(valid.safeguards(), composition, reader.now()).appliedTo(composition);
+    WantedData wanted = WantedData.of(valid, found, types, reader.now());
+    Composition composition = wanted.composition();
     if (composition instanceof Composition.Complete complete) {
+      Explanation lack = lackByStatus(status);
+      if (lack.reason() == Reason.DataRejected) {
+        // Only the controller has the record of what was sound before.
+        return new Supply.Withheld(lack, false);
+      }
       return new Supply.Available(
-          Payload.unsized(valid, complete.data()),
+          Payload.unsized(valid, complete.data(), wanted.sourceType()),
           holdback(valid.outline().stages(), status.rollout()));
     }
     return new Supply.Withheld(

@@ -1,9 +1,15 @@
 package io.clustersecret.common.computed;
 
+import io.clustersecret.common.pki.Certificate;
+import io.clustersecret.common.pki.UnreadableException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -53,14 +59,20 @@ public record Truststore(List<KeyUse> uses) implements Computed {
     SortedMap<String, byte[]> certificates = new TreeMap<>();
     long size = 0;
     for (KeyUse use : uses) {
-      List<byte[]> found = PemCertificates.read(workspace.read(use), use);
+      List<byte[]> found = certificatesIn(workspace.read(use), use);
       for (int i = 0; i < found.size(); i++) {
         byte[] der = found.get(i);
         if (certificates.put(fingerprint(der), der) == null) {
           size += der.length;
           Workspace.requireRoom(use.field(), size);
           // One certificate that Java cannot read would make it refuse the whole store.
-          PemCertificates.parse(der, i + 1, use);
+          if (!isReadByJava(der)) {
+            throw ComputeException.ofInput(
+                use,
+                "has a certificate, number "
+                    + (i + 1)
+                    + ", that Java cannot read; give it whole, with nothing after it");
+          }
         }
       }
     }
@@ -71,6 +83,27 @@ public record Truststore(List<KeyUse> uses) implements Computed {
       return Encoder.encode(certificates);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private static List<byte[]> certificatesIn(byte[] value, KeyUse use) throws ComputeException {
+    try {
+      return Certificate.extractLeniently(value);
+    } catch (UnreadableException e) {
+      throw ComputeException.ofInput(use, e.getMessage());
+    }
+  }
+
+  private static boolean isReadByJava(byte[] der) {
+    try {
+      return der.length <= Certificate.LARGEST
+          && Arrays.equals(
+              der,
+              CertificateFactory.getInstance("X.509")
+                  .generateCertificate(new ByteArrayInputStream(der))
+                  .getEncoded());
+    } catch (CertificateException | RuntimeException | StackOverflowError quotesTheBytes) {
+      return false;
     }
   }
 

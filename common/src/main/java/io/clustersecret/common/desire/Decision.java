@@ -92,14 +92,19 @@ public final class Decision {
     if (held == null) {
       return new Action.Read();
     }
-    if (facts.claim().conflictPolicy() == ConflictPolicy.Adopt && facts.isForeign()) {
-      String objection = objectionToAdopting(held, payload.content());
+    ConflictPolicy policy = facts.claim().conflictPolicy();
+    Content wanted =
+        policy == ConflictPolicy.Replace && facts.isForeign()
+            ? payload.content()
+            : payload.contentInPlaceOf(held);
+    if (policy == ConflictPolicy.Adopt && facts.isForeign()) {
+      String objection = objectionToAdopting(held, wanted);
       if (objection != null) {
         return blocked(Reason.Conflict, "a foreign " + facts.place().kind() + objection);
       }
     }
-    if (!held.equals(payload.content())) {
-      return held.immutable() || !held.type().equals(payload.content().type())
+    if (!held.equals(wanted)) {
+      return held.immutable() || !held.type().equals(wanted.type())
           ? new Action.Recreate(payload, existing)
           : new Action.Update(payload, existing);
     }

@@ -38,6 +38,12 @@ public final class Marks {
   /** On a stored revision: how far it has come. */
   public static final String PROGRESS = "clustersecret.io/progress";
 
+  /** On a ClusterSecret's record: the label holds its UID, and the annotation its name. */
+  public static final String RECORD_OF = "clustersecret.io/record-of";
+
+  /** On a record: which keys were sound in the last data that went to the copies. */
+  public static final String SOUND = "clustersecret.io/sound";
+
   /** On a Secret in our own namespace: "true" if it holds the kubeconfig of another cluster. */
   public static final String CLUSTER = "clustersecret.io/cluster";
 

@@ -17,6 +17,10 @@ public record Outline(
     Policies policies,
     @Nullable RolloutPolicy rollout,
     Scope scope) {
+  public Outline selecting(Selection other) {
+    return new Outline(name, other, target, sources, serviceAccounts, policies, rollout, scope);
+  }
+
   /** The named stages. */
   public List<Stage> stages() {
     return rollout == null ? List.of() : rollout.stages();

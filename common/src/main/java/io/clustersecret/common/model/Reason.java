@@ -9,6 +9,7 @@ public enum Reason {
   Syncing,
   RollingOut,
   Suspended,
+  WrongType,
   Invalid,
   SourceNotFound,
   SourceUnreachable,

@@ -6,11 +6,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * The checks under {@code safeguards}, which stop a mistake before it reaches the copies.
  *
- * @param requiredKeys those that the copies must hold, with a value that is not empty
+ * @param requiredKeys those that the copies must hold, with a value that is not blank
+ * @param allowEmpty the keys that may lose their value; "*" stands for all
  */
 public record Safeguards(
-    @Nullable Limit revocationLimit, List<String> requiredKeys, boolean validCertificate) {
-  public static final Safeguards NONE = new Safeguards(null, List.of(), false);
+    @Nullable Limit revocationLimit,
+    List<String> requiredKeys,
+    ValidCertificate validCertificate,
+    List<String> allowEmpty) {
+  public static final Safeguards DEFAULT =
+      new Safeguards(null, List.of(), ValidCertificate.ONCE_VALID, List.of());
+
+  /** What {@code validCertificate} demands when it is true, absent and false. */
+  public enum ValidCertificate {
+    ALWAYS,
+    ONCE_VALID,
+    NEVER
+  }
+
+  public boolean allowsEmpty(String key) {
+    return allowEmpty.contains("*") || allowEmpty.contains(key);
+  }
 
   /** A count of copies, or a share of them. */
   public record Limit(int amount, boolean percent) {

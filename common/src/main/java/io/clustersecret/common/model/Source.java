@@ -2,6 +2,7 @@ package io.clustersecret.common.model;
 
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,24 @@ public record Source(
     return Objects.<Collection<String>>requireNonNullElse(keys, present).stream()
         .map(key -> rename.getOrDefault(key, key))
         .toList();
+  }
+
+  /** What this source gives of the object's data, after renaming. */
+  public SecretData take(SecretData data) {
+    Map<String, byte[]> taken = new HashMap<>();
+    data.forEach(
+        (key, value) -> {
+          if (keys == null || keys.contains(key)) {
+            String renamed = rename.get(key);
+            // A key that was given this name on purpose wins over one that happens to have it.
+            if (renamed != null) {
+              taken.put(renamed, value);
+            } else {
+              taken.putIfAbsent(key, value);
+            }
+          }
+        });
+    return new SecretData(taken);
   }
 
   /** The keys that the manifest names and the source lacks. */

@@ -1,57 +1,61 @@
 package io.clustersecret.common.rules;
 
-import io.clustersecret.common.computed.ComputeException;
-import io.clustersecret.common.computed.KeyPairs;
-import io.clustersecret.common.computed.KeyUse;
-import io.clustersecret.common.computed.PemCertificates;
-import io.clustersecret.common.model.SecretData;
-import java.security.cert.X509Certificate;
+import io.clustersecret.common.pki.Certificate;
+import io.clustersecret.common.pki.KeyPairs;
+import io.clustersecret.common.pki.UnreadableException;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The safeguard {@code validCertificate}. */
-final class CertificateCheck {
+/**
+ * What a value is worth as PEM certificates, read as strictly as Go and OpenSSL read them. Each
+ * flaw continues a sentence that names the key.
+ */
+record CertificateCheck(List<Certificate> certificates, Certificate dated) {
   static final String CERTIFICATE = "tls.crt";
-  private static final String FIELD = "safeguards.validCertificate";
-  private static final String KEY = "tls.key";
-
-  private CertificateCheck() {}
+  static final String KEY = "tls.key";
 
   /**
-   * Only the first certificate's dates count: a chain may rightly end in a root that has expired.
+   * In a chain, only the first certificate's dates count, since it may rightly end in a root that
+   * has expired. A bundle of CAs is in date while any of them is.
    */
-  static DataChecks of(SecretData data, Instant now) {
-    byte[] pem = data.get(CERTIFICATE);
-    if (pem == null || pem.length == 0) {
-      return failure(
-          "tls.crt is " + (pem == null ? "missing" : "empty") + "; give a PEM certificate", null);
+  static CertificateCheck of(byte[] pem, boolean isChain, Instant now) throws UnreadableException {
+    List<Certificate> all = Certificate.readStrictly(pem);
+    Certificate first = all.get(0);
+    if (isChain || (all.size() > 1 && first.isIssuedBy(all.get(1)))) {
+      return new CertificateCheck(all, first);
     }
-    X509Certificate leaf;
-    try {
-      leaf = PemCertificates.firstOfChain(pem, new KeyUse(CERTIFICATE, FIELD, ""));
-      byte[] key = data.get(KEY);
-      if (key != null && !KeyPairs.matches(key, new KeyUse(KEY, FIELD, ""), leaf)) {
-        return failure(
-            "tls.key does not belong to the first certificate in tls.crt; give a matching pair, with the server's own certificate first",
-            null);
-      }
-    } catch (ComputeException e) {
-      return failure(e.getMessage(), null);
-    }
-    Instant start = leaf.getNotBefore().toInstant();
-    Instant end = leaf.getNotAfter().toInstant();
-    if (now.isBefore(start)) {
-      return failure(
-          "the certificate in tls.crt is not valid until " + start + "; wait, or give another",
-          start);
-    }
-    return now.isBefore(end)
-        ? new DataChecks(List.of(), end)
-        : failure("the certificate in tls.crt expired at " + end + "; renew it", null);
+    return new CertificateCheck(
+        all,
+        Collections.max(
+            all,
+            Comparator.comparing((Certificate each) -> each.isValidAt(now))
+                .thenComparing(Certificate::end)));
   }
 
-  private static DataChecks failure(String message, @Nullable Instant until) {
-    return new DataChecks(List.of(new Problem(FIELD, message)), until);
+  @Nullable String flawOfDates(Instant now) {
+    if (now.isBefore(dated.start())) {
+      return "has a certificate that is not valid until "
+          + dated.start()
+          + "; wait, or give another";
+    }
+    return dated.isValidAt(now)
+        ? null
+        : "has a certificate that expired at " + dated.end() + "; renew it";
+  }
+
+  /** {@code name} is that of the key with these certificates. */
+  @Nullable String flawOfPrivateKey(byte[] pem, String name) {
+    try {
+      return KeyPairs.matches(pem, certificates.get(0))
+          ? null
+          : "does not belong to the first certificate in "
+              + name
+              + "; give a matching pair, with the server's own certificate first";
+    } catch (UnreadableException e) {
+      return e.getMessage();
+    }
   }
 }

@@ -72,6 +72,7 @@ public final class ClusterSecretParser {
             name,
             selection,
             type,
+            !root.get("type").node().asText("").isEmpty(),
             data.inline(),
             data.sources(),
             computed,

@@ -63,7 +63,7 @@ public sealed interface Composition {
    * @param found the data of those sources that exist
    */
   static Composition of(ClusterSecret clusterSecret, Map<Place, SecretData> found) {
-    Layers layers = new Layers();
+
     List<Problem> missing = new ArrayList<>();
     List<Problem> skipped = new ArrayList<>();
     boolean sourceGone = false;
@@ -71,7 +71,7 @@ public sealed interface Composition {
       SecretData data = found.get(source.place());
       String named = source.place().inWords();
       if (data != null) {
-        layers.add(source, data);
+
         List<String> keys = source.missingKeys(data);
         if (!keys.isEmpty() && source.need() != Source.Need.NOTHING) {
           (source.need() == Source.Need.OBJECT ? skipped : missing)
@@ -85,7 +85,7 @@ public sealed interface Composition {
     if (!missing.isEmpty()) {
       return new Missing(missing, sourceGone);
     }
-    layers.add("data", clusterSecret.inline());
+    Layers layers = Layers.of(clusterSecret, found);
     SecretData data = layers.data();
     boolean allOptional =
         !clusterSecret.sources().isEmpty()
@@ -132,6 +132,7 @@ public sealed interface Composition {
     return Stream.concat(
             rejections(clusterSecret, inline, output).stream(),
             misfits(clusterSecret, output, checkType).stream())
+        .distinct()
         .toList();
   }
 
@@ -146,6 +147,9 @@ public sealed interface Composition {
 
   private static List<Problem> rejections(
       ClusterSecret clusterSecret, SecretData inputs, Output output) {
+    if (output.badInput()) {
+      return output.problems();
+    }
     return switch (clusterSecret.target().kind()) {
       case SECRET -> List.of();
       case CONFIG_MAP -> ConfigMapRules.privateKeys(clusterSecret, inputs, output.data());

@@ -1,6 +1,5 @@
 package io.clustersecret.common.rules;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.model.ClusterSecret;
@@ -8,19 +7,16 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Source;
+import io.clustersecret.common.pki.PrivateKeyScan;
 import io.clustersecret.common.text.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a copy that is a ConfigMap may have. More people can read one than a Secret. */
 final class ConfigMapRules {
-  /** Has no closing dashes, so that it also matches PGP's "PRIVATE KEY BLOCK". */
-  private static final Pattern PRIVATE_KEY =
-      Pattern.compile("-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY");
 
   /**
    * 2.5 MiB. The API server accepts a request of 3 MiB, and the copy's metadata needs some of that.
@@ -118,6 +114,6 @@ final class ConfigMapRules {
   }
 
   private static boolean isPrivateKey(byte @Nullable [] value) {
-    return value != null && PRIVATE_KEY.matcher(new String(value, ISO_8859_1)).find();
+    return value != null && PrivateKeyScan.findsKeyIn(value);
   }
 }

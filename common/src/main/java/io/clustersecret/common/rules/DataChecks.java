@@ -1,49 +1,27 @@
 package io.clustersecret.common.rules;
 
-import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Safeguards;
 import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.pki.UnreadableException;
 import io.clustersecret.common.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of checking some data against the safeguards at one time.
+ * The result of the safeguards that demand something of all data, whatever came before it: {@code
+ * requiredKeys} and {@code validCertificate: true}.
  *
  * @param changesAt when time alone will change the answer; null if it never will
  */
-public record DataChecks(List<Problem> problems, @Nullable Instant changesAt) {
-  /** Checks all the data that the copies would hold. An incomplete composition is not checked. */
-  public static DataChecks of(Safeguards safeguards, Composition composition, Instant now) {
-    return composition instanceof Composition.Complete complete
-        ? check(safeguards, complete.data(), true, now)
-        : new DataChecks(List.of(), null);
-  }
-
-  /** All that is wrong with a manifest's own values, whatever its sources may hold. */
-  public static List<Problem> problemsOfManifest(ClusterSecret clusterSecret, Instant now) {
-    List<Problem> problems = Composition.foreseeable(clusterSecret);
-    return problems.isEmpty() ? ofInline(clusterSecret, now).problems() : problems;
-  }
-
-  /** Checks only the values that need no source. */
-  public static DataChecks ofInline(ClusterSecret clusterSecret, Instant now) {
-    if (clusterSecret.safeguards().equals(Safeguards.NONE)) {
-      return new DataChecks(List.of(), null);
-    }
-    SecretData data = Output.of(clusterSecret, clusterSecret.inline(), Set.of()).data();
-    return check(clusterSecret.safeguards(), data, clusterSecret.sources().isEmpty(), now);
-  }
-
-  private static DataChecks check(
-      Safeguards safeguards, SecretData data, boolean whole, Instant now) {
+record DataChecks(List<Problem> problems, @Nullable Instant changesAt) {
+  /** Unless {@code whole}, a source may still give the keys that the data lacks. */
+  static DataChecks of(Safeguards safeguards, SecretData data, boolean whole, Instant now) {
     List<Problem> problems = new ArrayList<>();
     for (String key : safeguards.requiredKeys()) {
       byte[] value = data.get(key);
-      if (value == null ? whole : value.length == 0) {
+      if (value == null ? whole : Text.isBlank(value)) {
         problems.add(
             new Problem(
                 "safeguards.requiredKeys",
@@ -53,17 +31,42 @@ public record DataChecks(List<Problem> problems, @Nullable Instant changesAt) {
                     + "; give it a value"));
       }
     }
-    if (!safeguards.validCertificate()
+    if (safeguards.validCertificate() != Safeguards.ValidCertificate.ALWAYS
         || (!whole && data.get(CertificateCheck.CERTIFICATE) == null)) {
       return new DataChecks(problems, null);
     }
-    DataChecks certificate = CertificateCheck.of(data, now);
+    DataChecks certificate = ofCertificate(data, now);
     problems.addAll(certificate.problems());
     return new DataChecks(problems, certificate.changesAt());
   }
 
-  /** The composition, or its rejection if these checks of its data have failed. */
-  public Composition appliedTo(Composition composition) {
-    return problems.isEmpty() ? composition : new Composition.Rejected(problems);
+  private static DataChecks ofCertificate(SecretData data, Instant now) {
+    String name = CertificateCheck.CERTIFICATE;
+    byte[] pem = data.get(name);
+    if (pem == null || Text.isBlank(pem)) {
+      return failure(
+          name, "is " + (pem == null ? "missing" : "empty") + "; give a PEM certificate", null);
+    }
+    CertificateCheck check;
+    try {
+      check = CertificateCheck.of(pem, true, now);
+    } catch (UnreadableException e) {
+      return failure(name, e.getMessage(), null);
+    }
+    byte[] key = data.get(CertificateCheck.KEY);
+    String ofKey = key == null ? null : check.flawOfPrivateKey(key, name);
+    if (ofKey != null) {
+      return failure(CertificateCheck.KEY, ofKey, null);
+    }
+    String ofDates = check.flawOfDates(now);
+    Instant start = check.dated().start();
+    return ofDates == null
+        ? new DataChecks(List.of(), check.dated().end())
+        : failure(name, ofDates, now.isBefore(start) ? start : null);
+  }
+
+  private static DataChecks failure(String key, String flaw, @Nullable Instant until) {
+    return new DataChecks(
+        List.of(new Problem("safeguards.validCertificate", key + " " + flaw)), until);
   }
 }

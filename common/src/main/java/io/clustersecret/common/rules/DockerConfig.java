@@ -6,15 +6,20 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.text.Json;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Checks and merges Docker's registry credentials. */
 final class DockerConfig {
   static final String KEY = ".dockerconfigjson";
+  static final String LEGACY_KEY = ".dockercfg";
+  private static final String REGISTRIES = "auths";
 
   /** As permissive as the API server's parser. */
   private static final JsonFactory CHECKER =
@@ -49,9 +54,21 @@ final class DockerConfig {
     }
   }
 
+  /** Whether the value is a Docker config with which one could log in to some registry. */
+  static boolean hasCredential(String key, byte[] value) {
+    try {
+      JsonNode config = MERGER.readTree(new String(value, UTF_8));
+      return (key.equals(LEGACY_KEY) ? config : config.path(REGISTRIES))
+          .valueStream()
+          .anyMatch(DockerConfig::isCredential);
+    } catch (IOException notJson) {
+      return false;
+    }
+  }
+
   /**
-   * Merges two configs registry by registry, and the later one wins. Empty if either is not a JSON
-   * object.
+   * Merges two configs registry by registry. The later one wins, unless only the earlier has a
+   * credential for the registry. Empty if either is not a JSON object.
    */
   static Optional<byte[]> merge(byte[] earlier, byte[] later) {
     try {
@@ -61,10 +78,16 @@ final class DockerConfig {
           && MERGER.readTree(new String(later, UTF_8)) instanceof ObjectNode overlay) {
         overlay.forEachEntry(
             (section, value) -> {
-              if (merged.get(section) instanceof ObjectNode old
-                  && value instanceof ObjectNode add) {
-                old.setAll(add);
-              } else if (!value.isNull()) {
+              JsonNode old = merged.path(section);
+              if (old instanceof ObjectNode entries && value.isObject()) {
+                value.forEachEntry(
+                    (name, entry) -> {
+                      if (isCredential(entry) || !isCredential(entries.path(name))) {
+                        entries.set(name, entry);
+                      }
+                    });
+              } else if (!value.isNull()
+                  && old.valueStream().noneMatch(DockerConfig::isCredential)) {
                 merged.set(section, value);
               }
             });
@@ -73,6 +96,25 @@ final class DockerConfig {
       return Optional.empty();
     } catch (IOException tooComplex) {
       return Optional.empty();
+    }
+  }
+
+  /** As in the kubelet, {@code auth} overrides the username and password beside it. */
+  private static boolean isCredential(JsonNode entry) {
+    String auth = entry.path("auth").asText("");
+    return Stream.of(
+            auth.isEmpty() ? entry.path("password").asText("") : passwordIn(auth),
+            entry.path("identitytoken").asText(""),
+            entry.path("registrytoken").asText(""))
+        .anyMatch(secret -> !secret.isBlank());
+  }
+
+  private static String passwordIn(String auth) {
+    try {
+      String[] login = new String(Base64.getMimeDecoder().decode(auth), UTF_8).split(":", 2);
+      return login.length == 2 ? login[1] : "";
+    } catch (IllegalArgumentException notBase64) {
+      return "";
     }
   }
 

@@ -6,7 +6,14 @@ import java.util.regex.Pattern;
 final class Globs {
   private static final Pattern GLOB = Pattern.compile("[-a-z0-9*?]+");
 
+  private static final Pattern INNER_STAR = Pattern.compile("\\*[-a-z0-9]");
+
   private Globs() {}
+
+  /** Legal, but {@code team-*-qa} does not match team-a-qa. A star at the end does no such harm. */
+  static boolean hasInnerStar(String text) {
+    return isGlob(text) && INNER_STAR.matcher(text).find();
+  }
 
   /** Whether this is made of nothing but a name's characters and wildcards. */
   static boolean isGlob(String text) {

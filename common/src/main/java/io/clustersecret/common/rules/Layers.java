@@ -1,37 +1,44 @@
 package io.clustersecret.common.rules;
 
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Data laid over data: the later value wins, except that Docker configs merge. */
 final class Layers {
   private final Map<String, byte[]> values = new HashMap<>();
+  private final Map<String, Source> origins = new HashMap<>();
   private final List<Problem> problems = new ArrayList<>();
+
+  /** The sources that exist, and then the inline data. */
+  static Layers of(ClusterSecret clusterSecret, Map<Place, SecretData> found) {
+    Layers layers = new Layers();
+    for (Source source : clusterSecret.sources()) {
+      SecretData data = found.get(source.place());
+      if (data != null) {
+        SecretData taken = source.take(data);
+        layers.add(source.field(), taken);
+        taken.keys().forEach(key -> layers.origins.put(key, source));
+      }
+    }
+    layers.add("data", clusterSecret.inline());
+    layers.origins.keySet().removeAll(clusterSecret.inline().keys());
+    return layers;
+  }
 
   void add(String field, SecretData data) {
     data.forEach((key, value) -> put(field, key, value));
   }
 
-  void add(Source source, SecretData data) {
-    Map<String, byte[]> taken = new HashMap<>();
-    List<String> keys = source.keys();
-    data.forEach(
-        (key, value) -> {
-          if (keys == null || keys.contains(key)) {
-            String renamed = source.rename().get(key);
-            // A key that was given this name on purpose wins over one that happens to have it.
-            if (renamed != null) {
-              taken.put(renamed, value);
-            } else {
-              taken.putIfAbsent(key, value);
-            }
-          }
-        });
-    add(source.field(), new SecretData(taken));
+  /** The last source that gave this key; null if the manifest itself did. */
+  @Nullable Source originOf(String key) {
+    return origins.get(key);
   }
 
   SecretData data() {

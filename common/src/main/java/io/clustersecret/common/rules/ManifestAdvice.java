@@ -14,9 +14,6 @@ import java.util.regex.Pattern;
 public final class ManifestAdvice {
   private static final int MOST_PATTERNS = 5;
 
-  /** Legal, but {@code team-*-qa} does not match team-a-qa. A star at the end does no such harm. */
-  private static final Pattern INNER_STAR = Pattern.compile(".*\\*[-a-z0-9].*");
-
   /** Plain text with a character that no namespace's name has, such as {@code dev, prod}. */
   private static final Pattern NO_NAME = Pattern.compile("(?=.*[A-Z_, ])[-a-zA-Z0-9_, .*^$]+");
 
@@ -44,13 +41,7 @@ public final class ManifestAdvice {
                           + near
                           + "\"?"));
     }
-    boolean docker =
-        type.equals(SecretRules.DOCKER_CONFIG) || type.equals(SecretRules.LEGACY_DOCKER_CONFIG);
-    if (!docker && !clusterSecret.serviceAccounts().isEmpty()) {
-      warnings.add(
-          "serviceAccounts: the kubelet ignores a pull secret of this type; set type: "
-              + SecretRules.DOCKER_CONFIG);
-    }
+
     boolean takesNothing =
         clusterSecret.sources().stream().allMatch(source -> List.of().equals(source.keys()));
     if (takesNothing
@@ -66,16 +57,13 @@ public final class ManifestAdvice {
     return warnings;
   }
 
-  /**
-   * Warns of patterns that match less than they seem to. In avoidNamespaces, such a mistake would
-   * otherwise go unnoticed.
-   */
+  /** Warns of patterns that match less than they seem to. */
   private static List<String> onPatterns(String field, List<PythonPattern> patterns) {
     List<String> warnings = new ArrayList<>();
     for (int i = 0; i < patterns.size() && warnings.size() < MOST_PATTERNS; i++) {
       String source = patterns.get(i).source();
       String subject = field + "[" + i + "]: " + Text.quote(source);
-      if (Globs.isGlob(source) && INNER_STAR.matcher(source).matches()) {
+      if (Globs.hasInnerStar(source)) {
         warnings.add(
             subject
                 + " is read as a regular expression, where \"*\" repeats the character before it; for any text, write "

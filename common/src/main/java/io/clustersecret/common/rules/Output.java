@@ -18,8 +18,9 @@ import java.util.TreeMap;
  * target.keys}.
  *
  * @param problems with the computed values; {@code data} is incomplete if there are any
+ * @param badInput whether the problem is a damaged input, and not a recipe
  */
-record Output(SecretData data, List<Problem> problems) {
+record Output(SecretData data, List<Problem> problems, boolean badInput) {
 
   /**
    * Leaves out each computed value that lacks one of its keys.
@@ -29,7 +30,7 @@ record Output(SecretData data, List<Problem> problems) {
   static Output of(ClusterSecret clusterSecret, SecretData inputs, Set<String> excused) {
     Target target = clusterSecret.target();
     if (clusterSecret.computed().isEmpty() && target.keys() == null) {
-      return new Output(inputs, List.of());
+      return new Output(inputs, List.of(), false);
     }
     Map<String, Computed> recipes = wanted(clusterSecret);
     recipes.replaceAll((key, recipe) -> recipe.without(excused));
@@ -46,9 +47,10 @@ record Output(SecretData data, List<Problem> problems) {
     try {
       compute(recipes, inputs, layers);
     } catch (ComputeException e) {
-      return new Output(layers.data(), List.of(new Problem(e.field(), e.getMessage())));
+      return new Output(
+          layers.data(), List.of(new Problem(e.field(), e.getMessage())), e.isBadInput());
     }
-    return new Output(layers.data(), layers.problems());
+    return new Output(layers.data(), layers.problems(), false);
   }
 
   /** The recipes whose values the copies hold. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code safeguards}. */
@@ -17,8 +18,8 @@ final class SafeguardRules {
   private SafeguardRules() {}
 
   static Safeguards read(Field field, Target target) {
-    if (!field.isObjectOf("revocationLimit", "requiredKeys", "validCertificate")) {
-      return Safeguards.NONE;
+    if (!field.isObjectOf("revocationLimit", "requiredKeys", "validCertificate", "allowEmpty")) {
+      return Safeguards.DEFAULT;
     }
     List<String> keys = new ArrayList<>();
     for (Field item : field.get("requiredKeys").items(MAX_KEYS)) {
@@ -30,11 +31,27 @@ final class SafeguardRules {
                 keys.add(key);
               });
     }
-    boolean validCertificate = field.get("validCertificate").flag();
-    if (validCertificate) {
-      requireHeld(field.get("validCertificate"), CertificateCheck.CERTIFICATE, target);
+    return new Safeguards(
+        limit(field.get("revocationLimit")),
+        List.copyOf(keys),
+        validCertificate(field.get("validCertificate"), target),
+        field.get("allowEmpty").items(MAX_KEYS).stream()
+            .flatMap(
+                item ->
+                    item.node().asText().equals("*")
+                        ? Stream.of("*")
+                        : Syntax.DATA_KEY.read(item).stream())
+            .toList());
+  }
+
+  private static Safeguards.ValidCertificate validCertificate(Field field, Target target) {
+    if (field.flag()) {
+      requireHeld(field, CertificateCheck.CERTIFICATE, target);
+      return Safeguards.ValidCertificate.ALWAYS;
     }
-    return new Safeguards(limit(field.get("revocationLimit")), List.copyOf(keys), validCertificate);
+    return field.isPresent()
+        ? Safeguards.ValidCertificate.NEVER
+        : Safeguards.ValidCertificate.ONCE_VALID;
   }
 
   private static void requireHeld(Field check, String key, Target target) {

@@ -12,7 +12,7 @@ public final class SecretRules {
   public static final String OPAQUE = "Opaque";
   public static final String DOCKER_CONFIG = "kubernetes.io/dockerconfigjson";
   public static final String LEGACY_DOCKER_CONFIG = "kubernetes.io/dockercfg";
-  private static final String TLS = "kubernetes.io/tls";
+  static final String TLS = "kubernetes.io/tls";
   private static final String BASIC_AUTH = "kubernetes.io/basic-auth";
   private static final String SSH_AUTH = "kubernetes.io/ssh-auth";
 
@@ -23,6 +23,11 @@ public final class SecretRules {
   public static final int MAX_BYTES = 1 << 20;
 
   private SecretRules() {}
+
+  /** Whether the kubelet uses a Secret of this type to pull images. */
+  public static boolean isPullSecret(String type) {
+    return type.equals(DOCKER_CONFIG) || type.equals(LEGACY_DOCKER_CONFIG);
+  }
 
   static List<Problem> checkSize(SecretData data, Kind kind) {
     if (data.size() <= MAX_BYTES) {

@@ -27,6 +27,7 @@ final class UnknownFields {
           Map.entry("immutable", "target"),
           Map.entry("revocationLimit", "safeguards"),
           Map.entry("requiredKeys", "safeguards"),
+          Map.entry("allowEmpty", "safeguards"),
           Map.entry("validCertificate", "safeguards"),
           Map.entry("restart", "rollout"),
           Map.entry("maxRestarts", "rollout"),

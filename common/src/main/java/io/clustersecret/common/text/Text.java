@@ -54,6 +54,16 @@ public final class Text {
     }
   }
 
+  /** Whether the bytes are none, or only ASCII white space. */
+  public static boolean isBlank(byte[] bytes) {
+    for (byte each : bytes) {
+      if (each != ' ' && (each < '\t' || each > '\r')) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** The items of a comma-separated list, without spaces or empty ones. */
   public static List<String> commaSeparated(String list) {
     return Arrays.stream(list.split(",", -1)).map(String::strip).filter(s -> !s.isEmpty()).toList();

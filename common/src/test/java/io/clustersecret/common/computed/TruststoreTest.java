@@ -1,5 +1,8 @@
 package io.clustersecret.common.computed;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class TruststoreTest {
@@ -89,6 +93,40 @@ class TruststoreTest {
   }
 
   @Test
+  void aKeyInUtf16OrDerIsReadAndSoIsOneThatLostItsLastDash() throws ComputeException {
+    for (byte[] second :
+        List.of(
+            SECOND.getBytes(UTF_16),
+            ("\ufeff" + SECOND).getBytes(UTF_16LE),
+            der(SECOND),
+            SECOND.replaceFirst("-\\s*$", "").getBytes(UTF_8))) {
+      assertThat(storeOf(FIRST.getBytes(UTF_8), second)).isEqualTo(store(FIRST + SECOND));
+    }
+  }
+
+  static Stream<Arguments> damagedCertificates() {
+    return Stream.of(
+        Arguments.of(("\ufeff" + SECOND).getBytes(UTF_16LE), "has text in UTF-16"),
+        Arguments.of(der(SECOND), "has binary DER"),
+        Arguments.of(("\"" + SECOND.strip() + "\"").getBytes(UTF_8), "number 2, that is quoted"),
+        Arguments.of(SECOND.replaceAll("(?m)^", "> ").getBytes(UTF_8), "number 2, that is quoted"),
+        Arguments.of(SECOND.substring(1).getBytes(UTF_8), "damaged BEGIN line"),
+        Arguments.of(
+            SECOND.replaceFirst("CERTIFICATE-", "CERTIFICATE").getBytes(UTF_8), "number 2"),
+        Arguments.of(SECOND.replaceFirst(".*\n", "").getBytes(UTF_8), "number 2"),
+        Arguments.of(Base64.getEncoder().encode(SECOND.getBytes(UTF_8)), "encoded twice"),
+        Arguments.of(SECOND.replace("CERTIFICATE", "CERTIFCATE").getBytes(UTF_8), "unknown label"));
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @MethodSource("damagedCertificates")
+  void aDamagedCertificateBehindAGoodOneIsNeverLeftOutInSilence(byte[] second, String message) {
+    byte[] both = (FIRST + new String(second, ISO_8859_1)).getBytes(ISO_8859_1);
+
+    assertThatThrownBy(() -> storeOf(both)).hasMessageContaining(message);
+  }
+
+  @Test
   void deeplyNestedBytesAreNoCertificate() {
     byte[] nested = new byte[60_000];
     for (int i = 0; i < nested.length; i++) {
@@ -102,14 +140,21 @@ class TruststoreTest {
     assertThatThrownBy(() -> store(pem)).isInstanceOf(ComputeException.class);
   }
 
-  /** Each value is a key of its own, named by its position. */
+  private static byte[] der(String pem) {
+    return Base64.getMimeDecoder().decode(pem.replaceAll("-----.*-----", ""));
+  }
+
   private static byte[] store(String... values) throws ComputeException {
+    return storeOf(Stream.of(values).map(value -> value.getBytes(UTF_8)).toArray(byte[][]::new));
+  }
+
+  /** Each value is a key of its own, named by its position. */
+  private static byte[] storeOf(byte[]... values) throws ComputeException {
     List<KeyUse> uses =
         IntStream.range(0, values.length)
             .mapToObj(i -> new KeyUse(Integer.toString(i), "from", ""))
             .toList();
-    return new Truststore(uses)
-        .compute(new Workspace(key -> values[Integer.parseInt(key)].getBytes(UTF_8)));
+    return new Truststore(uses).compute(new Workspace(key -> values[Integer.parseInt(key)]));
   }
 
   private static String resource(String name) {

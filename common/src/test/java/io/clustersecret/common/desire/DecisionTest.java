@@ -35,7 +35,8 @@ class DecisionTest {
   private static final Explanation WHY = new Explanation(Reason.SourceNotFound, "");
   private static final OurMetadata MARKS = OurMetadata.of(Map.of(Marks.LABEL, "true"), Map.of());
   private static final Payload PAYLOAD =
-      new Payload(Content.of("Opaque", false, Kind.SECRET.split(SecretData.EMPTY)), MARKS, 0);
+      new Payload(
+          Content.of("Opaque", false, Kind.SECRET.split(SecretData.EMPTY)), Set.of(), MARKS, 0);
 
   /** {@code outline} is null for a ClusterSecret that is frozen or deleted. */
   private record Subject(Plan plan, Outline outline, boolean deleted) {}

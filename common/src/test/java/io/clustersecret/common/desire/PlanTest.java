@@ -24,7 +24,10 @@ class PlanTest {
           "data",
           new Supply.Available(
               new Payload(
-                  Content.of("Opaque", false, Map.of()), OurMetadata.of(Map.of(), Map.of()), 0)),
+                  Content.of("Opaque", false, Map.of()),
+                  Set.of(),
+                  OurMetadata.of(Map.of(), Map.of()),
+                  0)),
           "missing",
           new Supply.Withheld(MISSING, false),
           "revoked",

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -101,17 +102,44 @@ class CompositionTest {
   }
 
   @Property(seed = "404", tries = 300)
-  void dockerConfigsMergeByRegistryAndALaterEntryWinsWhole(
+  void dockerConfigsMergeByRegistryAndALaterEntryWinsWholeUnlessItLosesACredential(
       @ForAll("registries") Map<String, Map<String, String>> earlier,
       @ForAll("registries") Map<String, Map<String, String>> later)
       throws IOException {
     Map<String, Map<String, String>> expected = new HashMap<>(earlier);
-    expected.putAll(later);
+    Predicate<Map<String, String>> logsIn =
+        entry ->
+            DockerConfig.hasCredential(DockerConfig.KEY, Json.bytes(config(Map.of("a", entry))));
+    later.forEach(
+        (registry, entry) ->
+            expected.merge(
+                registry,
+                entry,
+                (old, next) -> logsIn.test(old) && !logsIn.test(next) ? old : next));
 
     Composition result = docker(config(earlier).toString(), config(later).toString());
 
     assertThat(Json.MAPPER.readTree(((Composition.Complete) result).data().get(DockerConfig.KEY)))
         .isEqualTo(config(expected));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'a':{}}",
+        "{'a':null}",
+        "{'a':{'auth':''}}",
+        "{'a':{'auth':'dTo=','password':'p'}}",
+        "{'a':{'username':'u','password':' '}}",
+        "{}",
+        "[]",
+        "null"
+      })
+  void aLaterEntryWithoutACredentialWipesNone(String registries) {
+    String earlier = "{'auths':{'a':{'auth':'dTpw'}}}".replace('\'', '"');
+
+    assertThat(docker(earlier, ("{'auths':" + registries + "}").replace('\'', '"')))
+        .isEqualTo(new Composition.Complete(data(DockerConfig.KEY, earlier), List.of()));
   }
 
   @Test

@@ -3,33 +3,23 @@ package io.clustersecret.common.rules;
 import static io.clustersecret.common.rules.Fixtures.data;
 import static io.clustersecret.common.rules.Fixtures.parse;
 import static io.clustersecret.common.rules.Fixtures.valid;
+import static io.clustersecret.common.rules.Pem.keys;
+import static io.clustersecret.common.rules.Pem.pem;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Safeguards;
 import java.io.IOException;
-import java.security.GeneralSecurityException;
+import java.math.BigInteger;
 import java.security.KeyPair;
-import java.security.KeyPairGenerator;
-import java.security.spec.ECGenParameterSpec;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
-import java.util.Date;
 import java.util.List;
 import java.util.stream.Stream;
-import org.bouncycastle.asn1.ASN1Encodable;
-import org.bouncycastle.asn1.ASN1Integer;
-import org.bouncycastle.asn1.DERBitString;
-import org.bouncycastle.asn1.DERSequence;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
-import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
-import org.bouncycastle.asn1.x509.Time;
-import org.bouncycastle.asn1.x509.V1TBSCertificateGenerator;
-import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
+import org.bouncycastle.asn1.sec.ECPrivateKey;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,7 +28,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SafeguardsTest {
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
   private static final Instant END = Instant.parse("2030-04-01T00:00:00Z");
-  private static final Safeguards CERTIFICATE = new Safeguards(null, List.of(), true);
+  private static final Safeguards CERTIFICATE =
+      new Safeguards(null, List.of(), Safeguards.ValidCertificate.ALWAYS, List.of());
 
   @ParameterizedTest
   @CsvSource(
@@ -50,6 +41,7 @@ safeguards: {revocationLimit: '110%'} => safeguards.revocationLimit: must be a c
 safeguards: {revocationLimit: -1} => safeguards.revocationLimit: must be a count
 safeguards: {revocationLimit: 0.1} => safeguards.revocationLimit: must be a count
 safeguards: {requiredKeys: ['b']}, target: {keys: ['a']} => safeguards.requiredKeys[0]: could never pass
+safeguards: {allowEmpty: 'a'} => safeguards.allowEmpty: must be a list
 revocationLimit: 1 => revocationLimit: unknown field here; it belongs under safeguards
 rollout: {restart: true} => rollout.restart: must be a string
 rollout: {restart: 'Always'} => rollout.restart: "Always" is not a policy; write Never, OptIn or All
@@ -90,11 +82,12 @@ rollout: {stages: [{name: 'a', matchNamespace: []}, {name: 'a', matchNamespace: 
     String fields =
         "stringData: {a: ''}, safeguards: {requiredKeys: ['a', 'b'], validCertificate: true}";
 
-    assertThat(DataChecks.ofInline(valid(fields), START).problems()).hasSize(3);
+    assertThat(InlineValues.check(valid(fields), null, START)).hasSize(3);
     assertThat(
-            DataChecks.ofInline(
-                    valid(fields + ", sources: [{secretRef: {namespace: 'n', name: 's'}}]"), START)
-                .problems())
+            InlineValues.check(
+                valid(fields + ", sources: [{secretRef: {namespace: 'n', name: 's'}}]"),
+                null,
+                START))
         .singleElement()
         .asString()
         .contains("the key \"a\" is empty");
@@ -117,7 +110,7 @@ rollout: {stages: [{name: 'a', matchNamespace: []}, {name: 'a', matchNamespace: 
     if (olderForm != null) {
       String older =
           pem("EC PARAMETERS", new byte[] {5, 0})
-              + pem(olderForm, PrivateKeyInfo.getInstance(key).getPrivateKey().getOctets());
+              + pem(olderForm, inOlderForm(PrivateKeyInfo.getInstance(key)));
       assertThat(check(START, certificate, older.replace("\n", "\r\n")).problems()).isEmpty();
     }
     for (String other : List.of("RSA", "secp256r1", "secp521r1", "Ed25519")) {
@@ -172,48 +165,19 @@ rollout: {stages: [{name: 'a', matchNamespace: []}, {name: 'a', matchNamespace: 
   }
 
   private static DataChecks check(Instant now, String certificate, String key) {
-    return DataChecks.of(
-        CERTIFICATE,
-        new Composition.Complete(data("tls.crt", certificate, "tls.key", key), List.of()),
-        now);
+    return DataChecks.of(CERTIFICATE, data("tls.crt", certificate, "tls.key", key), true, now);
   }
 
-  private static KeyPair keys(String algorithm) throws GeneralSecurityException {
-    boolean curve = algorithm.startsWith("secp");
-    KeyPairGenerator generator = KeyPairGenerator.getInstance(curve ? "EC" : algorithm);
-    if (curve) {
-      generator.initialize(new ECGenParameterSpec(algorithm));
+  /** An EC key in this form names its curve itself. */
+  private static byte[] inOlderForm(PrivateKeyInfo key) throws IOException {
+    if (!(key.getPrivateKeyAlgorithm().getParameters() instanceof ASN1ObjectIdentifier curve)) {
+      return key.getPrivateKey().getOctets();
     }
-    return generator.generateKeyPair();
+    BigInteger secret = ECPrivateKey.getInstance(key.parsePrivateKey()).getKey();
+    return new ECPrivateKey(secret.bitLength(), secret, curve).getEncoded();
   }
 
-  /** Its signature is not valid, which the check does not look at. */
-  private static String certificate(KeyPair keys) throws IOException {
-    AlgorithmIdentifier signature = new AlgorithmIdentifier(X9ObjectIdentifiers.ecdsa_with_SHA256);
-    V1TBSCertificateGenerator body = new V1TBSCertificateGenerator();
-    body.setSerialNumber(new ASN1Integer(1));
-    body.setSignature(signature);
-    body.setIssuer(new X500Name("CN=test"));
-    body.setSubject(new X500Name("CN=test"));
-    body.setStartDate(new Time(Date.from(START)));
-    body.setEndDate(new Time(Date.from(END)));
-    body.setSubjectPublicKeyInfo(SubjectPublicKeyInfo.getInstance(keys.getPublic().getEncoded()));
-    return pem(
-        "CERTIFICATE",
-        new DERSequence(
-                new ASN1Encodable[] {
-                  body.generateTBSCertificate(), signature, new DERBitString(new byte[] {1})
-                })
-            .getEncoded());
-  }
-
-  private static String pem(String type, byte[] der) {
-    return "-----BEGIN "
-        + type
-        + "-----\n"
-        + Base64.getEncoder().encodeToString(der)
-        + "\n-----END "
-        + type
-        + "-----\n";
+  private static String certificate(KeyPair keys) {
+    return Pem.certificate(keys, START, END);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
@@ -32,7 +33,8 @@ public final class Caches {
       new Cache<>(KnownNamespace::of, this::namespaceChanged);
   private final Cache<Account> accounts = new Cache<>(Account::of, this::accountChanged);
   private final Workloads workloads;
-  private final RevisionIndex revisions;
+  private final OwnedSecrets revisions;
+  private final OwnedSecrets records;
   private final Map<String, Integer> entriesByOwner = new ConcurrentHashMap<>();
   private volatile Consumer<Change> listener = change -> {};
   private volatile Consumer<Outline> outlineListener = outline -> {};
@@ -40,7 +42,12 @@ public final class Caches {
   /** {@code home} is the controller's own namespace. */
   public Caches(Settings settings, String home) {
     workloads = new Workloads(settings.restarts(), this::tell);
-    revisions = new RevisionIndex(home, this::tell);
+    revisions =
+        new OwnedSecrets(
+            home, Marks.REVISION_OF, (owner, removed) -> tell(new Change.OfRevision(owner)));
+    records =
+        new OwnedSecrets(
+            home, Marks.RECORD_OF, (owner, removed) -> tell(new Change.OfRecord(owner, removed)));
     registrations = new Registrations(home, this::tell);
     scope = settings.scope();
     for (String part : scope.parts()) {
@@ -70,8 +77,12 @@ public final class Caches {
     return workloads;
   }
 
-  public RevisionIndex revisions() {
+  public OwnedSecrets revisions() {
     return revisions;
+  }
+
+  public OwnedSecrets records() {
+    return records;
   }
 
   public Cache<Definition> clusterSecrets() {

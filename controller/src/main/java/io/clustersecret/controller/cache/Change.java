@@ -33,6 +33,9 @@ public sealed interface Change {
   /** One of this ClusterSecret's stored revisions was made, changed or deleted. */
   record OfRevision(String clusterSecret) implements Change {}
 
+  /** This ClusterSecret's record was made, changed or removed. */
+  record OfRecord(String clusterSecret, boolean removed) implements Change {}
+
   /** A confined controller has lost or regained its rights in this namespace. */
   record OfRights(String namespace) implements Change {}
 

@@ -29,6 +29,7 @@ public record Manifest(Edition edition, ClusterSecret clusterSecret, long bytes)
     bytes += weigh(target.labels()) + weigh(target.annotations());
     bytes += weigh(Objects.requireNonNullElse(target.keys(), List.of()));
     bytes += weigh(clusterSecret.safeguards().requiredKeys());
+    bytes += weigh(clusterSecret.safeguards().allowEmpty());
     for (Computed recipe : clusterSecret.computed().values()) {
       bytes += 3L * ENTRY_BYTES * (1 + recipe.uses().size());
       bytes += recipe.templates().stream().mapToLong(template -> weigh(template.literals())).sum();

@@ -107,7 +107,7 @@ public final class Watches {
     if (coversHome(part)) {
       // Registrations are updated first, because the work that the feed triggers asks whether a
       // Secret is one.
-      secrets = caches.registrations().and(secrets).and(caches.revisions());
+      secrets = caches.registrations().and(secrets).and(caches.revisions()).and(caches.records());
     }
     Informer ofSecrets = informer(part, Paths.all(Kind.SECRET, part), true, secrets);
     neededForCopies.add(ofSecrets);
@@ -133,7 +133,7 @@ public final class Watches {
 
   /**
    * Makes an informer whose failure affects only its namespace. The one that covers our own
-   * namespace is required, because the revisions and registrations are there.
+   * namespace is required, because the revisions, records and registrations are there.
    */
   private Informer informer(String part, String path, boolean metadataOnly, Store store) {
     Informer informer = new Informer(api, path, metadataOnly, timeout, store);

@@ -42,6 +42,10 @@ final class CopyRequests {
     mark(body, place, metadata);
     stamp(ChangeTime.of(now), metadata);
     addOwner(claim, metadata.withArrayProperty("ownerReferences"));
+    String type = body.payload().content().type();
+    if (!type.isEmpty()) {
+      object.put("type", type);
+    }
     return new Request(
         "POST",
         Paths.all(place.kind(), place.namespace()),
@@ -158,11 +162,7 @@ final class CopyRequests {
   /** Splices the shared, encoded values in as the object's last members. */
   private static List<byte[]> withData(
       ObjectNode object, Kind kind, CopyBody body, Set<Section> replaced) {
-    Content content = body.payload().content();
-    if (!content.type().isEmpty()) {
-      object.put("type", content.type());
-    }
-    if (content.immutable()) {
+    if (body.payload().content().immutable()) {
       object.put("immutable", true);
     }
     byte[] head = Json.bytes(object);

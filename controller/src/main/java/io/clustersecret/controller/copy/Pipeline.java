@@ -4,6 +4,7 @@ import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.plan.Confirmations;
+import io.clustersecret.controller.plan.NamespaceChecks;
 import io.clustersecret.controller.plan.Plans;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.source.Bodies;
@@ -15,6 +16,7 @@ public record Pipeline(
     Plans plans,
     Bodies bodies,
     Confirmations confirmations,
+    NamespaceChecks namespaceChecks,
     WorkQueue<CopyKey> queue,
     Outcomes outcomes,
     InstantSource clock) {}

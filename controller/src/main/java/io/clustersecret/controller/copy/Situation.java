@@ -9,6 +9,7 @@ import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.Why;
+import io.clustersecret.common.rules.SecretRules;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.cache.Refusals;
 import io.clustersecret.controller.outcome.Outcome;
@@ -100,7 +101,18 @@ record Situation(
         desire.selected(),
         hasCopy(),
         isOwnedRight() && !mayBeOwned,
-        stray);
+        stray,
+        staysOpaque());
+  }
+
+  private boolean staysOpaque() {
+    return desire instanceof Desire.Present present
+        && present.payload().keptTypes().contains(SecretRules.OPAQUE)
+        && steps.stream()
+            .filter(step -> step.action() instanceof Action.Synced)
+            .flatMap(step -> Stream.ofNullable(step.facts().existing()))
+            .flatMap(copy -> Stream.ofNullable(copy.content()))
+            .anyMatch(content -> content.type().equals(SecretRules.OPAQUE));
   }
 
   private boolean hasCopy() {

@@ -73,6 +73,9 @@ final class Writes {
       // Get the body before confirming. Otherwise a source that keeps changing could replace it
       // during every confirmation.
       CopyBody body = payload == null ? null : bodyOf(planned, payload);
+      if (body != null) {
+        pipeline.namespaceChecks().require(planned, situation.namespace());
+      }
       confirm(planned, situation, step.facts());
       if (body != null && write instanceof Action.Recreate recreate) {
         refuseIfFutile(key, step, recreate, body);

@@ -31,7 +31,8 @@ public final class Metrics {
           "event",
           "takeover",
           "restart",
-          "revision");
+          "revision",
+          "record");
 
   private final Counter writes;
   private final Counter errors;

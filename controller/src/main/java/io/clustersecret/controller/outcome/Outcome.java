@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param held whether the namespace holds a copy, right or not
  * @param policyReached whether {@code deletionPolicy} is known to have reached the copy
  * @param stray whether the Python operator left a copy here that the ClusterSecret does not select
+ * @param opaque whether the copy stays Opaque, though a new one would have its source's type
  */
 public record Outcome(
     State state,
@@ -18,12 +19,15 @@ public record Outcome(
     boolean selected,
     boolean held,
     boolean policyReached,
-    boolean stray) {
+    boolean stray,
+    boolean opaque) {
 
   /** For a namespace that holds something of ours, and is in no count. */
-  public static final Outcome UNCOUNTED = new Outcome(State.IDLE, null, false, false, true, false);
+  public static final Outcome UNCOUNTED =
+      new Outcome(State.IDLE, null, false, false, true, false, false);
 
-  static final Outcome UNKNOWN = new Outcome(State.PENDING, null, false, false, false, false);
+  static final Outcome UNKNOWN =
+      new Outcome(State.PENDING, null, false, false, false, false, false);
 
   public enum State {
     /** The namespace holds the wanted copy. */
@@ -41,13 +45,13 @@ public record Outcome(
    */
   Outcome outdated() {
     return new Outcome(
-        failure == null ? State.PENDING : state, failure, selected, held, false, stray);
+        failure == null ? State.PENDING : state, failure, selected, held, false, stray, opaque);
   }
 
   /** Turns a synced outcome into the failure that all copies in the namespace share, if any. */
   Outcome failing(@Nullable Explanation shared) {
     return shared != null && state == State.SYNCED
-        ? new Outcome(State.FAILED, shared, selected, held, policyReached, stray)
+        ? new Outcome(State.FAILED, shared, selected, held, policyReached, stray, opaque)
         : this;
   }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param held namespaces that hold a copy, right or not
  * @param policyReached whether {@code deletionPolicy} has reached every copy
  * @param strays namespaces that are not selected and hold a copy by the Python operator
+ * @param opaque copies that stay Opaque, though a new one would have its source's type
  */
 public record Tally(
     @Nullable Planned planned,
@@ -25,7 +26,8 @@ public record Tally(
     int pending,
     SortedMap<String, Explanation> failures,
     boolean policyReached,
-    SortedSet<String> strays) {
+    SortedSet<String> strays,
+    int opaque) {
 
   /** {@code contested} has, for some namespaces, a failure that every copy there shares. */
   public static Tally of(
@@ -36,6 +38,7 @@ public record Tally(
     int matched = 0;
     int synced = 0;
     int pending = 0;
+    int opaque = 0;
     boolean policyReached = true;
     SortedMap<String, Explanation> failures = new TreeMap<>();
     SortedSet<String> strays = new TreeSet<>();
@@ -45,6 +48,7 @@ public record Tally(
       matched += outcome.selected() ? 1 : 0;
       synced += outcome.state() == Outcome.State.SYNCED ? 1 : 0;
       pending += outcome.state() == Outcome.State.PENDING ? 1 : 0;
+      opaque += outcome.opaque() ? 1 : 0;
       policyReached &= outcome.policyReached();
       if (outcome.failure() != null) {
         failures.put(entry.getKey(), outcome.failure());
@@ -53,6 +57,7 @@ public record Tally(
         strays.add(entry.getKey());
       }
     }
-    return new Tally(planned, matched, synced, held, pending, failures, policyReached, strays);
+    return new Tally(
+        planned, matched, synced, held, pending, failures, policyReached, strays, opaque);
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param edition null for a ClusterSecret that is gone
  * @param madeAt when it was made, which is after its sources were read
  * @param sourceVersions for each source that exists, its resourceVersion
- * @param skipped keys that the manifest names and the copies go without
+ * @param warnings for Ready's message
  * @param goneSince for each missing source, since when every reading has found it missing
  * @param expiresAt when time alone calls for another reading, by the uptime clock
  */
@@ -28,7 +28,7 @@ public record Planned(
     @Nullable Edition edition,
     Moment madeAt,
     Map<String, String> sourceVersions,
-    List<Problem> skipped,
+    List<Problem> warnings,
     Map<Place, Instant> goneSince,
     @Nullable Instant expiresAt,
     Revisions revisions) {
@@ -75,7 +75,7 @@ public record Planned(
         edition,
         earlier.madeAt,
         sourceVersions,
-        skipped,
+        warnings,
         goneSince,
         expiresAt,
         revisions);
@@ -83,7 +83,7 @@ public record Planned(
 
   public Planned with(Plan other, Revisions stored) {
     return new Planned(
-        other, edition, madeAt, sourceVersions, skipped, goneSince, expiresAt, stored);
+        other, edition, madeAt, sourceVersions, warnings, goneSince, expiresAt, stored);
   }
 
   /** Whether some stage is kept from the newest data. */

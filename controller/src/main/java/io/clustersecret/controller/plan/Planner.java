@@ -17,6 +17,7 @@ import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
+import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.source.Bodies;
 import io.clustersecret.controller.source.Reading;
 import java.time.Duration;
@@ -52,6 +53,8 @@ public final class Planner implements Reconciler<String> {
   private final Cycles cycles;
   private final Plans plans;
   private final Confirmations confirmations;
+  private final NamespaceChecks namespaceChecks;
+  private final Records records;
   private final Staging staging;
   private final Listener listener;
   private final WorkQueue<String> queue;
@@ -69,6 +72,8 @@ public final class Planner implements Reconciler<String> {
       Bodies bodies,
       Plans plans,
       Confirmations confirmations,
+      NamespaceChecks namespaceChecks,
+      Records records,
       Staging staging,
       Listener listener,
       WorkQueue<String> queue,
@@ -79,6 +84,8 @@ public final class Planner implements Reconciler<String> {
     this.bodies = bodies;
     this.cycles = new Cycles(api, caches);
     this.plans = plans;
+    this.namespaceChecks = namespaceChecks;
+    this.records = records;
     this.staging = staging;
     this.listener = listener;
     this.queue = queue;
@@ -134,7 +141,9 @@ public final class Planner implements Reconciler<String> {
       cyclic.remove(name);
       bodies.forget(name);
       awaitingListSince.remove(name);
+      namespaceChecks.forget(name);
       publish(withoutSources(name, definition));
+      records.sweep(name, definition);
       return true;
     }
     awaitNamespaces(definition);
@@ -144,13 +153,16 @@ public final class Planner implements Reconciler<String> {
       reading = bodies.read(definition);
       cycle = cycles.find(name, reading.sources());
     } catch (ApiFailure e) {
-      publish(Planning.unreadable(definition, outline, plans.latest(name), e));
+      publish(
+          Planning.unreadable(
+              definition, outline, plans.latest(name), "cannot read a source: " + e.getMessage()));
       throw e;
     }
     Planned planned = resolve(definition, outline, reading, cycle);
     publish(planned);
     Optional<Instant> nextLook = Planning.nextLook(planned);
     nextLook.ifPresent(at -> queue.addAfter(name, Duration.between(clock.instant(), at)));
+    records.sweep(name, definition);
     return nextLook.isEmpty();
   }
 
@@ -185,17 +197,26 @@ public final class Planner implements Reconciler<String> {
   }
 
   private Planned resolve(
-      Definition definition, Outline outline, Reading reading, Optional<Problem> cycle)
+      Definition definition, Outline outline, Reading unjudged, Optional<Problem> cycle)
       throws ApiFailure, NotYet {
     String name = definition.name();
     if (cycle.isPresent() ? cyclic.add(name) : cyclic.remove(name)) {
       replanChains();
     }
-    List<Problem> problems = Stream.concat(reading.ownCopies().stream(), cycle.stream()).toList();
+    List<Problem> problems = Stream.concat(unjudged.ownCopies().stream(), cycle.stream()).toList();
     if (!problems.isEmpty()) {
       return Planning.frozen(definition, Reason.Invalid, Problem.summary(problems));
     }
     Planned last = plans.latest(name);
+    Reading reading;
+    try {
+      reading = records.judge(definition, unjudged);
+    } catch (ApiFailure e) {
+      publish(
+          Planning.unreadable(
+              definition, outline, last, "cannot read its record: " + e.getMessage()));
+      throw e;
+    }
     Planned planned = Planning.of(definition.edition(), outline, reading, last, clock.instant());
     try {
       planned = staging.apply(definition, reading, planned);
@@ -207,6 +228,9 @@ public final class Planner implements Reconciler<String> {
       // The planner confirms new data itself. If the workers did, a source that keeps changing
       // would keep them waiting for confirmations.
       confirmations.readAhead(name);
+      if (planned.plan().standstill() == null) {
+        namespaceChecks.readAhead(name);
+      }
     }
     bodies.keep(name, reading);
     return planned;

@@ -45,13 +45,12 @@ final class Planning {
   }
 
   /**
-   * The plan for a ClusterSecret whose sources cannot be read. A new edition stays frozen, because
-   * only its sources can show that it has no cycle. An edition that is known to be valid still
-   * revokes the copies in namespaces that it does not select.
+   * The plan for a ClusterSecret whose sources or record cannot be read. A new edition stays
+   * frozen, because only its sources can show that it has no cycle. An edition that is known to be
+   * valid still revokes the copies in namespaces that it does not select.
    */
   static Planned unreadable(
-      Definition definition, Outline outline, @Nullable Planned last, ApiFailure failure) {
-    String message = "cannot read a source: " + failure.getMessage();
+      Definition definition, Outline outline, @Nullable Planned last, String message) {
     Edition edition = definition.edition();
     if (last == null || !edition.equals(last.edition()) || last.plan().supply() == null) {
       return frozen(definition, Reason.Syncing, message);
@@ -65,7 +64,7 @@ final class Planning {
     Map<String, String> versions = new HashMap<>();
     reading.versions().forEach((place, at) -> versions.put(place.toString(), at.toString()));
     Supply supply;
-    List<Problem> skipped = List.of();
+    List<Problem> warnings = List.of();
     Map<Place, Instant> goneSince = Map.of();
     if (reading.result() instanceof Reading.NoData none) {
       if (none.sourceGone() && outline.policies().revokeWithoutSource()) {
@@ -76,7 +75,7 @@ final class Planning {
     } else {
       Reading.Data data = (Reading.Data) reading.result();
       supply = new Supply.Available(data.body().payload());
-      skipped = data.skipped();
+      warnings = data.warnings();
     }
     Plan plan = Plan.of(outline, edition.uid(), supply);
     return new Planned(
@@ -84,7 +83,7 @@ final class Planning {
         edition,
         Moment.now(),
         Map.copyOf(versions),
-        skipped,
+        warnings,
         goneSince,
         expiresAt(reading, now),
         Revisions.UNKNOWN);

@@ -257,7 +257,7 @@ public final class Restarts implements Reconciler<String> {
     return namespace != null
         && copy != null
         && planned.plan().desireIn(namespace.view()) instanceof Desire.Present present
-        && present.payload().content().equals(copy.content());
+        && present.payload().isHeldIn(copy.content());
   }
 
   private void restart(String name, ConsumerState state, ObjectName copy, RestartMark mark) {

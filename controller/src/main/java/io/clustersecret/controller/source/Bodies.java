@@ -53,9 +53,12 @@ public final class Bodies {
     }
   }
 
-  public Optional<Stored> readStored(Definition definition, Place revision)
+  /**
+   * A revision stores no type of its sources, so its body takes that of {@code like} if it fits.
+   */
+  public Optional<Stored> readStored(Definition definition, Place revision, Payload like)
       throws ApiFailure, NotYet {
-    return sources.readStored(definition, revision);
+    return sources.readStored(definition, revision, like.content().type());
   }
 
   public void keepOlder(String name, CopyBody body) {
@@ -81,7 +84,7 @@ public final class Bodies {
     }
     try {
       Optional<CopyBody> again =
-          readAgain(definition, revision).filter(read -> read.payload().equals(payload));
+          readAgain(definition, payload, revision).filter(read -> read.payload().equals(payload));
       again.ifPresent(read -> kept.put(key, read, read.bytes()));
       return again;
     } finally {
@@ -96,10 +99,10 @@ public final class Bodies {
     sources.forget(name);
   }
 
-  private Optional<CopyBody> readAgain(Definition definition, @Nullable Place revision)
-      throws ApiFailure, NotYet {
+  private Optional<CopyBody> readAgain(
+      Definition definition, Payload payload, @Nullable Place revision) throws ApiFailure, NotYet {
     if (revision != null) {
-      return readStored(definition, revision).map(Stored::body);
+      return readStored(definition, revision, payload).map(Stored::body);
     }
     return read(definition).result() instanceof Reading.Data data
         ? Optional.of(data.body())

@@ -7,6 +7,7 @@ import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Target;
+import io.clustersecret.common.rules.CopyType;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Manifest;
 import java.util.EnumMap;
@@ -24,16 +25,19 @@ public final class CopyBody {
   private final Map<Section, byte[]> encoded = new EnumMap<>(Section.class);
   private final Payload payload;
 
-  public CopyBody(ClusterSecret clusterSecret, SecretData values) {
+  /** {@code sourceType} is as for {@link CopyType#of}. */
+  public CopyBody(ClusterSecret clusterSecret, SecretData values, String sourceType) {
     Target target = clusterSecret.target();
     labels = target.markedLabels();
     annotations = target.markedAnnotations(clusterSecret.name());
     Map<Section, SecretData> sections = target.kind().split(values);
     sections.forEach((section, held) -> encoded.put(section, section.encode(held)));
     int size = encoded.values().stream().mapToInt(members -> members.length).sum();
+    CopyType type = CopyType.of(clusterSecret, values, sourceType);
     payload =
         new Payload(
-            Content.of(clusterSecret.type(), target.immutable(), sections),
+            Content.of(type.created(), target.immutable(), sections),
+            type.kept(),
             OurMetadata.of(labels, annotations),
             size + Json.bytes(List.of(labels, annotations)).length);
   }

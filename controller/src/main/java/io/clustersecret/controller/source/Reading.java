@@ -2,13 +2,16 @@ package io.clustersecret.controller.source;
 
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
+import io.clustersecret.common.rules.Assessment;
 import io.clustersecret.common.rules.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,11 +30,33 @@ public record Reading(
     Result result,
     @Nullable Duration holdsFor) {
 
+  public Reading rejected(String why) {
+    return new Reading(
+        sources,
+        versions,
+        ownCopies,
+        new NoData(new Explanation(Reason.DataRejected, why), false),
+        holdsFor);
+  }
+
+  /** For a reading with data: it gets one more warning, and holds for no longer than the limit. */
+  public Reading warningOf(Problem warning, Duration limit) {
+    Data data = (Data) result;
+    List<Problem> warnings = Stream.concat(data.warnings().stream(), Stream.of(warning)).toList();
+    return new Reading(
+        sources,
+        versions,
+        ownCopies,
+        new Data(data.body(), data.assessment(), warnings, data.storable()),
+        holdsFor == null || limit.compareTo(holdsFor) < 0 ? limit : holdsFor);
+  }
+
   /** The data, or why there is none. */
   public sealed interface Result {}
 
-  /** {@code skipped} are keys that the manifest names and the copies go without. */
-  public record Data(CopyBody body, List<Problem> skipped, @Nullable Storable storable)
+  /** {@code warnings} are for Ready's message, such as a named key that the copies go without. */
+  public record Data(
+      CopyBody body, Assessment assessment, List<Problem> warnings, @Nullable Storable storable)
       implements Result {}
 
   /**

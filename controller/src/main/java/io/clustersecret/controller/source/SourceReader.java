@@ -3,6 +3,7 @@ package io.clustersecret.controller.source;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.clustersecret.common.kube.Api;
@@ -23,11 +24,11 @@ import io.clustersecret.common.model.Source;
 import io.clustersecret.common.model.Target;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
-import io.clustersecret.common.rules.DataChecks;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.SecretRules;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.rules.Syntax;
+import io.clustersecret.common.rules.WantedData;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Edition;
@@ -43,9 +44,11 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -92,7 +95,8 @@ public final class SourceReader {
       ClusterSecret clusterSecret = manifest(definition).clusterSecret();
       share.growTo(need(manifestBytes), manifestBytes);
       Sources sources = new Sources(name, share, manifestBytes);
-      Composition composition;
+      Instant now;
+      WantedData wanted;
       try {
         remotes.awaitWatches(name, definition.sources());
         // Remote sources come first, because a job that must wait for one drops all it has read.
@@ -105,7 +109,8 @@ public final class SourceReader {
         if (sources.unreachable != null) {
           return sources.withoutData(clusterSecret, sources.unreachable);
         }
-        composition = sources.compose(clusterSecret);
+        now = api.serverClock().instant();
+        wanted = sources.compose(clusterSecret, now);
       } finally {
         lastHeld.compute(
             name,
@@ -114,14 +119,12 @@ public final class SourceReader {
                     ? sources.held
                     : null);
       }
-      Instant now = api.serverClock().instant();
-      DataChecks checks = DataChecks.of(clusterSecret.safeguards(), composition, now);
-      Instant changesAt = checks.changesAt();
+      Instant changesAt = wanted.changesAt();
       return new Reading(
           clusterSecret.sources(),
           sources.versions,
           sources.ownCopies,
-          resultOf(clusterSecret, checks.appliedTo(composition)),
+          resultOf(clusterSecret, wanted),
           changesAt == null ? null : Duration.between(now, changesAt));
     }
   }
@@ -130,7 +133,8 @@ public final class SourceReader {
    * The body of a copy with a stored revision's data and this edition's metadata. Empty if the
    * revision's Secret is gone.
    */
-  Optional<Bodies.Stored> readStored(Definition definition, Place place) throws ApiFailure, NotYet {
+  Optional<Bodies.Stored> readStored(Definition definition, Place place, String sourceType)
+      throws ApiFailure, NotYet {
     long manifestBytes = definition.meaning().manifestBytes();
     try (ByteBudget.Share share = budget.take(need(manifestBytes))) {
       ClusterSecret clusterSecret = manifest(definition).clusterSecret();
@@ -140,7 +144,7 @@ public final class SourceReader {
           .map(
               values ->
                   new Bodies.Stored(
-                      new CopyBody(clusterSecret, values),
+                      new CopyBody(clusterSecret, values, sourceType),
                       requireNonNull(stored.versions.get(place))));
     }
   }
@@ -170,7 +174,8 @@ public final class SourceReader {
     return manifest;
   }
 
-  private static Reading.Result resultOf(ClusterSecret clusterSecret, Composition composition) {
+  private static Reading.Result resultOf(ClusterSecret clusterSecret, WantedData wanted) {
+    Composition composition = wanted.composition();
     if (composition instanceof Composition.Complete complete) {
       RolloutPolicy rollout = clusterSecret.rollout();
       Target target = clusterSecret.target();
@@ -181,7 +186,10 @@ public final class SourceReader {
                   complete.data(),
                   target.kind() + " " + target.name() + " " + clusterSecret.type());
       return new Reading.Data(
-          new CopyBody(clusterSecret, complete.data()), complete.skipped(), storable);
+          new CopyBody(clusterSecret, complete.data(), wanted.sourceType()),
+          requireNonNull(wanted.assessment()),
+          complete.skipped(),
+          storable);
     }
     return new Reading.NoData(requireNonNull(composition.lack()), composition.lacksASource());
   }
@@ -190,6 +198,7 @@ public final class SourceReader {
   private final class Sources {
     final Map<Place, SecretData> found = new HashMap<>();
     final Map<Place, ResourceVersion> versions = new HashMap<>();
+    final Set<String> types = new HashSet<>();
     final List<Problem> ownCopies = new ArrayList<>();
     long held;
     Remotes.@Nullable Failed unreachable;
@@ -238,13 +247,14 @@ public final class SourceReader {
     }
 
     /** Templates can produce far more than they read, so the share grows before encoding. */
-    Composition compose(ClusterSecret clusterSecret) throws NotYet {
-      Composition composition = Composition.of(clusterSecret, found);
-      if (composition instanceof Composition.Complete complete && complete.data().size() > held) {
+    WantedData compose(ClusterSecret clusterSecret, Instant now) throws NotYet {
+      WantedData wanted = WantedData.of(clusterSecret, found, types, now);
+      if (wanted.composition() instanceof Composition.Complete complete
+          && complete.data().size() > held) {
         held = complete.data().size();
         share.growTo(need(held), held);
       }
-      return composition;
+      return wanted;
     }
 
     private Optional<JsonNode> readLocal(Place place, Api.Reader<JsonNode> parser)
@@ -275,11 +285,14 @@ public final class SourceReader {
     private JsonNode readObject(Kind kind, JsonParser json, Map<String, byte[]> values)
         throws IOException {
       JsonNode metadata = MissingNode.getInstance();
+      String type = "";
       for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
         json.nextToken();
         Section section = kind.section(field);
         if (field.equals("metadata")) {
           metadata = Api.TREE.read(json);
+        } else if (field.equals("type") && json.hasToken(JsonToken.VALUE_STRING)) {
+          type = json.getText();
         } else if (section != null && json.isExpectedStartObjectToken()) {
           for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
             // Keys go into our requests unescaped, and another cluster could send anything.
@@ -297,6 +310,7 @@ public final class SourceReader {
           json.skipChildren();
         }
       }
+      types.add(type);
       return metadata;
     }
 

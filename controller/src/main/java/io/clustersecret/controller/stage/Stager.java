@@ -23,7 +23,7 @@ import io.clustersecret.common.stage.Progress;
 import io.clustersecret.common.stage.StageGate;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Edition;
-import io.clustersecret.controller.cache.RevisionIndex;
+import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.plan.Revisions;
@@ -65,7 +65,7 @@ public final class Stager implements Staging {
   private record Served(String uid, long number) {}
 
   private final Api api;
-  private final RevisionIndex index;
+  private final OwnedSecrets index;
   private final Bodies bodies;
   private final Observations observations;
   private final Settings settings;
@@ -75,7 +75,7 @@ public final class Stager implements Staging {
 
   public Stager(
       Api api,
-      RevisionIndex index,
+      OwnedSecrets index,
       Bodies bodies,
       Observations observations,
       Settings settings,
@@ -111,27 +111,12 @@ public final class Stager implements Staging {
     }
   }
 
-  /**
-   * Deletes the revisions of deleted ClusterSecrets with this name. The garbage collector leaves
-   * them after {@code --cascade=orphan}.
-   */
+  /** Deletes the revisions of deleted ClusterSecrets with this name. */
   void sweep(String name, @Nullable Definition present) throws ApiFailure {
     String uid = present == null ? "" : present.edition().uid();
     served.computeIfPresent(name, (key, last) -> last.uid().equals(uid) ? last : null);
-    List<RevisionIndex.Entry> left =
-        index.of(name).stream().filter(entry -> !entry.ownerUid().equals(uid)).toList();
-    if (left.isEmpty()) {
-      return;
-    }
-    // The watch of ClusterSecrets may lag behind that of Secrets.
-    String live =
-        api.find(Request.get(Paths.clusterSecret(name)).metadataOnly())
-            .map(object -> object.at("/metadata/uid").asText())
-            .orElse("");
-    for (RevisionIndex.Entry entry : left) {
-      if (!entry.ownerUid().equals(live)) {
-        store.delete(entry.place(), entry.version());
-      }
+    for (OwnedSecrets.Entry entry : index.leftovers(api, name, present)) {
+      store.delete(entry.place(), entry.version());
     }
   }
 
@@ -329,7 +314,7 @@ public final class Stager implements Staging {
 
     private CopyBody bodyOf(StoredRevision revision) throws ApiFailure, NotYet {
       return bodies
-          .readStored(definition, revision.place())
+          .readStored(definition, revision.place(), wanted)
           .filter(stored -> stored.version().equals(revision.version()))
           .orElseThrow(() -> NotYet.before(UNTIL_WATCH_CATCHES_UP))
           .body();

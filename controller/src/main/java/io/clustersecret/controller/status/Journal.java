@@ -31,7 +31,7 @@ final class Journal {
   private final String name;
   private @Nullable Explanation general;
   private Map<String, Explanation> named = Map.of();
-  private List<Problem> skipped = List.of();
+  private List<Problem> warnings = List.of();
   private String counts = "";
   private boolean straysTold;
   private @Nullable Explanation stage;
@@ -80,11 +80,13 @@ final class Journal {
   private void notePlan(Planned planned, Tally tally) {
     Plan plan = planned.plan();
     if (plan.supply() instanceof Supply.Available) {
-      planned.skipped().stream()
-          .filter(problem -> !skipped.contains(problem))
+      planned.warnings().stream()
+          .filter(problem -> !warnings.contains(problem))
           .forEach(
-              problem -> LOG.warn("ClusterSecret {}: {}; the copies go without it", name, problem));
-      skipped = planned.skipped();
+              problem ->
+                  LOG.warn(
+                      "ClusterSecret {}: {}; the copies are written all the same", name, problem));
+      warnings = planned.warnings();
     }
     // Suspension is the reason in status, but a missing source is worth a line all the same.
     Explanation why =

@@ -41,7 +41,9 @@ final class Statuses {
     String counts = counts(tally);
     int failed = tally.failures().size();
     if (failed == 0) {
-      return new Explanation(tally.pending() > 0 ? Reason.Syncing : Reason.Synced, counts);
+      return tally.pending() > 0
+          ? new Explanation(Reason.Syncing, counts)
+          : TypeStatus.objection(plan, tally).orElse(new Explanation(Reason.Synced, counts));
     }
     var worst =
         Collections.max(
@@ -86,9 +88,10 @@ final class Statuses {
     }
     boolean synced = readiness.reason() == Reason.Synced;
     String warnings =
-        planned.skipped().stream()
+        planned.warnings().stream()
                 .map(problem -> "; warning: " + problem)
                 .collect(Collectors.joining())
+            + TypeStatus.warning(planned.plan(), tally)
             + rollout.stages().warning();
     List<Condition> conditions = new ArrayList<>();
     conditions.add(

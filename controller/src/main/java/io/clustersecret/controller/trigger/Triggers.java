@@ -52,6 +52,8 @@ public final class Triggers {
     } else if (change instanceof Change.OfRevision revision) {
       tasks.add(new Task.Replan(revision.clusterSecret()));
       tasks.add(new Task.CheckRollout(revision.clusterSecret()));
+    } else if (change instanceof Change.OfRecord record) {
+      record(record, tasks);
     } else if (change instanceof Change.OfRights rights) {
       rights(rights.namespace(), tasks);
     } else if (change instanceof Change.OfRegistration registration) {
@@ -89,6 +91,17 @@ public final class Triggers {
       for (String namespace : outcomes.namespacesOf(name)) {
         copyNames.forEach(copy -> protectionChanged(copy.in(namespace), name, tasks));
       }
+    }
+  }
+
+  /** The planner makes a missing record again, and deletes one that has lost its owner. */
+  private void record(Change.OfRecord change, List<Task> tasks) {
+    String name = change.clusterSecret();
+    Definition owner = caches.clusterSecrets().get(name);
+    String uid = owner == null ? "" : owner.edition().uid();
+    if ((change.removed() && owner != null)
+        || caches.records().of(name).stream().anyMatch(entry -> !entry.ownerUid().equals(uid))) {
+      tasks.add(new Task.Replan(name));
     }
   }
 

@@ -52,9 +52,9 @@ class StatusesTest {
   @Test
   void aSourcesVersionShowsOnlyOnceItsRolloutIsOver() {
     ClusterSecretStatus before = status("7", ClusterSecretStatus.NONE, NOON);
-    outcomes.put("a", new Outcome(Outcome.State.PENDING, null, true, true, true, false));
+    outcomes.put("a", new Outcome(Outcome.State.PENDING, null, true, true, true, false, false));
     ClusterSecretStatus during = status("8", before, NOON.plusSeconds(1));
-    outcomes.put("a", new Outcome(Outcome.State.SYNCED, null, true, true, true, false));
+    outcomes.put("a", new Outcome(Outcome.State.SYNCED, null, true, true, true, false, false));
     ClusterSecretStatus after = status("8", during, NOON.plusSeconds(2));
 
     assertThat(List.of(before, during, after))
@@ -118,14 +118,14 @@ class StatusesTest {
   }
 
   private void fail(String namespace, Explanation why) {
-    outcomes.put(namespace, new Outcome(Outcome.State.FAILED, why, true, true, true, false));
+    outcomes.put(namespace, new Outcome(Outcome.State.FAILED, why, true, true, true, false, false));
   }
 
   private ClusterSecretStatus status(
       String sourceVersion, ClusterSecretStatus stored, Instant now) {
     ObjectNode manifest = Manifests.clusterSecret("db", "data: {}");
     ClusterSecret valid = ClusterSecretParser.parse(manifest, Settings.DEFAULT).valid();
-    Supply supply = new Supply.Available(new CopyBody(valid, SecretData.EMPTY).payload());
+    Supply supply = new Supply.Available(new CopyBody(valid, SecretData.EMPTY, "").payload());
     Planned planned =
         new Planned(
             Plan.of(valid.outline(), "uid", supply),

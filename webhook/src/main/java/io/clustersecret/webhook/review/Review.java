@@ -29,6 +29,11 @@ public final class Review {
     return request.path("oldObject");
   }
 
+  /** The request's DeleteOptions, CreateOptions or UpdateOptions. */
+  public JsonNode options() {
+    return request.path("options");
+  }
+
   public boolean isUpdate() {
     return oldObject().isObject();
   }

@@ -60,9 +60,10 @@ record Exchange(String uid, Verdict verdict) {
           400, "the request is not an admission.k8s.io/v1 AdmissionReview with a request.uid");
     }
     Review review = new Review(request);
-    // A review without an object is a deletion, which all our webhooks allow.
+    // A review without an object is a deletion.
     return new Exchange(
-        review.uid(), review.object().isObject() ? reviewer.review(review) : Verdict.allow());
+        review.uid(),
+        review.object().isObject() ? reviewer.review(review) : reviewer.reviewDeletion(review));
   }
 
   /**

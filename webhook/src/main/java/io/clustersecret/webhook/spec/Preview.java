@@ -3,13 +3,14 @@ package io.clustersecret.webhook.spec;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Safeguards;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.rules.ComputedAdvice;
 import io.clustersecret.common.rules.PatternCost;
+import io.clustersecret.common.rules.Slips;
 import io.clustersecret.webhook.review.Review;
 import java.util.Collection;
 import java.util.Collections;
@@ -32,7 +33,8 @@ final class Preview {
   private final @Nullable ClusterSecret old;
   private final Author author;
   private final Findings findings;
-  private volatile boolean limitChecked;
+  private final Slips slips;
+  private final Revocations revocations;
   private @Nullable Payload toAdopt;
 
   /** {@code old} is null for a create, and if the stored manifest is invalid. */
@@ -41,20 +43,16 @@ final class Preview {
       ClusterSecret next,
       @Nullable ClusterSecret old,
       Author author,
+      Slips slips,
+      Revocations revocations,
       Findings findings) {
     this.review = review;
     this.next = next;
     this.old = old;
     this.author = author;
+    this.slips = slips;
+    this.revocations = revocations;
     this.findings = findings;
-  }
-
-  /**
-   * Whether the edit must be refused because {@link #run} did not get as far as its revocation
-   * limit.
-   */
-  boolean missedTheLimit() {
-    return review.isUpdate() && next.safeguards().revocationLimit() != null && !limitChecked;
   }
 
   /**
@@ -73,47 +71,40 @@ final class Preview {
         && old.withoutData().equals(next.withoutData())) {
       // A rotation of inline values reaches nobody new, and should not cost a search of the
       // cluster.
-      limitChecked = true;
       if (!hasSameKeysAs(old)) {
-        compareKeys(storedData(sources), sources.check(next, true, findings), false);
+        compareKeys(storedData(sources), sources.check(next, findings), false);
       }
       return new TreeSet<>();
     }
-    // An edit that keeps the selection, the sources and the policies, such as an undo, revokes
-    // nothing. So a failed look-up must not get it refused.
-    limitChecked =
-        old != null
-            && old.selection().equals(next.selection())
-            && old.sources().equals(next.sources())
-            && old.policies().equals(next.policies());
-    Reach after = Reach.of(next, namespaces);
+    Reach after = Reach.of(next.outline(), namespaces);
     if (!after.tooCostly().isEmpty()) {
       findings.problems().addAll(PatternCost.check(review.object(), List.of(), after.tooCostly()));
       return new TreeSet<>();
     }
-    SortedSet<String> before = selectedBefore(namespaces);
+    findings.problems().addAll(slips.withNamespaces(after.selected()));
+    SortedSet<String> before = revocations.selectedBefore(namespaces);
+    revocations.checkSelection(before, after.selected()).ifPresent(findings.problems()::add);
     if (before != null) {
       compareNamespaces(before, after.selected());
-    }
-    findings.warnings().addAll(Advice.onScope(next, namespaces, review.isDryRun()));
-    findings.warnings().addAll(Advice.onSelection(next.selection(), after.selected()));
-    findings.warnings().addAll(onEmptyStages(namespaces, after.selected()));
-    SourceLookups.Result data = sources.check(next, review.object().hasNonNull("type"), findings);
-    SourceLookups.Result stored = old != null && hasSameKeysAs(old) ? data : storedData(sources);
-    checkLimit(before, after.selected(), data.revokes() && !stored.revokes());
-    if (review.isUpdate()
-        && next.safeguards().revocationLimit() != null
-        && next.policies().revokeWithoutSource()
-        && data.equals(SourceLookups.Result.UNKNOWN)) {
+    } else {
       findings
           .warnings()
           .add(
               RevocationLimit.FIELD
-                  + ": the sources were not read, so a misspelt one would still revoke every copy");
+                  + ": not checked, since what the stored manifest selects cannot be told");
     }
+    findings.warnings().addAll(Advice.onScope(next, namespaces, review.isDryRun()));
+    findings.warnings().addAll(Advice.onSelection(next.selection(), after.selected()));
+    findings.warnings().addAll(onEmptyStages(namespaces, after.selected()));
+    SourceLookups.Result data = sources.check(next, findings);
+    SourceLookups.Result stored = old != null && hasSameKeysAs(old) ? data : storedData(sources);
+    if (findings.problems().isEmpty()) {
+      revocations.checkSources(before, stored, data).ifPresent(findings.problems()::add);
+    }
+    checkWithSources(stored, data);
     compareKeys(stored, data, before != null && !before.containsAll(after.selected()));
-    findings.warnings().addAll(ComputedAdvice.on(next, data.inputs()));
-    toAdopt = data.toAdopt();
+
+    toAdopt = next.policies().conflict() == ConflictPolicy.Adopt ? data.payload() : null;
     return after.selected();
   }
 
@@ -137,14 +128,21 @@ final class Preview {
         .toList();
   }
 
-  /** Null if that cannot be told. */
-  private @Nullable SortedSet<String> selectedBefore(Collection<NamespaceView> namespaces)
-      throws InterruptedException {
-    if (old == null) {
-      return review.isUpdate() ? null : new TreeSet<>();
+  private void checkWithSources(SourceLookups.Result stored, SourceLookups.Result data) {
+    Set<String> inputs = Objects.requireNonNullElseGet(data.inputs(), next::namedInputs);
+    boolean all = data.inputs() != null || next.namesAllInputs();
+    findings.problems().addAll(slips.withInputs(inputs, all));
+    findings.warnings().addAll(ComputedAdvice.on(next, inputs, all));
+    if (data.payload() != null) {
+      findings.problems().addAll(slips.withType(data.payload().content().type()));
     }
-    Reach before = Reach.of(old, namespaces);
-    return before.tooCostly().isEmpty() ? before.selected() : null;
+    if (stored.assessment() != null && data.assessment() != null) {
+      findings
+          .warnings()
+          .addAll(
+              SourceAdvice.onHeldBack(
+                  data.assessment().lossesSince(stored.assessment().soundness(null))));
+    }
   }
 
   private void compareNamespaces(SortedSet<String> before, SortedSet<String> after) {
@@ -154,21 +152,6 @@ final class Preview {
     if (old != null && !Collections.disjoint(before, after)) {
       findings.warnings().addAll(Advice.onRename(old.target(), next.target(), review.isDryRun()));
     }
-  }
-
-  private void checkLimit(
-      @Nullable SortedSet<String> before, Set<String> after, boolean sourceGone) {
-    Safeguards.Limit limit = next.safeguards().revocationLimit();
-    if (limit != null && before == null) {
-      findings
-          .warnings()
-          .add(
-              RevocationLimit.FIELD
-                  + ": not checked, since what the stored manifest selects cannot be told");
-    } else if (limit != null && before != null) {
-      RevocationLimit.check(limit, before, after, sourceGone).ifPresent(findings.problems()::add);
-    }
-    limitChecked = true;
   }
 
   /**
@@ -198,7 +181,7 @@ final class Preview {
         return SourceLookups.Result.UNKNOWN;
       }
     }
-    return sources.check(old, true, new Findings());
+    return sources.check(old, new Findings());
   }
 
   /** {@code widens} is whether some namespace gains a copy, and so all its keys. */

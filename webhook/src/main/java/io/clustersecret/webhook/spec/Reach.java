@@ -2,8 +2,8 @@ package io.clustersecret.webhook.spec;
 
 import io.clustersecret.common.desire.Desire;
 import io.clustersecret.common.desire.Plan;
-import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Why;
 import java.util.Collection;
 import java.util.List;
@@ -17,9 +17,9 @@ import java.util.TreeSet;
  *     there, so {@code selected} is then incomplete
  */
 record Reach(SortedSet<String> selected, List<String> tooCostly) {
-  static Reach of(ClusterSecret clusterSecret, Collection<NamespaceView> namespaces)
+  static Reach of(Outline outline, Collection<NamespaceView> namespaces)
       throws InterruptedException {
-    Plan plan = Plan.withoutData(clusterSecret.outline());
+    Plan plan = Plan.withoutData(outline);
     SortedSet<String> selected = new TreeSet<>();
     for (NamespaceView namespace : namespaces) {
       if (Thread.interrupted()) {

@@ -1,5 +1,6 @@
 package io.clustersecret.webhook.spec;
 
+import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Safeguards;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
@@ -8,10 +9,25 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 
-/** The safeguard {@code revocationLimit}. No I/O. */
+/** The safeguard {@code revocationLimit}, and the limit that holds without it. No I/O. */
 final class RevocationLimit {
   static final String FIELD = "safeguards.revocationLimit";
   private static final int MOST_NAMED = 50;
+  private static final int ALWAYS_FEW = 2;
+
+  /** Why an edit would revoke copies. */
+  enum Cause {
+    SELECTION("Check the selection for a typo"),
+    SOURCE_GONE("A source does not exist, and missingSourcePolicy is Delete"),
+    SOURCE_UNSEEN(
+        "That happens if a new source does not exist, since missingSourcePolicy is Delete, and admission cannot read this one");
+
+    private final String advice;
+
+    Cause(String advice) {
+      this.advice = advice;
+    }
+  }
 
   private RevocationLimit() {}
 
@@ -19,27 +35,38 @@ final class RevocationLimit {
    * The problem with an edit that revokes too many copies.
    *
    * @param before the namespaces that the stored manifest selects
-   * @param after those that the new one selects
-   * @param sourceGone whether the edit revokes every copy for want of a source
+   * @param after those that would have a copy afterwards
    */
   static Optional<Problem> check(
-      Safeguards.Limit limit, SortedSet<String> before, Set<String> after, boolean sourceGone) {
-    List<String> lost =
-        before.stream().filter(name -> sourceGone || !after.contains(name)).toList();
-    if (lost.size() <= limit.of(before.size())) {
-      return Optional.empty();
+      ClusterSecret next, SortedSet<String> before, Set<String> after, Cause cause) {
+    List<String> lost = before.stream().filter(name -> !after.contains(name)).toList();
+    Safeguards.Limit limit = next.safeguards().revocationLimit();
+    String breach;
+    if (limit != null) {
+      breach = lost.size() > limit.of(before.size()) ? "and the limit is " + limit : null;
+    } else if (lost.isEmpty() || List.of().equals(next.selection().match())) {
+      breach = null;
+    } else if (after.isEmpty()) {
+      breach = "and leave none";
+    } else {
+      breach =
+          lost.size() > ALWAYS_FEW && 2 * lost.size() > before.size()
+              ? "which is more than half"
+              : null;
     }
-    return Optional.of(
-        new Problem(
-            FIELD,
-            "this edit would revoke %d of %s, and the limit is %s. %s; if that is meant, raise the limit to %1$d in the same edit. The namespaces are %s"
-                .formatted(
-                    lost.size(),
-                    Text.count(before.size(), "copy"),
-                    limit,
-                    sourceGone
-                        ? "A source does not exist, and missingSourcePolicy is Delete"
-                        : "Check the selection for a typo",
-                    Text.some(lost, MOST_NAMED))));
+    return Optional.ofNullable(breach)
+        .map(
+            why ->
+                new Problem(
+                    FIELD,
+                    "this edit %s revoke %d of %s, %s. %s; if that is meant, %s the limit to %2$d in the same edit. The namespaces are %s"
+                        .formatted(
+                            cause == Cause.SOURCE_UNSEEN ? "could" : "would",
+                            lost.size(),
+                            Text.count(before.size(), "copy"),
+                            why,
+                            cause.advice,
+                            limit == null ? "set" : "raise",
+                            Text.some(lost, MOST_NAMED))));
   }
 }

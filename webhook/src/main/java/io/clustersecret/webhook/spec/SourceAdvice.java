@@ -11,11 +11,13 @@ import java.util.List;
 
 /** Warnings about what was found in the sources. No I/O. */
 final class SourceAdvice {
+  private static final int MOST_PROBLEMS = 10;
+
   private SourceAdvice() {}
 
+  /** {@code found} is the source's type, and {@code wanted} that of a new copy. */
   static List<String> onType(
-      Source source, String found, ClusterSecret clusterSecret, boolean typeGiven) {
-    String wanted = clusterSecret.type();
+      Source source, String found, ClusterSecret clusterSecret, String wanted) {
     if (found.isEmpty() || wanted.isEmpty()) {
       // A ConfigMap has no type.
       return List.of();
@@ -26,7 +28,9 @@ final class SourceAdvice {
             && clusterSecret.target().keys() == null
             && !SecretRules.REFUSED_TYPES.contains(found);
     // Taking a few keys of a typed Secret into an Opaque one is what people mean to do.
-    if (found.equals(wanted) || found.equals(SecretRules.OPAQUE) || (typeGiven && !keepable)) {
+    if (found.equals(wanted)
+        || found.equals(SecretRules.OPAQUE)
+        || (clusterSecret.typeGiven() && !keepable)) {
       return List.of();
     }
     return List.of(
@@ -57,7 +61,14 @@ final class SourceAdvice {
         result instanceof Composition.Rejected rejected
             ? rejected.problems()
             : ((Composition.Unfit) result).problems();
-    return each("with the sources as they are now, no copy is written: ", problems, "");
+    return onHeldBack(problems);
+  }
+
+  static List<String> onHeldBack(List<Problem> problems) {
+    return each(
+        "with the sources as they are now, no copy is written: ",
+        problems.stream().limit(MOST_PROBLEMS).toList(),
+        "");
   }
 
   private static List<String> each(String before, List<Problem> problems, String after) {

@@ -9,7 +9,6 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
-import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
@@ -17,12 +16,14 @@ import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.registration.RegistrationParser;
 import io.clustersecret.common.registration.Unreachable;
+import io.clustersecret.common.rules.Assessment;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
-import io.clustersecret.common.rules.DataChecks;
 import io.clustersecret.common.rules.SecretRules;
+import io.clustersecret.common.rules.WantedData;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -45,15 +46,16 @@ final class SourceLookups {
    * @param inputs the keys that computed values can read; null if that cannot be told
    * @param keys those that the copies would hold; null if they would not be written
    * @param revokes whether the copies would go for want of a source
-   * @param toAdopt what a foreign object must hold; null if the policy is not Adopt, or that cannot
-   *     be told
+   * @param payload what the copies would hold; null if they would not be written
+   * @param assessment null likewise
    */
   record Result(
       @Nullable Set<String> inputs,
       @Nullable Set<String> keys,
       boolean revokes,
-      @Nullable Payload toAdopt) {
-    static final Result UNKNOWN = new Result(null, null, false, null);
+      @Nullable Payload payload,
+      @Nullable Assessment assessment) {
+    static final Result UNKNOWN = new Result(null, null, false, null, null);
   }
 
   private final Api api;
@@ -71,25 +73,28 @@ final class SourceLookups {
   /**
    * Call this only if the author may read every source, because the findings describe the sources.
    */
-  Result check(ClusterSecret clusterSecret, boolean typeGiven, Findings findings)
+  Result check(ClusterSecret clusterSecret, Findings findings)
       throws ApiFailure, InterruptedException {
     if (clusterSecret.sources().isEmpty()) {
-      return resultOf(clusterSecret, Map.of(), Composition.of(clusterSecret, Map.of()));
+      return resultOf(
+          clusterSecret,
+          Map.of(),
+          WantedData.of(clusterSecret, Map.of(), Set.of(), api.serverClock().instant()));
     }
     if (!enabled) {
       return Result.UNKNOWN;
     }
     readers.acquire();
     try {
-      return read(clusterSecret, typeGiven, findings);
+      return read(clusterSecret, findings);
     } finally {
       readers.release();
     }
   }
 
-  private Result read(ClusterSecret clusterSecret, boolean typeGiven, Findings findings)
-      throws ApiFailure {
+  private Result read(ClusterSecret clusterSecret, Findings findings) throws ApiFailure {
     Map<Place, SecretData> found = new HashMap<>();
+    Map<Source, String> types = new LinkedHashMap<>();
     for (Source source : clusterSecret.sources()) {
       if (source.place().cluster() != null) {
         checkRegistration(source, source.place().cluster(), findings);
@@ -104,10 +109,7 @@ final class SourceLookups {
           .equals(Marks.ownerOf(source.place().kind(), object.path("metadata")))) {
         findings.problems().add(ClusterSecretParser.ownCopy(source));
       }
-      findings
-          .warnings()
-          .addAll(
-              SourceAdvice.onType(source, object.path("type").asText(), clusterSecret, typeGiven));
+      types.put(source, object.path("type").asText());
       found.put(source.place(), source.place().kind().valuesOf(object));
       long held = found.values().stream().mapToLong(SecretData::size).sum();
       if (held > (long) MOST_MEBIBYTES * SecretRules.MAX_BYTES) {
@@ -120,15 +122,24 @@ final class SourceLookups {
         return Result.UNKNOWN;
       }
     }
-    if (clusterSecret.sources().stream().anyMatch(source -> source.place().isRemote())) {
-      return Result.UNKNOWN;
+    WantedData wanted =
+        WantedData.of(
+            clusterSecret, found, Set.copyOf(types.values()), api.serverClock().instant());
+    boolean remote = clusterSecret.sources().stream().anyMatch(source -> source.place().isRemote());
+    Result result = remote ? Result.UNKNOWN : resultOf(clusterSecret, found, wanted);
+    Payload payload = result.payload();
+    if (payload != null || !clusterSecret.inheritsType()) {
+      String type = payload == null ? clusterSecret.type() : payload.content().type();
+      types.forEach(
+          (source, its) ->
+              findings.warnings().addAll(SourceAdvice.onType(source, its, clusterSecret, type)));
     }
-    Composition composition = Composition.of(clusterSecret, found);
-    Composition checked =
-        DataChecks.of(clusterSecret.safeguards(), composition, api.serverClock().instant())
-            .appliedTo(composition);
-    findings.warnings().addAll(SourceAdvice.onData(checked, clusterSecret.policies()));
-    return resultOf(clusterSecret, found, checked);
+    if (!remote) {
+      findings
+          .warnings()
+          .addAll(SourceAdvice.onData(wanted.composition(), clusterSecret.policies()));
+    }
+    return result;
   }
 
   /** The webhook never calls another cluster, so a slow one cannot hold up an apply. */
@@ -145,7 +156,8 @@ final class SourceLookups {
   }
 
   private static Result resultOf(
-      ClusterSecret clusterSecret, Map<Place, SecretData> found, Composition composition) {
+      ClusterSecret clusterSecret, Map<Place, SecretData> found, WantedData wanted) {
+    Composition composition = wanted.composition();
     Set<String> inputs = null;
     if (found.keySet().containsAll(Source.places(clusterSecret.sources()))) {
       inputs = new HashSet<>(clusterSecret.inline().keys());
@@ -159,9 +171,9 @@ final class SourceLookups {
             ? new TreeSet<>(complete.data().keys())
             : null,
         composition.lacksASource() && clusterSecret.policies().revokeWithoutSource(),
-        clusterSecret.policies().conflict() == ConflictPolicy.Adopt
-                && composition instanceof Composition.Complete complete
-            ? Payload.unsized(clusterSecret, complete.data())
-            : null);
+        composition instanceof Composition.Complete complete
+            ? Payload.unsized(clusterSecret, complete.data(), wanted.sourceType())
+            : null,
+        wanted.assessment());
   }
 }

@@ -7,14 +7,14 @@ import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.rules.ClusterSecretParser;
-import io.clustersecret.common.rules.Composition;
-import io.clustersecret.common.rules.DataChecks;
+import io.clustersecret.common.rules.InlineValues;
 import io.clustersecret.common.rules.ManifestAdvice;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.PassedOn;
 import io.clustersecret.common.rules.PatternCost;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.rules.Slips;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.webhook.review.Review;
 import io.clustersecret.webhook.review.Reviewer;
@@ -102,7 +102,8 @@ public final class SpecReviewer implements Reviewer {
             ? ClusterSecretParser.parse(review.oldObject(), settings).valid()
             : null;
     if (valid != null && findings.problems().isEmpty()) {
-      findings.problems().addAll(checkInlineData(valid, old));
+      findings.problems().addAll(InlineValues.check(valid, old, api.serverClock().instant()));
+      findings.problems().addAll(new Slips(valid, manifest, review.oldObject()).inManifest());
     }
     if (!within(
         PATTERNS,
@@ -147,24 +148,6 @@ public final class SpecReviewer implements Reviewer {
     return List.of(fields, PassedOn.of(manifest, settings), Steering.of(manifest));
   }
 
-  /**
-   * Applies the safeguards to inline data only if the data or the safeguards change. Otherwise a
-   * certificate that has expired since would block every edit.
-   */
-  private List<Problem> checkInlineData(ClusterSecret valid, @Nullable ClusterSecret old) {
-
-    boolean unchanged =
-        old != null
-            && old.inline().equals(valid.inline())
-            && old.computed().equals(valid.computed())
-            && old.safeguards().requiredKeys().equals(valid.safeguards().requiredKeys())
-            && old.safeguards().validCertificate() == valid.safeguards().validCertificate()
-            && old.sources().equals(valid.sources());
-    return unchanged
-        ? Composition.foreseeable(valid)
-        : DataChecks.problemsOfManifest(valid, api.serverClock().instant());
-  }
-
   private void previewInTime(
       Review review,
       ClusterSecret valid,
@@ -172,11 +155,14 @@ public final class SpecReviewer implements Reviewer {
       Author author,
       Findings findings)
       throws InterruptedException {
-    Preview preview = new Preview(review, valid, old, author, findings);
+    Slips slips = new Slips(valid, review.object(), review.oldObject());
+    Revocations revocations =
+        new Revocations(api, review, valid, old, slips.storedSelection().orElse(null));
+    Preview preview = new Preview(review, valid, old, author, slips, revocations, findings);
     Step step =
         () -> {
           SortedSet<String> selected = preview.run(namespaces, sources);
-          if (secretLookups && !selected.isEmpty()) {
+          if (secretLookups && !selected.isEmpty() && findings.problems().isEmpty()) {
             findings
                 .warnings()
                 .addAll(
@@ -190,7 +176,7 @@ public final class SpecReviewer implements Reviewer {
     findings
         .warnings()
         .add("not every check for warnings could be finished, so some may be missing");
-    if (preview.missedTheLimit()) {
+    if (revocations.isUnchecked()) {
       findings
           .problems()
           .add(

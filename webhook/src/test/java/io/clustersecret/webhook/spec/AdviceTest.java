@@ -82,13 +82,12 @@ class AdviceTest {
         new Source(
             "sources[0]", new Place(Kind.SECRET, "a", "b"), null, Map.of(), Source.Need.OBJECT);
     String token = "kubernetes.io/service-account-token";
-    ClusterSecret opaque = valid("type: 'Opaque'");
 
-    assertThat(SourceAdvice.onType(whole, token, opaque, false))
+    assertThat(SourceAdvice.onType(whole, token, valid("suspend: false"), "Opaque"))
         .singleElement()
         .asString()
         .endsWith("if that is meant, set type: Opaque");
-    assertThat(SourceAdvice.onType(whole, token, opaque, true)).isEmpty();
+    assertThat(SourceAdvice.onType(whole, token, valid("type: 'Opaque'"), "Opaque")).isEmpty();
   }
 
   private static List<String> onSelection(String patterns) {

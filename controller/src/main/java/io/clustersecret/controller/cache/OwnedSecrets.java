@@ -1,30 +1,46 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Cache;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.kube.Store;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The stored revisions that the watch of Secrets has shown. */
-public final class RevisionIndex implements Store {
+/**
+ * The Secrets of one sort, revisions or records, that we keep for ClusterSecrets in our own
+ * namespace.
+ */
+public final class OwnedSecrets implements Store {
   /** {@code ownerUid} is that of the ClusterSecret. */
   public record Entry(Place place, ResourceVersion version, String owner, String ownerUid) {}
 
+  /** Told when one of a ClusterSecret's Secrets is made, changed or removed. */
+  interface Listener {
+    void changed(String owner, boolean removed);
+  }
+
   private final String namespace;
+  private final String mark;
   private final Cache<Entry> entries;
   private final Map<String, Set<Entry>> byOwner = new ConcurrentHashMap<>();
 
-  RevisionIndex(String namespace, Consumer<Change> listener) {
+  /** {@code mark} is the label with the owner's UID, and the annotation with its name. */
+  OwnedSecrets(String namespace, String mark, Listener listener) {
     this.namespace = namespace;
+    this.mark = mark;
     entries =
         new Cache<>(
             (object, previous) -> entryOf(object.path("metadata")),
@@ -43,18 +59,37 @@ public final class RevisionIndex implements Store {
                   .filter(Objects::nonNull)
                   .map(Entry::owner)
                   .distinct()
-                  .forEach(owner -> listener.accept(new Change.OfRevision(owner)));
+                  .forEach(owner -> listener.changed(owner, after == null));
             });
   }
 
-  /** Where revisions are stored: the controller's own namespace. */
+  /** The controller's own namespace. */
   public String namespace() {
     return namespace;
   }
 
-  /** The revisions of this ClusterSecret, and of deleted ones that had its name. */
+  /** Those of this ClusterSecret, and of deleted ones that had its name. */
   public Set<Entry> of(String clusterSecret) {
     return byOwner.getOrDefault(clusterSecret, Set.of());
+  }
+
+  /**
+   * Those of deleted ClusterSecrets with this name. The garbage collector leaves them after {@code
+   * --cascade=orphan}. It sends a request only if there seem to be some.
+   */
+  public List<Entry> leftovers(Api api, String name, @Nullable Definition present)
+      throws ApiFailure {
+    String uid = present == null ? "" : present.edition().uid();
+    List<Entry> left = of(name).stream().filter(entry -> !entry.ownerUid().equals(uid)).toList();
+    if (left.isEmpty()) {
+      return left;
+    }
+    // The watch of ClusterSecrets may lag behind that of Secrets.
+    String live =
+        api.find(Request.get(Paths.clusterSecret(name)).metadataOnly())
+            .map(object -> object.at("/metadata/uid").asText())
+            .orElse("");
+    return left.stream().filter(entry -> !entry.ownerUid().equals(live)).toList();
   }
 
   public Set<String> owners() {
@@ -72,7 +107,7 @@ public final class RevisionIndex implements Store {
     if (!metadata.path("namespace").asText().equals(namespace)) {
       return;
     }
-    if (metadata.path("labels").has(Marks.REVISION_OF) && Marks.isName(entryOf(metadata).owner())) {
+    if (metadata.path("labels").has(mark) && Marks.isName(entryOf(metadata).owner())) {
       entries.put(object);
     } else {
       entries.remove(object);
@@ -89,11 +124,11 @@ public final class RevisionIndex implements Store {
     entries.endList(version);
   }
 
-  private static Entry entryOf(JsonNode metadata) {
+  private Entry entryOf(JsonNode metadata) {
     return new Entry(
         Place.of(Kind.SECRET, metadata),
         ResourceVersion.ofMetadata(metadata),
-        metadata.path("annotations").path(Marks.REVISION_OF).asText(),
-        metadata.path("labels").path(Marks.REVISION_OF).asText());
+        metadata.path("annotations").path(mark).asText(),
+        metadata.path("labels").path(mark).asText());
   }
 }

@@ -1,0 +1,144 @@
+package io.clustersecret.common.rules;
+
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Safeguards;
+import io.clustersecret.common.model.Source;
+import io.clustersecret.common.rules.Soundness.Grade;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** How sound some data is, and whether it is worse than the data before it. It holds no value. */
+public final class Assessment {
+  private static final String NO_CERTIFICATE =
+      "holds no PEM certificate (no BEGIN CERTIFICATE line); give one";
+
+  private final Safeguards safeguards;
+  private final List<Source> sources;
+  private final SortedMap<String, Finding> findings;
+  private final boolean hasNoKeys;
+  private final @Nullable Instant changesAt;
+
+  Assessment(
+      ClusterSecret clusterSecret,
+      SortedMap<String, Finding> findings,
+      boolean hasNoKeys,
+      @Nullable Instant changesAt) {
+    this.safeguards = clusterSecret.safeguards();
+    this.sources = clusterSecret.sources();
+    this.findings = findings;
+    this.hasNoKeys = hasNoKeys;
+    this.changesAt = changesAt;
+  }
+
+  /** When the next certificate that is not yet valid becomes so; null if there is none. */
+  @Nullable Instant changesAt() {
+    return changesAt;
+  }
+
+  /**
+   * What to remember once the copies have this data. A certificate that has expired in the copies
+   * keeps its date from {@code before}, so that a valid one is still expected there.
+   */
+  public Soundness soundness(@Nullable Soundness before) {
+    SortedMap<String, Grade> grades = new TreeMap<>();
+    SortedMap<String, Instant> validUntil = new TreeMap<>();
+    findings.forEach(
+        (name, finding) -> {
+          grades.put(name, finding.grade());
+          Instant end = finding.end();
+          if (end != null
+              && (finding.isInDate()
+                  || (before != null && end.equals(before.validUntil().get(name))))) {
+            validUntil.put(name, end);
+          }
+        });
+    return new Soundness(grades, null, validUntil);
+  }
+
+  /** Each way in which this data is worse, except those that the safeguards allow. */
+  public List<Problem> lossesSince(Soundness before) {
+    List<String> gone =
+        before.grades().entrySet().stream()
+            .filter(was -> was.getValue() != Grade.Absent && !was.getKey().contains(":"))
+            .map(Map.Entry::getKey)
+            .filter(key -> !findings.containsKey(key) && !safeguards.allowsEmpty(key))
+            .toList();
+    List<Problem> problems = new ArrayList<>();
+    findings.forEach((name, now) -> loss(name, now, before, gone).ifPresent(problems::add));
+    if (problems.isEmpty()
+        && hasNoKeys
+        && (!gone.isEmpty() || (before.others() != null && !safeguards.allowsEmpty("*")))) {
+      problems.add(noKeys(sources.size() == 1 ? sources.get(0) : null));
+    }
+    return problems.stream().distinct().toList();
+  }
+
+  private Optional<Problem> loss(String name, Finding now, Soundness before, List<String> gone) {
+    boolean isSource = name.startsWith(Grader.SOURCE);
+    Grade was = isSource ? before.grades().get(name) : before.gradeOf(name);
+    if (was == null && name.startsWith(Grader.INPUT)) {
+      was = before.gradeOf(now.key());
+    }
+    boolean mayBeEmpty = safeguards.allowsEmpty(now.key());
+    if (now.grade() == Grade.Absent) {
+      // A new name that the source lacks, in place of one that it has, is most likely misspelt.
+      boolean lost = was == null ? !gone.isEmpty() : was != Grade.Absent;
+      return lost && !mayBeEmpty
+          ? Optional.of(emptied(now, "is missing; put it there, or correct keys"))
+          : Optional.empty();
+    }
+    if (was == null || was == Grade.Absent || was == Grade.Blank) {
+      return Optional.empty();
+    }
+    if (now.grade() == Grade.Blank) {
+      return mayBeEmpty
+          ? Optional.empty()
+          : Optional.of(
+              isSource
+                  ? noKeys(now.origin())
+                  : emptied(now, "is empty, and had a value; give it one"));
+    }
+    if (was == Grade.Credential) {
+      boolean lost =
+          now.grade() != Grade.Credential && (!isSource || now.key().equals(DockerConfig.KEY));
+      return lost && !mayBeEmpty
+          ? Optional.of(emptied(now, "has no registry's credential, and had one; give one"))
+          : Optional.empty();
+    }
+    return safeguards.validCertificate() == Safeguards.ValidCertificate.NEVER
+        ? Optional.empty()
+        : Optional.ofNullable(newFlaw(was, before.validUntil().get(name), now))
+            .map(
+                flaw ->
+                    now.problem(
+                        flaw + ". If that is meant, set safeguards.validCertificate: false"));
+  }
+
+  /** The flaw of a certificate or a private key, if the one before did not have it. */
+  private static @Nullable String newFlaw(Grade was, @Nullable Instant wasValidUntil, Finding now) {
+    if (was != Grade.Certificates) {
+      return now.flaws().get(was);
+    }
+    if (now.grade() == Grade.Certificates) {
+      return wasValidUntil == null || wasValidUntil.equals(now.end()) ? null : now.flaws().get(was);
+    }
+    return now.grade() == Grade.MatchingKey ? null : now.flaws().getOrDefault(was, NO_CERTIFICATE);
+  }
+
+  private static Problem emptied(Finding now, String flaw) {
+    return now.problem(flaw + ". If that is meant, add the key to safeguards.allowEmpty");
+  }
+
+  private static Problem noKeys(@Nullable Source source) {
+    return new Problem(
+        source == null ? "data" : source.field(),
+        (source == null ? "there are no keys" : source.place().inWords() + " gives no keys")
+            + ", and there were some; put them back. If that is meant, set safeguards.allowEmpty: [\"*\"]");
+  }
+}

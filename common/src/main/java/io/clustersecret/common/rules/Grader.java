@@ -1,0 +1,183 @@
+package io.clustersecret.common.rules;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.clustersecret.common.computed.Computed;
+import io.clustersecret.common.computed.KeyUse;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.SecretData;
+import io.clustersecret.common.model.Source;
+import io.clustersecret.common.model.Target;
+import io.clustersecret.common.pki.UnreadableException;
+import io.clustersecret.common.rules.Soundness.Grade;
+import io.clustersecret.common.text.Text;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Grades the values that would reach the copies, as they are or through a template. */
+final class Grader {
+  static final String SOURCE = "source:";
+
+  /** Begins the name of a template's input, if a computed value takes the input's own name. */
+  static final String INPUT = "input:";
+
+  private final ClusterSecret clusterSecret;
+  private final Instant now;
+  private final SortedMap<String, Finding> findings = new TreeMap<>();
+  private final SortedSet<Instant> laterStarts = new TreeSet<>();
+
+  /** The key of the certificate that belongs to each key of a private key. */
+  private final Map<String, String> pairs = new HashMap<>();
+
+  private Grader(ClusterSecret clusterSecret, Instant now) {
+    this.clusterSecret = clusterSecret;
+    this.now = now;
+    pairs.put(CertificateCheck.KEY, CertificateCheck.CERTIFICATE);
+    for (Source source : clusterSecret.sources()) {
+      String key = source.rename().get(CertificateCheck.KEY);
+      String certificate = source.rename().get(CertificateCheck.CERTIFICATE);
+      if (key != null || certificate != null) {
+        pairs.put(
+            Objects.requireNonNullElse(key, CertificateCheck.KEY),
+            Objects.requireNonNullElse(certificate, CertificateCheck.CERTIFICATE));
+      }
+    }
+  }
+
+  /**
+   * Grades {@code output}, which is what the copies get.
+   *
+   * @param found the data of the sources that were read
+   * @param whole false if the sources were not read, so that only the manifest's own values count
+   */
+  static Assessment assess(
+      ClusterSecret clusterSecret,
+      Map<Place, SecretData> found,
+      SecretData output,
+      boolean whole,
+      Instant now) {
+    Grader grader = new Grader(clusterSecret, now);
+    grader.gradeKeys(Layers.of(clusterSecret, found), output);
+    for (Source source : clusterSecret.sources()) {
+      SecretData data = found.get(source.place());
+      if (data != null) {
+        grader.noteAbsentKeys(source, data);
+        grader.gradeSource(source, source.take(data));
+      }
+    }
+    return new Assessment(
+        clusterSecret,
+        grader.findings,
+        whole && output.keys().isEmpty(),
+        grader.laterStarts.isEmpty() ? null : grader.laterStarts.first());
+  }
+
+  private void gradeKeys(Layers layers, SecretData output) {
+    Map<String, byte[]> values = new HashMap<>();
+    output.forEach(values::put);
+    SecretData inputs = layers.data();
+    Map<String, Computed> recipes = Output.wanted(clusterSecret);
+    recipes.values().stream()
+        .flatMap(recipe -> recipe.templates().stream())
+        .flatMap(template -> template.uses().stream())
+        .map(KeyUse::key)
+        .filter(key -> inputs.get(key) != null)
+        .forEach(key -> values.put(recipes.containsKey(key) ? INPUT + key : key, inputs.get(key)));
+    values.forEach(
+        (name, value) -> {
+          String key = name.startsWith(INPUT) ? name.substring(INPUT.length()) : name;
+          Source origin = recipes.containsKey(name) ? null : layers.originOf(key);
+          findings.put(name, grade(key, origin, value, values));
+        });
+  }
+
+  private Finding grade(
+      String key, @Nullable Source origin, byte[] value, Map<String, byte[]> all) {
+    if (Text.isBlank(value)) {
+      return new Finding(key, origin, Grade.Blank);
+    }
+    String certificate = pairs.get(key);
+    if (certificate != null && all.containsKey(certificate)) {
+      return gradePrivateKey(key, origin, value, certificate, all.get(certificate));
+    }
+    String text = new String(value, ISO_8859_1);
+    if ((key.equals(DockerConfig.LEGACY_KEY) || text.contains("\"auths\""))
+        && DockerConfig.hasCredential(key, value)) {
+      return new Finding(key, origin, Grade.Credential);
+    }
+    // Other values cannot be certificates. Those under such a name are read for a better message.
+    return text.contains("CERTIFICATE") || key.endsWith(".crt") || key.endsWith(".pem")
+        ? gradeCertificates(key, origin, value)
+        : new Finding(key, origin, Grade.Value);
+  }
+
+  private Finding gradeCertificates(String key, @Nullable Source origin, byte[] pem) {
+    try {
+      CertificateCheck check = CertificateCheck.of(pem, pairs.containsValue(key), now);
+      if (now.isBefore(check.dated().start())) {
+        laterStarts.add(check.dated().start());
+      }
+      String flaw = check.flawOfDates(now);
+      return new Finding(
+          key,
+          origin,
+          Grade.Certificates,
+          flaw == null ? Map.of() : Map.of(Grade.Certificates, flaw),
+          check.dated().end());
+    } catch (UnreadableException e) {
+      return new Finding(
+          key, origin, Grade.Value, Map.of(Grade.Certificates, e.getMessage()), null);
+    }
+  }
+
+  private Finding gradePrivateKey(
+      String key, @Nullable Source origin, byte[] pem, String certificateKey, byte[] certificate) {
+    try {
+      String flaw =
+          CertificateCheck.of(certificate, true, now).flawOfPrivateKey(pem, certificateKey);
+      return flaw == null
+          ? new Finding(key, origin, Grade.MatchingKey)
+          : new Finding(key, origin, Grade.Value, Map.of(Grade.MatchingKey, flaw), null);
+    } catch (UnreadableException toldOfTheCertificate) {
+      return new Finding(key, origin, Grade.Value);
+    }
+  }
+
+  private void noteAbsentKeys(Source source, SecretData data) {
+    if (source.need() == Source.Need.OBJECT) {
+      source.missingKeys(data).stream()
+          .filter(key -> clusterSecret.target().holds(key) || !clusterSecret.computed().isEmpty())
+          .forEach(key -> findings.putIfAbsent(key, new Finding(key, source, Grade.Absent)));
+    }
+  }
+
+  /** What other layers give would hide that this source has been emptied, or has lost its login. */
+  private void gradeSource(Source source, SecretData taken) {
+    Target target = clusterSecret.target();
+    if (clusterSecret.sources().size() == 1
+        && clusterSecret.inline().keys().isEmpty()
+        && clusterSecret.computed().isEmpty()) {
+      return;
+    }
+    String name = SOURCE + source.place();
+    byte[] config = target.holds(DockerConfig.KEY) ? taken.get(DockerConfig.KEY) : null;
+    if (config != null) {
+      Grade grade =
+          DockerConfig.hasCredential(DockerConfig.KEY, config) ? Grade.Credential : Grade.Value;
+      findings.put(name, new Finding(DockerConfig.KEY, source, grade));
+    } else if (source.keys() == null
+        && target.keys() == null
+        && source.need() != Source.Need.NOTHING) {
+      findings.putIfAbsent(
+          name, new Finding("*", source, taken.keys().isEmpty() ? Grade.Blank : Grade.Value));
+    }
+  }
+}

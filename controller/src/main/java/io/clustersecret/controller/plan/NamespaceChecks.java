@@ -1,0 +1,217 @@
+package io.clustersecret.controller.plan;
+
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Cache;
+import io.clustersecret.common.kube.FreshLists;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.common.time.Signal;
+import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.queue.NotYet;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Confirms, before data is written, that the cache shows the namespace as it was when that data was
+ * read, or later.
+ *
+ * <p>Each watch lags on its own, so the controller can see a rotation before it sees that a
+ * namespace opted out or lost its label just before. One list serves a whole plan. A ClusterSecret
+ * with few namespaces lists only those, and the others share a list of all.
+ */
+public final class NamespaceChecks {
+  private static final int MOST_NAMED = 100;
+  private static final int FIRST_PAGE = 500;
+
+  /** The key of the list of all namespaces. No ClusterSecret has this name. */
+  private static final String ALL = "";
+
+  /** The wait before the next list, after one that failed. */
+  private static final Duration PAUSE = Duration.ofSeconds(1);
+
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
+  /**
+   * The result of one list.
+   *
+   * @param named the namespaces that it asked for; null for all
+   * @param lagging those that the cache showed wrongly, with the version that it must reach
+   */
+  private record Check(
+      Moment askedAt,
+      ResourceVersion version,
+      @Nullable Set<String> named,
+      Map<String, ResourceVersion> lagging) {
+    /**
+     * A state that the cache learnt of after the list, and that is older than the list, proves
+     * nothing: the watch may still be catching up.
+     */
+    boolean covers(KnownNamespace namespace) {
+      return namespace.view().version().isAfter(version)
+          || (askedAt.isAfter(namespace.seenAt())
+              && (named == null || named.contains(namespace.name())));
+    }
+  }
+
+  private final Api api;
+  private final Cache<KnownNamespace> cache;
+  private final FreshLists lists;
+  private final Function<String, List<String>> involved;
+  private final InstantSource clock;
+  private final Map<String, Check> checks = new HashMap<>();
+  private final Map<String, Signal> beingListed = new HashMap<>();
+  private final Map<String, Instant> pausedUntil = new HashMap<>();
+
+  /** {@code involved} gives the namespaces in which a ClusterSecret has or wants a copy. */
+  public NamespaceChecks(
+      Api api,
+      Cache<KnownNamespace> cache,
+      FreshLists lists,
+      Function<String, List<String>> involved,
+      InstantSource clock) {
+    this.api = api;
+    this.cache = cache;
+    this.lists = lists;
+    this.involved = involved;
+    this.clock = clock;
+  }
+
+  /** Returns only if this plan's data may go to the namespace as the caller saw it. */
+  public void require(Planned planned, KnownNamespace namespace) throws ApiFailure, NotYet {
+    Check check = usableCheck(planned, namespace);
+    if (check == null) {
+      Set<String> wanted = new HashSet<>(involved.apply(planned.name()));
+      wanted.add(namespace.name());
+      check = list(planned.name(), wanted);
+    }
+    ResourceVersion awaited = check.lagging().get(namespace.name());
+    if (awaited != null && awaited.isAfter(namespace.view().version())) {
+      // A watch that has stalled would not bring the change.
+      throw lists
+          .requestListAfter(check.askedAt())
+          .map(signal -> NotYet.before(signal, PAUSE))
+          .orElseGet(() -> NotYet.before(PAUSE));
+    }
+    KnownNamespace now = cache.get(namespace.name());
+    if (now == null || !now.seenAt().equals(namespace.seenAt())) {
+      // It changed during the list, and must be decided again.
+      throw NotYet.before(Duration.ZERO);
+    }
+  }
+
+  /** Checks for a new plan before the workers ask. */
+  void readAhead(String name) {
+    Set<String> wanted = Set.copyOf(involved.apply(name));
+    try {
+      if (!wanted.isEmpty()) {
+        list(name, wanted);
+      }
+    } catch (ApiFailure | NotYet later) {
+      // A worker sends the list, and reports its failure.
+    }
+  }
+
+  synchronized void forget(String name) {
+    checks.remove(name);
+    pausedUntil.remove(name);
+  }
+
+  private synchronized @Nullable Check usableCheck(Planned planned, KnownNamespace namespace) {
+    return Stream.of(checks.get(planned.name()), checks.get(ALL))
+        .filter(
+            check ->
+                check != null
+                    && check.askedAt().isAfter(planned.madeAt())
+                    && check.covers(namespace))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private Check list(String name, Set<String> wanted) throws ApiFailure, NotYet {
+    boolean all = wanted.size() > MOST_NAMED;
+    String key = all ? ALL : name;
+    Signal ours = begin(key);
+    Check check = null;
+    try {
+      check = send(all ? null : Set.copyOf(wanted));
+      return check;
+    } finally {
+      end(key, check);
+      ours.fire();
+    }
+  }
+
+  private synchronized Signal begin(String key) throws NotYet {
+    Duration pause =
+        Duration.between(clock.instant(), pausedUntil.getOrDefault(key, clock.instant()));
+    if (pause.toMillis() > 0) {
+      // Only the job that sent the list has failed, so that one lost request fails no whole
+      // rollout.
+      throw NotYet.before(pause).forItsGroup();
+    }
+    Signal ours = new Signal();
+    Signal other = beingListed.putIfAbsent(key, ours);
+    if (other != null) {
+      throw NotYet.before(other, LONGEST_WAIT).forItsGroup();
+    }
+    return ours;
+  }
+
+  /** {@code check} is null if the list failed. */
+  private synchronized void end(String key, @Nullable Check check) {
+    beingListed.remove(key);
+    if (check == null) {
+      pausedUntil.put(key, clock.instant().plus(PAUSE));
+    } else {
+      pausedUntil.remove(key);
+      checks.put(key, check);
+    }
+  }
+
+  private Check send(@Nullable Set<String> named) throws ApiFailure {
+    Moment askedAt = Moment.now();
+    Request request = Request.get(Paths.NAMESPACES).metadataList();
+    if (named != null) {
+      request =
+          request.with(
+              "labelSelector",
+              "kubernetes.io/metadata.name in (" + String.join(",", new TreeSet<>(named)) + ")");
+    }
+    Map<String, ResourceVersion> lagging = new HashMap<>();
+    String version =
+        api.list(
+            request,
+            FIRST_PAGE,
+            Api.TREE,
+            object -> {
+              NamespaceView listed = NamespaceView.of(object);
+              KnownNamespace cached = cache.get(listed.name());
+              if (cached != null && !isAlike(cached.view(), listed)) {
+                lagging.put(listed.name(), listed.version());
+              }
+            });
+    return new Check(
+        askedAt, new ResourceVersion(Long.parseLong(version)), named, Map.copyOf(lagging));
+  }
+
+  private static boolean isAlike(NamespaceView one, NamespaceView other) {
+    return one.uid().equals(other.uid())
+        && one.isTerminating() == other.isTerminating()
+        && one.labels().equals(other.labels())
+        && one.exclusions().equals(other.exclusions());
+  }
+}

@@ -1,0 +1,85 @@
+package io.clustersecret.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A namespace that was excluded before a source changed never gets the new value. */
+class NamespaceChecksTest extends TermRig {
+  private static final String EXCLUDED = ", annotations: {'clustersecret.io/exclude': 'db'}";
+  private static final String LIST = "GET " + Paths.NAMESPACES + "?";
+
+  @BeforeEach
+  void deliver() {
+    namespaces("a", "b");
+    putSecret("home", "src", "one");
+    apply("db", Manifests.source("home", "src"));
+    settle();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 150})
+  void anExclusionThatTheWatchHasYetToShowKeepsTheValueOut(int others) {
+    IntStream.range(0, others).forEach(i -> namespaces("other-" + i));
+    settle();
+    sent("");
+    ObjectNode excluded = namespaceUnseen("a", EXCLUDED);
+    putSecret("home", "src", "two");
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(token("a", "db")).isEqualTo("one");
+    assertThat(token("b", "db")).isEqualTo("two");
+    assertThat(sent(LIST)).hasSize(1);
+    caches.namespaces().put(excluded);
+    settle();
+    assertThat(token("a", "db")).isNull();
+  }
+
+  @Test
+  void aNamespaceThatTheWatchShowsLateAndAsItOnceWasGetsNothing() {
+    ObjectNode created = namespaceUnseen("late", "");
+    namespaceUnseen("late", EXCLUDED);
+    putSecret("home", "src", "two");
+    settle();
+
+    caches.namespaces().put(created);
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(token("late", "db")).isNull();
+  }
+
+  @Test
+  void aNewNamespaceAndARepairNeedNoFurtherList() {
+    sent("");
+    namespaces("new");
+    deleteSecret("a", "db");
+    settle();
+
+    assertThat(List.of("new", "a")).allMatch(namespace -> token(namespace, "db").equals("one"));
+    assertThat(sent(LIST)).isEmpty();
+  }
+
+  @Test
+  void withoutAListNoValueIsWrittenAndCopiesAreStillRevoked() {
+    api.always(LIST, ApiFailure.Reason.ServerError);
+    putSecret("home", "src", "two");
+    namespace("b", EXCLUDED);
+    runFor(Duration.ofSeconds(8));
+
+    assertThat(token("a", "db")).isEqualTo("one");
+    assertThat(token("b", "db")).isNull();
+    assertThat(ready("db")).startsWith("WriteFailed");
+    api.endFaults();
+    runFor(Duration.ofSeconds(20));
+    assertThat(token("a", "db")).isEqualTo("two");
+  }
+}

@@ -1,0 +1,142 @@
+package io.clustersecret.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.model.Marks;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The record of what was sound, through changes of leader and failed requests. */
+class RecordsTest extends TermRig {
+  private static final String RECORDS = "/api/v1/namespaces/home/secrets";
+
+  @BeforeEach
+  void deliver() {
+    namespaces("a", "b");
+    putSecret("home", "src", "one");
+    apply("db", Manifests.source("home", "src"));
+    settle();
+    caches.records().put(record().deepCopy());
+    sent("");
+  }
+
+  @Test
+  void aSoundRotationSendsNoRequestForTheRecord() {
+    putSecret("home", "src", "two");
+    settle();
+
+    assertThat(token("a", "db")).isEqualTo("two");
+    assertThat(sent("clustersecret-record")).isEmpty();
+  }
+
+  @Test
+  void aNewLeaderHoldsBackWhatWentBadMeanwhileAndWritesNothing() {
+    putSecret("home", "src", "");
+    changeLeader();
+    settle();
+
+    assertThat(ready("db"))
+        .startsWith(
+            "DataRejected: sources[0]: the key \"token\" from the Secret home/src is empty");
+    assertThat(sent("/secrets")).allMatch(request -> request.startsWith("GET"));
+    putSecret("home", "src", "two");
+    settle();
+    assertThat(token("b", "db")).isEqualTo("two");
+  }
+
+  @Test
+  void aRecordThatCannotBeFetchedLetsNothingThrough() {
+    api.always("GET " + RECORDS + "/clustersecret-record", ApiFailure.Reason.ServerError);
+    putSecret("home", "src", "");
+    settle();
+
+    assertThat(ready("db")).startsWith("Syncing: cannot read its record");
+    assertThat(token("a", "db")).isEqualTo("one");
+  }
+
+  @Test
+  void aRecordThatCannotBeWrittenHoldsUpNoDataAndStillGuardsIt() {
+    api.always("POST " + RECORDS, ApiFailure.Reason.Quota);
+    apply("new", TOKEN);
+    settle();
+    assertThat(ready("new"))
+        .startsWith("Synced")
+        .contains("warning: safeguards: cannot write its record");
+
+    apply("new", "stringData: {token: ''}");
+    settle();
+    assertThat(ready("new")).startsWith("DataRejected");
+
+    apply("new", TOKEN);
+    settle();
+    api.endFaults();
+    runFor(Duration.ofSeconds(12));
+    assertThat(ready("new")).isEqualTo("Synced: 2 of 2 namespaces synced");
+  }
+
+  @Test
+  void anUnreadableRecordIsKeptAndReportedUntilSomeoneDeletesIt() {
+    ObjectNode record = record();
+    record.withObject("/metadata/annotations").put(Marks.SOUND, "{");
+    caches.records().put(api.store(path(), record).deepCopy());
+    putSecret("home", "src", "two");
+    settle();
+    assertThat(ready("db"))
+        .startsWith("DataRejected: cannot read the annotation")
+        .endsWith("delete that Secret to accept it");
+    assertThat(token("a", "db")).isEqualTo("one");
+
+    caches.records().remove(api.objects.remove(path()));
+    settle();
+
+    assertThat(token("a", "db")).isEqualTo("two");
+    assertThat(record().at("/metadata/annotations").path(Marks.SOUND).asText()).contains("token");
+  }
+
+  @Test
+  void whatASuspendedClusterSecretNeverDeliveredIsNoMeasure() {
+    String fields = Manifests.source("home", "src");
+    apply("db", fields + ", suspend: true, safeguards: {allowEmpty: ['*']}");
+    putSecret("home", "src", "");
+    settle();
+    apply("db", fields);
+    settle();
+
+    assertThat(ready("db")).startsWith("DataRejected");
+  }
+
+  @Test
+  void theRecordGoesWithItsClusterSecretAndBindsNoSuccessor() {
+    String path = path();
+    deleteClusterSecret("db");
+    apply("db", "stringData: {token: ''}");
+    settle();
+
+    assertThat(api.objects).doesNotContainKey(path);
+    assertThat(ready("db")).startsWith("Synced");
+  }
+
+  @Test
+  void aRecordThatWentWithItsOwnerIsNotMadeAgainWhileTheWatchLags() {
+    String path = path();
+    api.objects.remove(Paths.clusterSecret("db"));
+    caches.records().remove(api.objects.remove(path));
+    run();
+
+    assertThat(api.objects).doesNotContainKey(path);
+  }
+
+  private ObjectNode record() {
+    return api.objects.get(path());
+  }
+
+  private String path() {
+    return RECORDS
+        + "/clustersecret-record-"
+        + api.objects.get(Paths.clusterSecret("db")).at("/metadata/uid").asText();
+  }
+}
