@@ -4,7 +4,8 @@
 
   <groupId>io.clustersecret</groupId>
   <artifactId>clustersecret</artifactId>
-  <version>0.1.0</version>
+  <!-- No Maven artifact is published. charts/clustersecret/Chart.yaml sets the product's version. -->
+  <version>unversioned</version>
   <packaging>pom</packaging>
   <name>ClusterSecret for Java</name>
   <description>Puts a Secret into many Kubernetes namespaces and keeps it right.</description>
@@ -34,6 +35,8 @@
     <bouncycastle.version>1.87</bouncycastle.version>
     <image.base>eclipse-temurin:25-jre-alpine</image.base>
     <image.name>${project.artifactId}</image.name>
+    <image.tag>${chart.appVersion}</image.tag>
+    <formatter.version>1.28.0</formatter.version>
     <jib.skip>true</jib.skip>
     <!-- Failsafe no longer heeds -DskipTests by itself. -->
     <skipTests>false</skipTests>
@@ -155,6 +158,15 @@
           <configuration>
             <!-- Or a second build would shade the jar that the first one shaded. -->
             <forceCreation>true</forceCreation>
+            <archive>
+              <!-- Scanners would take Maven's version from the descriptor. -->
+              <addMavenDescriptor>false</addMavenDescriptor>
+              <manifestEntries>
+                <Implementation-Title>${project.artifactId}</Implementation-Title>
+                <Implementation-Version>${chart.appVersion}</Implementation-Version>
+                <Implementation-Build>${build.commit}</Implementation-Build>
+              </manifestEntries>
+            </archive>
           </configuration>
         </plugin>
         <plugin>
@@ -209,6 +221,11 @@
                   </transformer>
                   <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                     <mainClass>${main.class}</mainClass>
+                    <manifestEntries>
+                      <Implementation-Title>${project.artifactId}</Implementation-Title>
+                      <Implementation-Version>${chart.appVersion}</Implementation-Version>
+                      <Implementation-Build>${build.commit}</Implementation-Build>
+                    </manifestEntries>
                   </transformer>
                 </transformers>
               </configuration>
@@ -224,7 +241,7 @@
               <image>${image.base}</image>
             </from>
             <to>
-              <image>${image.name}:${project.version}</image>
+              <image>${image.name}:${image.tag}</image>
             </to>
             <container>
               <mainClass>${main.class}</mainClass>
@@ -232,11 +249,35 @@
               <user>65532:65532</user>
               <labels>
                 <org.opencontainers.image.title>${project.artifactId}</org.opencontainers.image.title>
-                <org.opencontainers.image.version>${project.version}</org.opencontainers.image.version>
+                <org.opencontainers.image.version>${chart.appVersion}</org.opencontainers.image.version>
+                <org.opencontainers.image.revision>${build.commit}</org.opencontainers.image.revision>
+                <org.opencontainers.image.base.name>${image.base}</org.opencontainers.image.base.name>
                 <org.opencontainers.image.licenses>Apache-2.0</org.opencontainers.image.licenses>
               </labels>
             </container>
           </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.cyclonedx</groupId>
+          <artifactId>cyclonedx-maven-plugin</artifactId>
+          <version>2.9.3</version>
+          <executions>
+            <execution>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>makeBom</goal>
+              </goals>
+              <configuration>
+                <projectType>application</projectType>
+                <outputFormat>json</outputFormat>
+                <outputName>${project.artifactId}.cdx</outputName>
+                <includeProvidedScope>false</includeProvidedScope>
+                <!-- It comes from Maven's coordinates, so every version would have the same one. -->
+                <includeBomSerialNumber>false</includeBomSerialNumber>
+                <skipAttach>true</skipAttach>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
@@ -245,13 +286,88 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <id>find-the-commit</id>
+            <phase>validate</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <!-- With its directory named, git ignores a repository that only surrounds these sources. -->
+                <exec executable="git" dir="${maven.multiModuleProjectDirectory}" failifexecutionfails="false"
+                      outputproperty="git.output" errorproperty="git.error" resultproperty="git.status">
+                  <arg line="--git-dir=.git describe --always --dirty --abbrev=12 --exclude=*"/>
+                </exec>
+                <condition property="commit" value="${git.output}" else="unknown">
+                  <equals arg1="${git.status}" arg2="0"/>
+                </condition>
+                <echo file="${project.build.directory}/commit.properties" message="build.commit=${commit}"/>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- CycloneDX's plugin knows only Maven's version. -->
+            <id>version-the-sbom</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <replace dir="${project.build.directory}" includes="*.cdx.json" encoding="UTF-8"
+                         token="${project.version}" value="${chart.appVersion}"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- Sets chart.appVersion and build.commit for the rest of the build. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>properties-maven-plugin</artifactId>
+        <version>1.3.1</version>
+        <executions>
+          <execution>
+            <id>read-the-version</id>
+            <phase>initialize</phase>
+            <goals>
+              <goal>read-project-properties</goal>
+            </goals>
+            <configuration>
+              <files>
+                <file>${maven.multiModuleProjectDirectory}/charts/clustersecret/Chart.yaml</file>
+              </files>
+              <keyPrefix>chart.</keyPrefix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>read-the-commit</id>
+            <phase>initialize</phase>
+            <goals>
+              <goal>read-project-properties</goal>
+            </goals>
+            <configuration>
+              <files>
+                <file>${project.build.directory}/commit.properties</file>
+              </files>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -320,6 +436,16 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- No one version of the formatter runs on both 17 and 25. CI holds the sources to both versions. -->
+      <id>jdk-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
     </profile>
     <profile>
       <!-- For jib:build. A tar file, unlike a registry, holds only one platform. -->

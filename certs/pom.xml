@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.clustersecret</groupId>
     <artifactId>clustersecret</artifactId>
-    <version>0.1.0</version>
+    <version>unversioned</version>
   </parent>
 
   <artifactId>clustersecret-certs</artifactId>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.clustersecret</groupId>
     <artifactId>clustersecret</artifactId>
-    <version>0.1.0</version>
+    <version>unversioned</version>
   </parent>
 
   <artifactId>clustersecret-cli</artifactId>
@@ -12,6 +12,8 @@
 
   <properties>
     <main.class>io.clustersecret.cli.PluginCommand</main.class>
+    <!-- Where the krew manifest says that the archive is. A release sets it. -->
+    <download.url>https://downloads.example.com/clustersecret</download.url>
   </properties>
 
   <dependencies>
@@ -29,6 +31,10 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>org.cyclonedx</groupId>
+        <artifactId>cyclonedx-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
       </plugin>
       <plugin>
@@ -45,6 +51,51 @@
             <goals>
               <goal>really-executable-jar</goal>
             </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <id>krew-archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/krew/archive.xml</descriptor>
+              </descriptors>
+              <finalName>kubectl-clustersecret</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>krew-manifest</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <checksum file="${project.build.directory}/kubectl-clustersecret.tar.gz" algorithm="SHA-256" property="archive.sha256"/>
+                <copy file="src/main/krew/clustersecret.yaml" todir="${project.build.directory}" overwrite="true">
+                  <filterset>
+                    <filter token="VERSION" value="${chart.appVersion}"/>
+                    <filter token="DOWNLOAD_URL" value="${download.url}"/>
+                    <filter token="SHA256" value="${archive.sha256}"/>
+                  </filterset>
+                </copy>
+              </target>
+            </configuration>
           </execution>
         </executions>
       </plugin>

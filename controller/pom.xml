@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.clustersecret</groupId>
     <artifactId>clustersecret</artifactId>
-    <version>0.1.0</version>
+    <version>unversioned</version>
   </parent>
 
   <artifactId>clustersecret-controller</artifactId>
@@ -33,6 +33,10 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.cyclonedx</groupId>
+        <artifactId>cyclonedx-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
       </plugin>

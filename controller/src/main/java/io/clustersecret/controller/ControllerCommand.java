@@ -112,7 +112,8 @@ public final class ControllerCommand implements Callable<Integer> {
           }
         });
     ProbeServer.start(process.metricsAddress(), registry, watches.informers(), watches::trouble);
-    log.info("Controller {} starting, in the namespace {}", Version.NUMBER, process.namespace());
+    log.info(
+        "Controller {} starting, in the namespace {}", Version.WITH_COMMIT, process.namespace());
     watches.start();
 
     // With the Pod's name as its identity, a restarted container takes its Lease back at once.

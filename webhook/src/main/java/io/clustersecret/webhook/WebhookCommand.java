@@ -98,7 +98,7 @@ public final class WebhookCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     certificates.check(process);
     Api api = process.start();
-    log.info("Webhook {} starting, in the namespace {}", Version.NUMBER, process.namespace());
+    log.info("Webhook {} starting, in the namespace {}", Version.WITH_COMMIT, process.namespace());
     Clock clock = Clock.systemUTC();
     CollectorRegistry registry = new CollectorRegistry();
     Routes routes = new Routes(registry);

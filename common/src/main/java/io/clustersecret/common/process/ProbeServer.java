@@ -39,9 +39,9 @@ public final class ProbeServer {
       throws IOException {
     DefaultExports.register(registry);
     Gauge.build("clustersecret_build_info", "Always 1.")
-        .labelNames("version")
+        .labelNames("version", "commit")
         .register(registry)
-        .labels(Version.NUMBER)
+        .labels(Version.NUMBER, Version.COMMIT)
         .set(1);
     Gauge age =
         Gauge.build(

@@ -8,20 +8,27 @@ import java.io.UncheckedIOException;
 import java.util.Properties;
 import picocli.CommandLine;
 
-/** The product's version, for {@code --version} and the API server's audit log. */
+/** Which build of the product this is. */
 public final class Version implements CommandLine.IVersionProvider {
-  public static final String NUMBER = read();
+  private static final Properties BUILD = read();
+
+  public static final String NUMBER = BUILD.getProperty("version", "");
+
+  /** Ends in "-dirty" if the sources had uncommitted changes, and is "unknown" without git. */
+  public static final String COMMIT = BUILD.getProperty("commit", "");
+
+  public static final String WITH_COMMIT = NUMBER + " (commit " + COMMIT + ")";
 
   @Override
   public String[] getVersion() {
-    return new String[] {"${ROOT-COMMAND-NAME} " + NUMBER};
+    return new String[] {"${ROOT-COMMAND-NAME} " + WITH_COMMIT};
   }
 
-  private static String read() {
+  private static Properties read() {
     try (InputStream file = requireNonNull(Version.class.getResourceAsStream("build.properties"))) {
       Properties properties = new Properties();
       properties.load(file);
-      return properties.getProperty("version", "");
+      return properties;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
