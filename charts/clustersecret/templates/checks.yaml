@@ -8,6 +8,11 @@
 {{- if hasSuffix "clustersecret/clustersecret" $values.image.repository }}
 {{- fail (printf "%s.image.repository names the Python operator's image, which this chart cannot run. Build and push clustersecret-%s as docs/install.md describes." $process $process) }}
 {{- end }}
+{{- /* An upgrade that reuses values keeps the tag from hack/build-images, and would run the old code with this chart's flags. */}}
+{{- $tag := default "" $values.image.tag }}
+{{- if and (regexMatch `-build\.[0-9]{14}\.[0-9a-f]{8}$` $tag) (not (hasPrefix (print $.Chart.AppVersion "-build.") $tag)) }}
+{{- fail (printf "%s.image.tag is %s, a build of another version than this chart's %s. Run hack/build-images, and pass -f target/images.yaml." $process $tag $.Chart.AppVersion) }}
+{{- end }}
 {{- range $values.env }}
 {{- if eq .name "BLOCKED_LABELS" }}
 {{- fail (printf "%s.env sets BLOCKED_LABELS, on which both processes must agree. Set it in the top-level env instead." $process) }}

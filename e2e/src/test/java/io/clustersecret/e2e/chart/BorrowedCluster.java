@@ -72,14 +72,14 @@ final class BorrowedCluster implements AutoCloseable {
   }
 
   /** Removes all that a test made, in whatever state it left it. */
-  void wipe(String prefix, String releaseNamespace) {
+  void wipe(List<String> prefixes, String releaseNamespace) {
     for (var type :
         List.of(
             ValidatingWebhookConfiguration.class,
             MutatingWebhookConfiguration.class,
             ClusterRoleBinding.class,
             ClusterRole.class)) {
-      named(prefix, type).forEach(object -> client.resource(object).delete());
+      named(prefixes, type).forEach(object -> client.resource(object).delete());
     }
     Command kubectl = kubeconfig.kubectl();
     kubectl
@@ -94,7 +94,7 @@ final class BorrowedCluster implements AutoCloseable {
     String clusterSecrets = kubectl.run("get", CRD, "--all-namespaces", "--output=json").out();
     kubectl.withInput(clusterSecrets).run("patch", "--filename=-", "--type=merge", noFinalizers);
     kubectl.run("delete", "crd", CRD, "--ignore-not-found", "--timeout=2m").orThrow();
-    for (Namespace namespace : named(prefix, Namespace.class)) {
+    for (Namespace namespace : named(prefixes, Namespace.class)) {
       if (namespace.hasFinalizer(FINALIZER)) {
         kubectl
             .run("patch", "namespace", namespace.getMetadata().getName(), noFinalizers)
@@ -120,9 +120,13 @@ final class BorrowedCluster implements AutoCloseable {
     }
   }
 
-  private <T extends HasMetadata> List<T> named(String prefix, Class<T> type) {
+  private <T extends HasMetadata> List<T> named(List<String> prefixes, Class<T> type) {
     return client.resources(type).list().getItems().stream()
-        .filter(object -> object.getMetadata().getName().startsWith(prefix + "-"))
+        .filter(
+            object ->
+                prefixes.stream()
+                    .anyMatch(
+                        prefix -> (object.getMetadata().getName() + "-").startsWith(prefix + "-")))
         .toList();
   }
 

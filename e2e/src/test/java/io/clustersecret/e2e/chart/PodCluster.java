@@ -17,7 +17,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -30,7 +32,17 @@ final class PodCluster extends ClusterAccess implements BeforeEachCallback, Afte
   /** What Pods get to start, and the kubelet to refresh a volume. */
   static final Duration POD_TIME = Duration.ofMinutes(4);
 
+  private final UnaryOperator<String> names;
   private BorrowedCluster cluster;
+
+  PodCluster() {
+    names = this::name;
+  }
+
+  /** With this one name for the release and its namespace, as the manual's commands have. */
+  PodCluster(String name) {
+    names = suffix -> name;
+  }
 
   @Override
   public void beforeEach(ExtensionContext context) {
@@ -41,7 +53,7 @@ final class PodCluster extends ClusterAccess implements BeforeEachCallback, Afte
             .getStore(ExtensionContext.Namespace.create(PodCluster.class))
             .computeIfAbsent(
                 BorrowedCluster.class, type -> new BorrowedCluster(), BorrowedCluster.class);
-    createNamespace("system");
+    kubectl("create", "namespace", namespace()).orThrow();
     enforce("restricted");
   }
 
@@ -63,7 +75,7 @@ final class PodCluster extends ClusterAccess implements BeforeEachCallback, Afte
                   here)
               .out());
     }
-    cluster.wipe(prefix(), namespace());
+    cluster.wipe(List.of(prefix(), release()), namespace());
   }
 
   @Override
@@ -77,12 +89,12 @@ final class PodCluster extends ClusterAccess implements BeforeEachCallback, Afte
   }
 
   String namespace() {
-    return name("system");
+    return names.apply("system");
   }
 
   /** Also the prefix of the names of the release's objects. */
   String release() {
-    return name("clustersecret");
+    return names.apply("clustersecret");
   }
 
   void enforce(String podSecurityLevel) {
@@ -106,14 +118,12 @@ final class PodCluster extends ClusterAccess implements BeforeEachCallback, Afte
   /** Installs the chart and the images of a released commit. */
   void installRelease(Helm helm, String commit) {
     Path checkout = ReleasedCommit.buildImages(commit);
+    loadImagesOf(checkout);
+    install(helm, checkout.resolve("charts/clustersecret"), "{}");
+  }
+
+  void loadImagesOf(Path checkout) {
     cluster.loadImagesOf(checkout);
-    install(
-        helm,
-        checkout.resolve("charts/clustersecret"),
-        """
-        controller: {image: {repository: released-clustersecret-controller}}
-        webhook: {image: {repository: released-clustersecret-webhook}}
-        """);
   }
 
   private Command.Result install(Helm helm, Path chart, String values, String... flags) {
@@ -151,6 +161,18 @@ final class PodCluster extends ClusterAccess implements BeforeEachCallback, Afte
         .withLabel("app.kubernetes.io/component", role.module())
         .list()
         .getItems();
+  }
+
+  /** The Pods of both Deployments. */
+  List<Pod> pods() {
+    return Stream.of(Role.values()).flatMap(role -> pods(role).stream()).toList();
+  }
+
+  /** What each Pod's process says of its own build: its version, and its commit if it has one. */
+  List<Map<String, String>> builds() {
+    return pods().stream()
+        .map(pod -> scrape(pod).samples("clustersecret_build_info").get(0).labels())
+        .toList();
   }
 
   Metrics scrape(Pod pod) {

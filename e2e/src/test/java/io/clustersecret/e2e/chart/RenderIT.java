@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import io.clustersecret.common.process.Version;
 import io.clustersecret.e2e.sandbox.Disk;
 import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Tool;
@@ -57,12 +58,19 @@ class RenderIT {
   void theChartHasTheVersionOfTheImages() {
     JsonNode chart = read("Chart.yaml");
 
-    assertThat(Disk.read(Project.root().resolve("pom.xml")))
-        .contains(
-            "<artifactId>clustersecret</artifactId>\n  <version>"
-                + chart.get("appVersion").asText()
-                + "<");
+    assertThat(chart.get("appVersion").asText()).isEqualTo(Version.NUMBER);
     assertThat(chart.get("version")).isEqualTo(chart.get("appVersion"));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aBuildOfAnotherVersionIsRefused(Helm helm) {
+    String values = "webhook: {image: {tag: %s-build.20260101000000.0123abcd}}";
+
+    assertThat(helm.template(values.formatted("0.0.1")).err())
+        .contains("webhook.image.tag is 0.0.1-build.", "-f target/images.yaml");
+    helm.template(values.formatted(Version.NUMBER)).orThrow();
+    helm.template("webhook: {image: {tag: 0.0.1-patched}}").orThrow();
   }
 
   @Test

@@ -241,12 +241,12 @@ class TakeoverPodsIT {
   }
 
   private Guide guide(Helm helm, Path dir) throws IOException {
+    // In place of hack/build-images' file: the chart's default images are the loaded ones.
+    Disk.write(Disk.createDirectory(dir.resolve("target")).resolve("images.yaml"), "{}");
     return new Guide("migrate.md", cluster, dir)
         .withHelm(helm.tool())
         .set("NAMESPACE", cluster.namespace())
         .set("RELEASE", cluster.release())
-        .set("REVISION", 1)
-        // To a container runtime, library/NAME is the same image as NAME.
-        .set("REGISTRY", "library");
+        .set("REVISION", 1);
   }
 }

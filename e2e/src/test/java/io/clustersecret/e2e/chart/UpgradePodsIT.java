@@ -2,13 +2,12 @@ package io.clustersecret.e2e.chart;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.clustersecret.common.process.Version;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Disk;
 import io.clustersecret.e2e.sandbox.Project;
-import io.clustersecret.e2e.sandbox.Role;
 import io.clustersecret.e2e.upgrade.ReleasedCommit;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +17,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -39,11 +37,13 @@ class UpgradePodsIT {
   @Test
   void soDoesAnUpgradeFromTheReleasedCommit(@TempDir Path dir) throws InterruptedException {
     cluster.installRelease(Helm.V4, ReleasedCommit.FORMAT_1);
-    assertThat(images()).hasSize(3).allMatch(image -> image.startsWith("released-"));
+    assertThat(cluster.builds()).hasSize(3).containsOnly(Map.of("version", "0.1.0"));
 
     assertUpgradeGoesUnnoticed(Helm.V4, dir);
 
-    assertThat(images()).hasSize(3).allMatch(image -> image.startsWith("clustersecret-"));
+    assertThat(cluster.builds())
+        .hasSize(3)
+        .containsOnly(Map.of("version", Version.NUMBER, "commit", Version.COMMIT));
   }
 
   /** No apply may fail meanwhile, and no copy may be written. */
@@ -95,15 +95,7 @@ class UpgradePodsIT {
   }
 
   private List<String> podNames() {
-    return pods().map(pod -> pod.getMetadata().getName()).toList();
-  }
-
-  private List<String> images() {
-    return pods().map(pod -> pod.getSpec().getContainers().get(0).getImage()).toList();
-  }
-
-  private Stream<Pod> pods() {
-    return Stream.of(Role.values()).flatMap(role -> cluster.pods(role).stream());
+    return cluster.pods().stream().map(pod -> pod.getMetadata().getName()).toList();
   }
 
   private static Path chartWithANewColumn(Path dir) {

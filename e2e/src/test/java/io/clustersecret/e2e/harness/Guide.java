@@ -29,8 +29,11 @@ public final class Guide {
     bin = Disk.createDirectory(dir.resolve("bin"));
     Files.createSymbolicLink(bin.resolve("kubectl"), Tool.KUBECTL.path());
     Files.createSymbolicLink(bin.resolve("kubectl-clustersecret"), Project.plugin());
-    Files.createSymbolicLink(dir.resolve("charts"), Project.chart().getParent());
-    Files.createSymbolicLink(dir.resolve("examples"), Project.root().resolve("examples"));
+    for (String shared : List.of("charts", "examples")) {
+      if (!Files.exists(dir.resolve(shared))) {
+        Files.createSymbolicLink(dir.resolve(shared), Project.root().resolve(shared));
+      }
+    }
     shell =
         new Command(
                 List.of("bash", "-euo", "pipefail", "-c"),

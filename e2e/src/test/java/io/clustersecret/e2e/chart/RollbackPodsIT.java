@@ -1,0 +1,228 @@
+package io.clustersecret.e2e.chart;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.process.Version;
+import io.clustersecret.e2e.harness.Checkout;
+import io.clustersecret.e2e.harness.Guide;
+import io.clustersecret.e2e.sandbox.Role;
+import io.clustersecret.e2e.upgrade.OneOfEverything;
+import io.clustersecret.e2e.upgrade.ReleasedCommit;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** From version 0.2.0 to this one and back, by the commands of docs/install.md. */
+@Tag("pods")
+class RollbackPodsIT {
+  private static final Map<String, String> OLDER = Map.of("token", "one");
+  private static final Map<String, String> NEWER = Map.of("token", "two");
+  private static final String STAGED =
+      """
+      stringData: {token: one}
+      rollout: {stages: [{name: first, matchNamespace: [${test}-team-a], approval: true}]}
+      """;
+
+  /** The fields of the kinds of ClusterSecret that 0.2.0 added, by their names. */
+  private static final Map<String, String> ADDED =
+      Map.of(
+          "waiting", STAGED,
+          "undone", STAGED,
+          "plain", "stringData: {token: one}\ntarget: {kind: ConfigMap}",
+          "computed",
+              "stringData: {token: one}\ncomputed: {url: {template: 'db://$(token | url)'}}",
+          "guarded", "stringData: {token: one}\nsafeguards: {requiredKeys: [token]}",
+          "restarting", "stringData: {token: one}\nrollout: {restart: OptIn}");
+
+  @RegisterExtension final PodCluster cluster = new PodCluster("clustersecret");
+  @TempDir Path dir;
+
+  private List<String> teams;
+
+  @Test
+  void noCopyIsWrittenAndNoStageOpensOnTheWayThereOrBack() throws IOException {
+    Guide manual =
+        new Guide("install.md", cluster, Checkout.copyTo(dir, Checkout.baseImageOption()))
+            .withHelm(Helm.V4.tool())
+            .set("REVISION", 1);
+    cluster.installRelease(Helm.V4, ReleasedCommit.STAGES);
+    assertTheReleaseRuns();
+    List<String> releasedImages = imageIds();
+    OneOfEverything stored = new OneOfEverything(cluster);
+    teams = stored.teams();
+    storeWhatTheReleaseAdded(stored);
+    List<String> before = state();
+
+    manual.run("Build the images", 1);
+    cluster.loadImagesOf(dir);
+    manual.run("Upgrade", 0);
+
+    cluster.awaitRollout();
+    assertThisBuildRuns();
+    assertNothingMoved(before, "upgraded");
+
+    declareLaterStatusFields();
+    await().until(() -> writeLaterStatusFields().findValues("later").size() == 2);
+    assertThat(manual.run("Roll back", 0)).contains("0.1.0", Version.NUMBER);
+    manual.run("Roll back", 1);
+    await("the later fields are gone")
+        .until(() -> cluster.clusterSecret("waiting").findValues("later").isEmpty());
+    assertThat(writeLaterStatusFields().findValues("later")).as("written again").isEmpty();
+    manual.run("Roll back", 2);
+
+    cluster.awaitRollout();
+    assertTheReleaseRuns();
+    assertThat(imageIds()).isEqualTo(releasedImages);
+    assertNothingMoved(before, "rolled-back");
+    annotate("waiting", "approve=2/first");
+    cluster.awaitValues(teams.get(1), "waiting", NEWER);
+    stored.assertEverythingRotates();
+  }
+
+  private void storeWhatTheReleaseAdded(OneOfEverything stored) {
+    ADDED.forEach(stored::store);
+    ADDED.keySet().forEach(cluster::awaitReady);
+    for (String name : List.of("waiting", "undone")) {
+      cluster.patchClusterSecret(name, "{\"stringData\": {\"token\": \"two\"}}");
+      await().until(() -> rollout(name).path("waitingFor").asText().equals("Approval"));
+    }
+    annotate("undone", "undo=2");
+    cluster.awaitReason("undone", "Undone");
+    cluster.awaitValues(teams.get(0), "undone", OLDER);
+    cluster.awaitValues(teams.get(0), "waiting", NEWER);
+    cluster.awaitValues(teams.get(1), "waiting", OLDER);
+  }
+
+  private void assertTheReleaseRuns() {
+    assertThat(cluster.builds()).hasSize(3).containsOnly(Map.of("version", "0.1.0"));
+    assertThat(cluster.pods())
+        .allMatch(pod -> pod.getSpec().getContainers().get(0).getImage().endsWith(":0.1.0"));
+  }
+
+  private void assertThisBuildRuns() {
+    assertThat(cluster.builds())
+        .hasSize(3)
+        .allSatisfy(
+            build -> {
+              assertThat(build).containsEntry("version", Version.NUMBER);
+              assertThat(build.get("commit")).startsWith(Checkout.commit());
+            });
+    assertThat(cluster.pods())
+        .allMatch(pod -> pod.getSpec().getContainers().get(0).getImage().contains("-build."));
+    for (Pod pod : cluster.pods()) {
+      assertThat(cluster.client().pods().resource(pod).getLog())
+          .contains(Version.NUMBER + " (commit " + Checkout.commit());
+    }
+  }
+
+  private void assertNothingMoved(List<String> before, String step) {
+    await("the controller has judged them all")
+        .until(
+            () ->
+                cluster
+                        .scrape(cluster.pods(Role.CONTROLLER).get(0))
+                        .samples("clustersecret_ready")
+                        .size()
+                    == OneOfEverything.COUNT + ADDED.size());
+    // Only a controller that has read the stored revisions can give a new namespace the older one.
+    String newcomer = cluster.createNamespace("team-" + step);
+    cluster.awaitValues(newcomer, "waiting", OLDER);
+    cluster.awaitValues(newcomer, "undone", OLDER);
+    cluster.awaitReason("waiting", "RollingOut");
+    cluster.awaitReason("undone", "Undone");
+    await()
+        .during(Duration.ofSeconds(2))
+        .untilAsserted(() -> assertThat(state()).isEqualTo(before));
+    cluster.assertNoRestart();
+  }
+
+  /** The first copies' resourceVersions, the stored revisions, and where the rollouts stand. */
+  private List<String> state() {
+    String format =
+        "-o=jsonpath={range .items[*]}{.kind} {.metadata.name} {.metadata.%s}{'\\n'}{end}";
+    Stream<String> copies =
+        teams.stream()
+            .flatMap(
+                team ->
+                    lines(
+                        "-n",
+                        team,
+                        "get",
+                        "secrets,configmaps",
+                        format.formatted("resourceVersion")));
+    List<String> revisions =
+        lines(
+                "-n",
+                cluster.namespace(),
+                "get",
+                "secrets",
+                "-lclustersecret.io/revision-of",
+                format.formatted("uid"))
+            .toList();
+    assertThat(revisions).hasSize(4);
+    Stream<String> rollouts =
+        Stream.of("waiting", "undone")
+            .flatMap(
+                name ->
+                    Stream.of("revision", "previousRevision", "stage", "undone")
+                        .map(field -> name + " " + field + " " + rollout(name).path(field)));
+    return Stream.of(copies, revisions.stream(), rollouts).flatMap(each -> each).toList();
+  }
+
+  /** As a later release's CRD would. The released CRD keeps the outer one, and drops the inner. */
+  private void declareLaterStatusFields() {
+    String patch =
+        """
+        [{"op": "add", "path": "%1$s/later", "value": {"type": "string"}},
+         {"op": "add", "path": "%1$s/rollout/properties/later", "value": {"type": "string"}}]
+        """
+            .formatted("/spec/versions/0/schema/openAPIV3Schema/properties/status/properties");
+    cluster.kubectl("patch", "crd", BorrowedCluster.CRD, "--type=json", "-p", patch).orThrow();
+  }
+
+  /** Returns the ClusterSecret as the API server stored it. */
+  private JsonNode writeLaterStatusFields() {
+    String patch = "{\"status\": {\"later\": \"x\", \"rollout\": {\"later\": \"x\"}}}";
+    String stored =
+        cluster
+            .kubectl(
+                "patch",
+                "csec/waiting",
+                "--subresource=status",
+                "--type=merge",
+                "-o=json",
+                "-p",
+                patch)
+            .orThrow()
+            .out();
+    return cluster.client().getKubernetesSerialization().unmarshal(stored, JsonNode.class);
+  }
+
+  private List<String> imageIds() {
+    return cluster.pods().stream()
+        .map(pod -> pod.getStatus().getContainerStatuses().get(0).getImageID())
+        .toList();
+  }
+
+  private JsonNode rollout(String name) {
+    return cluster.clusterSecret(name).at("/status/rollout");
+  }
+
+  private void annotate(String name, String annotation) {
+    cluster.kubectl("annotate", "csec", name, "clustersecret.io/" + annotation).orThrow();
+  }
+
+  private Stream<String> lines(String... kubectlArguments) {
+    return cluster.kubectl(kubectlArguments).orThrow().out().lines();
+  }
+}
