@@ -308,11 +308,19 @@
               <target>
                 <!-- With its directory named, git ignores a repository that only surrounds these sources. -->
                 <exec executable="git" dir="${maven.multiModuleProjectDirectory}" failifexecutionfails="false"
-                      outputproperty="git.output" errorproperty="git.error" resultproperty="git.status">
-                  <arg line="--git-dir=.git describe --always --dirty --abbrev=12 --exclude=*"/>
+                      outputproperty="git.head" errorproperty="git.error" resultproperty="git.result">
+                  <arg line="--git-dir=.git rev-parse --short=12 HEAD"/>
                 </exec>
-                <condition property="commit" value="${git.output}" else="unknown">
-                  <equals arg1="${git.status}" arg2="0"/>
+                <!-- Unlike git describe, this sees a new source file, and takes no lock on the index. -->
+                <exec executable="git" dir="${maven.multiModuleProjectDirectory}" failifexecutionfails="false"
+                      outputproperty="git.changes" errorproperty="git.error">
+                  <arg line="--git-dir=.git --no-optional-locks status --porcelain --untracked-files=normal"/>
+                </exec>
+                <condition property="dirty" value="" else="-dirty">
+                  <equals arg1="${git.changes}" arg2=""/>
+                </condition>
+                <condition property="commit" value="${git.head}${dirty}" else="unknown">
+                  <equals arg1="${git.result}" arg2="0"/>
                 </condition>
                 <echo file="${project.build.directory}/commit.properties" message="build.commit=${commit}"/>
               </target>
