@@ -3,6 +3,7 @@ package io.clustersecret.e2e.chart;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.clustersecret.e2e.harness.CopyWrites;
 import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Role;
 import java.util.Map;
@@ -44,7 +45,7 @@ class ConfinedPodsIT {
     String onlyB = "namespaces: [" + b + "]";
     cluster.upgrade(Helm.V4, Project.chart(), onlyB);
     await().untilAsserted(() -> assertThat(cluster.finalizedNamespaces()).containsExactly(b));
-    assertThat(InstallPodsIT.copyWrites(cluster.awaitSurveyOf("good"))).isZero();
+    assertThat(CopyWrites.of(cluster.awaitSurveyOf("good"))).isZero();
     assertThat(cluster.copyVersions()).isEqualTo(both);
 
     cluster.kubectl("delete", "namespace", b, "--timeout=2m").orThrow();

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.clustersecret.common.model.Kind;
+import io.clustersecret.e2e.harness.CopyWrites;
 import io.clustersecret.e2e.harness.KnownTruststore;
 import io.clustersecret.e2e.sandbox.Command;
-import io.clustersecret.e2e.sandbox.Metrics;
 import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Role;
 import java.nio.file.Path;
@@ -70,7 +70,7 @@ class InstallPodsIT {
     cluster.install(helm, values);
 
     cluster.awaitSurveyOf("own");
-    assertThat(copyWrites(cluster.awaitSurveyOf("other"))).isZero();
+    assertThat(CopyWrites.of(cluster.awaitSurveyOf("other"))).isZero();
     assertThat(cluster.copyVersions()).hasSize(2).isEqualTo(copies);
     assertThat(cluster.clusterSecret("own").at("/metadata/uid").asText()).isEqualTo(uid);
     cluster.assertWorks();
@@ -123,12 +123,5 @@ class InstallPodsIT {
     cluster.assertWorks();
     var webhook = cluster.pods(Role.WEBHOOK).get(0).getStatus();
     assertThat(webhook.getPodIP()).isEqualTo(webhook.getHostIP());
-  }
-
-  static double copyWrites(Metrics controller) {
-    return controller.samples("clustersecret_writes_total").stream()
-        .filter(sample -> !sample.labels().get("action").matches("status|event|finalizer"))
-        .mapToDouble(Metrics.Sample::value)
-        .sum();
   }
 }

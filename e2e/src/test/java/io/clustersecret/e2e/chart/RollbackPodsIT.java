@@ -6,7 +6,9 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.process.Version;
 import io.clustersecret.e2e.harness.Checkout;
+import io.clustersecret.e2e.harness.CopyWrites;
 import io.clustersecret.e2e.harness.Guide;
+import io.clustersecret.e2e.sandbox.Metrics;
 import io.clustersecret.e2e.sandbox.Role;
 import io.clustersecret.e2e.upgrade.OneOfEverything;
 import io.clustersecret.e2e.upgrade.ReleasedCommit;
@@ -126,14 +128,14 @@ class RollbackPodsIT {
   }
 
   private void assertNothingMoved(List<String> before, String step) {
-    await("the controller has judged them all")
-        .until(
-            () ->
-                cluster
-                        .scrape(cluster.pods(Role.CONTROLLER).get(0))
-                        .samples("clustersecret_ready")
-                        .size()
-                    == OneOfEverything.COUNT + ADDED.size());
+    Metrics controller =
+        await("the controller has judged them all")
+            .until(
+                () -> cluster.scrape(cluster.pods(Role.CONTROLLER).get(0)),
+                metrics ->
+                    metrics.samples("clustersecret_ready").size()
+                        == OneOfEverything.COUNT + ADDED.size());
+    assertThat(CopyWrites.of(controller)).as(step).isZero();
     // Only a controller that has read the stored revisions can give a new namespace the older one.
     String newcomer = cluster.createNamespace("team-" + step);
     cluster.awaitValues(newcomer, "waiting", OLDER);

@@ -3,6 +3,7 @@ package io.clustersecret.e2e.chart;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.common.process.Version;
+import io.clustersecret.e2e.harness.CopyWrites;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Disk;
@@ -87,7 +88,7 @@ class UpgradePodsIT {
         .isEqualTo(applies.get())
         .isGreaterThan(10);
     assertThat(podNames()).hasSize(3).doesNotContainAnyElementsOf(oldPods);
-    assertThat(InstallPodsIT.copyWrites(cluster.awaitSurveyOf("good"))).isZero();
+    assertThat(CopyWrites.of(cluster.awaitSurveyOf("good"))).isZero();
     assertThat(cluster.copyVersions()).hasSize(1).isEqualTo(copies);
     assertThat(cluster.kubectl("get", "clustersecrets").out()).contains("NEWER");
     cluster.assertWorks();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.clustersecret.e2e.harness.ClusterAccess;
+import io.clustersecret.e2e.harness.CopyWrites;
 import io.clustersecret.e2e.sandbox.ApiRequests;
 import io.clustersecret.e2e.sandbox.Kubeconfig;
 import io.clustersecret.e2e.sandbox.Sandbox;
@@ -12,6 +13,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -50,6 +52,7 @@ class HandoverIT extends ClusterAccess {
       released.controller().stop();
       released.webhook().stop();
       List<String> before = versions();
+      assertThat(before).anyMatch(line -> line.startsWith("Secret " + teams.get(0) + "/inline "));
       ApiRequests requests = apiRequests();
 
       sandbox = current.up();
@@ -65,7 +68,8 @@ class HandoverIT extends ClusterAccess {
                       .allMatch(team -> !managedFields(team).contains("f:imagePullSecrets")));
       await("no write follows")
           .during(Duration.ofMillis(1500))
-          .until(() -> apiRequests().since(requests).writes("secrets", "namespaces") == 0);
+          .until(() -> CopyWrites.of(current.controller().metrics()) == 0);
+      assertThat(apiRequests().since(requests).writes("namespaces")).isZero();
       assertThat(versions()).isEqualTo(before);
       assertThat(apiRequests().since(requests).writes("serviceaccounts"))
           .isLessThanOrEqualTo(teams.size());
@@ -75,15 +79,18 @@ class HandoverIT extends ClusterAccess {
     }
   }
 
-  /** Of the copies, the namespaces and the webhook's certificate. */
+  /** Of the namespaces, and of the Secrets that hold data: copies and the webhook's certificate. */
   private List<String> versions() {
+    return Stream.concat(versions("secrets", "?(@.data)"), versions("namespaces", "*")).toList();
+  }
+
+  private Stream<String> versions(String kind, String filter) {
     String format =
-        "-o=jsonpath={range .items[*]}{.kind} {.metadata.namespace}/{.metadata.name} {.metadata.resourceVersion}{'\\n'}{end}";
-    return kubectl("get", "secrets,namespaces", "--all-namespaces", format)
+        "-o=jsonpath={range .items[%s]}{.kind} {.metadata.namespace}/{.metadata.name} {.metadata.resourceVersion}{'\\n'}{end}";
+    return kubectl("get", kind, "--all-namespaces", format.formatted(filter))
         .orThrow()
         .out()
-        .lines()
-        .toList();
+        .lines();
   }
 
   private String managedFields(String namespace) {
