@@ -61,8 +61,9 @@ record Standing(State state, String reason, String message, int synced, int matc
     State state =
         switch (consumers.getReason()) {
           case "Checking", "Restarting" -> State.UnderWay;
-          case "RestartFailed", "CannotSeeWorkloads" -> State.Failed;
-          default -> State.Complete;
+          case "Current", "Stale" -> State.Complete;
+          // A reason that a later release has added is no evidence of success.
+          default -> State.Failed;
         };
     return new Standing(
         state,

@@ -17,10 +17,14 @@ public final class ComputeException extends Exception {
 
   /** {@code what} continues a sentence that names the key. */
   static ComputeException ofInput(KeyUse use, String what) {
-    return new ComputeException(use.field(), use.inWords() + " " + what, true);
+    return ofInput(use.field(), use.inWords() + " " + what);
   }
 
-  /** Whether the recipe is right, and the value of one of its keys is damaged. */
+  static ComputeException ofInput(String field, String message) {
+    return new ComputeException(field, message, true);
+  }
+
+  /** Whether the recipe is right, and the value of one of its keys is damaged or blank. */
   public boolean isBadInput() {
     return badInput;
   }

@@ -37,7 +37,7 @@ public record DockerLogin(Template registry, Template username, Template passwor
           "has a \":\", which a registry would take for the start of the password");
     }
     if (user.isBlank() || secret.isBlank()) {
-      throw new ComputeException(
+      throw ComputeException.ofInput(
           (user.isBlank() ? username : password).field(),
           "is empty; if it comes from a source, check what writes that source");
     }

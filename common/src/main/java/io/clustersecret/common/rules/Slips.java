@@ -1,5 +1,6 @@
 package io.clustersecret.common.rules;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Selection;
@@ -22,6 +23,8 @@ import java.util.Set;
  * never make a stored ClusterSecret invalid.
  */
 public final class Slips {
+  private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
   private final ClusterSecret next;
   private final JsonNode manifest;
   private final JsonNode stored;
@@ -55,6 +58,7 @@ public final class Slips {
         .flatMap(old -> SelectionSlips.lastFieldRemoved(old, selection))
         .ifPresent(problems::add);
     problems.addAll(withNamespaces(List.of()));
+    problems.addAll(keysWithoutValue());
     problems.addAll(withInputs(next.namedInputs(), true));
     if (!next.inheritsType()) {
       problems.addAll(withType(next.type()));
@@ -112,6 +116,33 @@ public final class Slips {
     return stored.isObject()
         ? RolloutRules.parseSelection(RolloutRules.selectionOf(stored))
         : Optional.empty();
+  }
+
+  /**
+   * Client-side apply takes {@code password:} for an order to remove the key. Only the annotation
+   * in which it repeats the author's file still shows the line.
+   */
+  private List<Problem> keysWithoutValue() {
+    JsonNode applied;
+    try {
+      applied =
+          Json.MAPPER.readTree(
+              manifest.at("/metadata/annotations").path(LAST_APPLIED).asText("{}"));
+    } catch (JsonProcessingException notFromKubectl) {
+      return List.of();
+    }
+    List<Problem> problems = new ArrayList<>();
+    for (String field : List.of("data", "stringData")) {
+      for (String key : (Iterable<String>) stored.path(field)::fieldNames) {
+        if (applied.path(field).path(key).isNull() && !manifest.path(field).has(key)) {
+          problems.add(
+              new Problem(
+                  field + "[" + Text.brief(key) + "]",
+                  "has no value, so the copies would lose the key; give one, or if that is meant, remove the line"));
+        }
+      }
+    }
+    return problems;
   }
 
   private boolean changes(String field) {

@@ -110,7 +110,12 @@ class AuthorizationIT {
   void replaceAndServiceAccountsNeedRightsInAllNamespaces() {
     String author = users.author();
     String manifest =
-        clusterSecret(HERE, DATA, "conflictPolicy: Replace", "serviceAccounts: [default]");
+        clusterSecret(
+            HERE,
+            "type: kubernetes.io/dockerconfigjson",
+            "stringData: {.dockerconfigjson: '{}'}",
+            "conflictPolicy: Replace",
+            "serviceAccounts: [default]");
     String rules =
         "{apiGroups: [''], resources: [secrets], verbs: [update]}, {apiGroups: [''], resources: [serviceaccounts], verbs: [patch]}";
     users.grant("User", "${test}-author", team, rules);

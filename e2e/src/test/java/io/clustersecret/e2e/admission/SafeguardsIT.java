@@ -8,13 +8,10 @@ import static io.clustersecret.e2e.admission.Manifests.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.clustersecret.certs.CertificateAuthority;
-import io.clustersecret.certs.Pem;
-import io.clustersecret.certs.ServingCertificate;
 import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.harness.TlsPairs;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -69,8 +66,8 @@ class SafeguardsIT {
 
   @Test
   void anEmptyCertificateAndAMismatchedKeyAreStoppedAndAGoodPairThenFlows() {
-    Map<String, String> first = pair(Instant.now());
-    Map<String, String> second = pair(Instant.now());
+    Map<String, String> first = TlsPairs.issuedAt(Instant.now());
+    Map<String, String> second = TlsPairs.issuedAt(Instant.now());
     cluster.putSecret(team, "tls", first);
     cluster.apply(
         clusterSecret(HERE, sourceIn(team, "tls"), "safeguards: {validCertificate: true}"));
@@ -91,7 +88,8 @@ class SafeguardsIT {
   @Tag("long")
   void aCertificateFlowsByItselfOnceItIsValid() {
     // The authority dates its certificates back by an hour.
-    Map<String, String> soon = pair(Instant.now().plus(Duration.ofHours(1)).plusSeconds(20));
+    Map<String, String> soon =
+        TlsPairs.issuedAt(Instant.now().plus(Duration.ofHours(1)).plusSeconds(20));
     cluster.putSecret(team, "tls", soon);
 
     cluster.apply(
@@ -184,12 +182,5 @@ class SafeguardsIT {
                             .at("/conditions/0/message")
                             .asText())
                     .contains(message));
-  }
-
-  private static Map<String, String> pair(Instant now) {
-    Duration day = Duration.ofDays(1);
-    ServingCertificate issued =
-        CertificateAuthority.create("test", now, day).issue(List.of("example.com"), now, day);
-    return Map.of("tls.crt", Pem.of(issued.chain()), "tls.key", Pem.of(issued.key()));
   }
 }

@@ -52,18 +52,17 @@ class WarningsIT {
         "2 namespaces would gain a copy: ${test}-a, ${test}-a-test",
         "matchNamespace[0]: \"${test}-a\" also selects longer names (${test}-a-test); for whole names only, write \"${test}-a$\"");
     assertDryRun(
-        clusterSecret(HERE, "avoidNamespaces: ['${test}-*-test', 'dev, prod']", DATA),
-        "avoidNamespaces[0]: \"${test}-*-test\" is read as a regular expression, where \"*\" repeats the character before it; for any text, write \"${test}-.*-test$\"",
+        clusterSecret(HERE, "avoidNamespaces: ['other-*-test', 'dev, prod']", DATA),
+        "avoidNamespaces[0]: \"other-*-test\" is read as a regular expression, where \"*\" repeats the character before it; for any text, write \"other-.*-test$\"",
         "avoidNamespaces[1]: \"dev, prod\" has a capital, \"_\", a comma or a space, which no namespace's name has; give each name as an item of its own, in lower case",
         "2 namespaces would gain a copy: ${test}-a, ${test}-a-test");
   }
 
   @Test
-  void aMisspeltTypeAUselessPullSecretAndEmptyDataArePointedOut() {
+  void aMisspeltTypeAndEmptyDataArePointedOut() {
     assertDryRun(
-        clusterSecret(HERE, "type: dockerconfigjson", "serviceAccounts: [default]", "data: {}"),
+        clusterSecret(HERE, "type: dockerconfigjson", "data: {}"),
         "type: \"dockerconfigjson\" is not one of Kubernetes' own; did you mean \"kubernetes.io/dockerconfigjson\"?",
-        "serviceAccounts: the kubelet ignores a pull secret of this type; set type: kubernetes.io/dockerconfigjson",
         "data: there are no keys, so the copies will be empty",
         GAIN);
   }

@@ -73,6 +73,10 @@ class AlertsIT {
               Map.of(READY, "0x120", reason("Halted"), "1x120"),
               "RolloutStopped"),
           new Story(
+              "bad data is held back",
+              Map.of(READY, "0x120", reason("DataRejected"), "1x120"),
+              "DataRejected"),
+          new Story(
               "it was undone", Map.of(READY, "0x120", reason("Undone"), "1x120"), "RolloutStopped"),
           new Story(
               "a restart fails",

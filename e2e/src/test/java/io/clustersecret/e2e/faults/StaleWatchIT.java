@@ -71,6 +71,29 @@ class StaleWatchIT {
   }
 
   @Test
+  void aNamespaceThatWasExcludedBeforeARotationNeverGetsTheNewValue() {
+    FaultProxy proxy = controllers.start(Map.of()).proxy();
+    Rotation rotation = Rotation.delivered(cluster, 2);
+    String excluded = rotation.namespaces().get(0);
+
+    proxy.stall("namespaces");
+    cluster.kubectl("annotate", "namespace", excluded, "clustersecret.io/exclude=*").orThrow();
+    long since = System.nanoTime();
+    rotation.rotate();
+
+    cluster.awaitValues(rotation.namespaces().get(1), rotation.name(), rotation.values());
+    cluster.awaitNoSecret(excluded, rotation.name());
+    assertThat(
+            proxy.calls(
+                call ->
+                    call.nanos() > since
+                        && call.writes("secrets")
+                        && call.namespace().equals(excluded)))
+        .extracting(Call::method)
+        .containsExactly("DELETE");
+  }
+
+  @Test
   void observedGenerationDoesNotCallDeletionSafeWhileAnUnseenCopyStillHasItsOwner() {
     FaultProxy proxy = controllers.start(Map.of()).proxy();
     Rotation rotation = Rotation.delivered(cluster, 1);

@@ -11,11 +11,13 @@ import io.clustersecret.e2e.sandbox.Replica;
 import io.clustersecret.e2e.sandbox.Role;
 import io.clustersecret.e2e.sandbox.Sandbox;
 import io.clustersecret.e2e.sandbox.Settings;
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MatchCondition;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -205,7 +207,16 @@ final class Installation implements AutoCloseable {
             .with("patch", "clustersecret", clusterSecret.getMetadata().getName(), "--type=merge")
             .run("--patch={\"metadata\":{\"finalizers\":null}}");
       }
-      resource.delete();
+      try {
+        resource.delete();
+      } catch (KubernetesClientException e) {
+        // The webhook refuses until deletionPolicy: Orphan has reached the copies, which it may
+        // never.
+        if (e.getCode() != 422) {
+          throw e;
+        }
+        resource.withPropagationPolicy(DeletionPropagation.ORPHAN).delete();
+      }
     }
     return left.isEmpty();
   }
@@ -238,14 +249,18 @@ final class Installation implements AutoCloseable {
     String user = "unchecked-" + ++exemptions;
     MatchCondition condition =
         new MatchCondition("request.userInfo.username != '" + user + "'", "not-unchecked");
-    Object webhook = Map.of("name", "spec.clustersecret.io", "matchConditions", List.of(condition));
     KubernetesClient client = sandbox.client();
-    client
-        .resources(ValidatingWebhookConfiguration.class)
-        .withName(CONFIGURATION)
-        .patch(
-            PatchContext.of(PatchType.STRATEGIC_MERGE),
-            client.getKubernetesSerialization().asJson(Map.of("webhooks", List.of(webhook))));
+    var configuration =
+        client.resources(ValidatingWebhookConfiguration.class).withName(CONFIGURATION);
+    var webhooks =
+        configuration.require().getWebhooks().stream()
+            .filter(webhook -> webhook.getRules().get(0).getResources().contains("clustersecrets"))
+            .map(
+                webhook -> Map.of("name", webhook.getName(), "matchConditions", List.of(condition)))
+            .toList();
+    configuration.patch(
+        PatchContext.of(PatchType.STRATEGIC_MERGE),
+        client.getKubernetesSerialization().asJson(Map.of("webhooks", webhooks)));
     Command create =
         uncheckedKubectl()
             .withInput(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.client.utils.Serialization;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -120,7 +121,9 @@ final class EndState {
                   reasons.add(
                       checkCopies(
                           spec, goal(spec, content, status.path("rollout")), selected, status)));
-      spec.reasonForNoData(cluster.sourceOf(spec)).ifPresent(reasons::add);
+      spec.reasonForNoData(cluster.sourceOf(spec))
+          .or(() -> Optional.of("DataRejected").filter(reason -> isHeldBack(spec)))
+          .ifPresent(reasons::add);
       if (spec.suspended()) {
         reasons.add("Suspended");
       }
@@ -190,7 +193,10 @@ final class EndState {
                       cluster.objects().get(source).version(),
                       status.path("sourceVersions").path(source.toString()).asText()));
     }
-    return conflicts.isEmpty() ? goal.reason() : "Conflict";
+    if (!conflicts.isEmpty()) {
+      return "Conflict";
+    }
+    return goal.reason().equals("Synced") && spec.hasWrongType() ? "WrongType" : goal.reason();
   }
 
   /** Returns false if another object rightly has the place. */
@@ -295,7 +301,22 @@ final class EndState {
   }
 
   private Optional<Content> contentOf(Spec spec) {
-    return isInvalid(spec) ? Optional.empty() : spec.content(cluster.sourceOf(spec));
+    return isInvalid(spec) || isHeldBack(spec)
+        ? Optional.empty()
+        : spec.content(cluster.sourceOf(spec));
+  }
+
+  private boolean isHeldBack(Spec spec) {
+    String name =
+        "clustersecret-record-"
+            + cluster.clusterSecrets().get(spec.name()).at("/metadata/uid").asText();
+    return cluster.objects().values().stream()
+        .filter(object -> object.place().name().equals(name))
+        .map(
+            record ->
+                Serialization.unmarshal(
+                    record.annotations().get("clustersecret.io/sound"), JsonNode.class))
+        .anyMatch(sound -> spec.isWorseThan(sound.path("grades"), cluster.sourceOf(spec)));
   }
 
   private boolean isInvalid(Spec spec) {

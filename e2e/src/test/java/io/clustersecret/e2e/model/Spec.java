@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -72,6 +73,30 @@ record Spec(String name, ObjectNode fields) {
 
   boolean hasStages() {
     return fields.path("rollout").has("stages");
+  }
+
+  /** No {@link Script} draws a Docker type. */
+  boolean hasWrongType() {
+    return fields.has("serviceAccounts");
+  }
+
+  /**
+   * Whether the data is worse than what its record calls sound. Timing decides which data the
+   * controller saw last, so only the record can tell.
+   */
+  boolean isWorseThan(JsonNode grades, Optional<Map<String, String>> source) {
+    Predicate<String> hadValue = key -> grades.path(key).asText().equals("Value");
+    return (source.filter(Map::isEmpty).isPresent()
+            && keys().isEmpty()
+            && hadValue.test("source:" + source().orElseThrow()))
+        || values(source.orElse(Map.of()))
+            .filter(
+                values ->
+                    values.isEmpty()
+                        ? !grades.isEmpty()
+                        : values.keySet().stream()
+                            .anyMatch(key -> values.get(key).isEmpty() && hadValue.test(key)))
+            .isPresent();
   }
 
   boolean isPullSecretOf(String account) {

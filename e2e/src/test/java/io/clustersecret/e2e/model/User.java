@@ -26,13 +26,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** Carries out steps, and remembers which changes of Secrets and ConfigMaps were its own. */
 final class User {
   static final String ACCOUNT = "builder";
   static final String OWN_PULL_SECRET = "own";
 
+  private static final Pattern SLIP = Pattern.compile("[Ii]f that is meant|the kubelet ignores");
   private static final String EXCLUDE = "clustersecret.io/exclude";
   private static final String SCRIBBLE = ClusterAccess.base64(Canary.value("scribble"));
 
@@ -70,11 +73,12 @@ final class User {
     if (step instanceof Step.Create create) {
       Map<String, Object> fields = new HashMap<>();
       create.fields().forEachEntry(fields::put);
-      ClusterSecrets.in(clientFor(create.name(), after))
-          .resource(ClusterSecrets.of(create.name(), fields))
-          .create();
+      write(
+          create.name(),
+          after,
+          as -> ClusterSecrets.in(as).resource(ClusterSecrets.of(create.name(), fields)).create());
     } else if (step instanceof Step.Edit edit) {
-      patch(clientFor(edit.name(), after), edit.name(), edit.patch());
+      write(edit.name(), after, as -> patch(as, edit.name(), edit.patch()));
     } else if (step instanceof Step.Delete delete) {
       delete(delete);
     } else if (step instanceof Step.PutNamespace put) {
@@ -105,6 +109,20 @@ final class User {
   }
 
   /**
+   * Insists on a write that the webhook takes for a slip, since the controller must bear it too.
+   */
+  private void write(String name, State after, Consumer<KubernetesClient> request) {
+    try {
+      request.accept(clientFor(name, after));
+    } catch (KubernetesClientException e) {
+      if (e.getCode() != 422 || !SLIP.matcher(e.getMessage()).find()) {
+        throw e;
+      }
+      request.accept(unchecked);
+    }
+  }
+
+  /**
    * The webhook refuses a source that is the ClusterSecret's own copy, and only timing decides
    * whether it is one.
    */
@@ -129,7 +147,7 @@ final class User {
               object.at("/metadata/generation").asLong()
                   == object.at("/status/observedGeneration").asLong());
     }
-    ClusterSecrets.in(client).withName(step.name()).delete();
+    ClusterSecrets.in(step.onceObserved() ? client : unchecked).withName(step.name()).delete();
   }
 
   private void awaitObject(String name, Predicate<JsonNode> condition) {

@@ -105,7 +105,7 @@ class ConfinedIT extends Scenario {
   void noChangeOfTheListWritesARightCopyOrLeavesAFinalizerBehind() {
     String a = cluster.createNamespace("a");
     String b = cluster.createNamespace("b");
-    applyReady(match("") + data(1) + "serviceAccounts: [default]");
+    applyReady(match("") + PullSecretsIT.DOCKER + "serviceAccounts: [default]");
     awaitFinalizers(b, FINALIZER);
     List<String> versions = List.of(version(copy(a)), version(copy(b)));
 

@@ -143,7 +143,7 @@ class OtherWebhooksIT extends Scenario {
   void aWebhookThatRemovesOurPullSecretIsReported() throws IOException {
     String a = cluster.createNamespace("a");
     try (var webhook = OtherWebhook.clearingPullSecrets(cluster, a)) {
-      apply(match("a") + data(1) + "serviceAccounts: [default]");
+      apply(match("a") + PullSecretsIT.DOCKER + "serviceAccounts: [default]");
 
       assertThat(cluster.awaitReason(name(), "WriteFailed").at("/failures/0/message").asText())
           .isEqualTo(

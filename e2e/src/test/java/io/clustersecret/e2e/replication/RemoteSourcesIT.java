@@ -21,12 +21,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Sources in a second real cluster, which is registered by the commands of the manual. */
@@ -391,6 +394,49 @@ class RemoteSourcesIT extends Scenario {
   }
 
   /** Returns the source's new resourceVersion. */
+  @TestFactory
+  Stream<DynamicTest> aBadChangeThereIsHeldBack() {
+    ObjectStore there = new ObjectStore(hub.client(), Kind.SECRET);
+    return BadChange.all(Kind.SECRET).stream()
+        .map(
+            change ->
+                DynamicTest.dynamicTest(
+                    change.name(),
+                    () -> {
+                      deleteClusterSecret(name());
+                      there.put("certs", "wildcard", change.before());
+                      applyReady(match("a") + SOURCE);
+
+                      there.put("certs", "wildcard", change.after());
+
+                      assertThat(awaitRejection(change.cause())).contains("in the cluster hub");
+                      assertThat(cluster.values(a, name())).isEqualTo(change.before());
+                      there.put("certs", "wildcard", change.mended());
+                      cluster.awaitValues(a, name(), change.mended());
+                    }));
+  }
+
+  @Test
+  void aWholePullSecretThereKeepsItsType() {
+    inHub("-n", "certs", "delete", "secret", "wildcard");
+    inHub(
+        "-n",
+        "certs",
+        "create",
+        "secret",
+        "docker-registry",
+        "wildcard",
+        "--docker-username=u",
+        "--docker-password=p");
+    try {
+      applyReady(match("a") + SOURCE);
+
+      assertThat(copy(a).getType()).isEqualTo("kubernetes.io/dockerconfigjson");
+    } finally {
+      inHub("-n", "certs", "delete", "secret", "wildcard");
+    }
+  }
+
   private static String rotate(int version) {
     return version(
         new ObjectStore(hub.client(), Kind.SECRET).put("certs", "wildcard", token(version)));

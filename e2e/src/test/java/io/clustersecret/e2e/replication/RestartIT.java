@@ -50,8 +50,11 @@ class RestartIT extends Scenario {
     String taken = cluster.createNamespace("taken");
     cluster.putSecret(a, "source", token(1));
     cluster.putSecret(taken, name(), token("foreign"));
-    String accounts = cluster.kind() == Kind.SECRET ? "serviceAccounts: [default]\n" : "";
-    apply(match("") + data(1) + accounts + "target: {labels: {a: b}}");
+    String fields =
+        cluster.kind() == Kind.SECRET
+            ? PullSecretsIT.DOCKER + "serviceAccounts: [default]\n"
+            : data(1);
+    apply(match("") + fields + "target: {labels: {a: b}}");
     cluster.apply(manifest(cluster.name("sourced"), match("") + valueFrom(a, "source")));
     cluster.apply(manifest(cluster.name("waiting"), match("") + valueFrom(a, "absent")));
     cluster.applyUnchecked(manifest(cluster.name("invalid"), "matchNamespace: ['*']\n" + data(1)));

@@ -166,6 +166,19 @@ abstract class Scenario {
     await().untilAsserted(() -> check.accept(status()));
   }
 
+  /** Waits until Ready says that data is held back for this cause, and returns its message. */
+  String awaitRejection(String cause) {
+    awaitStatus(
+        status ->
+            assertThat(
+                    status.at("/conditions/0/reason").asText()
+                        + ": "
+                        + status.at("/conditions/0/message").asText())
+                .startsWith("DataRejected")
+                .contains(cause));
+    return status().at("/conditions/0/message").asText();
+  }
+
   Secret copy(String namespace) {
     return cluster.secret(namespace, name());
   }

@@ -1,0 +1,12 @@
+package io.clustersecret.e2e.replication;
+
+import io.clustersecret.common.model.Kind;
+import org.junit.jupiter.api.Tag;
+
+/** The same tests, with ConfigMaps as the copies and the sources. */
+@Tag("long")
+class ConfigMapSafeDataIT extends SafeDataIT {
+  ConfigMapSafeDataIT() {
+    cluster.useKind(Kind.CONFIG_MAP);
+  }
+}
