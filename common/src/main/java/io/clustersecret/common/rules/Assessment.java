@@ -97,7 +97,8 @@ public final class Assessment {
       return Optional.empty();
     }
     if (now.grade() == Grade.Blank) {
-      return mayBeEmpty
+      // A source that only overrode other layers' keys may be emptied.
+      return mayBeEmpty || (isSource && gone.isEmpty())
           ? Optional.empty()
           : Optional.of(
               isSource

@@ -142,6 +142,7 @@ class AssessmentTest {
   @Test
   void aKeyThatNobodyListsMayGoAndANewOneMayBeEmpty() {
     assertThat(losses(WHOLE, data("a", "1", "b", "2"), data("a", "3", "c", ""))).isEmpty();
+    assertThat(losses(WHOLE + ", stringData: {a: '1'}", data("a", "2"), data())).isEmpty();
     assertThat(losses(WHOLE, pair(GOOD, KEY), data("tls.key", KEY))).isEmpty();
     assertThat(losses(WHOLE, data("roots", GOOD), data("roots", EXPIRED + GOOD))).isEmpty();
   }

@@ -92,7 +92,7 @@ class ConfigMapAdmissionIT {
   void otherToolsSyntaxIsWarnedOfOnlyWhereItNamesAKey() {
     cluster.putSecret(team, "login", Map.of("user", "app", "password", "hunter2"));
     String computed =
-        "computed: {a: {template: '{{ .password }} ${user} ${HOME} {{ .Release.Name }}'}, b: {template: ''}}";
+        "computed: {a: {template: '$(user) {{ .password }} ${user} ${HOME} {{ .Release.Name }}'}, b: {template: ''}}";
 
     assertThat(
             warnings(

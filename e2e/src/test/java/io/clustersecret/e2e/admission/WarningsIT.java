@@ -178,7 +178,9 @@ class WarningsIT {
     cluster.createNamespace("a".repeat(55));
     cluster.applyUnchecked(clusterSecret("matchNamespace: ['${test}-(a+)+(a+)+b']", DATA));
 
-    assertDryRun(clusterSecret(HERE, DATA));
+    assertDryRun(
+        clusterSecret(HERE, DATA),
+        "safeguards.revocationLimit: not checked, since what the stored manifest selects cannot be told");
   }
 
   @Test

@@ -73,7 +73,8 @@ class ObjectsIT {
         .contains("patched");
     assertThat(cluster.kubectl("label", "csec", "own", "a=b", "--as=${test}").err()).contains(down);
 
-    String handOut = "--patch={\"serviceAccounts\": [\"*\"]}";
+    String handOut =
+        "--patch={\"serviceAccounts\": [\"*\"], \"type\": \"kubernetes.io/dockercfg\", \"stringData\": {\".dockercfg\": \"{}\"}}";
     cluster
         .kubectl(
             "create", "clusterrole", "${test}-secrets", "--verb=get,update", "--resource=secrets")

@@ -56,7 +56,7 @@ class ComputedIT extends Scenario {
           {url.apply("$(password"), "Invalid", "at character 17 is not closed"},
           {
             sources + "computed: {url: {truststore: {from: [password]}}}",
-            "Invalid",
+            "DataRejected",
             "holds no PEM certificate"
           },
           {

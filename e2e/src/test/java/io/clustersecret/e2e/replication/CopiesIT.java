@@ -203,7 +203,8 @@ class CopiesIT extends Scenario {
     cluster.awaitReady(name);
     assertThat(large.equals(cluster.values(a, name).get("token"))).isTrue();
 
-    cluster.patchClusterSecret(name, "{\"stringData\":{\"token\":null}}");
+    cluster.patchClusterSecret(
+        name, "{\"stringData\":{\"token\":null},\"safeguards\":{\"allowEmpty\":[\"*\"]}}");
     cluster.awaitReady(name);
     assertThat(cluster.values(a, name)).isEmpty();
   }

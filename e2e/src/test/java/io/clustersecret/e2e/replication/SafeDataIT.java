@@ -14,6 +14,7 @@ import io.clustersecret.e2e.sandbox.ApiRequests;
 import io.clustersecret.e2e.sandbox.Command;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.PrivateKey;
@@ -128,7 +129,8 @@ class SafeDataIT extends Scenario {
   }
 
   @Test
-  void theManualsCommandAcceptsHeldBackDataOnceAndTheRecordGoesWithItsOwner(@TempDir Path dir) {
+  void theManualsCommandAcceptsHeldBackDataOnceAndTheRecordGoesWithItsOwner(@TempDir Path dir)
+      throws IOException {
     cluster.putSecret(home, SOURCE, token(1));
     applyReady(match("a") + valueFrom(home, SOURCE));
     cluster.putSecret(home, SOURCE, Map.of("token", ""));
