@@ -58,6 +58,19 @@ class NamespaceChecksTest extends TermRig {
   }
 
   @Test
+  void aSmallShareOfALargeClusterIsListedByName() {
+    apply("db", Manifests.source("home", "src") + ", matchNamespace: ['team-']");
+    IntStream.range(0, 700).forEach(i -> namespaces((i < 150 ? "team-" : "other-") + i));
+    settle();
+    sent("");
+
+    putSecret("home", "src", "two");
+    settle();
+
+    assertThat(sent(LIST)).hasSize(2).allMatch(request -> request.contains("labelSelector"));
+  }
+
+  @Test
   void aNewNamespaceAndARepairNeedNoFurtherList() {
     sent("");
     namespaces("new");

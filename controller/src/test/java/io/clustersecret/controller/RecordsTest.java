@@ -9,6 +9,8 @@ import io.clustersecret.common.model.Marks;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The record of what was sound, through changes of leader and failed requests. */
 class RecordsTest extends TermRig {
@@ -107,6 +109,39 @@ class RecordsTest extends TermRig {
     settle();
 
     assertThat(ready("db")).startsWith("DataRejected");
+  }
+
+  @Test
+  void aClusterSecretThatIsSuspendedFromTheStartGetsARecordToo() {
+    String fields = Manifests.source("home", "src");
+    apply("new", fields + ", suspend: true");
+    settle();
+    putSecret("home", "src", "");
+    apply("new", fields);
+    settle();
+
+    assertThat(ready("new")).startsWith("DataRejected");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, RollingOut", "false, DataRejected"})
+  void theOlderRevisionMayComeBackWhileAStageStillHasIt(boolean waits, String reason) {
+    String fields =
+        Manifests.source("home", "staged")
+            + ", rollout: {stages: [{name: 'first', matchNamespace: ['a'], approval: "
+            + waits
+            + "}]}";
+    putSecret("home", "staged", "");
+    apply("staged", fields);
+    settle();
+    putSecret("home", "staged", "wrong");
+    runFor(Duration.ofSeconds(3));
+
+    putSecret("home", "staged", "");
+    settle();
+
+    assertThat(ready("staged")).startsWith(reason);
+    assertThat(token("a", "staged")).isEqualTo(waits ? "" : "wrong");
   }
 
   @Test

@@ -68,6 +68,15 @@ public record Certificate(
         : certificatesAmong(PemBlock.readLeniently(value)).stream().map(PemBlock::content).toList();
   }
 
+  /** The certificates that {@link #extractLeniently} finds. */
+  public static List<Certificate> readLeniently(byte[] value) throws UnreadableException {
+    List<Certificate> certificates = new ArrayList<>();
+    for (byte[] der : extractLeniently(value)) {
+      certificates.add(parse(der, certificates.size() + 1));
+    }
+    return certificates;
+  }
+
   public boolean isValidAt(Instant time) {
     return !time.isBefore(start) && time.isBefore(end);
   }

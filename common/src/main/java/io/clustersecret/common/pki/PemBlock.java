@@ -29,11 +29,17 @@ final class PemBlock {
   /** The first bytes of a certificate in DER. No UTF-8 text has them. */
   private static final Pattern DER = Pattern.compile("(?s)0(\\x81.|\\x82..)0");
 
-  /** A boundary, or a line of base64 that begins as DER or PEM does. */
+  private static final String BOUNDARY =
+      "(BEGIN|END) [A-Z0-9 ]{0,40}(CERTIFICATE|PKCS7|PRIVATE KEY)";
+
+  /**
+   * A boundary's words beside a dash or alone on a line, or a line of base64 that begins as DER or
+   * PEM does. Those words in a sentence are a comment.
+   */
   private static final Pattern REMAINS =
       Pattern.compile(
-          "(BEGIN|END) [A-Z0-9 ]{0,40}(CERTIFICATE|PKCS7|PRIVATE KEY)"
-              + "|^\\W{0,80}(MI[A-Za-z0-9+/]{40}|LS0tLS1CRUdJTi)");
+          "- ?%s|%1$s ?-|^\\W{0,80}(%1$s\\W{0,80}$|MI[A-Za-z0-9+/]{40}|LS0tLS1CRUdJTi)"
+              .formatted(BOUNDARY));
 
   private final String label;
   private final boolean hasHeaders;
@@ -78,6 +84,7 @@ final class PemBlock {
             .replace(DASHES + BEGIN, DASHES + "\n" + BEGIN)
             .lines()
             .flatMap(line -> END_LINE.matcher(line.strip()).replaceFirst("$1-----\n").lines())
+            .map(String::strip)
             .filter(line -> !line.isEmpty())
             .iterator());
   }

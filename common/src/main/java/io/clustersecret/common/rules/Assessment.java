@@ -22,17 +22,20 @@ public final class Assessment {
   private final List<Source> sources;
   private final SortedMap<String, Finding> findings;
   private final boolean hasNoKeys;
+  private final Instant time;
   private final @Nullable Instant changesAt;
 
   Assessment(
       ClusterSecret clusterSecret,
       SortedMap<String, Finding> findings,
       boolean hasNoKeys,
+      Instant time,
       @Nullable Instant changesAt) {
     this.safeguards = clusterSecret.safeguards();
     this.sources = clusterSecret.sources();
     this.findings = findings;
     this.hasNoKeys = hasNoKeys;
+    this.time = time;
     this.changesAt = changesAt;
   }
 
@@ -90,7 +93,8 @@ public final class Assessment {
       // A new name that the source lacks, in place of one that it has, is most likely misspelt.
       boolean lost = was == null ? !gone.isEmpty() : was != Grade.Absent;
       return lost && !mayBeEmpty
-          ? Optional.of(emptied(now, "is missing; put it there, or correct keys"))
+          ? Optional.of(
+              emptied(now, "is missing; add it to the source, or correct secretKeyRef.keys"))
           : Optional.empty();
     }
     if (was == null || was == Grade.Absent || was == Grade.Blank) {
@@ -122,12 +126,16 @@ public final class Assessment {
   }
 
   /** The flaw of a certificate or a private key, if the one before did not have it. */
-  private static @Nullable String newFlaw(Grade was, @Nullable Instant wasValidUntil, Finding now) {
+  private @Nullable String newFlaw(Grade was, @Nullable Instant wasValidUntil, Finding now) {
     if (was != Grade.Certificates) {
       return now.flaws().get(was);
     }
     if (now.grade() == Grade.Certificates) {
-      return wasValidUntil == null || wasValidUntil.equals(now.end()) ? null : now.flaws().get(was);
+      if (wasValidUntil == null) {
+        return null;
+      }
+      boolean expiredInPlace = wasValidUntil.equals(now.end()) && !time.isBefore(wasValidUntil);
+      return expiredInPlace ? null : now.flaws().get(was);
     }
     return now.grade() == Grade.MatchingKey ? null : now.flaws().getOrDefault(was, NO_CERTIFICATE);
   }

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,20 @@ record CertificateCheck(List<Certificate> certificates, Certificate dated) {
     if (isChain || (all.size() > 1 && first.isIssuedBy(all.get(1)))) {
       return new CertificateCheck(all, first);
     }
+    return ofBundle(all, now);
+  }
+
+  /** Reads as a truststore does. Empty if that finds no certificate whose dates we can tell. */
+  static Optional<CertificateCheck> ofBundle(byte[] value, Instant now) {
+    try {
+      List<Certificate> all = Certificate.readLeniently(value);
+      return all.isEmpty() ? Optional.empty() : Optional.of(ofBundle(all, now));
+    } catch (UnreadableException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static CertificateCheck ofBundle(List<Certificate> all, Instant now) {
     return new CertificateCheck(
         all,
         Collections.max(

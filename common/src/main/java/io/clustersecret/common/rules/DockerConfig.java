@@ -58,9 +58,11 @@ final class DockerConfig {
   static boolean hasCredential(String key, byte[] value) {
     try {
       JsonNode config = MERGER.readTree(new String(value, UTF_8));
-      return (key.equals(LEGACY_KEY) ? config : config.path(REGISTRIES))
-          .valueStream()
-          .anyMatch(DockerConfig::isCredential);
+      return isValid(value)
+          && (key.equals(LEGACY_KEY) ? config : config.path(REGISTRIES))
+              .propertyStream()
+              .anyMatch(
+                  registry -> !registry.getKey().isBlank() && isCredential(registry.getValue()));
     } catch (IOException notJson) {
       return false;
     }
@@ -111,7 +113,9 @@ final class DockerConfig {
 
   private static String passwordIn(String auth) {
     try {
-      String[] login = new String(Base64.getMimeDecoder().decode(auth), UTF_8).split(":", 2);
+      String[] login =
+          new String(Base64.getDecoder().decode(auth.replaceAll("[\r\n]", "")), UTF_8)
+              .split(":", 2);
       return login.length == 2 ? login[1] : "";
     } catch (IllegalArgumentException notBase64) {
       return "";

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.clustersecret.common.computed.Computed;
 import io.clustersecret.common.computed.KeyUse;
+import io.clustersecret.common.computed.Truststore;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
@@ -14,8 +15,8 @@ import io.clustersecret.common.rules.Soundness.Grade;
 import io.clustersecret.common.text.Text;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -26,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class Grader {
   static final String SOURCE = "source:";
 
-  /** Begins the name of a template's input, if a computed value takes the input's own name. */
+  /**
+   * Begins the name of a truststore's input, and of a template's that a computed value replaces.
+   */
   static final String INPUT = "input:";
 
   private final ClusterSecret clusterSecret;
@@ -40,16 +43,6 @@ final class Grader {
   private Grader(ClusterSecret clusterSecret, Instant now) {
     this.clusterSecret = clusterSecret;
     this.now = now;
-    pairs.put(CertificateCheck.KEY, CertificateCheck.CERTIFICATE);
-    for (Source source : clusterSecret.sources()) {
-      String key = source.rename().get(CertificateCheck.KEY);
-      String certificate = source.rename().get(CertificateCheck.CERTIFICATE);
-      if (key != null || certificate != null) {
-        pairs.put(
-            Objects.requireNonNullElse(key, CertificateCheck.KEY),
-            Objects.requireNonNullElse(certificate, CertificateCheck.CERTIFICATE));
-      }
-    }
   }
 
   /**
@@ -65,7 +58,10 @@ final class Grader {
       boolean whole,
       Instant now) {
     Grader grader = new Grader(clusterSecret, now);
-    grader.gradeKeys(Layers.of(clusterSecret, found), output);
+    Layers layers = Layers.of(clusterSecret, found);
+    grader.findPairs(layers);
+    grader.gradeKeys(layers, output);
+    grader.gradeTruststoreInputs(layers);
     for (Source source : clusterSecret.sources()) {
       SecretData data = found.get(source.place());
       if (data != null) {
@@ -77,7 +73,42 @@ final class Grader {
         clusterSecret,
         grader.findings,
         whole && output.keys().isEmpty(),
+        now,
         grader.laterStarts.isEmpty() ? null : grader.laterStarts.first());
+  }
+
+  /** A pair keeps its bond under other names, if one source gives both its halves. */
+  private void findPairs(Layers layers) {
+    pairs.put(CertificateCheck.KEY, CertificateCheck.CERTIFICATE);
+    for (Source source : clusterSecret.sources()) {
+      String key = source.rename().getOrDefault(CertificateCheck.KEY, CertificateCheck.KEY);
+      String certificate =
+          source.rename().getOrDefault(CertificateCheck.CERTIFICATE, CertificateCheck.CERTIFICATE);
+      if (source.equals(layers.originOf(key)) && source.equals(layers.originOf(certificate))) {
+        pairs.put(key, certificate);
+      }
+    }
+  }
+
+  /** Only their dates can get worse unnoticed: a store refuses an input that it cannot read. */
+  private void gradeTruststoreInputs(Layers layers) {
+    SecretData inputs = layers.data();
+    List<String> keys =
+        Output.wanted(clusterSecret).values().stream()
+            .filter(Truststore.class::isInstance)
+            .flatMap(recipe -> recipe.uses().stream())
+            .map(KeyUse::key)
+            .distinct()
+            .toList();
+    for (String key : keys) {
+      byte[] value = inputs.get(key);
+      if (value != null) {
+        CertificateCheck.ofBundle(value, now)
+            .ifPresent(
+                check ->
+                    findings.putIfAbsent(INPUT + key, dated(key, layers.originOf(key), check)));
+      }
+    }
   }
 
   private void gradeKeys(Layers layers, SecretData output) {
@@ -121,21 +152,24 @@ final class Grader {
 
   private Finding gradeCertificates(String key, @Nullable Source origin, byte[] pem) {
     try {
-      CertificateCheck check = CertificateCheck.of(pem, pairs.containsValue(key), now);
-      if (now.isBefore(check.dated().start())) {
-        laterStarts.add(check.dated().start());
-      }
-      String flaw = check.flawOfDates(now);
-      return new Finding(
-          key,
-          origin,
-          Grade.Certificates,
-          flaw == null ? Map.of() : Map.of(Grade.Certificates, flaw),
-          check.dated().end());
+      return dated(key, origin, CertificateCheck.of(pem, pairs.containsValue(key), now));
     } catch (UnreadableException e) {
       return new Finding(
           key, origin, Grade.Value, Map.of(Grade.Certificates, e.getMessage()), null);
     }
+  }
+
+  private Finding dated(String key, @Nullable Source origin, CertificateCheck check) {
+    if (now.isBefore(check.dated().start())) {
+      laterStarts.add(check.dated().start());
+    }
+    String flaw = check.flawOfDates(now);
+    return new Finding(
+        key,
+        origin,
+        Grade.Certificates,
+        flaw == null ? Map.of() : Map.of(Grade.Certificates, flaw),
+        check.dated().end());
   }
 
   private Finding gradePrivateKey(

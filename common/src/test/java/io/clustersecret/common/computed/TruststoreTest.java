@@ -56,6 +56,8 @@ class TruststoreTest {
         List.of("# Zürich\n" + FIRST + "\nsubject=CN = second\n\n" + SECOND + "the end"),
         List.of("\ufeff" + FIRST + "\ufeff" + SECOND),
         List.of(FIRST.strip() + SECOND.strip()),
+        List.of(FIRST.strip() + " " + SECOND),
+        List.of(FIRST + "Paste below, from BEGIN CERTIFICATE on\n" + SECOND),
         List.of((FIRST + SECOND).indent(4).replace("\n", " \n")),
         List.of(FIRST.replace("CERTIFICATE", "X509 CERTIFICATE") + KEY + SECOND, KEY));
   }

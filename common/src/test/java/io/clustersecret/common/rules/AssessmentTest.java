@@ -41,6 +41,7 @@ class AssessmentTest {
   private static final String KEY = Pem.privateKey(OWN);
   private static final String OTHER_KEY = Pem.privateKey(Pem.keys("secp256r1"));
   private static final String GOOD = Pem.certificate(OWN, EARLIER, LATER);
+  private static final String CA = Pem.certificate(Pem.keys("secp256r1"), EARLIER, LATER);
   private static final String EXPIRED = Pem.certificate(OWN, EARLIER, NOW.minusSeconds(1));
   private static final String EARLY =
       Pem.certificate(OWN, NOW.plusSeconds(60), LATER.plusSeconds(60));
@@ -52,8 +53,37 @@ class AssessmentTest {
         WHOLE + ", computed: {url: {template: 'u:$(pin)@db'}}, target: {keys: ['url']}";
     String overriding = WHOLE + ", computed: {pin: {template: 'p=$(pin)'}}";
     String renamed = "sources: [" + FROM_A + ", rename: {'tls.crt': 'cert', 'tls.key': 'key'}}]";
+    String withCa =
+        "sources: ["
+            + FROM_A
+            + "}, {secretRef: {namespace: 'n', name: 'ca'}, keys: ['tls.crt'], rename: {'tls.crt': 'ca.crt'}}]";
+    String store =
+        WHOLE + ", computed: {p12: {truststore: {from: ['ca']}}}, target: {keys: ['p12']}";
     SecretData pair = pair(GOOD, KEY);
     return Stream.of(
+        Arguments.of(withCa, pair, pair(GOOD, OTHER_KEY), "first certificate in tls.crt", off),
+        Arguments.of(
+            store, data("ca", GOOD.indent(2)), data("ca", EXPIRED.indent(2)), "expired at", off),
+        Arguments.of(
+            WHOLE,
+            pair,
+            pair(Pem.certificate(OWN, NOW.plusSeconds(60), LATER), KEY),
+            "is not valid until",
+            off),
+        Arguments.of(
+            WHOLE,
+            data("c", LOGIN),
+            data("c", LOGIN.replace("dTpw", "dT pw!")),
+            "no registry's credential",
+            empty),
+        Arguments.of(
+            WHOLE,
+            data("c", LOGIN),
+            data("c", LOGIN.replace("\"a\"", "\"\"")),
+            "no registry's credential",
+            empty),
+        Arguments.of(
+            WHOLE, data("c", LOGIN), data("c", LOGIN + "}"), "no registry's credential", empty),
         Arguments.of(
             WHOLE,
             data("pin", "1"),
@@ -257,6 +287,11 @@ class AssessmentTest {
 
   private static Assessment assess(String fields, SecretData source, Instant now) {
     SecretData other = data(DockerConfig.KEY, LOGIN.replace("\"a\"", "\"b\""));
-    return WantedData.of(valid(fields), Map.of(A, source, B, other), Set.of(), now).assessment();
+    return WantedData.of(
+            valid(fields),
+            Map.of(A, source, B, other, new Place(Kind.SECRET, "n", "ca"), data("tls.crt", CA)),
+            Set.of(),
+            now)
+        .assessment();
   }
 }

@@ -20,8 +20,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +30,17 @@ import org.jspecify.annotations.Nullable;
  * read, or later.
  *
  * <p>Each watch lags on its own, so the controller can see a rotation before it sees that a
- * namespace opted out or lost its label just before. One list serves a whole plan. A ClusterSecret
- * with few namespaces lists only those, and the others share a list of all.
+ * namespace opted out or lost its label just before. One check serves a whole plan. It lists the
+ * ClusterSecret's namespaces by name, unless they are much of the cluster. Such ClusterSecrets
+ * share a list of all.
  */
 public final class NamespaceChecks {
+  /** In one request, whose URL must stay short. */
   private static final int MOST_NAMED = 100;
+
+  /** From a quarter of the namespaces on, one list of all is the cheaper. */
+  private static final int PARTS = 4;
+
   private static final int FIRST_PAGE = 500;
 
   /** The key of the list of all namespaces. No ClusterSecret has this name. */
@@ -46,7 +52,7 @@ public final class NamespaceChecks {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
   /**
-   * The result of one list.
+   * The result of one check.
    *
    * @param named the namespaces that it asked for; null for all
    * @param lagging those that the cache showed wrongly, with the version that it must reach
@@ -142,7 +148,7 @@ public final class NamespaceChecks {
   }
 
   private Check list(String name, Set<String> wanted) throws ApiFailure, NotYet {
-    boolean all = wanted.size() > MOST_NAMED;
+    boolean all = wanted.size() > Math.max(MOST_NAMED, cache.values().size() / PARTS);
     String key = all ? ALL : name;
     Signal ours = begin(key);
     Check check = null;
@@ -184,28 +190,36 @@ public final class NamespaceChecks {
 
   private Check send(@Nullable Set<String> named) throws ApiFailure {
     Moment askedAt = Moment.now();
-    Request request = Request.get(Paths.NAMESPACES).metadataList();
-    if (named != null) {
-      request =
-          request.with(
-              "labelSelector",
-              "kubernetes.io/metadata.name in (" + String.join(",", new TreeSet<>(named)) + ")");
-    }
     Map<String, ResourceVersion> lagging = new HashMap<>();
-    String version =
-        api.list(
-            request,
-            FIRST_PAGE,
-            Api.TREE,
-            object -> {
-              NamespaceView listed = NamespaceView.of(object);
-              KnownNamespace cached = cache.get(listed.name());
-              if (cached != null && !isAlike(cached.view(), listed)) {
-                lagging.put(listed.name(), listed.version());
-              }
-            });
-    return new Check(
-        askedAt, new ResourceVersion(Long.parseLong(version)), named, Map.copyOf(lagging));
+    ResourceVersion version = ResourceVersion.NONE;
+    for (Request request : requestsFor(named)) {
+      String at =
+          api.list(
+              request, FIRST_PAGE, Api.TREE, object -> compare(NamespaceView.of(object), lagging));
+      version = version.orLater(new ResourceVersion(Long.parseLong(at)));
+    }
+    return new Check(askedAt, version, named, Map.copyOf(lagging));
+  }
+
+  private static List<Request> requestsFor(@Nullable Set<String> named) {
+    Request all = Request.get(Paths.NAMESPACES).metadataList();
+    if (named == null) {
+      return List.of(all);
+    }
+    List<String> names = named.stream().sorted().toList();
+    return IntStream.iterate(0, from -> from < names.size(), from -> from + MOST_NAMED)
+        .mapToObj(
+            from ->
+                String.join(",", names.subList(from, Math.min(from + MOST_NAMED, names.size()))))
+        .map(some -> all.with("labelSelector", "kubernetes.io/metadata.name in (" + some + ")"))
+        .toList();
+  }
+
+  private void compare(NamespaceView listed, Map<String, ResourceVersion> lagging) {
+    KnownNamespace cached = cache.get(listed.name());
+    if (cached != null && !isAlike(cached.view(), listed)) {
+      lagging.put(listed.name(), listed.version());
+    }
   }
 
   private static boolean isAlike(NamespaceView one, NamespaceView other) {

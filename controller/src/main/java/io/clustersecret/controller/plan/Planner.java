@@ -210,7 +210,8 @@ public final class Planner implements Reconciler<String> {
     Planned last = plans.latest(name);
     Reading reading;
     try {
-      reading = records.judge(definition, unjudged);
+      reading =
+          records.judge(definition, unjudged, payload -> staging.stillServes(definition, payload));
     } catch (ApiFailure e) {
       publish(
           Planning.unreadable(

@@ -1,5 +1,6 @@
 package io.clustersecret.controller.plan;
 
+import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.queue.NotYet;
@@ -12,4 +13,7 @@ public interface Staging {
    * without stages.
    */
   Planned apply(Definition definition, Reading reading, Planned unstaged) throws ApiFailure, NotYet;
+
+  /** Whether this is the older revision, and the newest has yet to replace it everywhere. */
+  boolean stillServes(Definition definition, Payload payload) throws ApiFailure, NotYet;
 }

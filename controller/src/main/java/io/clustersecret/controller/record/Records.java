@@ -3,6 +3,7 @@ package io.clustersecret.controller.record;
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.copy.Digest;
+import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -14,6 +15,7 @@ import io.clustersecret.common.rules.Soundness;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.source.Reading;
 import java.time.Duration;
 import java.util.List;
@@ -30,12 +32,17 @@ import org.jspecify.annotations.Nullable;
 public final class Records {
   private static final Duration NEXT_ATTEMPT = Duration.ofSeconds(10);
 
+  /** Says whether data may go out although it is worse than the last. */
+  public interface Exemption {
+    boolean covers(Payload payload) throws ApiFailure, NotYet;
+  }
+
   /** What this leader knows of one record. */
   private sealed interface State {
     String uid();
   }
 
-  /** With this, a rotation that is as sound as the last needs no request. */
+  /** With this, a rotation needs a request only if a key, a grade or an expiry date changes. */
   private record Saved(String uid, ResourceVersion version, String digest) implements State {}
 
   /** The copies were given this data, and the record does not say so yet. */
@@ -64,7 +71,8 @@ public final class Records {
    * Returns the reading, or its rejection. It fails if the record cannot be read. A record that
    * cannot be written holds up no data: the reading then has a warning, and is due again soon.
    */
-  public Reading judge(Definition owner, Reading reading) throws ApiFailure {
+  public Reading judge(Definition owner, Reading reading, Exemption exemption)
+      throws ApiFailure, NotYet {
     if (!(reading.result() instanceof Reading.Data data)) {
       return reading;
     }
@@ -90,14 +98,16 @@ public final class Records {
       }
     }
     List<Problem> losses = before == null ? List.of() : data.assessment().lossesSince(before);
-    if (!losses.isEmpty()) {
+    if (!losses.isEmpty() && !exemption.covers(data.body().payload())) {
       return reading.rejected(Problem.summary(losses));
     }
     Soundness next = data.assessment().soundness(before);
-    boolean delivers = !requireNonNull(owner.outline()).policies().suspend();
+    // A suspended ClusterSecret delivers nothing, so its data is recorded only for want of any
+    // other.
+    boolean isMeasure = before == null || !requireNonNull(owner.outline()).policies().suspend();
     // The garbage collector removes the record of a ClusterSecret whose deletion we have yet to
     // see.
-    return delivers && (!wasRemoved || exists(owner))
+    return isMeasure && (!wasRemoved || exists(owner))
         ? save(owner, stored, next, reading)
         : reading;
   }

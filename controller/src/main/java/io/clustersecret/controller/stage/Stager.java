@@ -111,6 +111,31 @@ public final class Stager implements Staging {
     }
   }
 
+  @Override
+  public boolean stillServes(Definition definition, Payload payload) throws ApiFailure, NotYet {
+    if (requireNonNull(definition.outline()).stages().isEmpty()) {
+      return false;
+    }
+    List<StoredRevision> all = store.list(definition.edition().uid());
+    long older =
+        all.stream()
+            .max(Comparator.comparingLong(StoredRevision::number))
+            .map(StoredRevision::description)
+            .map(StoredRevision.Description::progress)
+            .filter(progress -> !progress.reachedEveryone())
+            .map(Progress::previous)
+            .orElse(0L);
+    for (StoredRevision each : all) {
+      if (each.isSealed() && each.number() == older) {
+        return bodies
+            .readStored(definition, each.place(), payload)
+            .filter(stored -> stored.body().payload().equals(payload))
+            .isPresent();
+      }
+    }
+    return false;
+  }
+
   /** Deletes the revisions of deleted ClusterSecrets with this name. */
   void sweep(String name, @Nullable Definition present) throws ApiFailure {
     String uid = present == null ? "" : present.edition().uid();

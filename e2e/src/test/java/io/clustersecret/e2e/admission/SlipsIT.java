@@ -137,9 +137,9 @@ class SlipsIT {
     assertThat(problems(cluster.kubectl("delete", "clustersecret", name)))
         .singleElement()
         .asString()
-        .contains("has not reached every copy", "--cascade=orphan");
+        .contains("has not confirmed", "--cascade=orphan");
     assertThat(cluster.kubectl("delete", "--raw", "/apis/clustersecret.io/v1/clustersecrets").err())
-        .contains("has not reached every copy");
+        .contains("has not confirmed");
     cluster.kubectl("delete", "clustersecret", name, "--cascade=orphan", DRY_RUN).orThrow();
 
     cluster.controller().signal("CONT");

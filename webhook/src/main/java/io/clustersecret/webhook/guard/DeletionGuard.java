@@ -38,7 +38,7 @@ public final class DeletionGuard implements Reviewer {
         List.of(
             new Problem(
                 "deletionPolicy",
-                "Orphan has not reached every copy yet, so some could be deleted with the ClusterSecret; try again once status.observedGeneration is "
+                "the controller has not confirmed, since the last edit, that Orphan has reached every copy, so some could be deleted too; try again once status.observedGeneration is "
                     + generation
                     + ", or delete it now with --cascade=orphan")));
   }
