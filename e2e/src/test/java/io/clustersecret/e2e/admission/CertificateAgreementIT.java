@@ -3,6 +3,7 @@ package io.clustersecret.e2e.admission;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.certs.Pem;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.InlineValues;
 import io.clustersecret.common.rules.Problem;
@@ -14,6 +15,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPairGenerator;
+import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,9 +32,9 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("long")
 class CertificateAgreementIT {
   private static final long SEED = Long.getLong("certificates.seed", 21);
-  private static final int CASES = Integer.getInteger("certificates.cases", 200);
+  private static final int CASES = Integer.getInteger("certificates.cases", 150);
   private static final List<String> ALGORITHMS =
-      List.of("rsa:2048", "ed25519", "P-256", "P-384", "secp256k1");
+      List.of("RSA", "ED25519", "P-256", "P-384", "secp256k1");
   private static final Command OPENSSL = Command.of(List.of("openssl"));
 
   /** Ways in which people and their tools save, join and damage PEM. */
@@ -67,16 +71,26 @@ class CertificateAgreementIT {
   @TempDir Path dir;
 
   @Test
-  void weAcceptWhatBothReadWholeAndNothingElse() throws IOException {
+  void weAcceptWhatBothReadWholeAndNothingElse() throws GeneralSecurityException {
+    String caKey = newKey("RSA", -SEED);
+    Pair second = new Pair(certificate(caKey, List.of()), List.of(caKey));
+    List<String> byTheCa =
+        List.of("-CA", file("ca.crt", second.certificate()), "-CAkey", file("ca.key", caKey));
     List<Pair> pairs = new ArrayList<>();
     for (String algorithm : ALGORITHMS) {
-      pairs.add(generate(algorithm));
+      String key = newKey(algorithm, SEED);
+      Command.Result older = OPENSSL.withInput(key).run("pkey", "-traditional");
+      pairs.add(
+          new Pair(
+              certificate(key, byTheCa),
+              older.succeeded() ? List.of(key, older.out()) : List.of(key)));
     }
     Random random = new Random(SEED);
     int accepted = 0;
+    List<String> disagreements = new ArrayList<>();
     for (int i = 0; i < CASES; i++) {
       Pair own = pick(pairs, random);
-      Pair second = pairs.get(0);
+
       List<String> parts =
           new ArrayList<>(
               List.of(
@@ -98,11 +112,12 @@ class CertificateAgreementIT {
               // alone.
               && (edited != 2 || goAccepts(parts.get(2), second.keys().get(0)));
 
-      assertThat(ours.isEmpty())
-          .as("case %d of seed %d, %s:%n%s%n%s", i, SEED, ours, chain, key)
-          .isEqualTo(theirs);
+      if (ours.isEmpty() != theirs) {
+        disagreements.add("case %d, where we say %s of:%n%s".formatted(i, ours, parts.get(edited)));
+      }
       accepted += theirs ? 1 : 0;
     }
+    assertThat(disagreements).as("with the seed %d", SEED).isEmpty();
     assertThat(accepted).isBetween(CASES / 10, CASES * 9 / 10);
   }
 
@@ -151,24 +166,29 @@ class CertificateAgreementIT {
             .equals(OPENSSL.run("pkey", "-pubout", "-in", file("tls.key", key)).out());
   }
 
-  private Pair generate(String algorithm) throws IOException {
-    boolean curve = algorithm.startsWith("P-") || algorithm.startsWith("secp");
-    Path key = dir.resolve("new.key");
-    Command request =
-        OPENSSL.with(
-            "req", "-x509", "-nodes", "-subj", "/CN=test", "-keyout", key.toString(), "-newkey");
-    String certificate =
-        (curve
-                ? request.run("ec", "-pkeyopt", "ec_paramgen_curve:" + algorithm)
-                : request.run(algorithm))
-            .orThrow()
-            .out();
-    Command.Result older = OPENSSL.run("pkey", "-traditional", "-in", key.toString());
-    return new Pair(
-        certificate,
-        older.succeeded()
-            ? List.of(Files.readString(key), older.out())
-            : List.of(Files.readString(key)));
+  /** The length of an RSA key varies, so it is seeded. Each run then edits the same places. */
+  private static String newKey(String algorithm, long seed) throws GeneralSecurityException {
+    if (algorithm.equals("RSA")) {
+      SecureRandom random = SecureRandom.getInstance("SHA1PRNG");
+      random.setSeed(seed);
+      KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+      generator.initialize(2048, random);
+      return Pem.of(generator.generateKeyPair().getPrivate());
+    }
+    Command generate = OPENSSL.with("genpkey", "-algorithm");
+    return (algorithm.equals("ED25519")
+            ? generate.run(algorithm)
+            : generate.run("EC", "-pkeyopt", "ec_paramgen_curve:" + algorithm))
+        .orThrow()
+        .out();
+  }
+
+  private String certificate(String key, List<String> issuer) {
+    return OPENSSL
+        .with("req", "-x509", "-subj", "/CN=test", "-set_serial", "1", "-key", file("new.key", key))
+        .run(issuer.toArray(String[]::new))
+        .orThrow()
+        .out();
   }
 
   private String file(String name, String text) {

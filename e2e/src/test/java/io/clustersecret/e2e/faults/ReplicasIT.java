@@ -30,7 +30,9 @@ class ReplicasIT {
     rotation.rotate();
     rotation.awaitDelivery();
 
-    assertThat(leader.proxy().calls(call -> call.writes("secrets"))).hasSize(8);
+    assertThat(leader.proxy().calls(call -> call.writes("secrets")))
+        .as("the record, and each copy twice")
+        .hasSize(9);
     for (Controller standby : standbys) {
       await("a standby tries the Lease")
           .until(() -> standby.proxy().calls(Call::isForLease).size() > 1);
