@@ -66,9 +66,10 @@ class HandoverIT extends ClusterAccess {
               () ->
                   teams.stream()
                       .allMatch(team -> !managedFields(team).contains("f:imagePullSecrets")));
+      // Giving up those lists counts as pull_secret. The API server's count limits it below.
       await("no write follows")
           .during(Duration.ofMillis(1500))
-          .until(() -> CopyWrites.of(current.controller().metrics()) == 0);
+          .until(() -> CopyWrites.of(current.controller().metrics(), "pull_secret") == 0);
       assertThat(apiRequests().since(requests).writes("namespaces")).isZero();
       assertThat(versions()).isEqualTo(before);
       assertThat(apiRequests().since(requests).writes("serviceaccounts"))
