@@ -16,6 +16,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -35,20 +36,37 @@ class RollbackPodsIT {
       rollout: {stages: [{name: first, matchNamespace: [${test}-team-a], approval: true}]}
       """;
 
-  /** The fields of the kinds of ClusterSecret that 0.2.0 added, by their names. */
+  /** The fields of the other kinds of ClusterSecret that 0.2.0 added, by their names. */
   private static final Map<String, String> ADDED =
       Map.of(
-          "waiting", STAGED,
-          "undone", STAGED,
           "plain", "stringData: {token: one}\ntarget: {kind: ConfigMap}",
           "computed",
               "stringData: {token: one}\ncomputed: {url: {template: 'db://$(token | url)'}}",
           "guarded", "stringData: {token: one}\nsafeguards: {requiredKeys: [token]}",
           "restarting", "stringData: {token: one}\nrollout: {restart: OptIn}");
 
+  private static final String CONSUMER =
+      """
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata:
+        name: consumer
+        namespace: ${test}-team-a
+        annotations: {clustersecret.io/restart: "true"}
+      spec:
+        replicas: 0
+        selector: {matchLabels: {app: consumer}}
+        template:
+          metadata: {labels: {app: consumer}}
+          spec:
+            containers: [{name: app, image: none, envFrom: [{secretRef: {name: restarting}}]}]
+      """;
+
   @RegisterExtension final PodCluster cluster = new PodCluster("clustersecret");
   @TempDir Path dir;
 
+  private final List<String> waiting = new ArrayList<>();
+  private final List<String> undone = new ArrayList<>();
   private List<String> teams;
 
   @Test
@@ -72,6 +90,9 @@ class RollbackPodsIT {
     cluster.awaitRollout();
     assertThisBuildRuns();
     assertNothingMoved(before, "upgraded");
+    // This build writes all the revisions of these two, and 0.2.0 must read them.
+    storeRollouts(stored, "new-waiting", "new-undone");
+    List<String> beforeRollback = state();
 
     declareLaterStatusFields();
     await().until(() -> writeLaterStatusFields().findValues("later").size() == 2);
@@ -85,24 +106,47 @@ class RollbackPodsIT {
     cluster.awaitRollout();
     assertTheReleaseRuns();
     assertThat(imageIds()).isEqualTo(releasedImages);
-    assertNothingMoved(before, "rolled-back");
-    annotate("waiting", "approve=2/first");
-    cluster.awaitValues(teams.get(1), "waiting", NEWER);
+    deleteTheRecords();
+    assertNothingMoved(beforeRollback, "rolled-back");
+    for (String name : waiting) {
+      annotate(name, "approve=2/first");
+      cluster.awaitValues(teams.get(1), name, NEWER);
+    }
     stored.assertEverythingRotates();
   }
 
   private void storeWhatTheReleaseAdded(OneOfEverything stored) {
     ADDED.forEach(stored::store);
     ADDED.keySet().forEach(cluster::awaitReady);
-    for (String name : List.of("waiting", "undone")) {
+    cluster.apply(CONSUMER);
+    storeRollouts(stored, "waiting", "undone");
+  }
+
+  /** Stores two staged ClusterSecrets and rotates both. The second one's rotation is undone. */
+  private void storeRollouts(OneOfEverything stored, String toWait, String toUndo) {
+    for (String name : List.of(toWait, toUndo)) {
+      stored.store(name, STAGED);
+      cluster.awaitReady(name);
       cluster.patchClusterSecret(name, "{\"stringData\": {\"token\": \"two\"}}");
       await().until(() -> rollout(name).path("waitingFor").asText().equals("Approval"));
     }
-    annotate("undone", "undo=2");
-    cluster.awaitReason("undone", "Undone");
-    cluster.awaitValues(teams.get(0), "undone", OLDER);
-    cluster.awaitValues(teams.get(0), "waiting", NEWER);
-    cluster.awaitValues(teams.get(1), "waiting", OLDER);
+    annotate(toUndo, "undo=2");
+    cluster.awaitReason(toUndo, "Undone");
+    cluster.awaitValues(teams.get(0), toUndo, OLDER);
+    cluster.awaitValues(teams.get(0), toWait, NEWER);
+    cluster.awaitValues(teams.get(1), toWait, OLDER);
+    waiting.add(toWait);
+    undone.add(toUndo);
+  }
+
+  private List<String> staged() {
+    return Stream.concat(waiting.stream(), undone.stream()).toList();
+  }
+
+  /** The changelog's last rollback step. */
+  private void deleteTheRecords() {
+    assertThat(lines("-n", cluster.namespace(), "delete", "secret", "-lclustersecret.io/record-of"))
+        .anyMatch(line -> line.contains("deleted"));
   }
 
   private void assertTheReleaseRuns() {
@@ -134,21 +178,23 @@ class RollbackPodsIT {
                 () -> cluster.scrape(cluster.pods(Role.CONTROLLER).get(0)),
                 metrics ->
                     metrics.samples("clustersecret_ready").size()
-                        == OneOfEverything.COUNT + ADDED.size());
+                        == OneOfEverything.COUNT + ADDED.size() + staged().size());
     assertThat(CopyWrites.of(controller)).as(step).isZero();
     // Only a controller that has read the stored revisions can give a new namespace the older one.
     String newcomer = cluster.createNamespace("team-" + step);
-    cluster.awaitValues(newcomer, "waiting", OLDER);
-    cluster.awaitValues(newcomer, "undone", OLDER);
-    cluster.awaitReason("waiting", "RollingOut");
-    cluster.awaitReason("undone", "Undone");
+    staged().forEach(name -> cluster.awaitValues(newcomer, name, OLDER));
+    waiting.forEach(name -> cluster.awaitReason(name, "RollingOut"));
+    undone.forEach(name -> cluster.awaitReason(name, "Undone"));
     await()
         .during(Duration.ofSeconds(2))
         .untilAsserted(() -> assertThat(state()).isEqualTo(before));
     cluster.assertNoRestart();
   }
 
-  /** The first copies' resourceVersions, the stored revisions, and where the rollouts stand. */
+  /**
+   * The first copies' resourceVersions, the stored revisions, where the rollouts stand, and the
+   * consumer's generation, which a restart raises.
+   */
   private List<String> state() {
     String format =
         "-o=jsonpath={range .items[*]}{.kind} {.metadata.name} {.metadata.%s}{'\\n'}{end}";
@@ -171,14 +217,19 @@ class RollbackPodsIT {
                 "-lclustersecret.io/revision-of",
                 format.formatted("uid"))
             .toList();
-    assertThat(revisions).hasSize(4);
+    assertThat(revisions).hasSize(2 * staged().size());
     Stream<String> rollouts =
-        Stream.of("waiting", "undone")
+        staged().stream()
             .flatMap(
                 name ->
                     Stream.of("revision", "previousRevision", "stage", "undone")
                         .map(field -> name + " " + field + " " + rollout(name).path(field)));
-    return Stream.of(copies, revisions.stream(), rollouts).flatMap(each -> each).toList();
+    List<String> consumers =
+        lines("-n", teams.get(0), "get", "deployments", format.formatted("generation")).toList();
+    assertThat(consumers).containsExactly("Deployment consumer 1");
+    return Stream.of(copies, revisions.stream(), rollouts, consumers.stream())
+        .flatMap(each -> each)
+        .toList();
   }
 
   /** As a later release's CRD would. The released CRD keeps the outer one, and drops the inner. */
