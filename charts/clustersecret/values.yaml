@@ -113,7 +113,8 @@ takeover:
   allowInvalid: false
 
 # Run a Job before `helm uninstall` that stops the controller and removes the namespace finalizers.
-# Argo CD never runs it: docs/gitops.md says how to uninstall there.
+# Argo CD never runs it: there, sync controller.namespaceFinalizers=false before you delete the
+# Application. See docs/gitops.md.
 uninstallHook: true
 
 rbac:

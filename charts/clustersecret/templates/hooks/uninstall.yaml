@@ -22,6 +22,7 @@
 {{- /*
 Keep the capitals. Helm ignores their case, but Argo CD knows only "pre-delete" and skips a hook that it does not know.
 It must skip this one: it would also run it for an Application that is deleted without its objects.
+"post-delete" is no way out: Argo CD 2.10 to 3.3 never finishes deleting an Application whose hook has a ClusterRole.
 */}}
 {{- $event := "Pre-Delete" }}
 {{- $before := include "clustersecret.hookAnnotations" (list $event -1) }}
