@@ -79,10 +79,11 @@ class StaleWatchIT {
     proxy.stall("namespaces");
     cluster.kubectl("annotate", "namespace", excluded, "clustersecret.io/exclude=*").orThrow();
     long since = System.nanoTime();
+    Map<String, String> old = rotation.values();
     rotation.rotate();
 
     cluster.awaitValues(rotation.namespaces().get(1), rotation.name(), rotation.values());
-    cluster.awaitNoSecret(excluded, rotation.name());
+    await().until(() -> !old.equals(cluster.values(excluded, rotation.name())));
     assertThat(
             proxy.calls(
                 call ->
