@@ -7,6 +7,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.model.Marks;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,22 @@ class RecordsTest extends TermRig {
     settle();
     caches.records().put(record().deepCopy());
     sent("");
+  }
+
+  @Test
+  void theStoredFormOfARecord() {
+    String uid = record().at("/metadata/labels").path(Marks.RECORD_OF).asText();
+    ObjectNode record = record().deepCopy();
+    record
+        .withObjectProperty("metadata")
+        .remove(List.of("uid", "creationTimestamp", "resourceVersion"));
+
+    assertThat(record.toString().replace(uid, "UID").replace("\\\"", "`").replace('"', '\''))
+        .isEqualTo(
+            "{'apiVersion':'v1','kind':'Secret','metadata':{'name':'clustersecret-record-UID','labels':{'clustersecret.io/record-of':'UID'},"
+                + "'annotations':{'clustersecret.io/record-of':'db','clustersecret.io/sound':'{`grades`:{`token`:`Value`}}'},"
+                + "'ownerReferences':[{'apiVersion':'clustersecret.io/v1','kind':'ClusterSecret','name':'db','uid':'UID','controller':true}],"
+                + "'namespace':'home'},'type':'clustersecret.io/record'}");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Cache;
@@ -11,6 +12,7 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.text.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -90,6 +92,23 @@ public final class OwnedSecrets implements Store {
             .map(object -> object.at("/metadata/uid").asText())
             .orElse("");
     return left.stream().filter(entry -> !entry.ownerUid().equals(live)).toList();
+  }
+
+  /** The start of a new Secret of this sort, with the marks and the ownerReference of its owner. */
+  public ObjectNode newSecret(Definition owner, String name) {
+    String uid = owner.edition().uid();
+    ObjectNode secret = Json.object().put("apiVersion", "v1").put("kind", "Secret");
+    ObjectNode metadata = secret.putObject("metadata").put("name", name);
+    metadata.putObject("labels").put(mark, uid);
+    metadata.putObject("annotations").put(mark, owner.name());
+    metadata
+        .putArray("ownerReferences")
+        .addObject()
+        .put("apiVersion", "clustersecret.io/v1")
+        .put("kind", "ClusterSecret")
+        .put("name", owner.name())
+        .put("uid", uid);
+    return secret;
   }
 
   public Set<String> owners() {

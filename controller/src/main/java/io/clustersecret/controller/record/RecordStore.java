@@ -10,8 +10,8 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
 import java.util.Optional;
 
@@ -30,17 +30,17 @@ final class RecordStore {
   }
 
   private final Api api;
-  private final String namespace;
+  private final OwnedSecrets index;
   private final Metrics metrics;
 
-  RecordStore(Api api, String namespace, Metrics metrics) {
+  RecordStore(Api api, OwnedSecrets index, Metrics metrics) {
     this.api = api;
-    this.namespace = namespace;
+    this.index = index;
     this.metrics = metrics;
   }
 
   Place placeOf(Definition owner) {
-    return new Place(Kind.SECRET, namespace, PREFIX + owner.edition().uid());
+    return new Place(Kind.SECRET, index.namespace(), PREFIX + owner.edition().uid());
   }
 
   Optional<Stored> read(Definition owner) throws ApiFailure {
@@ -48,25 +48,12 @@ final class RecordStore {
   }
 
   Stored create(Definition owner, String sound) throws ApiFailure {
-    String uid = owner.edition().uid();
     ObjectNode secret =
-        Json.object()
-            .put("apiVersion", "v1")
-            .put("kind", "Secret")
-            .put("type", "clustersecret.io/record");
-    ObjectNode metadata = secret.putObject("metadata").put("name", placeOf(owner).name());
-    metadata.putObject("labels").put(Marks.RECORD_OF, uid);
-    metadata.putObject("annotations").put(Marks.RECORD_OF, owner.name()).put(Marks.SOUND, sound);
+        index.newSecret(owner, placeOf(owner).name()).put("type", "clustersecret.io/record");
+    secret.withObject("/metadata/annotations").put(Marks.SOUND, sound);
     // No other ClusterSecret replaces a Secret that has a controller.
-    metadata
-        .putArray("ownerReferences")
-        .addObject()
-        .put("apiVersion", "clustersecret.io/v1")
-        .put("kind", "ClusterSecret")
-        .put("name", owner.name())
-        .put("uid", uid)
-        .put("controller", true);
-    return send(Request.post(Paths.all(Kind.SECRET, namespace), secret));
+    secret.withObject("/metadata/ownerReferences/0").put("controller", true);
+    return send(Request.post(Paths.all(Kind.SECRET, index.namespace()), secret));
   }
 
   Stored update(Definition owner, Stored judged, String sound) throws ApiFailure {

@@ -57,7 +57,7 @@ public final class Records {
   public Records(Api api, OwnedSecrets index, Metrics metrics) {
     this.api = api;
     this.index = index;
-    this.store = new RecordStore(api, index.namespace(), metrics);
+    this.store = new RecordStore(api, index, metrics);
   }
 
   /** The watch has shown that a record under this name is gone. */

@@ -14,6 +14,7 @@ import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,19 +25,19 @@ final class RevisionStore {
   private static final int FIRST_PAGE = 10;
 
   private final Api api;
-  private final String namespace;
+  private final OwnedSecrets index;
   private final Metrics metrics;
 
-  RevisionStore(Api api, String namespace, Metrics metrics) {
+  RevisionStore(Api api, OwnedSecrets index, Metrics metrics) {
     this.api = api;
-    this.namespace = namespace;
+    this.index = index;
     this.metrics = metrics;
   }
 
   List<StoredRevision> list(String ownerUid) throws ApiFailure {
     List<StoredRevision> found = new ArrayList<>();
     Request request =
-        Request.get(Paths.all(Kind.SECRET, namespace))
+        Request.get(Paths.all(Kind.SECRET, index.namespace()))
             .with("labelSelector", Marks.REVISION_OF + "=" + ownerUid);
     api.list(
         request.metadataList(),
@@ -48,27 +49,11 @@ final class RevisionStore {
 
   StoredRevision create(Definition owner, SecretData values, StoredRevision.Description description)
       throws ApiFailure {
-    String uid = owner.edition().uid();
-    ObjectNode secret =
-        Json.object().put("apiVersion", "v1").put("kind", "Secret").put("immutable", true);
-    ObjectNode metadata =
-        secret
-            .putObject("metadata")
-            .put("name", PREFIX + uid + "-" + description.progress().number());
-    metadata.putObject("labels").put(Marks.REVISION_OF, uid);
-    metadata
-        .putObject("annotations")
-        .put(Marks.REVISION_OF, owner.name())
-        .put(Marks.PROGRESS, json(description));
-    metadata
-        .putArray("ownerReferences")
-        .addObject()
-        .put("apiVersion", "clustersecret.io/v1")
-        .put("kind", "ClusterSecret")
-        .put("name", owner.name())
-        .put("uid", uid);
+    String name = PREFIX + owner.edition().uid() + "-" + description.progress().number();
+    ObjectNode secret = index.newSecret(owner, name).put("immutable", true);
+    secret.withObject("/metadata/annotations").put(Marks.PROGRESS, json(description));
     values.forEach(secret.putObject("data")::put);
-    return send(Request.post(Paths.all(Kind.SECRET, namespace), secret));
+    return send(Request.post(Paths.all(Kind.SECRET, index.namespace()), secret));
   }
 
   StoredRevision describe(StoredRevision revision, StoredRevision.Description description)

@@ -86,7 +86,7 @@ public final class Stager implements Staging {
     this.bodies = bodies;
     this.observations = observations;
     this.settings = settings;
-    store = new RevisionStore(api, index.namespace(), metrics);
+    store = new RevisionStore(api, index, metrics);
     budget = new ByteBudget(BUDGET_BYTES, SLOW_REQUEST, uptime);
   }
 

@@ -43,6 +43,7 @@ class WholeClusterIT extends Scenario {
   void anEmptyListSelectsNothingAbsentSelectsEverythingAndEachExampleWorks() throws IOException {
     assertThat(applyReady("matchNamespace: []\n" + data(1)).path("matched").asInt(-1)).isZero();
     assertThat(holders(name())).isEmpty();
+    deleteClusterSecret(name());
     applyReady(data(1));
     assertThat(holders(name()))
         .containsExactlyInAnyOrderElementsOf(
@@ -141,7 +142,8 @@ class WholeClusterIT extends Scenario {
         """
             + valueFrom("flux-system", name()));
     assertThat(cluster.awaitReady(name()).path("synced").asInt()).isEqualTo(selected);
-    assertOneRequestEach(before, selected);
+    // One more write makes the record, and in a rotation one more is the test's own.
+    assertOneRequestEach(before, selected + 1);
 
     before = cluster.apiRequests();
     rotateAndAwait(2, () -> {});
@@ -161,7 +163,7 @@ class WholeClusterIT extends Scenario {
 
     cluster.patchClusterSecret(
         name(),
-        "{\"sources\":null,\"data\":{\"valueFrom\":null,\".dockerconfigjson\":\"e30=\"},\"avoidNamespaces\":[\"avoided\"],\"conflictPolicy\":\"Replace\"}");
+        "{\"sources\":null,\"data\":{\"valueFrom\":null,\".dockerconfigjson\":\"e30=\"},\"avoidNamespaces\":[\"avoided\"],\"conflictPolicy\":\"Replace\",\"safeguards\":{\"allowEmpty\":[\"*\"]}}");
     cluster
         .kubectl("wait", "clustersecret", name(), "--for=condition=Ready", "--timeout=120s")
         .orThrow();
