@@ -119,7 +119,7 @@ spec:
                                 description: A label value.
                                 x-kubernetes-preserve-unknown-fields: true
             type:
-              description: "String; default: Opaque, whatever type a source has. The copies' Secret type, such as kubernetes.io/tls. Service account and bootstrap token types are refused."
+              description: "String; default: the type of a source that is taken whole, if that is a Docker or TLS type, and otherwise Opaque. The copies' Secret type, such as kubernetes.io/tls. Service account and bootstrap token types are refused."
               x-kubernetes-preserve-unknown-fields: true
             data:
               description: "Map of strings; default: none. Base64 values by key, as in a Secret. Or valueFrom alone, to copy another Secret."
@@ -270,21 +270,27 @@ spec:
               description: "Boolean; default: false. While true, no copy is made, changed or revoked."
               x-kubernetes-preserve-unknown-fields: true
             safeguards:
-              description: "Object; default: none. Brakes on mistakes."
+              description: "Object; adjusts the brakes on mistakes. Without it, data may not get worse, and one edit may not revoke most copies."
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 revocationLimit:
-                  description: "Integer or string; default: no limit. A count such as 5, or a share such as 10%, of the copies that one edit may revoke. The webhook refuses an edit that would revoke more."
+                  description: "Integer or string; a count such as 5, or a share such as 10%, of the copies that one edit may revoke. By default, the webhook refuses an edit that would leave no copy, or revoke more than half of them and more than two."
                   x-kubernetes-preserve-unknown-fields: true
                 requiredKeys:
-                  description: "List of strings; default: none. Keys that must be present and not empty. Otherwise the copies keep their values."
+                  description: "List of strings; default: none. Keys that must be present and not blank. Otherwise the copies keep their values."
                   x-kubernetes-preserve-unknown-fields: true
                   items:
                     description: A key of the copies.
                     x-kubernetes-preserve-unknown-fields: true
                 validCertificate:
-                  description: "Boolean; default: false. If true, tls.crt must parse, be in date, and match tls.key if there is one. Otherwise the copies keep their values."
+                  description: "Boolean; by default, a certificate or a pair that was valid must stay so. If true, tls.crt must always parse, be in date, and match tls.key if there is one. If false, certificates are not checked."
                   x-kubernetes-preserve-unknown-fields: true
+                allowEmpty:
+                  description: "List of strings; default: none. Keys that may lose their value. Without this, the copies keep their values when one becomes blank."
+                  x-kubernetes-preserve-unknown-fields: true
+                  items:
+                    description: "A key, or * for all keys and for a source that loses all of them."
+                    x-kubernetes-preserve-unknown-fields: true
             rollout:
               description: "Object; default: none. How new data goes out. With this field, status also has the condition ConsumersCurrent."
               x-kubernetes-preserve-unknown-fields: true
