@@ -270,11 +270,11 @@ spec:
               description: "Boolean; default: false. While true, no copy is made, changed or revoked."
               x-kubernetes-preserve-unknown-fields: true
             safeguards:
-              description: "Object; adjusts the brakes on mistakes. Without it, data may not get worse, and one edit may not revoke most copies."
+              description: "Object; default: data may not get worse, and one edit may not revoke most copies. Adjusts those brakes on mistakes."
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 revocationLimit:
-                  description: "Integer or string; a count such as 5, or a share such as 10%, of the copies that one edit may revoke. By default, the webhook refuses an edit that would leave no copy, or revoke more than half of them and more than two."
+                  description: "Integer or string; default: half of the copies or two, whichever is more, but never all. A count such as 5, or a share such as 10%, of the copies that one edit may revoke. The webhook refuses an edit that would revoke more."
                   x-kubernetes-preserve-unknown-fields: true
                 requiredKeys:
                   description: "List of strings; default: none. Keys that must be present and not blank. Otherwise the copies keep their values."
@@ -283,7 +283,7 @@ spec:
                     description: A key of the copies.
                     x-kubernetes-preserve-unknown-fields: true
                 validCertificate:
-                  description: "Boolean; by default, a certificate or a pair that was valid must stay so. If true, tls.crt must always parse, be in date, and match tls.key if there is one. If false, certificates are not checked."
+                  description: "Boolean; default: a certificate or a pair that was valid must stay so. If true, tls.crt must always parse, be in date, and match tls.key if there is one. If false, certificates are not checked."
                   x-kubernetes-preserve-unknown-fields: true
                 allowEmpty:
                   description: "List of strings; default: none. Keys that may lose their value. Without this, the copies keep their values when one becomes blank."
