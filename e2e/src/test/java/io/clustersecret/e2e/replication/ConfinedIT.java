@@ -127,8 +127,9 @@ class ConfinedIT extends Scenario {
 
     cluster.confineTo(a);
     setToken(2);
-    awaitToken(a, 2);
-    assertToken(b, 1);
+    await()
+        .untilAsserted(() -> assertThat(cluster.values(a, name())).containsAllEntriesOf(token(2)));
+    assertThat(version(copy(b))).isEqualTo(versions.get(1));
     assertThat(cluster.plugin().run("holders", name()).orThrow().err())
         .contains("nothing updates the copies in " + b);
     deleteNamespace(b);

@@ -41,9 +41,9 @@ class TypesIT extends Scenario {
     String uid = uid(copy(a));
 
     createSource(DOCKER, 2);
+    cluster.awaitValues(a, name(), login(2));
     String b = cluster.createNamespace("b");
 
-    cluster.awaitValues(a, name(), login(2));
     cluster.awaitValues(b, name(), login(2));
     awaitStatus(
         status ->
