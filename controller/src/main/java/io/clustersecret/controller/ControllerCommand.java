@@ -101,7 +101,7 @@ public final class ControllerCommand implements Callable<Integer> {
     Api api = process.start();
     CollectorRegistry registry = new CollectorRegistry();
     Metrics metrics = new Metrics(registry);
-    Caches caches = new Caches(process.settings(), process.namespace());
+    Caches caches = new Caches(process.settings(), process.namespace(), api.serverClock());
     Watches watches = new Watches(api, caches, process.settings(), process.watchTimeout());
     AtomicReference<Election> currentElection = new AtomicReference<>();
     Launcher.onStop(

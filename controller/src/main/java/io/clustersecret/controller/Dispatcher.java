@@ -7,9 +7,9 @@ import io.clustersecret.controller.cache.Change;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.copy.Convergence;
-import io.clustersecret.controller.copy.Pipeline;
 import io.clustersecret.controller.finalizer.NamespaceFinalizers;
 import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.pipeline.Pipeline;
 import io.clustersecret.controller.plan.Planner;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.record.Records;
@@ -115,6 +115,8 @@ final class Dispatcher implements Consumer<Change> {
     } else if (task instanceof Task.Repair repair) {
       convergence.disturbed(repair.key(), repair.editor());
       sync(repair.key(), true);
+    } else if (task instanceof Task.NoteDeletedCopy deleted) {
+      convergence.deleted(deleted.key(), deleted.place(), deleted.copy());
     } else if (task instanceof Task.NoteChangedEntries repair) {
       convergence.disturbed(repair.key(), repair.account(), repair.editor());
     } else if (task instanceof Task.GiveUpList giveUp) {

@@ -10,13 +10,13 @@ import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.copy.Convergence;
 import io.clustersecret.controller.copy.ExistingCopies;
-import io.clustersecret.controller.copy.Pipeline;
 import io.clustersecret.controller.copy.Survey;
 import io.clustersecret.controller.finalizer.NamespaceFinalizers;
 import io.clustersecret.controller.leader.Election;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcomes;
+import io.clustersecret.controller.pipeline.Pipeline;
 import io.clustersecret.controller.plan.Confirmations;
 import io.clustersecret.controller.plan.NamespaceChecks;
 import io.clustersecret.controller.plan.Planner;
@@ -27,23 +27,18 @@ import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.queue.Workers;
 import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.remote.Remotes;
-import io.clustersecret.controller.restart.Consumers;
-import io.clustersecret.controller.restart.Restarts;
+import io.clustersecret.controller.rollout.RolloutLoop;
+import io.clustersecret.controller.rollout.RolloutStates;
 import io.clustersecret.controller.source.Bodies;
 import io.clustersecret.controller.source.SourceReader;
-import io.clustersecret.controller.stage.Observations;
-import io.clustersecret.controller.stage.StageKeeper;
-import io.clustersecret.controller.stage.Stager;
 import io.clustersecret.controller.status.Notices;
 import io.clustersecret.controller.status.Reporter;
-import io.clustersecret.controller.status.Rollouts;
 import io.clustersecret.controller.status.StuckNamespaces;
 import io.clustersecret.controller.takeover.KopfLeftovers;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Wires, starts and stops everything that exists only while this replica leads. */
@@ -52,7 +47,7 @@ final class Term implements Election.Work {
   private static final int FINALIZER_WORKERS = 8;
   private static final int REPORTERS = 4;
   private static final int LIST_WORKERS = 2;
-  private static final int RESTART_WORKERS = 4;
+  private static final int ROLLOUT_WORKERS = 4;
 
   /**
    * The leader's settings.
@@ -109,19 +104,10 @@ final class Term implements Election.Work {
     notices.queue().giveWayTo(copies, Duration.ofSeconds(30));
     stuck = new StuckNamespaces(notices);
     Outcomes outcomes = new Outcomes();
-    Consumers consumers = new Consumers(caches, api.serverClock());
-    Observations observations = new Observations(caches, outcomes, consumers, api.serverClock());
+    RolloutStates rolloutStates = new RolloutStates();
     Reporter reporter =
         new Reporter(
-            api,
-            caches,
-            outcomes,
-            new Rollouts(consumers, observations, api.serverClock()),
-            reports,
-            notices,
-            metrics,
-            clock,
-            wallClock);
+            api, caches, outcomes, rolloutStates, reports, notices, metrics, clock, wallClock);
     Plans plans = new Plans(caches.clusterSecrets());
     remotes = new Remotes(api, caches, options.watchTimeout(), clock);
     Bodies bodies = new Bodies(new SourceReader(api, remotes, caches, options.settings(), clock));
@@ -135,9 +121,7 @@ final class Term implements Election.Work {
             caches, plans, bodies, confirmations, namespaceChecks, copies, outcomes, clock);
     Convergence convergence = new Convergence(api, pipeline, metrics);
     survey = convergence.newSurvey();
-    Stager stager =
-        new Stager(
-            api, caches.revisions(), bodies, observations, options.settings(), metrics, clock);
+
     planner =
         new Planner(
             api,
@@ -148,38 +132,25 @@ final class Term implements Election.Work {
             confirmations,
             namespaceChecks,
             records,
-            stager,
+            rolloutStates,
             survey,
             planning,
             clock);
     remotes.reportTo(source -> caches.interests().readersOf(source).forEach(planner::replan));
-    WorkQueue<String> stages = WorkQueue.ofNames(1, pacing, clock);
-    StageKeeper keeper =
-        new StageKeeper(
-            caches,
-            plans,
-            stager,
-            observations,
-            planner,
-            stages,
-            api.serverClock(),
-            reporter::changed);
-    WorkQueue<String> restarting = WorkQueue.ofNames(RESTART_WORKERS, pacing, clock);
-    Consumer<String> afterConsumers =
-        ((Consumer<String>) reporter::changed).andThen(keeper::changed);
-    Restarts restarts =
-        new Restarts(
+    WorkQueue<String> rollouts = WorkQueue.ofNames(ROLLOUT_WORKERS, pacing, clock);
+    RolloutLoop rolloutLoop =
+        new RolloutLoop(
             api,
-            caches,
-            plans,
-            confirmations,
-            consumers,
-            restarting,
+            pipeline,
+            rolloutStates,
+            rollouts,
             metrics,
-            clock,
-            new Restarts.Listeners(afterConsumers, reporter::restarted));
-    Consumer<String> checkRollout = ((Consumer<String>) restarts::changed).andThen(keeper::changed);
-    outcomes.reportTo(checkRollout.andThen(reporter::changed));
+            new RolloutLoop.Listeners(planner, reporter::changed, reporter::restarted));
+    outcomes.reportTo(
+        name -> {
+          rolloutLoop.changed(name);
+          reporter.changed(name);
+        });
     NamespaceFinalizers namespaceFinalizers =
         new NamespaceFinalizers(
             api, caches, outcomes, stuck, metrics, options.finalizable(), clock);
@@ -192,7 +163,7 @@ final class Term implements Election.Work {
             reporter,
             namespaceFinalizers,
             new Dispatcher.Chores(
-                finalizers, pullSecretLists, kopfLeftovers, checkRollout, remotes::tidy));
+                finalizers, pullSecretLists, kopfLeftovers, rolloutLoop::changed, remotes::tidy));
 
     workers = new Workers(metrics, clock);
     workers.add("plan the ClusterSecret", planning, planner);
@@ -202,8 +173,7 @@ final class Term implements Election.Work {
         "give up the imagePullSecrets of the ServiceAccount",
         pullSecretLists,
         new ListOwnership(api, caches.accounts(), metrics));
-    workers.add("restart the consumers of", restarting, restarts);
-    workers.add("check the stages of", stages, keeper);
+    workers.add("move on the rollout of", rollouts, rolloutLoop);
     workers.add("write the Event of", notices.queue(), notices);
     workers.add("report the status of", reports, reporter);
     workers.add(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.ReadyCondition;
 import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.common.consumer.Owner;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.kube.ApiFailure;
@@ -17,9 +18,11 @@ import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Text;
-import java.time.InstantSource;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -32,8 +35,10 @@ final class Census {
   private final String name;
   private final @Nullable String namespace;
   private final SortedMap<String, List<Holder>> byNamespace = new TreeMap<>();
+  private final Map<String, Map<Owner, Workload>> workloads = new HashMap<>();
   private final List<String> unseen = new ArrayList<>();
   private Scope scope = Scope.CLUSTER;
+  private Instant now = Instant.EPOCH;
 
   /** {@code namespace} is null for all of them. */
   Census(Kubectl kubectl, String name, @Nullable String namespace) {
@@ -72,6 +77,11 @@ final class Census {
     return byNamespace.values().stream().flatMap(List::stream).toList();
   }
 
+  /** Call after {@link #take}. */
+  Map<String, Holder.User> usersOf(Holder holder) {
+    return holder.users(workloads.getOrDefault(holder.place().namespace(), Map.of()), now);
+  }
+
   /** Empty unless some holders are outside the installation's namespaces. */
   Optional<String> warningOfLeftBehind() {
     List<String> outside =
@@ -106,12 +116,12 @@ final class Census {
   private void findCopies(Kind kind, @Nullable ObjectName only) throws Refusal, ApiFailure {
     Request list =
         listOf("/api/v1", kind.resource()).metadataList().with("labelSelector", Marks.SELECTOR);
-    InstantSource clock = kubectl.api().serverClock();
+
     forEach(
         only == null ? list : list.with("fieldSelector", "metadata.name=" + only.name()),
         kind + "s",
         object -> {
-          Holder holder = Holder.of(name, kind, object.path("metadata"), clock.instant());
+          Holder holder = Holder.of(name, kind, object.path("metadata"));
           if (holder != null) {
             byNamespace
                 .computeIfAbsent(holder.place().namespace(), unused -> new ArrayList<>(1))
@@ -121,18 +131,24 @@ final class Census {
   }
 
   private void findUsers() throws Refusal, ApiFailure {
+    now = kubectl.api().serverClock().instant();
     for (WorkloadKind kind : WorkloadKind.values()) {
       forEach(
           listOf("/apis/" + kind.group() + "/v1", kind.resource()),
           kind + "s",
-          object ->
-              holdersInNamespaceOf(object)
-                  .forEach(holder -> holder.notice(Workload.of(kind, object))));
+          object -> {
+            if (!holdersInNamespaceOf(object).isEmpty()) {
+              Workload workload = Workload.of(kind, object);
+              workloads
+                  .computeIfAbsent(workload.namespace(), unused -> new HashMap<>())
+                  .put(workload.asOwner(), workload);
+            }
+          });
     }
     forEach(
         listOf("/api/v1", "pods"),
         "Pods",
-        pod -> holdersInNamespaceOf(pod).forEach(holder -> holder.noticePod(pod)));
+        pod -> holdersInNamespaceOf(pod).forEach(holder -> holder.notice(pod, now)));
   }
 
   private List<Holder> holdersInNamespaceOf(JsonNode object) {

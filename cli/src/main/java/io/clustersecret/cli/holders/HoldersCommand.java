@@ -4,9 +4,10 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.Refusal;
-import io.clustersecret.common.model.ChangeTime;
+import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.model.Place;
 import java.io.IOException;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,17 +45,17 @@ public final class HoldersCommand implements Callable<Integer> {
       String since,
       @Nullable String changedAt,
       Map<String, Holder.User> users) {
-    static Entry of(Holder holder) {
+    static Entry of(Holder holder, Map<String, Holder.User> users) {
       Place place = holder.place();
-      ChangeTime change = holder.changedAt();
+      DataAge age = holder.age();
       return new Entry(
           place.namespace(),
           place.kind().toString(),
           place.name(),
           holder.duplicate(),
-          holder.since().toString(),
-          change == null ? null : change.instant().truncatedTo(ChronoUnit.SECONDS).toString(),
-          holder.users());
+          Instant.ofEpochSecond(age.createdSecond()).toString(),
+          age.exact() ? age.since().instant().truncatedTo(ChronoUnit.SECONDS).toString() : null,
+          users);
     }
   }
 
@@ -75,7 +76,8 @@ public final class HoldersCommand implements Callable<Integer> {
     String name = Kubectl.clusterSecretName(argument);
     String namespace = kubectl.givenNamespace();
     Census census = new Census(kubectl, name, namespace);
-    List<Entry> entries = census.take().stream().map(Entry::of).toList();
+    List<Entry> entries =
+        census.take().stream().map(holder -> Entry.of(holder, census.usersOf(holder))).toList();
     Console console = kubectl.console();
     if (format == Kubectl.Format.json) {
       console.printJson(new Result(name, entries));
@@ -120,9 +122,7 @@ public final class HoldersCommand implements Callable<Integer> {
                       Objects.requireNonNullElse(entry.changedAt(), UNKNOWN),
                       workload,
                       Integer.toString(user.pods().size()),
-                      (entry.changedAt() == null && !user.pods().isEmpty())
-                          ? UNKNOWN
-                          : Integer.toString(user.stalePods().size()),
+                      Integer.toString(user.stalePods().size()),
                       wide ? podNames(user) : "")));
     }
     return wide ? rows : rows.stream().map(row -> row.subList(0, row.size() - 1)).toList();

@@ -220,14 +220,14 @@ final class Inquiry {
       return null;
     }
     if (Objects.equals(rollout.undone(), true)) {
-      return new Holdback(stages, 0, null);
+      return new Holdback(stages, 0);
     }
     int waiting =
         stages.stream()
             .map(Stage::name)
             .toList()
             .indexOf(Objects.requireNonNullElse(rollout.stage(), ""));
-    return waiting < 0 ? null : new Holdback(stages, waiting + 1, null);
+    return waiting < 0 ? null : new Holdback(stages, waiting + 1);
   }
 
   private Facts facts(Plan plan, Place place, @Nullable ObjectRecord existing, boolean superseded)

@@ -32,8 +32,8 @@ public record RestartMark(ChangeTime at, Set<ChangeTime> changes) {
             .collect(Collectors.toUnmodifiableSet()));
   }
 
-  public boolean covers(@Nullable ChangeTime change) {
-    return change != null && changes.contains(change);
+  public boolean covers(ChangeTime change) {
+    return changes.contains(change);
   }
 
   /** The stored form. */

@@ -1,23 +1,22 @@
 package io.clustersecret.common.consumer;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.RolloutPolicy;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What we keep of a workload.
  *
+ * @param controller its own owner, such as a CronJob or an operator's resource; null if it has none
  * @param uses the Secrets and ConfigMaps that its Pod template reads
- * @param selector the label selector for its Pods, as a list request spells it
  * @param hindrance why no restart would replace its Pods; null if one would
  * @param restarted our last restart of it
+ * @param wantsPods false if it is scaled to zero, or is a Job
+ * @param failing whether it is short of ready Pods, and not just because it is rolling
  */
 public record Workload(
     WorkloadKind kind,
@@ -25,50 +24,50 @@ public record Workload(
     String name,
     String uid,
     ResourceVersion version,
+    @Nullable Owner controller,
     Set<ObjectName> uses,
-    String selector,
-    Wish wish,
+    RestartChoice choice,
     @Nullable String hindrance,
     @Nullable RestartMark restarted,
-    boolean rolledOut,
+    Progress progress,
+    boolean wantsPods,
     boolean failing) {
 
-  /** What its own annotation says of restarts. */
-  public enum Wish {
-    YES,
-    NO,
-    NONE
+  /** How far its latest template has come. */
+  public enum Progress {
+    /** Its controller has yet to see the template. */
+    UNSEEN,
+    ROLLING,
+    /** A Deployment's {@code ProgressDeadlineExceeded}. */
+    DEADLINE_EXCEEDED,
+    ROLLED_OUT
   }
 
   public static Workload of(WorkloadKind kind, JsonNode object) {
     JsonNode metadata = object.path("metadata");
     JsonNode spec = object.path("spec");
-    Set<ObjectName> uses =
-        hasEnded(kind, object) ? Set.of() : Set.copyOf(Uses.ofPod(spec.at("/template/spec")));
-    Wish wish =
-        switch (metadata
-            .path("annotations")
-            .path(Marks.RESTART)
-            .asText()
-            .strip()
-            .toLowerCase(Locale.ROOT)) {
-          case "true" -> Wish.YES;
-          case "false" -> Wish.NO;
-          default -> Wish.NONE;
-        };
     return new Workload(
         kind,
         metadata.path("namespace").asText().intern(),
         metadata.path("name").asText(),
         metadata.path("uid").asText(),
         ResourceVersion.of(object),
-        uses,
-        uses.isEmpty() ? "" : selector(spec.path("selector")),
-        wish,
+        Owner.of(metadata),
+        hasEnded(kind, object) ? Set.of() : Set.copyOf(Uses.ofPod(spec.at("/template/spec"))),
+        RestartChoice.of(metadata),
         hindrance(kind, object),
         RestartMark.of(spec.at("/template/metadata")),
-        kind.isRolledOut(object),
+        progress(kind, object),
+        kind.wantedPods(object) > 0,
         kind.isFailing(object));
+  }
+
+  public boolean rolledOut() {
+    return progress == Progress.ROLLED_OUT;
+  }
+
+  public Owner asOwner() {
+    return new Owner(kind.name(), name);
   }
 
   /** Why it is not restarted under this policy; null if it is. */
@@ -76,10 +75,10 @@ public record Workload(
     if (policy == RolloutPolicy.Restart.Never) {
       return "rollout.restart is Never";
     }
-    if (hindrance != null || wish == Wish.YES) {
+    if (hindrance != null || choice == RestartChoice.YES) {
       return hindrance;
     }
-    if (wish == Wish.NO) {
+    if (choice == RestartChoice.NO) {
       return "opted out";
     }
     return policy == RolloutPolicy.Restart.All ? null : "not opted in";
@@ -89,6 +88,23 @@ public record Workload(
   @Override
   public String toString() {
     return kind + " " + namespace + "/" + name;
+  }
+
+  private static Progress progress(WorkloadKind kind, JsonNode object) {
+    if (kind != WorkloadKind.Job
+        && object.at("/status/observedGeneration").asLong()
+            < object.at("/metadata/generation").asLong()) {
+      return Progress.UNSEEN;
+    }
+    if (kind.isRolledOut(object)) {
+      return Progress.ROLLED_OUT;
+    }
+    return object
+            .at("/status/conditions")
+            .findValuesAsText("reason")
+            .contains("ProgressDeadlineExceeded")
+        ? Progress.DEADLINE_EXCEEDED
+        : Progress.ROLLING;
   }
 
   private static boolean hasEnded(WorkloadKind kind, JsonNode object) {
@@ -112,20 +128,11 @@ public record Workload(
     if (object.at("/spec/paused").asBoolean()) {
       return "paused";
     }
+    if (object.at("/spec/updateStrategy/rollingUpdate/partition").asInt() > 0) {
+      return "its partition keeps Pods from being replaced";
+    }
     return object.at("/spec/updateStrategy/type").asText().equals("OnDelete")
         ? "its strategy is OnDelete"
         : null;
-  }
-
-  /**
-   * Ignores {@code matchExpressions}. A list may then return others' Pods too, but {@link PodAge}
-   * checks each Pod's owner.
-   */
-  private static String selector(JsonNode selector) {
-    return selector
-        .path("matchLabels")
-        .propertyStream()
-        .map(label -> label.getKey() + "=" + label.getValue().asText())
-        .collect(Collectors.joining(","));
   }
 }

@@ -1,6 +1,8 @@
 package io.clustersecret.common.consumer;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.util.List;
 import java.util.Locale;
 
@@ -21,6 +23,14 @@ public enum WorkloadKind {
   /** Its name in URLs and in RBAC. */
   public String resource() {
     return name().toLowerCase(Locale.ROOT) + "s";
+  }
+
+  int wantedPods(JsonNode workload) {
+    return switch (this) {
+      case Deployment, StatefulSet -> workload.at("/spec/replicas").asInt(1);
+      case DaemonSet -> workload.at("/status/desiredNumberScheduled").asInt();
+      case Job -> 0;
+    };
   }
 
   /**
@@ -52,14 +62,12 @@ public enum WorkloadKind {
   /** Whether its latest template is out and available, as {@code kubectl rollout status} judges. */
   boolean isRolledOut(JsonNode workload) {
     JsonNode status = workload.path("status");
-    boolean observed =
-        status.path("observedGeneration").asLong() >= workload.at("/metadata/generation").asLong();
+
     int wanted = workload.at("/spec/replicas").asInt(1);
     int updated = status.path("updatedReplicas").asInt();
     return switch (this) {
       case Deployment ->
-          observed
-              && updated >= wanted
+          updated >= wanted
               && status.path("replicas").asInt() <= updated
               && status.path("availableReplicas").asInt() >= updated;
       case StatefulSet -> {
@@ -68,12 +76,11 @@ public enum WorkloadKind {
             partition.isNumber()
                 ? updated >= wanted - partition.asInt()
                 : status.path("updateRevision").equals(status.path("currentRevision"));
-        yield observed && replaced && status.path("readyReplicas").asInt() >= wanted;
+        yield replaced && status.path("readyReplicas").asInt() >= wanted;
       }
       case DaemonSet -> {
         int nodes = status.path("desiredNumberScheduled").asInt();
-        yield observed
-            && status.path("updatedNumberScheduled").asInt() >= nodes
+        yield status.path("updatedNumberScheduled").asInt() >= nodes
             && status.path("numberAvailable").asInt() >= nodes;
       }
       case Job -> true;

@@ -1,9 +1,7 @@
 package io.clustersecret.common.copy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
-import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.time.Moment;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param content null until we have read or written this very version
  * @param seenAt when the controller's cache learnt of this version; {@link Moment#NEVER} if we
  *     wrote it
- * @param changedAt the time in {@link Marks#CHANGED_AT}, which means something only on a copy
+ * @param age means something only on a copy
  */
 public record ObjectRecord(
     ResourceVersion version,
     ObjectMarks marks,
     @Nullable Content content,
     Moment seenAt,
-    @Nullable ChangeTime changedAt) {
+    DataAge age) {
 
   /** Of a whole object, values and all. */
   public static ObjectRecord of(Kind kind, JsonNode object) {
@@ -34,7 +32,7 @@ public record ObjectRecord(
         ObjectMarks.of(kind, metadata),
         content,
         Moment.NEVER,
-        ChangeTime.parse(metadata.path("annotations").path(Marks.CHANGED_AT).asText()));
+        DataAge.ofCopy(metadata));
   }
 
   public boolean isCopyOf(String clusterSecret) {

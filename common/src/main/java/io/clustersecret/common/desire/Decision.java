@@ -70,7 +70,10 @@ public final class Decision {
    */
   private static Action provide(Desire desire, Facts facts) {
     if (desire instanceof Desire.Present present) {
-      return compare(present.payload(), facts);
+      ObjectRecord existing = facts.existing();
+      return compare(
+          present.payloadFor(existing == null || facts.isForeign() ? null : existing.content()),
+          facts);
     }
     if (desire.isBecause(Why.PATTERN_TOO_COSTLY)) {
       return blocked(

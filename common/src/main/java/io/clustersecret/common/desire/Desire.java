@@ -1,6 +1,8 @@
 package io.clustersecret.common.desire;
 
+import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.model.Why;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +26,26 @@ public sealed interface Desire {
         || (this instanceof Keep keep && keep.why() == why);
   }
 
-  /** The namespace should hold this. */
-  record Present(Payload payload) implements Desire {
+  /**
+   * The namespace should hold this.
+   *
+   * @param later newer data that it keeps if it holds that already, since no namespace goes back
+   */
+  record Present(Payload payload, List<Payload> later) implements Desire {
+    public Present(Payload payload) {
+      this(payload, List.of());
+    }
+
+    /** What a copy with this content should hold. */
+    public Payload payloadFor(@Nullable Content held) {
+      for (Payload each : later) {
+        if (held != null && each.content().digest().equals(held.digest())) {
+          return each;
+        }
+      }
+      return payload;
+    }
+
     @Override
     public boolean selected() {
       return true;

@@ -11,23 +11,31 @@ import org.jspecify.annotations.Nullable;
  * Keeps the newest revision from the namespaces whose stage is not open.
  *
  * @param open how many stages are open; none, after an undo
- * @param older null if it has been lost
+ * @param older null if there is none, so that waiting namespaces keep what they hold
+ * @param later the revisions since the older one, which a namespace keeps once it has one; none,
+ *     after an undo
  */
-public record Holdback(List<Stage> stages, int open, @Nullable Older older) {
+public record Holdback(List<Stage> stages, int open, @Nullable Older older, List<Payload> later) {
   /** The older revision, and the selection of namespaces that was stored with it. */
   public record Older(Payload payload, Selection selection) {}
 
+  /** Writes no data outside the open stages. */
+  public Holdback(List<Stage> stages, int open) {
+    this(stages, open, null, List.of());
+  }
+
   /** What a selected namespace gets while it waits for its stage; null if that stage is open. */
-  @Nullable Desire desireIn(String clusterSecret, NamespaceView namespace) {
+  @Nullable Desire desireIn(String clusterSecret, NamespaceView namespace, Payload newest) {
     if (Stage.positionOf(stages, namespace) < open) {
       return null;
     }
     Why objection = older == null ? null : older.selection().objection(clusterSecret, namespace);
-    if (older == null || objection == Why.PATTERN_TOO_COSTLY) {
-      return new Desire.Keep(Why.STAGE_NOT_OPEN, Desire.Extent.VALUES, true, null);
+    if (older != null && objection == null) {
+      return new Desire.Present(older.payload(), later);
     }
-    return objection == null
-        ? new Desire.Present(older.payload())
-        : new Desire.Absent(Why.STAGE_NOT_OPEN, true);
+    // The older revision was never meant for this namespace, so only an undo takes a copy away.
+    return older != null && objection != Why.PATTERN_TOO_COSTLY && later.isEmpty()
+        ? new Desire.Absent(Why.STAGE_NOT_OPEN, true)
+        : new Desire.Keep(Why.STAGE_NOT_OPEN, Desire.Extent.VALUES, true, newest);
   }
 }

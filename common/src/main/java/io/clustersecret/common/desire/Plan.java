@@ -117,7 +117,10 @@ public final class Plan {
     }
     if (supply instanceof Supply.Available available) {
       Holdback holdback = available.holdback();
-      Desire waiting = holdback == null ? null : holdback.desireIn(outline.name(), namespace);
+      Desire waiting =
+          holdback == null
+              ? null
+              : holdback.desireIn(outline.name(), namespace, available.payload());
       return waiting != null ? waiting : new Desire.Present(available.payload());
     }
     return ((Supply.Withheld) supply).revoked()

@@ -79,6 +79,9 @@ public final class ApiFailure extends IOException {
     if (status.at("/details/causes").findValuesAsText("reason").contains(NAMESPACE_TERMINATING)) {
       return new ApiFailure(Reason.NamespaceTerminating, "the namespace is terminating");
     }
+    if (status.at("/details/causes").findValuesAsText("reason").contains("DisruptionBudget")) {
+      return new ApiFailure(Reason.Denied, "refused by a PodDisruptionBudget");
+    }
     String text = status.path("message").asText("");
     Matcher ours = OUR_REJECTION.matcher(text);
     if (code == 422 && ours.lookingAt()) {

@@ -1,5 +1,6 @@
 package io.clustersecret.common.kube;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +11,7 @@ import io.clustersecret.common.text.Json;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +51,7 @@ public record ClusterSecretStatus(
    *
    * @param previousRevision what waiting namespaces hold, and what an undo brings back
    * @param stage the named stage that has yet to pass
-   * @param waitingFor Copies, Restarts, Time, Approval or Repair
+   * @param waitingFor Copies, Restarts, Evidence, Time, Approval or Repair
    * @param waitingUntil when that stage's {@code wait} is over
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -59,7 +61,21 @@ public record ClusterSecretStatus(
       @Nullable String stage,
       @Nullable String waitingFor,
       @Nullable String waitingUntil,
-      @Nullable Boolean undone) {}
+      @Nullable Boolean undone) {
+    @JsonIgnore
+    public boolean isHalted() {
+      return "Repair".equals(waitingFor);
+    }
+
+    @JsonIgnore
+    public boolean isUnfinished() {
+      return stage != null || wasUndone();
+    }
+
+    public boolean wasUndone() {
+      return Objects.equals(undone, true);
+    }
+  }
 
   public record Failure(String namespace, String reason, String message) {}
 

@@ -45,6 +45,14 @@ public final class Paths {
     return collection("/api/v1", namespace, "serviceaccounts");
   }
 
+  /** Those that have not ended. */
+  public static String livePods(String namespace) {
+    return with(
+        collection("/api/v1", namespace, "pods"),
+        "fieldSelector",
+        "status.phase!=Succeeded,status.phase!=Failed");
+  }
+
   public static String of(Place place) {
     if (place.isRemote()) {
       // The path would name the local object of that name, which the ClusterSecret's author may

@@ -37,9 +37,9 @@ public record ChangeTime(long epochMicros) {
     }
   }
 
-  /** Null for null, and for a time in the future, which counts for nothing. */
-  public static @Nullable ChangeTime unlessFuture(@Nullable ChangeTime time, Instant now) {
-    return time == null || time.instant().isAfter(now.plus(CLOCK_TOLERANCE)) ? null : time;
+  /** From when this time no longer counts as one in the future. */
+  public Instant credibleFrom() {
+    return instant().minus(CLOCK_TOLERANCE);
   }
 
   public Instant instant() {

@@ -26,7 +26,13 @@ public final class Marks {
   /** On a copy: when its data was last written, by the API server's clock. */
   public static final String CHANGED_AT = "clustersecret.io/changed-at";
 
-  /** On a workload: "true" or "false", whether it wants to be restarted. */
+  /** On a copy whose data we did not write: when we first saw that data. */
+  public static final String SEEN_AT = "clustersecret.io/seen-at";
+
+  /** On a copy that replaced an immutable one: the time of the data that kubelets may have kept. */
+  public static final String FROZEN_AT = "clustersecret.io/frozen-at";
+
+  /** On a workload or a Pod: "true" or "false" for restarts, or "reloads". */
   public static final String RESTART = "clustersecret.io/restart";
 
   /** On a Pod template: when we restarted it, and for which changes. */
@@ -35,7 +41,15 @@ public final class Marks {
   /** On a stored revision: the label holds its ClusterSecret's UID, and the annotation the name. */
   public static final String REVISION_OF = "clustersecret.io/revision-of";
 
-  /** On a stored revision: how far it has come. */
+  /**
+   * On a record with a rollout, and on its revisions: a label made from the ClusterSecret's name.
+   */
+  public static final String ROLLOUT_OF = "clustersecret.io/rollout-of";
+
+  /** On the same Secrets: their own UID. One that was restored from a backup has another. */
+  public static final String UID = "clustersecret.io/uid";
+
+  /** On a revision that version 0.2.0 stored: how far it has come. */
   public static final String PROGRESS = "clustersecret.io/progress";
 
   /** On a ClusterSecret's record: the label holds its UID, and the annotation its name. */

@@ -24,4 +24,9 @@ public record Stage(String name, Selection selection, Duration pause, boolean ap
     }
     return stages.size();
   }
+
+  /** The position of the stage that is on trial; the size of the list once all have passed. */
+  public static int firstNotPassed(List<Stage> stages, List<String> passed) {
+    return (int) stages.stream().takeWhile(stage -> passed.contains(stage.name())).count();
+  }
 }

@@ -2,6 +2,7 @@ package io.clustersecret.common.rules;
 
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.pattern.PythonPattern;
 import io.clustersecret.common.text.Spelling;
@@ -48,6 +49,11 @@ public final class ManifestAdvice {
         && clusterSecret.inline().keys().isEmpty()
         && clusterSecret.computed().isEmpty()) {
       warnings.add("data: there are no keys, so the copies will be empty");
+    }
+    RolloutPolicy rollout = clusterSecret.rollout();
+    if (rollout != null && rollout.undoOnFailure() && rollout.stages().isEmpty()) {
+      warnings.add(
+          "rollout.undoOnFailure: does nothing without stages, since only a named stage can fail");
     }
     Selection selection = clusterSecret.selection();
     selection

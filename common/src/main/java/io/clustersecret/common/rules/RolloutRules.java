@@ -20,9 +20,10 @@ public final class RolloutRules {
   private static final int MAX_RESTARTS = 1000;
   private static final int DEFAULT_RESTARTS = 5;
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+  private static final Duration DEFAULT_WAIT = Duration.ofMinutes(1);
   private static final Duration LONGEST = Duration.ofDays(30);
 
-  /** A stored revision keeps the selection in an annotation, beside its progress. */
+  /** A ClusterSecret's record keeps the selections of two revisions. */
   private static final int MAX_SELECTION_BYTES = 64 * 1024;
 
   private static final Pattern DURATION =
@@ -43,11 +44,7 @@ public final class RolloutRules {
           .reject("needs a selection of namespaces that is at most 64 KiB as JSON; shorten it");
     }
     boolean undoOnFailure = rollout.get("undoOnFailure").flag();
-    if (undoOnFailure && rollout.get("stages").node().isEmpty()) {
-      rollout
-          .get("undoOnFailure")
-          .reject("needs stages, since only a named stage can fail; add one");
-    }
+
     Duration timeout = duration(rollout.get("timeout"), DEFAULT_TIMEOUT);
     if (timeout.isZero()) {
       rollout
@@ -121,12 +118,13 @@ public final class RolloutRules {
         item.reject(
             "needs matchNamespace or namespaceSelector. The namespaces of no stage come last by themselves");
       }
+      boolean approval = item.get("approval").flag();
       stages.add(
           new Stage(
               name.orElse(""),
               SelectionRules.readTerm(item),
-              duration(item.get("wait"), Duration.ZERO),
-              item.get("approval").flag()));
+              duration(item.get("wait"), approval ? Duration.ZERO : DEFAULT_WAIT),
+              approval));
     }
     return List.copyOf(stages);
   }

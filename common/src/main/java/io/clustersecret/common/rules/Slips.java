@@ -59,6 +59,14 @@ public final class Slips {
         .ifPresent(problems::add);
     problems.addAll(withNamespaces(List.of()));
     problems.addAll(keysWithoutValue());
+    if (next.target().immutable()
+        && next.rollout() != null
+        && (changes("target.immutable") || !stored.path("rollout").isObject())) {
+      problems.add(
+          new Problem(
+              "target.immutable",
+              "cannot go with rollout: a kubelet can give a restarted Pod the old data of a replaced immutable copy; remove one of the two"));
+    }
     problems.addAll(withInputs(next.namedInputs(), true));
     if (!next.inheritsType()) {
       problems.addAll(withType(next.type()));

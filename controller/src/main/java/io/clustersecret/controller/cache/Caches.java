@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
+import java.time.InstantSource;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,7 +34,9 @@ public final class Caches {
   private final Cache<KnownNamespace> namespaces =
       new Cache<>(KnownNamespace::of, this::namespaceChanged);
   private final Cache<Account> accounts = new Cache<>(Account::of, this::accountChanged);
-  private final Workloads workloads;
+  private final Workloads workloads = new Workloads(this::tell);
+  private final Pods pods;
+  private final ConsumerWatches consumerWatches;
   private final OwnedSecrets revisions;
   private final OwnedSecrets records;
   private final Map<String, Integer> entriesByOwner = new ConcurrentHashMap<>();
@@ -40,8 +44,11 @@ public final class Caches {
   private volatile Consumer<Outline> outlineListener = outline -> {};
 
   /** {@code home} is the controller's own namespace. */
-  public Caches(Settings settings, String home) {
-    workloads = new Workloads(settings.restarts(), this::tell);
+  public Caches(Settings settings, String home, InstantSource serverClock) {
+    pods = new Pods(serverClock, this::tell);
+    consumerWatches =
+        new ConsumerWatches(
+            settings.restarts(), refusals, () -> tell(new Change.OfConsumerWatch()));
     revisions =
         new OwnedSecrets(
             home, Marks.REVISION_OF, (owner, removed) -> tell(new Change.OfRevision(owner)));
@@ -75,6 +82,19 @@ public final class Caches {
 
   public Workloads workloads() {
     return workloads;
+  }
+
+  public Pods pods() {
+    return pods;
+  }
+
+  /** Whether the cached users of the objects with this name can be trusted. */
+  public WatchState watchOfUsers(ObjectName name) {
+    return consumerWatches.stateSince(pods.followedSince(name));
+  }
+
+  ConsumerWatches consumerWatches() {
+    return consumerWatches;
   }
 
   public OwnedSecrets revisions() {
@@ -148,9 +168,15 @@ public final class Caches {
       String name, @Nullable Definition before, @Nullable Definition after) {
     Change.OfClusterSecret change = new Change.OfClusterSecret(name, before, after);
     if (change.isNewEdition()) {
-      interests.update(name, before, after).forEach(objects::forgetUnmarked);
+      for (ObjectName dropped : interests.update(name, before, after)) {
+        objects.forgetUnmarked(dropped);
+        pods.unfollow(dropped);
+      }
       Outline outline = after == null ? null : after.outline();
       if (outline != null) {
+        if (outline.rollout() != null) {
+          pods.follow(outline.target());
+        }
         outlineListener.accept(outline);
       }
     }

@@ -1,9 +1,10 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a watch or a reply changed in the caches. Null means that it does not exist. */
@@ -28,7 +29,11 @@ public sealed interface Change {
       Place place, @Nullable ObjectRecord before, @Nullable ObjectRecord after, boolean byUs)
       implements Change {}
 
-  record OfWorkload(@Nullable Workload before, @Nullable Workload after) implements Change {}
+  /** A Pod or a workload that uses objects of these names was made, changed or deleted. */
+  record OfConsumer(Set<ObjectName> uses) implements Change {}
+
+  /** A watch of Pods or workloads has listed them, has failed, or works again. */
+  record OfConsumerWatch() implements Change {}
 
   /** One of this ClusterSecret's stored revisions was made, changed or deleted. */
   record OfRevision(String clusterSecret) implements Change {}

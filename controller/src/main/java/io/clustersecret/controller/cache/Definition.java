@@ -11,6 +11,7 @@ import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.Problem;
+import io.clustersecret.common.rules.RolloutRules;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.time.Moment;
@@ -44,13 +45,23 @@ public record Definition(
    * @param sources the sources that it names; they are protected from writes even if it is invalid
    * @param orphans whether it asks for {@code deletionPolicy: Orphan}, even if it is invalid
    * @param manifestBytes the memory that its {@link Manifest} takes
+   * @param terms null unless it has stages
    */
   public record Meaning(
       @Nullable Outline outline,
       String problems,
       Set<Place> sources,
       boolean orphans,
-      long manifestBytes) {}
+      long manifestBytes,
+      @Nullable RevisionTerms terms) {}
+
+  /**
+   * What a revision remembers of the manifest.
+   *
+   * @param shape the copies' kind, name and type
+   * @param selection the fields that select namespaces, as JSON
+   */
+  public record RevisionTerms(String shape, String selection) {}
 
   /** Parses the object only if its edition is new, and passes a valid one to {@code manifests}. */
   static Definition of(
@@ -111,12 +122,23 @@ public record Definition(
     ClusterSecret valid = parsed.valid();
     if (valid == null) {
       return new Meaning(
-          null, Problem.summary(parsed.problems()), Source.places(parsed.sources()), orphans, 0);
+          null,
+          Problem.summary(parsed.problems()),
+          Source.places(parsed.sources()),
+          orphans,
+          0,
+          null);
     }
     Manifest manifest = new Manifest(edition, valid);
     manifests.accept(manifest);
     Outline outline = valid.outline();
-    return new Meaning(outline, "", outline.sources(), orphans, manifest.bytes());
+    RevisionTerms terms =
+        outline.stages().isEmpty()
+            ? null
+            : new RevisionTerms(
+                valid.target().kind() + " " + valid.target().name() + " " + valid.type(),
+                RolloutRules.selectionOf(object).toString());
+    return new Meaning(outline, "", outline.sources(), orphans, manifest.bytes(), terms);
   }
 
   private boolean selectsAs(Edition otherEdition, @Nullable Outline other) {

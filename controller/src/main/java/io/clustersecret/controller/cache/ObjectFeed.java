@@ -1,11 +1,11 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.copy.ObjectMarks;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Store;
-import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
@@ -73,7 +73,7 @@ public final class ObjectFeed implements Store {
       index.put(
           reply.place(),
           new ObjectRecord(
-              known.version(), known.marks(), reply.content(), known.seenAt(), known.changedAt()));
+              known.version(), known.marks(), reply.content(), known.seenAt(), known.age()));
     }
   }
 
@@ -216,11 +216,7 @@ public final class ObjectFeed implements Store {
       Moment seenAt = byUs ? Moment.NEVER : Moment.now();
       ObjectRecord record =
           new ObjectRecord(
-              version,
-              marks,
-              reply.content(),
-              seenAt,
-              ChangeTime.parse(annotations.path(Marks.CHANGED_AT).asText()));
+              version, marks, reply.content(), seenAt, DataAge.ofCopy(reply.metadata()));
       replace(place, watched || marks.isMarked() ? record : null, byUs);
     }
   }

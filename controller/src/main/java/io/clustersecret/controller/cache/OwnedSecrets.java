@@ -1,5 +1,7 @@
 package io.clustersecret.controller.cache;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.Api;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +29,24 @@ import org.jspecify.annotations.Nullable;
  * namespace.
  */
 public final class OwnedSecrets implements Store {
-  /** {@code ownerUid} is that of the ClusterSecret. */
-  public record Entry(Place place, ResourceVersion version, String owner, String ownerUid) {}
+  /**
+   * One such Secret.
+   *
+   * @param ownerUid that of the ClusterSecret
+   * @param markedUid the text of {@link Marks#UID}; empty if it has none
+   */
+  public record Entry(
+      Place place,
+      String uid,
+      ResourceVersion version,
+      String owner,
+      String ownerUid,
+      String markedUid) {
+    /** Whether someone has created it again, as from a backup. */
+    public boolean isRestored() {
+      return !markedUid.isEmpty() && !markedUid.equals(uid);
+    }
+  }
 
   /** Told when one of a ClusterSecret's Secrets is made, changed or removed. */
   interface Listener {
@@ -77,12 +96,16 @@ public final class OwnedSecrets implements Store {
 
   /**
    * Those of deleted ClusterSecrets with this name. The garbage collector leaves them after {@code
-   * --cascade=orphan}. It sends a request only if there seem to be some.
+   * --cascade=orphan}. Restored ones are left out, since they wait for their ClusterSecret to be
+   * restored. It sends a request only if there seem to be some.
    */
   public List<Entry> leftovers(Api api, String name, @Nullable Definition present)
       throws ApiFailure {
     String uid = present == null ? "" : present.edition().uid();
-    List<Entry> left = of(name).stream().filter(entry -> !entry.ownerUid().equals(uid)).toList();
+    List<Entry> left =
+        of(name).stream()
+            .filter(entry -> !entry.ownerUid().equals(uid) && !entry.isRestored())
+            .toList();
     if (left.isEmpty()) {
       return left;
     }
@@ -109,6 +132,26 @@ public final class OwnedSecrets implements Store {
         .put("name", owner.name())
         .put("uid", uid);
     return secret;
+  }
+
+  /**
+   * The label selector for the Secrets that {@link #markAsPartOfRollout} marked under this name.
+   */
+  public static String rolloutSelector(String clusterSecret) {
+    return Marks.ROLLOUT_OF + "=" + labelFor(clusterSecret);
+  }
+
+  /**
+   * Adds the marks by which a backup finds a Secret, and by which we know it once it is restored.
+   */
+  public static void markAsPartOfRollout(ObjectNode patch, String clusterSecret, String secretUid) {
+    patch.withObject("/metadata/labels").put(Marks.ROLLOUT_OF, labelFor(clusterSecret));
+    patch.withObject("/metadata/annotations").put(Marks.UID, secretUid);
+  }
+
+  /** A name can be too long for a label. */
+  private static String labelFor(String clusterSecret) {
+    return UUID.nameUUIDFromBytes(clusterSecret.getBytes(UTF_8)).toString();
   }
 
   public Set<String> owners() {
@@ -143,11 +186,14 @@ public final class OwnedSecrets implements Store {
     entries.endList(version);
   }
 
-  private Entry entryOf(JsonNode metadata) {
+  public Entry entryOf(JsonNode metadata) {
+    JsonNode annotations = metadata.path("annotations");
     return new Entry(
         Place.of(Kind.SECRET, metadata),
+        metadata.path("uid").asText(),
         ResourceVersion.ofMetadata(metadata),
-        metadata.path("annotations").path(mark).asText(),
-        metadata.path("labels").path(mark).asText());
+        annotations.path(mark).asText(),
+        metadata.path("labels").path(mark).asText(),
+        annotations.path(Marks.UID).asText());
   }
 }

@@ -12,25 +12,20 @@ import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.time.Moment;
-import io.clustersecret.common.time.Uptime;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /**
  * The informers that fill the {@link Caches}. Some start or widen only when a ClusterSecret needs
  * them.
  */
 public final class Watches {
-  /** How long a start waits for the workloads' caches. Copies matter more than restarts. */
-  private static final Duration WAIT_FOR_WORKLOADS = Duration.ofSeconds(10);
 
   private final Api api;
   private final Caches caches;
@@ -40,11 +35,11 @@ public final class Watches {
   private final List<Informer> configMaps = new ArrayList<>();
   private final List<Informer> neededForCopies = new ArrayList<>();
 
-  /** The informers of workloads, each with its namespace or {@link Scope#EVERYWHERE}. */
-  private final Map<Informer, String> workloads = new LinkedHashMap<>();
+  private final List<Informer> workloads = new ArrayList<>();
+  private final List<Informer> pods = new ArrayList<>();
 
   private final List<Informer> started = new CopyOnWriteArrayList<>();
-  private final AtomicBoolean watchingWorkloads = new AtomicBoolean();
+  private final AtomicBoolean watchingConsumers = new AtomicBoolean();
 
   public Watches(Api api, Caches caches, Settings settings, Duration timeout) {
     this.api = api;
@@ -57,9 +52,7 @@ public final class Watches {
     neededForCopies.add(namespaces);
     settings.scope().parts().forEach(part -> prepare(part, settings));
     neededForCopies.addAll(configMaps);
-    if (settings.restarts()) {
-      caches.workloads().judgeSightBy(this::sightOfWorkloads);
-    }
+
     started.addAll(neededForCopies);
     caches.reportOutlinesTo(this::watchWhatIsNeeded);
   }
@@ -73,17 +66,13 @@ public final class Watches {
     for (Informer informer : neededForCopies) {
       informer.awaitSynced();
     }
-    Instant deadline = Uptime.CLOCK.instant().plus(WAIT_FOR_WORKLOADS);
-    for (Informer informer : watchingWorkloads.get() ? workloads.keySet() : List.<Informer>of()) {
-      informer.awaitSynced(deadline);
-    }
   }
 
   public FreshLists namespaces() {
     return namespaces;
   }
 
-  /** The informers in use. The list grows when the watches of workloads start. */
+  /** The informers in use. The list grows when the watches of consumers start. */
   public List<Informer> informers() {
     return Collections.unmodifiableList(started);
   }
@@ -123,11 +112,10 @@ public final class Watches {
     }
     if (settings.restarts()) {
       for (WorkloadKind kind : WorkloadKind.values()) {
-        Informer informer =
-            informer(part, Paths.all(kind, part), false, caches.workloads().of(kind).part(part));
-        workloads.put(
-            coversHome(part) ? informer : informer.reportingTo(checkingOnRefusal(ofSecrets)), part);
+        Store store = caches.workloads().of(kind).part(part);
+        workloads.add(ofConsumers(part, Paths.all(kind, part), store, false, ofSecrets));
       }
+      pods.add(ofConsumers(part, Paths.livePods(part), caches.pods().part(part), true, ofSecrets));
     }
   }
 
@@ -145,8 +133,20 @@ public final class Watches {
             .reportingTo(caches.refusals().of(part, informer.resource()));
   }
 
+  private Informer ofConsumers(
+      String part, String path, Store store, boolean ofPods, Informer secrets) {
+    ConsumerWatches.Monitor monitor = caches.consumerWatches().add(part, ofPods);
+    Informer.Health rights = coversHome(part) ? failure -> {} : checkingOnRefusal(secrets);
+    return informer(part, path, false, store.and(monitor))
+        .reportingTo(
+            failure -> {
+              monitor.changed(failure);
+              rights.changed(failure);
+            });
+  }
+
   /**
-   * Has the Secrets listed again when a watch of workloads is refused. That refusal alone must not
+   * Has the Secrets listed again when a watch of consumers is refused. That refusal alone must not
    * stop the copies. But the whole Role may be gone, which an open watch of Secrets would not
    * notice.
    */
@@ -173,23 +173,17 @@ public final class Watches {
     if (usesConfigMaps) {
       configMaps.forEach(Informer::widen);
     }
-    if (outline.rollout() != null && !watchingWorkloads.getAndSet(true)) {
-      workloads.keySet().forEach(Informer::start);
-      started.addAll(workloads.keySet());
+    if (outline.rollout() == null) {
+      return;
     }
-  }
-
-  private Workloads.Sight sightOfWorkloads() {
-    List<Informer> expected =
-        workloads.entrySet().stream()
-            .filter(each -> !caches.refusals().contains(each.getValue()))
-            .map(Map.Entry::getKey)
-            .toList();
-    if (expected.stream().allMatch(informer -> informer.isSynced() && informer.isUp())) {
-      return Workloads.Sight.CLEAR;
+    if (watchingConsumers.getAndSet(true)) {
+      // The last list skipped the Pods that use a name which is new to us.
+      pods.forEach(
+          informer -> informer.requestListAfter(caches.pods().followedSince(outline.target())));
+    } else {
+      List<Informer> all = Stream.concat(workloads.stream(), pods.stream()).toList();
+      all.forEach(Informer::start);
+      started.addAll(all);
     }
-    return expected.stream().anyMatch(informer -> informer.lastingFailure() != null)
-        ? Workloads.Sight.FAILING
-        : Workloads.Sight.FILLING;
   }
 }

@@ -2,55 +2,57 @@ package io.clustersecret.controller.cache;
 
 import static java.util.Objects.requireNonNull;
 
+import io.clustersecret.common.consumer.Owner;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.model.ObjectName;
-import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A small view of each workload. It stays empty until a ClusterSecret has {@code rollout}. */
 public final class Workloads {
-  /** Whether the watches of workloads work. The views can be trusted only when this is CLEAR. */
-  public enum Sight {
-    SWITCHED_OFF,
-    FILLING,
-    FAILING,
-    CLEAR
-  }
+  private final Map<String, Cache<Workload>> byKind = new HashMap<>();
 
-  private final Map<WorkloadKind, Cache<Workload>> byKind = new EnumMap<>(WorkloadKind.class);
-  private volatile Supplier<Sight> sight;
-
-  Workloads(boolean enabled, Consumer<Change> listener) {
-    sight = () -> enabled ? Sight.CLEAR : Sight.SWITCHED_OFF;
+  Workloads(Consumer<Change> listener) {
     for (WorkloadKind kind : WorkloadKind.values()) {
       byKind.put(
-          kind,
+          kind.name(),
           new Cache<>(
               (object, previous) -> Workload.of(kind, object),
-              (key, before, after) -> listener.accept(new Change.OfWorkload(before, after))));
+              (key, before, after) ->
+                  listener.accept(new Change.OfConsumer(usesOf(before, after)))));
     }
   }
 
   public Cache<Workload> of(WorkloadKind kind) {
-    return requireNonNull(byKind.get(kind));
+    return requireNonNull(byKind.get(kind.name()));
   }
 
-  public Stream<Workload> using(ObjectName name) {
+  public @Nullable Workload find(String namespace, Owner owner) {
+    Cache<Workload> cache = byKind.get(owner.kind());
+    return cache == null ? null : cache.get(namespace + "/" + owner.name());
+  }
+
+  /** Those whose Pod template uses an object of this name. */
+  public List<Workload> using(ObjectName name) {
     return byKind.values().stream()
         .flatMap(cache -> cache.values().stream())
-        .filter(workload -> workload.uses().contains(name));
+        .filter(workload -> workload.uses().contains(name))
+        .toList();
   }
 
-  public Sight sight() {
-    return sight.get();
-  }
-
-  void judgeSightBy(Supplier<Sight> next) {
-    sight = next;
+  private static Set<ObjectName> usesOf(@Nullable Workload before, @Nullable Workload after) {
+    return Stream.of(before, after)
+        .filter(Objects::nonNull)
+        .flatMap(workload -> workload.uses().stream())
+        .collect(Collectors.toSet());
   }
 }

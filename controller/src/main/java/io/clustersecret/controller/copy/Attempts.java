@@ -2,6 +2,7 @@ package io.clustersecret.controller.copy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.copy.Content;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.text.Json;
@@ -26,6 +27,9 @@ final class Attempts {
 
   private record Inheritance(Place place, JsonNode metadata) {}
 
+  private record Deleted(Place place, ObjectRecord copy) {}
+
+  private final Map<CopyKey, Deleted> deleted = new ConcurrentHashMap<>();
   private final Map<CopyKey, Explanation> failures = new ConcurrentHashMap<>();
   private final Map<CopyKey, Place> doubts = new ConcurrentHashMap<>();
   private final Map<CopyKey, Alteration> alterations = new ConcurrentHashMap<>();
@@ -75,6 +79,20 @@ final class Attempts {
     foundFree.put(key, planned);
   }
 
+  /** The copy that stood here until it was deleted; null if we know of none. */
+  @Nullable ObjectRecord deletedCopy(CopyKey key, Place place) {
+    Deleted last = deleted.get(key);
+    return last != null && last.place().equals(place) ? last.copy() : null;
+  }
+
+  void deleted(CopyKey key, Place place, ObjectRecord copy) {
+    deleted.put(key, new Deleted(place, copy));
+  }
+
+  void forgetDeletedCopy(CopyKey key) {
+    deleted.remove(key);
+  }
+
   /** What others had added to the copy that we deleted here in order to create it again. */
   JsonNode inheritance(CopyKey key, Place place) {
     Inheritance kept = inheritances.get(key);
@@ -99,6 +117,7 @@ final class Attempts {
     alterations.remove(key);
     foundFree.remove(key);
     if (!mayYetCreate) {
+      deleted.remove(key);
       inheritances.remove(key);
     }
   }

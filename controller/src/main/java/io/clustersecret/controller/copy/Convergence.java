@@ -1,5 +1,6 @@
 package io.clustersecret.controller.copy;
 
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -10,6 +11,7 @@ import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcome;
+import io.clustersecret.controller.pipeline.Pipeline;
 import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.pullsecret.PullSecrets;
 import io.clustersecret.controller.queue.Job;
@@ -61,6 +63,11 @@ public final class Convergence implements Reconciler<CopyKey> {
   /** Someone else changed or deleted this copy. */
   public void disturbed(CopyKey key, @Nullable String editor) {
     repairs.disturbed(key, editor);
+  }
+
+  /** Someone else deleted this copy. If it is made again with the same data, that is no change. */
+  public void deleted(CopyKey key, Place place, ObjectRecord copy) {
+    attempts.deleted(key, place, copy);
   }
 
   /** Someone may have changed this pair's entry in the ServiceAccount. */

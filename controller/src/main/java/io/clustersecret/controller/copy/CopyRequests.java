@@ -27,6 +27,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** The requests that write a copy. */
 final class CopyRequests {
@@ -34,13 +35,34 @@ final class CopyRequests {
 
   private CopyRequests() {}
 
-  /** {@code inherited} is what {@link #othersMetadata} kept of the object that stood there. */
-  static Request create(Claim claim, CopyBody body, Place place, JsonNode inherited, Instant now) {
+  /**
+   * Builds a create.
+   *
+   * @param inherited what {@link #othersMetadata} kept of the object that stood there
+   * @param former that object; null if we know of none
+   */
+  static Request create(
+      Claim claim,
+      CopyBody body,
+      Place place,
+      JsonNode inherited,
+      @Nullable ObjectRecord former,
+      Instant now) {
     ObjectNode object = Json.object().put("apiVersion", "v1").put("kind", place.kind().toString());
     ObjectNode metadata = object.putObject("metadata").put("name", place.name());
     inherited.forEachEntry((field, value) -> metadata.set(field, value.deepCopy()));
     mark(body, place, metadata);
-    stamp(ChangeTime.of(now), metadata);
+    ObjectNode annotations = metadata.withObjectProperty("annotations");
+    date(claim, body, former, now, annotations);
+    Content held = former == null ? null : former.content();
+    if (former != null && !annotations.has(Marks.FROZEN_AT)) {
+      // A kubelet stops watching an immutable object, and keeps its data under that name.
+      if (former.age().frozen()) {
+        annotations.put(Marks.FROZEN_AT, new ChangeTime(0).toString());
+      } else if (held != null && held.immutable()) {
+        annotations.put(Marks.FROZEN_AT, former.age().since().toString());
+      }
+    }
     addOwner(claim, metadata.withArrayProperty("ownerReferences"));
     String type = body.payload().content().type();
     if (!type.isEmpty()) {
@@ -77,11 +99,12 @@ final class CopyRequests {
     }
     mark(body, place, metadata);
     Content held = requireNonNull(judged.content());
-    if (!held.digest().equals(body.payload().content().digest())) {
-      ChangeTime time = ChangeTime.of(now);
-      stamp(
-          time.equals(judged.changedAt()) ? new ChangeTime(time.epochMicros() + 1) : time,
-          metadata);
+    ObjectNode annotations = metadata.withObjectProperty("annotations");
+    if (!hasSameData(judged, body) || !judged.age().exact()) {
+      date(claim, body, judged, now, annotations);
+    }
+    if (annotations.has(Marks.CHANGED_AT) && !judged.age().exact()) {
+      annotations.putNull(Marks.SEEN_AT);
     }
     // Only sections that the object has get "$patch: replace". Kubernetes drops a map with that
     // directive if the object lacks the map.
@@ -112,7 +135,7 @@ final class CopyRequests {
               .deepCopy()
               .remove(ours.annotations())
               .remove(OtherReplicators.ANNOTATIONS)
-              .without(List.of(Marks.PLACE, Marks.CHANGED_AT)));
+              .without(List.of(Marks.PLACE, Marks.CHANGED_AT, Marks.SEEN_AT)));
     }
     metadata
         .path("ownerReferences")
@@ -155,8 +178,30 @@ final class CopyRequests {
     annotations.put(Marks.PLACE, place.toString());
   }
 
-  private static void stamp(ChangeTime time, ObjectNode metadata) {
-    metadata.withObjectProperty("annotations").put(Marks.CHANGED_AT, time.toString());
+  /** Says since when the copy has had its data. Writing the same bytes again is no change. */
+  private static void date(
+      Claim claim,
+      CopyBody body,
+      @Nullable ObjectRecord former,
+      Instant now,
+      ObjectNode annotations) {
+    ChangeTime time = ChangeTime.of(now);
+    if (former == null || !hasSameData(former, body)) {
+      boolean taken = former != null && time.equals(former.age().since());
+      annotations.put(
+          Marks.CHANGED_AT, (taken ? new ChangeTime(time.epochMicros() + 1) : time).toString());
+    } else if (former.age().exact()) {
+      annotations.put(Marks.CHANGED_AT, former.age().since().toString());
+    } else {
+      annotations.put(
+          Marks.SEEN_AT,
+          (former.isCopyOf(claim.clusterSecret()) ? former.age().since() : time).toString());
+    }
+  }
+
+  private static boolean hasSameData(ObjectRecord object, CopyBody body) {
+    return object.content() != null
+        && object.content().digest().equals(body.payload().content().digest());
   }
 
   /** Splices the shared, encoded values in as the object's last members. */

@@ -68,7 +68,7 @@ final class CopyWriter {
    */
   boolean wouldBeAltered(Claim claim, Place place, CopyBody body) throws ApiFailure {
     Place spare = new Place(place.kind(), place.namespace(), SPARE_NAME);
-    Request create = CopyRequests.create(claim, body, spare, Json.object(), now());
+    Request create = CopyRequests.create(claim, body, spare, Json.object(), null, now());
     try {
       ObjectReply reply = api.send(create.with("dryRun", "All"), ObjectReply.reader(place.kind()));
       return !body.payload().content().equals(reply.content());
@@ -99,8 +99,17 @@ final class CopyWriter {
     if (action instanceof Action.Recreate recreate) {
       return recreate(claim, place, wanted, recreate.judged());
     }
-    JsonNode inherited = attempts.inheritance(keyOf(claim, place), place);
-    return send("create", place, CopyRequests.create(claim, wanted, place, inherited, now()));
+    return create(claim, place, wanted, attempts.inheritance(keyOf(claim, place), place));
+  }
+
+  private Optional<ObjectReply> create(Claim claim, Place place, CopyBody body, JsonNode inherited)
+      throws ApiFailure {
+    CopyKey key = keyOf(claim, place);
+    ObjectRecord former = attempts.deletedCopy(key, place);
+    Optional<ObjectReply> created =
+        send("create", place, CopyRequests.create(claim, body, place, inherited, former, now()));
+    attempts.forgetDeletedCopy(key);
+    return created;
   }
 
   private Optional<ObjectReply> send(String action, Place place, Request request)
@@ -120,7 +129,7 @@ final class CopyWriter {
   private Optional<ObjectReply> recreate(
       Claim claim, Place place, CopyBody body, ObjectRecord judged) throws ApiFailure {
     JsonNode inherited = CopyRequests.othersMetadata(metadata(place));
-    Request create = CopyRequests.create(claim, body, place, inherited, now());
+    Request create = CopyRequests.create(claim, body, place, inherited, judged, now());
     try {
       api.send(create.with("dryRun", "All"), ObjectReply.reader(place.kind()));
       throw new ApiFailure(ApiFailure.Reason.NotFound, "the copy is gone already");
@@ -140,11 +149,10 @@ final class CopyWriter {
     }
     attempts.keepInheritance(keyOf(claim, place), place, inherited);
     Optional<ObjectReply> held = delete(place, judged);
-    // The create gets a new changed-at, because a Pod may have started with the old copy during the
-    // dry run.
-    return held.isPresent()
-        ? held
-        : send("create", place, CopyRequests.create(claim, body, place, inherited, now()));
+    attempts.deleted(keyOf(claim, place), place, judged);
+    // The request is built again: a Pod may have started with the old copy during the dry run, so
+    // new data needs a later changed-at.
+    return held.isPresent() ? held : create(claim, place, body, inherited);
   }
 
   private JsonNode metadata(Place place) throws ApiFailure {

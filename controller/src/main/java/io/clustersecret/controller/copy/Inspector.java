@@ -54,10 +54,10 @@ final class Inspector {
     }
     if (caches.refusals().contains(namespaceName)) {
       steps.replaceAll(step -> withoutRights(step, desire));
-      return new Situation(claim, namespace, desire, steps, List.of(), false, null);
+      return new Situation(plan, namespace, desire, steps, List.of(), false, null);
     }
     if (claim.serviceAccounts().isEmpty() && !caches.hasPullSecretEntries(claim.clusterSecret())) {
-      return new Situation(claim, namespace, desire, steps, List.of(), false, null);
+      return new Situation(plan, namespace, desire, steps, List.of(), false, null);
     }
     List<Account> accounts = List.copyOf(caches.accounts().in(namespaceName));
     List<Facts> secrets =
@@ -66,7 +66,7 @@ final class Inspector {
             .filter(facts -> facts.place().kind() == Kind.SECRET)
             .toList();
     return new Situation(
-        claim,
+        plan,
         namespace,
         desire,
         steps,

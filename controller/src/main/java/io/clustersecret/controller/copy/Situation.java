@@ -5,6 +5,8 @@ import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Claim;
 import io.clustersecret.common.desire.Desire;
 import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *     there
  */
 record Situation(
-    Claim claim,
+    Plan plan,
     KnownNamespace namespace,
     Desire desire,
     List<Step> steps,
@@ -42,6 +44,10 @@ record Situation(
     Place place() {
       return facts.place();
     }
+  }
+
+  private Claim claim() {
+    return plan.claim();
   }
 
   /** The first step that needs a request; null if none does. */
@@ -93,7 +99,7 @@ record Situation(
     // Under Orphan, a copy that the index has not seen yet may still have its ownerReference, and
     // would be deleted with the ClusterSecret.
     boolean mayBeOwned =
-        claim.orphans()
+        claim().orphans()
             && (inDoubt || (waiting && failure == null) || Refusals.FAILURE.equals(failure));
     return new Outcome(
         state(failure, waiting),
@@ -118,18 +124,19 @@ record Situation(
   private boolean hasCopy() {
     return steps.stream()
         .map(step -> step.facts().existing())
-        .anyMatch(object -> object != null && object.isCopyOf(claim.clusterSecret()));
+        .anyMatch(object -> object != null && object.isCopyOf(claim().clusterSecret()));
   }
 
   private boolean isOwnedRight() {
     return liveObjects()
-        .allMatch(object -> !object.isCopyOf(claim.clusterSecret()) || claim.isOwnedRight(object));
+        .allMatch(
+            object -> !object.isCopyOf(claim().clusterSecret()) || claim().isOwnedRight(object));
   }
 
   /** The objects that are not being deleted, and are not the ClusterSecret's own sources. */
   private Stream<ObjectRecord> liveObjects() {
     return steps.stream()
-        .filter(step -> !claim.sources().contains(step.place()))
+        .filter(step -> !claim().sources().contains(step.place()))
         .flatMap(step -> Stream.ofNullable(step.facts().existing()))
         .filter(object -> !object.marks().deleting());
   }
@@ -150,7 +157,17 @@ record Situation(
     if (waiting) {
       return Outcome.State.PENDING;
     }
-    return isSynced() ? Outcome.State.SYNCED : Outcome.State.IDLE;
+    if (!isSynced()) {
+      return Outcome.State.IDLE;
+    }
+    return isHeldBack() ? Outcome.State.HELD_BACK : Outcome.State.SYNCED;
+  }
+
+  private boolean isHeldBack() {
+    ObjectRecord copy = steps.get(0).facts().existing();
+    return plan.supply() instanceof Supply.Available available
+        && available.holdback() != null
+        && (copy == null || !available.payload().isHeldIn(copy.content()));
   }
 
   private boolean has(Action action) {

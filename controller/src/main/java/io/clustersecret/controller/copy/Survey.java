@@ -8,6 +8,7 @@ import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcome;
+import io.clustersecret.controller.pipeline.Pipeline;
 import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.plan.Planner;
 import java.util.HashSet;

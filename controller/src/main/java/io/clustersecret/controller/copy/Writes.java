@@ -16,6 +16,7 @@ import io.clustersecret.controller.cache.ObjectIndex;
 import io.clustersecret.controller.cache.ObjectReply;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Rollout;
+import io.clustersecret.controller.pipeline.Pipeline;
 import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.Job;

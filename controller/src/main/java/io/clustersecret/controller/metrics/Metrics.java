@@ -31,6 +31,7 @@ public final class Metrics {
           "event",
           "takeover",
           "restart",
+          "evict",
           "revision",
           "record");
 

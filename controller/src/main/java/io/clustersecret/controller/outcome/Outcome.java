@@ -32,6 +32,8 @@ public record Outcome(
   public enum State {
     /** The namespace holds the wanted copy. */
     SYNCED,
+    /** It holds an older revision, as a rollout wants. */
+    HELD_BACK,
     /** A request is still to be made, and none has failed. */
     PENDING,
     FAILED,
@@ -50,7 +52,7 @@ public record Outcome(
 
   /** Turns a synced outcome into the failure that all copies in the namespace share, if any. */
   Outcome failing(@Nullable Explanation shared) {
-    return shared != null && state == State.SYNCED
+    return shared != null && (state == State.SYNCED || state == State.HELD_BACK)
         ? new Outcome(State.FAILED, shared, selected, held, policyReached, stray, opaque)
         : this;
   }

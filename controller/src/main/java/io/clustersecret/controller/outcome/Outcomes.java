@@ -2,6 +2,7 @@ package io.clustersecret.controller.outcome;
 
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.plan.Planned;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ public final class Outcomes {
     @Nullable Planned planned;
 
     boolean surveyed = true;
+    Moment changedAt = Moment.NEVER;
     @Nullable Rollout rollout;
     final List<Place> overwritten = new ArrayList<>(0);
 
@@ -46,12 +48,15 @@ public final class Outcomes {
     Ledger ledger = ledgerOf(planned.name());
     ledger.planned = planned.isDeleted() ? null : planned;
     ledger.surveyed = false;
+    ledger.changedAt = Moment.now();
   }
 
   /** Stores a plan that wants the same as the last one, perhaps from newer source versions. */
   public void refresh(Planned planned) {
     synchronized (this) {
-      ledgerOf(planned.name()).planned = planned;
+      Ledger ledger = ledgerOf(planned.name());
+      ledger.planned = planned;
+      ledger.changedAt = Moment.now();
     }
     listener.accept(planned.name());
   }
@@ -69,7 +74,9 @@ public final class Outcomes {
    * it.
    */
   public synchronized Outcome expect(CopyKey key) {
-    Map<String, Outcome> outcomes = ledgerOf(key.clusterSecret()).byNamespace;
+    Ledger ledger = ledgerOf(key.clusterSecret());
+    ledger.changedAt = Moment.now();
+    Map<String, Outcome> outcomes = ledger.byNamespace;
     Outcome placeholder = outcomes.getOrDefault(key.namespace(), Outcome.UNKNOWN).outdated();
     outcomes.put(key.namespace().intern(), placeholder);
     return placeholder;
@@ -99,10 +106,12 @@ public final class Outcomes {
       current = ledger.isFor(planned);
       if (!current) {
         expect(key);
-      } else if (outcome == null) {
-        ledger.byNamespace.remove(key.namespace());
-      } else {
-        ledger.byNamespace.put(key.namespace().intern(), outcome);
+      } else if (!Objects.equals(
+          outcome,
+          outcome == null
+              ? ledger.byNamespace.remove(key.namespace())
+              : ledger.byNamespace.put(key.namespace().intern(), outcome))) {
+        ledger.changedAt = Moment.now();
       }
     }
     listener.accept(key.clusterSecret());
@@ -155,22 +164,23 @@ public final class Outcomes {
         .toList();
   }
 
-  /** A plan with each of its outcomes. */
-  public record Snapshot(Planned planned, Map<String, Outcome> byNamespace) {}
+  /** A plan with each of its outcomes. {@code asOf} is as in a tally. */
+  public record Snapshot(Planned planned, Moment asOf, Map<String, Outcome> byNamespace) {}
 
   /** Empty while a survey is under way, and for a ClusterSecret that is gone. */
   public synchronized Optional<Snapshot> snapshot(String clusterSecret) {
     Ledger ledger = ledgers.get(clusterSecret);
     return ledger == null || !ledger.surveyed || ledger.planned == null
         ? Optional.empty()
-        : Optional.of(new Snapshot(ledger.planned, Map.copyOf(ledger.byNamespace)));
+        : Optional.of(
+            new Snapshot(ledger.planned, ledger.changedAt, Map.copyOf(ledger.byNamespace)));
   }
 
   /** Empty while a survey is under way. The listener hears when it is over. */
   public synchronized Optional<Tally> tally(String clusterSecret) {
     Ledger ledger = ledgers.getOrDefault(clusterSecret, new Ledger());
     return ledger.surveyed
-        ? Optional.of(Tally.of(ledger.planned, ledger.byNamespace, contested))
+        ? Optional.of(Tally.of(ledger.planned, ledger.changedAt, ledger.byNamespace, contested))
         : Optional.empty();
   }
 

@@ -1,6 +1,7 @@
 package io.clustersecret.controller.outcome;
 
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.plan.Planned;
 import java.util.Map;
 import java.util.SortedMap;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * The sum of one ClusterSecret's outcomes.
  *
  * @param planned the plan that they are outcomes of; null if the ClusterSecret is gone
+ * @param asOf when the outcomes last changed
+ * @param heldBack namespaces that rightly hold an older revision, and so do not count as synced
  * @param held namespaces that hold a copy, right or not
  * @param policyReached whether {@code deletionPolicy} has reached every copy
  * @param strays namespaces that are not selected and hold a copy by the Python operator
@@ -20,8 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Tally(
     @Nullable Planned planned,
+    Moment asOf,
     int matched,
     int synced,
+    int heldBack,
     int held,
     int pending,
     SortedMap<String, Explanation> failures,
@@ -32,11 +37,13 @@ public record Tally(
   /** {@code contested} has, for some namespaces, a failure that every copy there shares. */
   public static Tally of(
       @Nullable Planned planned,
+      Moment asOf,
       Map<String, Outcome> outcomes,
       Map<String, Explanation> contested) {
     int held = 0;
     int matched = 0;
     int synced = 0;
+    int heldBack = 0;
     int pending = 0;
     int opaque = 0;
     boolean policyReached = true;
@@ -47,6 +54,7 @@ public record Tally(
       held += outcome.held() ? 1 : 0;
       matched += outcome.selected() ? 1 : 0;
       synced += outcome.state() == Outcome.State.SYNCED ? 1 : 0;
+      heldBack += outcome.state() == Outcome.State.HELD_BACK ? 1 : 0;
       pending += outcome.state() == Outcome.State.PENDING ? 1 : 0;
       opaque += outcome.opaque() ? 1 : 0;
       policyReached &= outcome.policyReached();
@@ -58,6 +66,16 @@ public record Tally(
       }
     }
     return new Tally(
-        planned, matched, synced, held, pending, failures, policyReached, strays, opaque);
+        planned,
+        asOf,
+        matched,
+        synced,
+        heldBack,
+        held,
+        pending,
+        failures,
+        policyReached,
+        strays,
+        opaque);
   }
 }

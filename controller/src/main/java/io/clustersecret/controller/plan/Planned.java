@@ -1,5 +1,7 @@
 package io.clustersecret.controller.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param warnings for Ready's message
  * @param goneSince for each missing source, since when every reading has found it missing
  * @param expiresAt when time alone calls for another reading, by the uptime clock
+ * @param offer null without {@code rollout}, without data, and while suspended
  */
 public record Planned(
     Plan plan,
@@ -31,23 +34,15 @@ public record Planned(
     List<Problem> warnings,
     Map<Place, Instant> goneSince,
     @Nullable Instant expiresAt,
-    Revisions revisions) {
+    @Nullable Offer offer) {
 
   public static Planned deleted(String name) {
     return new Planned(
-        Plan.deleted(name),
-        null,
-        Moment.NEVER,
-        Map.of(),
-        List.of(),
-        Map.of(),
-        null,
-        Revisions.UNKNOWN);
+        Plan.deleted(name), null, Moment.NEVER, Map.of(), List.of(), Map.of(), null, null);
   }
 
   static Planned unread(Plan plan, Edition edition) {
-    return new Planned(
-        plan, edition, Moment.now(), Map.of(), List.of(), Map.of(), null, Revisions.UNKNOWN);
+    return new Planned(plan, edition, Moment.now(), Map.of(), List.of(), Map.of(), null, null);
   }
 
   public String name() {
@@ -78,25 +73,33 @@ public record Planned(
         warnings,
         goneSince,
         expiresAt,
-        revisions);
+        offer);
   }
 
-  public Planned with(Plan other, Revisions stored) {
+  /** The plan that follows this clearance. It changes nothing without stages. */
+  Planned following(@Nullable Clearance clearance) {
+    if (offer == null
+        || !offer.isStaged()
+        || (clearance != null && clearance.equals(offer.clearance()))) {
+      return this;
+    }
+    Offer next = new Offer(offer.outline(), offer.payload(), offer.sourceAges(), clearance);
+    Plan staged = Plan.of(offer.outline(), requireNonNull(edition).uid(), next.supply());
     return new Planned(
-        other, edition, madeAt, sourceVersions, warnings, goneSince, expiresAt, stored);
+        staged, edition, Moment.now(), sourceVersions, warnings, goneSince, expiresAt, next);
   }
 
-  /** Whether some stage is kept from the newest data. */
+  /** Whether some stage is kept from the data that the sources give. */
   public boolean holdsBack() {
-    return plan.supply() instanceof Supply.Available available && available.holdback() != null;
+    return offer != null
+        && plan.supply() instanceof Supply.Available available
+        && (available.holdback() != null || !available.payload().equals(offer.payload()));
   }
 
   /** Where this payload's data is stored; null if it is what the sources give now. */
   public @Nullable Place storedAt(Payload payload) {
-    return revisions instanceof Revisions.Known known
-            && plan.supply() instanceof Supply.Available available
-            && !available.payload().equals(payload)
-        ? known.older()
-        : null;
+    return offer == null || offer.clearance() == null || offer.payload().equals(payload)
+        ? null
+        : offer.clearance().stored().get(payload);
   }
 }

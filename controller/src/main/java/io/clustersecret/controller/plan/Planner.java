@@ -12,6 +12,7 @@ import io.clustersecret.common.time.Moment;
 import io.clustersecret.common.time.Signal;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.queue.Reconciler;
@@ -25,6 +26,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,6 +36,12 @@ import org.jspecify.annotations.Nullable;
 /** Plans a ClusterSecret again whenever it or one of its sources changes, and has it rolled out. */
 public final class Planner implements Reconciler<String> {
   private static final Duration SLOW_LIST = Duration.ofSeconds(10);
+
+  /** After waiting this long for its turn to read, a ClusterSecret no longer counts as synced. */
+  private static final Duration PUT_OFF = Duration.ofSeconds(10);
+
+  /** The same for a new leader's first plan. It is long, so that a restart writes no status. */
+  private static final Duration FIRST_PUT_OFF = Duration.ofMinutes(5);
 
   /** Acts on plans. Only a ClusterSecret's own job calls it, so the calls for one never overlap. */
   public interface Listener {
@@ -63,6 +71,7 @@ public final class Planner implements Reconciler<String> {
   private final Set<String> outdated = ConcurrentHashMap.newKeySet();
   private final Set<String> unsurveyed = ConcurrentHashMap.newKeySet();
   private final Map<String, Instant> awaitingListSince = new ConcurrentHashMap<>();
+  private final Map<String, Instant> putOffSince = new ConcurrentHashMap<>();
   private final Set<String> cyclic = ConcurrentHashMap.newKeySet();
 
   public Planner(
@@ -104,6 +113,11 @@ public final class Planner implements Reconciler<String> {
     replanAlone(name);
   }
 
+  /** Has the present plan follow the latest clearance, without reading the sources. */
+  public void followClearance(String name) {
+    queue.add(name);
+  }
+
   /** Has the present plan surveyed again, without reading the sources. */
   public void resurvey(String name) {
     unsurveyed.add(name);
@@ -141,6 +155,7 @@ public final class Planner implements Reconciler<String> {
       cyclic.remove(name);
       bodies.forget(name);
       awaitingListSince.remove(name);
+      putOffSince.remove(name);
       namespaceChecks.forget(name);
       publish(withoutSources(name, definition));
       records.sweep(name, definition);
@@ -150,7 +165,7 @@ public final class Planner implements Reconciler<String> {
     Reading reading;
     Optional<Problem> cycle;
     try {
-      reading = bodies.read(definition);
+      reading = read(definition, outline);
       cycle = cycles.find(name, reading.sources());
     } catch (ApiFailure e) {
       publish(
@@ -164,6 +179,23 @@ public final class Planner implements Reconciler<String> {
     nextLook.ifPresent(at -> queue.addAfter(name, Duration.between(clock.instant(), at)));
     records.sweep(name, definition);
     return nextLook.isEmpty();
+  }
+
+  private Reading read(Definition definition, Outline outline) throws ApiFailure, NotYet {
+    String name = definition.name();
+    Instant since = Objects.requireNonNullElseGet(putOffSince.remove(name), clock::instant);
+    try {
+      return bodies.read(definition);
+    } catch (NotYet wait) {
+      putOffSince.put(name, since);
+      Planned last = plans.latest(name);
+      if (clock.instant().isAfter(since.plus(last == null ? FIRST_PUT_OFF : PUT_OFF))) {
+        publish(
+            Planning.unreadable(
+                definition, outline, last, "still waiting for its turn to read the sources"));
+      }
+      throw wait;
+    }
   }
 
   private static Planned withoutSources(String name, @Nullable Definition definition) {
@@ -198,7 +230,7 @@ public final class Planner implements Reconciler<String> {
 
   private Planned resolve(
       Definition definition, Outline outline, Reading unjudged, Optional<Problem> cycle)
-      throws ApiFailure, NotYet {
+      throws ApiFailure {
     String name = definition.name();
     if (cycle.isPresent() ? cyclic.add(name) : cyclic.remove(name)) {
       replanChains();
@@ -218,13 +250,8 @@ public final class Planner implements Reconciler<String> {
               definition, outline, last, "cannot read its record: " + e.getMessage()));
       throw e;
     }
-    Planned planned = Planning.of(definition.edition(), outline, reading, last, clock.instant());
-    try {
-      planned = staging.apply(definition, reading, planned);
-    } catch (ApiFailure e) {
-      publish(Planning.withoutRevisions(planned, outline, e));
-      throw e;
-    }
+    Planned planned =
+        cleared(Planning.of(definition.edition(), outline, reading, last, clock.instant()));
     if (last != null && definition.edition().equals(last.edition()) && !last.wantsSameAs(planned)) {
       // The planner confirms new data itself. If the workers did, a source that keeps changing
       // would keep them waiting for confirmations.
@@ -237,7 +264,15 @@ public final class Planner implements Reconciler<String> {
     return planned;
   }
 
-  private void publish(Planned next) {
+  private Planned cleared(Planned planned) {
+    Edition edition = planned.edition();
+    return edition == null
+        ? planned
+        : planned.following(staging.clearanceOf(planned.name(), edition));
+  }
+
+  private void publish(Planned made) {
+    Planned next = cleared(made);
     Planned last = plans.latest(next.name());
     boolean same = last != null && last.wantsSameAs(next);
     Planned planned = same ? next.continuing(requireNonNull(last)) : next;

@@ -1,10 +1,7 @@
 package io.clustersecret.controller.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
-import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
@@ -64,6 +61,7 @@ final class Planning {
     Map<String, String> versions = new HashMap<>();
     reading.versions().forEach((place, at) -> versions.put(place.toString(), at.toString()));
     Supply supply;
+    Offer offer = null;
     List<Problem> warnings = List.of();
     Map<Place, Instant> goneSince = Map.of();
     if (reading.result() instanceof Reading.NoData none) {
@@ -76,6 +74,9 @@ final class Planning {
       Reading.Data data = (Reading.Data) reading.result();
       supply = new Supply.Available(data.body().payload());
       warnings = data.warnings();
+      if (outline.rollout() != null && !outline.policies().suspend()) {
+        offer = new Offer(outline, data.body().payload(), reading.ages(), null);
+      }
     }
     Plan plan = Plan.of(outline, edition.uid(), supply);
     return new Planned(
@@ -86,25 +87,7 @@ final class Planning {
         warnings,
         goneSince,
         expiresAt(reading, now),
-        Revisions.UNKNOWN);
-  }
-
-  /**
-   * The plan for a ClusterSecret whose revisions cannot be stored or read. It writes no data, and
-   * still revokes copies.
-   */
-  static Planned withoutRevisions(Planned planned, Outline outline, ApiFailure failure) {
-    if (planned.plan().supply() instanceof Supply.Withheld) {
-      return planned;
-    }
-    Reason reason =
-        failure.isExpected() || failure.isInconclusive() ? Reason.Syncing : Reason.WriteFailed;
-    Supply none =
-        new Supply.Withheld(
-            new Explanation(reason, "cannot store or read its revisions: " + failure.getMessage()),
-            false);
-    return planned.with(
-        Plan.of(outline, requireNonNull(planned.edition()).uid(), none), Revisions.UNKNOWN);
+        offer);
   }
 
   private static @Nullable Instant expiresAt(Reading reading, Instant now) {

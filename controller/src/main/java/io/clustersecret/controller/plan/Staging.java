@@ -1,19 +1,15 @@
 package io.clustersecret.controller.plan;
 
 import io.clustersecret.common.desire.Payload;
-import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.controller.cache.Definition;
-import io.clustersecret.controller.queue.NotYet;
-import io.clustersecret.controller.source.Reading;
+import io.clustersecret.controller.cache.Edition;
+import org.jspecify.annotations.Nullable;
 
-/** Lets a ClusterSecret's stages decide which data each namespace wants. */
+/** What the planner reads of the state that the rollout loop publishes. */
 public interface Staging {
-  /**
-   * Stores or removes revisions as needed. {@code unstaged} is the plan that the reading would give
-   * without stages.
-   */
-  Planned apply(Definition definition, Reading reading, Planned unstaged) throws ApiFailure, NotYet;
+  /** Null until the loop has decided what may go out under this edition. */
+  @Nullable Clearance clearanceOf(String name, Edition edition);
 
-  /** Whether this is the older revision, and the newest has yet to replace it everywhere. */
-  boolean stillServes(Definition definition, Payload payload) throws ApiFailure, NotYet;
+  /** Whether this is the older revision's data, and the newest has yet to replace it everywhere. */
+  boolean stillServes(Definition definition, Payload payload);
 }

@@ -26,6 +26,9 @@ final class Entry<K> {
   /** When its timer fires; null if it has none. */
   @Nullable Instant dueAt;
 
+  /** Orders timers that fire at the same time. */
+  long timerNumber;
+
   /** The end of a wait that the API server asked for. */
   Instant notBefore = Instant.MIN;
 

@@ -1,42 +1,55 @@
 package io.clustersecret.controller.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.PriorityQueue;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The keys that are due later. A key has one timer, and clearing its {@code dueAt} cancels that.
- */
+/** The keys that are due later. A key has at most one timer. */
 final class Timers<K> {
-  private record Timer<K>(Instant dueAt, Entry<K> entry) {}
-
-  private final PriorityQueue<Timer<K>> timers =
-      new PriorityQueue<>(Comparator.comparing(Timer::dueAt));
+  private final NavigableSet<Entry<K>> timers =
+      new TreeSet<>(
+          Comparator.<Entry<K>, Instant>comparing(entry -> requireNonNull(entry.dueAt))
+              .thenComparingLong(entry -> entry.timerNumber));
+  private long lastNumber;
 
   /** Returns false, and does nothing, if the key is due by then already. */
   boolean set(Entry<K> entry, Instant dueAt) {
     if (entry.dueAt != null && !dueAt.isBefore(entry.dueAt)) {
       return false;
     }
+    cancel(entry);
     entry.dueAt = dueAt;
-    timers.add(new Timer<>(dueAt, entry));
+    entry.timerNumber = ++lastNumber;
+    timers.add(entry);
     return true;
   }
 
-  /** No timer fires before this; null if there is none. */
+  void cancel(Entry<K> entry) {
+    if (entry.dueAt != null) {
+      timers.remove(entry);
+      entry.dueAt = null;
+    }
+  }
+
+  /** When the first timer fires; null if there is none. */
   @Nullable Instant next() {
-    return timers.isEmpty() ? null : timers.element().dueAt();
+    return timers.isEmpty() ? null : timers.first().dueAt;
   }
 
   void fire(Instant now, Consumer<Entry<K>> due) {
-    while (!timers.isEmpty() && !timers.element().dueAt().isAfter(now)) {
-      Timer<K> timer = timers.remove();
-      if (timer.dueAt().equals(timer.entry().dueAt)) {
-        timer.entry().dueAt = null;
-        due.accept(timer.entry());
-      }
+    for (Instant at = next(); at != null && !at.isAfter(now); at = next()) {
+      Entry<K> entry = timers.first();
+      cancel(entry);
+      due.accept(entry);
     }
+  }
+
+  int size() {
+    return timers.size();
   }
 }

@@ -104,6 +104,15 @@ public final class WorkQueue<K> {
     return depth.get();
   }
 
+  int pendingTimers() {
+    lock.lock();
+    try {
+      return timers.size();
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** The next job, if one can start now. Hand it back on the thread that ran it. */
   public @Nullable Job<K> poll() {
     lock.lock();
@@ -119,7 +128,7 @@ public final class WorkQueue<K> {
           // cancelled below and would have resumed that line, so resume it here.
           linesOf(lane).resume(lineOf(entry, lane));
           entry.queuedIn = null;
-          entry.dueAt = null;
+          timers.cancel(entry);
           entry.takenFrom = lane;
           occupy(entry, 1);
           return new Job<>(entry.key, entry.failures, Duration.between(entry.queuedAt, now));

@@ -1,5 +1,7 @@
 package io.clustersecret.controller.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.Api;
@@ -13,12 +15,22 @@ import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The requests for records. A record is a Secret without data, in our own namespace. */
-final class RecordStore {
+/** The requests for records. A record is a Secret in our own namespace, which holds no value. */
+public final class RecordStore {
   private static final String PREFIX = "clustersecret-record-";
   private static final String ACTION = "record";
+  private static final String ROLLOUT = "rollout";
+  private static final int FIRST_PAGE = 10;
+
+  /** A record with the text of its key {@code rollout}, which is null if it has none. */
+  public record WithRollout(OwnedSecrets.Entry entry, @Nullable String rollout) {}
 
   /** {@code sound} is the text of the annotation {@link Marks#SOUND}. */
   record Stored(ResourceVersion version, String sound) {
@@ -33,13 +45,13 @@ final class RecordStore {
   private final OwnedSecrets index;
   private final Metrics metrics;
 
-  RecordStore(Api api, OwnedSecrets index, Metrics metrics) {
+  public RecordStore(Api api, OwnedSecrets index, Metrics metrics) {
     this.api = api;
     this.index = index;
     this.metrics = metrics;
   }
 
-  Place placeOf(Definition owner) {
+  public Place placeOf(Definition owner) {
     return new Place(Kind.SECRET, index.namespace(), PREFIX + owner.edition().uid());
   }
 
@@ -62,7 +74,55 @@ final class RecordStore {
     return send(Request.patch(Paths.of(placeOf(owner)), Request.MERGE_PATCH, patch));
   }
 
-  void delete(Place place, ResourceVersion judged) throws ApiFailure {
+  public Optional<WithRollout> readRollout(Definition owner) throws ApiFailure {
+    return api.find(Request.get(Paths.of(placeOf(owner)))).map(this::withRollout);
+  }
+
+  /**
+   * The newest record with a rollout that was restored under this name. It asks the API server,
+   * since the watch may lag.
+   */
+  public Optional<WithRollout> findRestored(String name) throws ApiFailure {
+    List<WithRollout> found = new ArrayList<>();
+    Request request =
+        Request.get(Paths.all(Kind.SECRET, index.namespace()))
+            .with("labelSelector", OwnedSecrets.rolloutSelector(name) + "," + Marks.RECORD_OF);
+    api.list(request, FIRST_PAGE, Api.TREE, object -> found.add(withRollout(object)));
+    return found.stream()
+        .filter(
+            each ->
+                each.entry().isRestored()
+                    && each.entry().owner().equals(name)
+                    && each.rollout() != null)
+        .max(Comparator.comparingLong(each -> each.entry().version().number()));
+  }
+
+  /** {@code rollout} is null to remove it. */
+  public WithRollout writeRollout(OwnedSecrets.Entry judged, @Nullable String rollout)
+      throws ApiFailure {
+    ObjectNode patch = judged.version().newPatch();
+    if (rollout == null) {
+      patch.putObject("data").putNull(ROLLOUT);
+      patch.withObject("/metadata/labels").putNull(Marks.ROLLOUT_OF);
+      patch.withObject("/metadata/annotations").putNull(Marks.UID);
+    } else {
+      patch.putObject("data").put(ROLLOUT, rollout.getBytes(UTF_8));
+      OwnedSecrets.markAsPartOfRollout(patch, judged.owner(), judged.uid());
+    }
+    Request request = Request.patch(Paths.of(judged.place()), Request.MERGE_PATCH, patch);
+    return withRollout(metrics.count(ACTION, () -> api.send(request)));
+  }
+
+  private WithRollout withRollout(JsonNode object) {
+    JsonNode rollout = object.path("data").path(ROLLOUT);
+    return new WithRollout(
+        index.entryOf(object.path("metadata")),
+        rollout.isTextual()
+            ? new String(Base64.getDecoder().decode(rollout.asText()), UTF_8)
+            : null);
+  }
+
+  public void delete(Place place, ResourceVersion judged) throws ApiFailure {
     metrics.count(ACTION, () -> api.find(Request.delete(Paths.of(place), judged).metadataOnly()));
   }
 

@@ -15,13 +15,13 @@ import io.clustersecret.common.rules.Soundness;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
-import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.source.Reading;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,11 +31,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Records {
   private static final Duration NEXT_ATTEMPT = Duration.ofSeconds(10);
-
-  /** Says whether data may go out although it is worse than the last. */
-  public interface Exemption {
-    boolean covers(Payload payload) throws ApiFailure, NotYet;
-  }
 
   /** What this leader knows of one record. */
   private sealed interface State {
@@ -70,9 +65,11 @@ public final class Records {
   /**
    * Returns the reading, or its rejection. It fails if the record cannot be read. A record that
    * cannot be written holds up no data: the reading then has a warning, and is due again soon.
+   *
+   * @param exempt whether data may go out although it is worse than the last
    */
-  public Reading judge(Definition owner, Reading reading, Exemption exemption)
-      throws ApiFailure, NotYet {
+  public Reading judge(Definition owner, Reading reading, Predicate<Payload> exempt)
+      throws ApiFailure {
     if (!(reading.result() instanceof Reading.Data data)) {
       return reading;
     }
@@ -98,7 +95,7 @@ public final class Records {
       }
     }
     List<Problem> losses = before == null ? List.of() : data.assessment().lossesSince(before);
-    if (!losses.isEmpty() && !exemption.covers(data.body().payload())) {
+    if (!losses.isEmpty() && !exempt.test(data.body().payload())) {
       return reading.rejected(Problem.summary(losses));
     }
     Soundness next = data.assessment().soundness(before);

@@ -3,7 +3,6 @@ package io.clustersecret.controller.source;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.time.Signal;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.SizedCache;
@@ -21,12 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class Bodies {
   private static final int BUDGET_BYTES = 6 << 20;
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
-
-  /** Ends the key of an older revision's body. No name has a slash, so keys cannot collide. */
-  private static final String OLDER = "/older";
-
-  /** A stored revision's data, and the version of the Secret that it was read from. */
-  public record Stored(CopyBody body, ResourceVersion version) {}
 
   private final SourceReader sources;
   private final SizedCache<String, CopyBody> kept = new SizedCache<>(BUDGET_BYTES);
@@ -54,15 +47,18 @@ public final class Bodies {
   }
 
   /**
-   * A revision stores no type of its sources, so its body takes that of {@code like} if it fits.
+   * Reads a stored revision, and keeps its body. It stores no type, so it takes {@code sourceType}
+   * if that fits.
    */
-  public Optional<Stored> readStored(Definition definition, Place revision, Payload like)
+  public Optional<Payload> readStored(Definition definition, Place revision, String sourceType)
       throws ApiFailure, NotYet {
-    return sources.readStored(definition, revision, like.content().type());
+    Optional<CopyBody> body = sources.readStored(definition, revision, sourceType);
+    body.ifPresent(read -> kept.put(keyOf(revision), read, read.bytes()));
+    return body.map(CopyBody::payload);
   }
 
-  public void keepOlder(String name, CopyBody body) {
-    kept.put(name + OLDER, body, body.bytes());
+  public void forgetStored(Place revision) {
+    kept.remove(keyOf(revision));
   }
 
   /**
@@ -72,7 +68,7 @@ public final class Bodies {
    */
   public Optional<CopyBody> find(Definition definition, Payload payload, @Nullable Place revision)
       throws ApiFailure, NotYet {
-    String key = definition.name() + (revision == null ? "" : OLDER);
+    String key = revision == null ? definition.name() : keyOf(revision);
     CopyBody body = kept.get(key);
     if (body != null && body.payload().equals(payload)) {
       return Optional.of(body);
@@ -95,14 +91,19 @@ public final class Bodies {
 
   public void forget(String name) {
     kept.remove(name);
-    kept.remove(name + OLDER);
+
     sources.forget(name);
+  }
+
+  /** It has a slash, which no ClusterSecret's name has. */
+  private static String keyOf(Place revision) {
+    return revision.toString();
   }
 
   private Optional<CopyBody> readAgain(
       Definition definition, Payload payload, @Nullable Place revision) throws ApiFailure, NotYet {
     if (revision != null) {
-      return readStored(definition, revision, payload).map(Stored::body);
+      return sources.readStored(definition, revision, payload.content().type());
     }
     return read(definition).result() instanceof Reading.Data data
         ? Optional.of(data.body())

@@ -1,10 +1,10 @@
 package io.clustersecret.controller.source;
 
+import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Assessment;
 import io.clustersecret.common.rules.Problem;
@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sources as the manifest lists them
  * @param versions of the sources that exist
+ * @param ages of the sources that have the copies' kind and name, if the ClusterSecret has {@code
+ *     rollout}
  * @param ownCopies a problem for each source that the ClusterSecret itself wrote
  * @param holdsFor the time until a certificate becomes valid or expires, or a failed read is due
  *     again; null if time changes nothing
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record Reading(
     List<Source> sources,
     Map<Place, ResourceVersion> versions,
+    Map<Place, DataAge> ages,
     List<Problem> ownCopies,
     Result result,
     @Nullable Duration holdsFor) {
@@ -34,6 +37,7 @@ public record Reading(
     return new Reading(
         sources,
         versions,
+        ages,
         ownCopies,
         new NoData(new Explanation(Reason.DataRejected, why), false),
         holdsFor);
@@ -46,8 +50,9 @@ public record Reading(
     return new Reading(
         sources,
         versions,
+        ages,
         ownCopies,
-        new Data(data.body(), data.assessment(), warnings, data.storable()),
+        new Data(data.body(), data.assessment(), warnings),
         holdsFor == null || limit.compareTo(holdsFor) < 0 ? limit : holdsFor);
   }
 
@@ -55,16 +60,8 @@ public record Reading(
   public sealed interface Result {}
 
   /** {@code warnings} are for Ready's message, such as a named key that the copies go without. */
-  public record Data(
-      CopyBody body, Assessment assessment, List<Problem> warnings, @Nullable Storable storable)
+  public record Data(CopyBody body, Assessment assessment, List<Problem> warnings)
       implements Result {}
-
-  /**
-   * What a revision is made of. Only a ClusterSecret with stages has this.
-   *
-   * @param shape the copies' kind, name and type, a change of which is never staged
-   */
-  public record Storable(SecretData values, String shape) {}
 
   /** {@code sourceGone} is whether a whole source is missing, not just a key. */
   public record NoData(Explanation why, boolean sourceGone) implements Result {}

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -17,11 +18,9 @@ import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Source;
-import io.clustersecret.common.model.Target;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
 import io.clustersecret.common.rules.Problem;
@@ -123,6 +122,7 @@ public final class SourceReader {
       return new Reading(
           clusterSecret.sources(),
           sources.versions,
+          sources.agesFor(clusterSecret),
           sources.ownCopies,
           resultOf(clusterSecret, wanted),
           changesAt == null ? null : Duration.between(now, changesAt));
@@ -133,7 +133,7 @@ public final class SourceReader {
    * The body of a copy with a stored revision's data and this edition's metadata. Empty if the
    * revision's Secret is gone.
    */
-  Optional<Bodies.Stored> readStored(Definition definition, Place place, String sourceType)
+  Optional<CopyBody> readStored(Definition definition, Place place, String sourceType)
       throws ApiFailure, NotYet {
     long manifestBytes = definition.meaning().manifestBytes();
     try (ByteBudget.Share share = budget.take(need(manifestBytes))) {
@@ -141,11 +141,7 @@ public final class SourceReader {
       Sources stored = new Sources(definition.name(), share, manifestBytes);
       stored.read(new Source("", place, null, Map.of(), Source.Need.OBJECT));
       return Optional.ofNullable(stored.found.get(place))
-          .map(
-              values ->
-                  new Bodies.Stored(
-                      new CopyBody(clusterSecret, values, sourceType),
-                      requireNonNull(stored.versions.get(place))));
+          .map(values -> new CopyBody(clusterSecret, values, sourceType));
     }
   }
 
@@ -177,19 +173,11 @@ public final class SourceReader {
   private static Reading.Result resultOf(ClusterSecret clusterSecret, WantedData wanted) {
     Composition composition = wanted.composition();
     if (composition instanceof Composition.Complete complete) {
-      RolloutPolicy rollout = clusterSecret.rollout();
-      Target target = clusterSecret.target();
-      Reading.Storable storable =
-          rollout == null || rollout.stages().isEmpty()
-              ? null
-              : new Reading.Storable(
-                  complete.data(),
-                  target.kind() + " " + target.name() + " " + clusterSecret.type());
+
       return new Reading.Data(
           new CopyBody(clusterSecret, complete.data(), wanted.sourceType()),
           requireNonNull(wanted.assessment()),
-          complete.skipped(),
-          storable);
+          complete.skipped());
     }
     return new Reading.NoData(requireNonNull(composition.lack()), composition.lacksASource());
   }
@@ -198,6 +186,7 @@ public final class SourceReader {
   private final class Sources {
     final Map<Place, SecretData> found = new HashMap<>();
     final Map<Place, ResourceVersion> versions = new HashMap<>();
+    final Map<Place, DataAge> ages = new HashMap<>();
     final Set<String> types = new HashSet<>();
     final List<Problem> ownCopies = new ArrayList<>();
     long held;
@@ -228,11 +217,22 @@ public final class SourceReader {
       if (metadata.isPresent()) {
         found.put(place, new SecretData(values));
         versions.put(place, ResourceVersion.ofMetadata(metadata.get()));
+        ages.put(place, DataAge.ofSource(metadata.get()));
         // In another cluster, a ClusterSecret of our name is another ClusterSecret.
         if (!place.isRemote() && reader.equals(Marks.ownerOf(place.kind(), metadata.get()))) {
           ownCopies.add(ClusterSecretParser.ownCopy(source));
         }
       }
+    }
+
+    Map<Place, DataAge> agesFor(ClusterSecret clusterSecret) {
+      ages.keySet()
+          .removeIf(
+              place ->
+                  clusterSecret.rollout() == null
+                      || place.isRemote()
+                      || !place.objectName().equals(clusterSecret.target().objectName()));
+      return Map.copyOf(ages);
     }
 
     /** Reports a source that cannot be reached. It never counts as missing, even if optional. */
@@ -241,6 +241,7 @@ public final class SourceReader {
       return new Reading(
           clusterSecret.sources(),
           versions,
+          Map.of(),
           ownCopies,
           new Reading.NoData(why, false),
           failure.retryAfter());

@@ -4,6 +4,7 @@ import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.outcome.Rollout;
+import io.clustersecret.controller.rollout.ConsumerReport;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +25,9 @@ final class Announcements {
     message = stored.readyCondition().map(Condition::getMessage).orElse("");
     consumers =
         stored
-            .condition(ConsumerStatus.TYPE)
+            .condition(ConsumerReport.TYPE)
             .map(Condition::getReason)
-            .orElse(ConsumerStatus.Verdict.Current.name());
+            .orElse(ConsumerReport.Verdict.Current.name());
   }
 
   /**
@@ -61,15 +62,15 @@ final class Announcements {
    * CopiesNotSynced.
    */
   void noteConsumers(Definition subject, Condition condition, Instant now) {
-    ConsumerStatus.Verdict verdict = ConsumerStatus.Verdict.valueOf(condition.getReason());
-    if (verdict == ConsumerStatus.Verdict.CopiesNotSynced
-        || verdict == ConsumerStatus.Verdict.Checking
+    ConsumerReport.Verdict verdict = ConsumerReport.Verdict.valueOf(condition.getReason());
+    if (verdict == ConsumerReport.Verdict.CopiesNotSynced
+        || verdict == ConsumerReport.Verdict.Checking
         || verdict.name().equals(consumers)) {
       return;
     }
     consumers = verdict.name();
     boolean fine =
-        verdict == ConsumerStatus.Verdict.Current || verdict == ConsumerStatus.Verdict.Restarting;
+        verdict == ConsumerReport.Verdict.Current || verdict == ConsumerReport.Verdict.Restarting;
     String reason =
         switch (verdict) {
           case Current, Stale, Restarting -> "Consumers" + verdict;

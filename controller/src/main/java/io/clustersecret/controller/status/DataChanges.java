@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.controller.plan.Offer;
 import io.clustersecret.controller.plan.Planned;
-import io.clustersecret.controller.plan.Revisions;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,8 @@ final class DataChanges {
   private @Nullable String dated;
 
   /** Whether the plan delivers new data, so that {@code lastDataChangeTime} must move. */
-  boolean isNew(Planned planned, ClusterSecretStatus stored) {
+  boolean isNew(
+      Planned planned, ClusterSecretStatus.@Nullable Staged rollout, ClusterSecretStatus stored) {
     String digest = digestOf(planned);
     if (digest != null && dated == null) {
       // Status must not hold a digest of values, so a new leader compares the generation and the
@@ -34,9 +35,9 @@ final class DataChanges {
                   .equals(Objects.requireNonNullElse(stored.sourceVersions(), Map.of()));
       // While a stage waits, status has the older revision's versions, so compare revisions.
       same |=
-          planned.revisions() instanceof Revisions.Known known
+          rollout != null
               && stored.rollout() != null
-              && stored.rollout().revision() == known.newest().number();
+              && stored.rollout().revision() == rollout.revision();
       dated = same ? digest : OTHER_DATA;
     }
     return planned.plan().standstill() == null && digest != null && !digest.equals(dated);
@@ -48,6 +49,11 @@ final class DataChanges {
   }
 
   private static @Nullable String digestOf(Planned planned) {
+    // Staged data has no date until it has a revision.
+    Offer offer = planned.offer();
+    if (offer != null && offer.clearance() == null && planned.holdsBack()) {
+      return null;
+    }
     return planned.plan().supply() instanceof Supply.Available available
         ? available.payload().content().digest()
         : null;

@@ -29,17 +29,18 @@ import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.WorkQueue;
+import io.clustersecret.controller.rollout.ConsumerReport;
+import io.clustersecret.controller.rollout.RolloutStates;
+import io.clustersecret.controller.rollout.StageReport;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.OffsetDateTime;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reports on each ClusterSecret when its tally has changed, and at most once a second. */
@@ -49,7 +50,14 @@ public final class Reporter implements Reconciler<String> {
   /** A small rollout ends within this, and then needs one write of status rather than two. */
   private static final Duration GATHERING = Duration.ofMillis(100);
 
-  private static final Duration LONGEST_HOLD = Duration.ofMinutes(1);
+  /** How long status waits for the rollout loop, which spares a write that says "Checking". */
+  private static final Duration HOLD = Duration.ofSeconds(2);
+
+  /** The same for a new leader that finds nothing new. It may have to list every Pod first. */
+  private static final Duration FIRST_HOLD = Duration.ofMinutes(1);
+
+  private static final RolloutStates.Report UNKNOWN_TO_LOOP =
+      new RolloutStates.Report(StageReport.unknown(null), ConsumerReport.CHECKING, false);
 
   /**
    * What has been reported for one ClusterSecret. Only the worker that holds its key changes it.
@@ -62,8 +70,10 @@ public final class Reporter implements Reconciler<String> {
     final DataChanges data = new DataChanges();
     volatile Instant quietUntil = Instant.MIN;
 
-    /** Until when the stored status may stay while consumers are being checked; otherwise null. */
+    /** Until when status waits for the rollout loop; null if that has settled. */
     @Nullable Instant holdUntil;
+
+    boolean reported;
 
     /** A rollout that has ended, until its status is stored; otherwise null. */
     @Nullable Rollout unannounced;
@@ -84,7 +94,7 @@ public final class Reporter implements Reconciler<String> {
   private final Scope scope;
   private final Outcomes outcomes;
   private final WorkQueue<String> queue;
-  private final Rollouts rollouts;
+  private final RolloutStates rollouts;
   private final Notices notices;
   private final Metrics metrics;
   private final InstantSource uptime;
@@ -95,7 +105,7 @@ public final class Reporter implements Reconciler<String> {
       Api api,
       Caches caches,
       Outcomes outcomes,
-      Rollouts rollouts,
+      RolloutStates rollouts,
       WorkQueue<String> queue,
       Notices notices,
       Metrics metrics,
@@ -146,6 +156,13 @@ public final class Reporter implements Reconciler<String> {
       // The tally is not ready for this edition. The end of its survey queues the key again.
       return;
     }
+    RolloutStates.Report fromLoop = null;
+    if (definition != null && definition.rollout() != null && planned != null && state != null) {
+      fromLoop = rollouts.reportOn(planned, tally).orElse(UNKNOWN_TO_LOOP);
+      if (waitsForLoop(definition, state, tally, fromLoop)) {
+        return;
+      }
+    }
     List<Place> overwritten = outcomes.takeOverwritten(name);
     Rollout rollout = tally.pending() == 0 ? outcomes.takeRollout(name).orElse(null) : null;
     if (rollout != null) {
@@ -155,14 +172,46 @@ public final class Reporter implements Reconciler<String> {
       state.journal.noteOverwritten(overwritten);
       overwritten.forEach(state.tenants::tellOfOverwritten);
       state.journal.note(planned, tally, rollout);
-      report(job, definition, state, tally, rollout);
+      report(job, definition, state, tally, rollout, fromLoop);
     } else if (rollout != null) {
       Journal.cleanedUp(name, rollout);
     }
   }
 
+  private boolean waitsForLoop(
+      Definition definition, Told state, Tally tally, RolloutStates.Report fromLoop) {
+    if (fromLoop.settled() || tally.pending() > 0) {
+      state.holdUntil = null;
+      return false;
+    }
+    Instant now = uptime.instant();
+    if (state.holdUntil == null) {
+      Planned planned = requireNonNull(tally.planned());
+      ClusterSecretStatus stored = definition.status();
+      boolean nothingNew =
+          !state.reported
+              && Objects.equals(stored.observedGeneration(), definition.edition().generation())
+              && (planned.holdsBack()
+                  || planned.plan().standstill() != null
+                  || planned
+                      .sourceVersions()
+                      .equals(Objects.requireNonNullElse(stored.sourceVersions(), Map.of())));
+      state.holdUntil = now.plus(nothingNew ? FIRST_HOLD : HOLD);
+    }
+    if (now.isBefore(state.holdUntil)) {
+      queue.addAfter(definition.name(), Duration.between(now, state.holdUntil));
+    }
+    return now.isBefore(state.holdUntil);
+  }
+
+  /** {@code fromLoop} is null without a valid {@code rollout}. */
   private void report(
-      Job<String> job, Definition definition, Told state, Tally tally, @Nullable Rollout rollout)
+      Job<String> job,
+      Definition definition,
+      Told state,
+      Tally tally,
+      @Nullable Rollout rollout,
+      RolloutStates.@Nullable Report fromLoop)
       throws ApiFailure {
     Planned planned = requireNonNull(tally.planned());
     // The watch may not have brought our last write back yet.
@@ -170,27 +219,24 @@ public final class Reporter implements Reconciler<String> {
         state.writtenAs.isAfter(definition.version())
             ? state.written
             : definition.status().withOnlyConditions(Statuses.CONDITIONS);
-    boolean newData = state.data.isNew(planned, stored);
-    RolloutStatus extra = rollouts.of(definition, planned, stored);
-    ClusterSecretStatus status =
-        Statuses.next(planned, tally, extra, scope, stored, newData, wallClock.instant());
-    ConsumerStatus consumers = extra.consumers();
-    if (consumers == null || !consumers.checking()) {
-      state.holdUntil = null;
-    } else {
-      Instant now = uptime.instant();
-      Instant until =
-          rollout != null || newData || tally.pending() > 0
-              ? now
-              : Objects.requireNonNullElse(state.holdUntil, now.plus(LONGEST_HOLD));
-      state.holdUntil = until;
-      if (now.isBefore(until) && isNoNews(status, stored, consumers)) {
-        // Keep the stored status, so that a new leader or a new workload does not make it flicker.
-        // Each check of the consumers queues the key again.
-        status = stored;
-      }
+    StageReport stages = StageReport.NONE;
+    ConsumerReport consumers = null;
+    if (fromLoop != null) {
+      stages = fromLoop.stages();
+      consumers = fromLoop.consumers();
+    } else if (definition.outline() == null) {
+      // An invalid ClusterSecret keeps the condition, so that nobody reads its absence as "no
+      // consumer is stale".
+      stages = StageReport.unknown(null);
+      consumers =
+          stored.condition(ConsumerReport.TYPE).isPresent() ? ConsumerReport.CHECKING : null;
     }
-    state.journal.noteStage(extra.stages().readiness());
+    boolean newData = state.data.isNew(planned, stages.status(), stored);
+    ClusterSecretStatus status =
+        Statuses.next(
+            planned, tally, stages, consumers, scope, stored, newData, wallClock.instant());
+    state.reported = true;
+    state.journal.noteStage(stages.readiness());
     Condition ready = status.readyCondition().orElseThrow();
     metrics.stands(
         definition.name(), standing(tally, ready, Statuses.dataChangeTime(status), consumers));
@@ -212,50 +258,21 @@ public final class Reporter implements Reconciler<String> {
         definition, ready, tally.pending() == 0, state.unannounced, wallClock.instant());
     state.unannounced = null;
     status
-        .condition(ConsumerStatus.TYPE)
+        .condition(ConsumerReport.TYPE)
         .ifPresent(
             condition ->
                 state.announcements.noteConsumers(definition, condition, wallClock.instant()));
-  }
-
-  private static boolean isNoNews(
-      ClusterSecretStatus next, ClusterSecretStatus stored, ConsumerStatus consumers) {
-    if (!stored.condition(ConsumerStatus.TYPE).stream().allMatch(ConsumerStatus::hasKnownVerdict)) {
-      return false;
-    }
-    if (consumers.stale() > 0
-        && stored
-            .condition(ConsumerStatus.TYPE)
-            .filter(said -> said.getStatus().equals("True"))
-            .isPresent()) {
-      return false;
-    }
-    Function<ClusterSecretStatus, List<@Nullable Object>> facts =
-        status ->
-            Arrays.asList(
-                status.observedGeneration(),
-                status.sourceVersions(),
-                status.readyCondition().map(Condition::getReason),
-                status.matched(),
-                status.synced(),
-                status.causes(),
-                status.confinedTo(),
-                status.rollout() == null ? null : status.rollout().revision(),
-                status.rollout() == null ? null : status.rollout().stage(),
-                status.condition(ConsumerStatus.TYPE).isPresent(),
-                status.condition(Statuses.STALLED).isPresent());
-    return facts.apply(next).equals(facts.apply(stored));
   }
 
   private static Standing standing(
       Tally tally,
       Condition ready,
       @Nullable String dataChanged,
-      @Nullable ConsumerStatus consumers) {
+      @Nullable ConsumerReport consumers) {
     return new Standing(
         Reason.valueOf(ready.getReason()),
         tally.matched(),
-        tally.synced(),
+        tally.synced() + tally.heldBack(),
         tally.failures().size(),
         tally.held(),
         dataChanged == null ? null : OffsetDateTime.parse(dataChanged).toInstant(),

@@ -10,6 +10,8 @@ import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.rollout.ConsumerReport;
+import io.clustersecret.controller.rollout.StageReport;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -26,12 +28,13 @@ final class Statuses {
   static final String STALLED = "Stalled";
 
   /** The conditions that we write, in their order. One of another type is no reason to write. */
-  static final List<String> CONDITIONS = List.of("Ready", ConsumerStatus.TYPE, STALLED);
+  static final List<String> CONDITIONS = List.of("Ready", ConsumerReport.TYPE, STALLED);
 
   private Statuses() {}
 
   /** The reason and message of the Ready condition. */
-  private static Explanation readiness(Plan plan, Tally tally, StageStatus stages) {
+  private static Explanation readiness(Planned planned, Tally tally, StageReport stages) {
+    Plan plan = planned.plan();
     if (plan.standstill() != null) {
       return plan.standstill();
     }
@@ -41,7 +44,7 @@ final class Statuses {
     String counts = counts(tally);
     int failed = tally.failures().size();
     if (failed == 0) {
-      return tally.pending() > 0
+      return tally.pending() > 0 || planned.holdsBack()
           ? new Explanation(Reason.Syncing, counts)
           : TypeStatus.objection(plan, tally).orElse(new Explanation(Reason.Synced, counts));
     }
@@ -55,7 +58,7 @@ final class Statuses {
         counts + "; " + worst.getKey() + ": " + worst.getValue().message() + others);
   }
 
-  private static boolean needsAPerson(Reason reason, Plan plan, StageStatus stages) {
+  private static boolean needsAPerson(Reason reason, Plan plan, StageReport stages) {
     return switch (reason) {
       case Invalid, Halted, Undone -> true;
       // A rollout that has lost only its older revision still goes on by itself.
@@ -65,21 +68,30 @@ final class Statuses {
   }
 
   static String counts(Tally tally) {
-    return tally.synced() + " of " + Text.count(tally.matched(), "namespace") + " synced";
+    return tally.synced()
+        + " of "
+        + Text.count(tally.matched(), "namespace")
+        + " synced"
+        + (tally.heldBack() == 0 ? "" : ", " + tally.heldBack() + " on an older revision");
   }
 
-  /** The status to store. It equals {@code stored} when nothing has changed. */
+  /**
+   * The status to store. It equals {@code stored} when nothing has changed.
+   *
+   * @param consumers null without {@code rollout}
+   */
   static ClusterSecretStatus next(
       Planned planned,
       Tally tally,
-      RolloutStatus rollout,
+      StageReport stages,
+      @Nullable ConsumerReport consumers,
       Scope scope,
       ClusterSecretStatus stored,
       boolean newData,
       Instant now) {
     String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
     Long generation = requireNonNull(planned.edition()).generation();
-    Explanation readiness = readiness(planned.plan(), tally, rollout.stages());
+    Explanation readiness = readiness(planned, tally, stages);
     // Scripts wait on observedGeneration and sourceVersions, so each moves only when what it
     // promises is true.
     Map<String, String> sourceVersions = stored.sourceVersions();
@@ -92,20 +104,22 @@ final class Statuses {
                 .map(problem -> "; warning: " + problem)
                 .collect(Collectors.joining())
             + TypeStatus.warning(planned.plan(), tally)
-            + rollout.stages().warning();
+            + stages.warning();
     List<Condition> conditions = new ArrayList<>();
     conditions.add(
         condition("Ready", synced, readiness.reason().name(), readiness.message() + warnings));
-    if (rollout.consumers() != null) {
-      ConsumerStatus consumers = rollout.consumers().given(synced);
+    if (consumers != null) {
+      boolean putBack =
+          readiness.reason() == Reason.Undone && tally.pending() == 0 && tally.failures().isEmpty();
+      ConsumerReport said = synced || putBack ? consumers : consumers.whileCopiesAreNotSynced();
       conditions.add(
           condition(
-              ConsumerStatus.TYPE,
-              consumers.verdict() == ConsumerStatus.Verdict.Current,
-              consumers.verdict().name(),
-              consumers.message()));
+              ConsumerReport.TYPE,
+              said.verdict() == ConsumerReport.Verdict.Current,
+              said.verdict().name(),
+              said.message()));
     }
-    if (needsAPerson(readiness.reason(), planned.plan(), rollout.stages())) {
+    if (needsAPerson(readiness.reason(), planned.plan(), stages)) {
       // Helm and Flux stop waiting when they see it. By their convention it is absent, not false.
       conditions.add(condition(STALLED, true, readiness.reason().name(), readiness.message()));
     }
@@ -131,7 +145,7 @@ final class Statuses {
             causes == null ? null : causes.causes(),
             stored.lastSyncTime(),
             stored.lastDataChangeTime(),
-            rollout.stages().stored(),
+            stages.known() ? stages.status() : stored.rollout(),
             scope.isConfined() ? scope.namespaces() : null);
     if (!newData && status.equals(stored)) {
       return status;

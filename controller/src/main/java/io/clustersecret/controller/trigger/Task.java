@@ -1,5 +1,7 @@
 package io.clustersecret.controller.trigger;
 
+import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.outcome.CopyKey;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,9 @@ public sealed interface Task {
 
   /** Someone else changed or deleted the copy; {@code editor} is their field manager. */
   record Repair(CopyKey key, @Nullable String editor) implements Task {}
+
+  /** Someone else deleted this copy, which may be made again with the same data. */
+  record NoteDeletedCopy(CopyKey key, Place place, ObjectRecord copy) implements Task {}
 
   /** The entries of a ServiceAccount that had one for this pair have changed. */
   record NoteChangedEntries(CopyKey key, String account, @Nullable String editor) implements Task {}

@@ -47,10 +47,16 @@ public final class Triggers {
       namespace(namespace, tasks);
     } else if (change instanceof Change.OfClusterSecret clusterSecret) {
       clusterSecret(clusterSecret, tasks);
-    } else if (change instanceof Change.OfWorkload workload) {
-      workload(workload, tasks);
+    } else if (change instanceof Change.OfConsumer consumer) {
+      consumer.uses().stream()
+          .flatMap(used -> caches.interests().writersOf(used).stream())
+          .forEach(name -> tasks.add(new Task.CheckRollout(name)));
+    } else if (change instanceof Change.OfConsumerWatch) {
+      caches.clusterSecrets().values().stream()
+          .filter(definition -> definition.rollout() != null)
+          .forEach(definition -> tasks.add(new Task.CheckRollout(definition.name())));
     } else if (change instanceof Change.OfRevision revision) {
-      tasks.add(new Task.Replan(revision.clusterSecret()));
+
       tasks.add(new Task.CheckRollout(revision.clusterSecret()));
     } else if (change instanceof Change.OfRecord record) {
       record(record, tasks);
@@ -99,6 +105,7 @@ public final class Triggers {
     String name = change.clusterSecret();
     Definition owner = caches.clusterSecrets().get(name);
     String uid = owner == null ? "" : owner.edition().uid();
+    tasks.add(new Task.CheckRollout(name));
     if ((change.removed() && owner != null)
         || caches.records().of(name).stream().anyMatch(entry -> !entry.ownerUid().equals(uid))) {
       tasks.add(new Task.Replan(name));
@@ -155,6 +162,7 @@ public final class Triggers {
   }
 
   private void rights(String namespace, List<Task> tasks) {
+    tasks.addAll(of(new Change.OfConsumerWatch()));
     tasks.add(checkFinalizer(namespace, Task.When.AFTER_THE_COPIES));
     for (String name : outcomes.clusterSecretsIn(namespace)) {
       tasks.add(new Task.SyncCopy(new CopyKey(name, namespace), true));
@@ -216,6 +224,9 @@ public final class Triggers {
         .forEach(owner -> concerned.add(new CopyKey(owner, place.namespace())));
     for (CopyKey key : concerned) {
       if (!change.byUs() && key.clusterSecret().equals(was)) {
+        if (before != null && after == null) {
+          tasks.add(new Task.NoteDeletedCopy(key, place, before));
+        }
         tasks.add(new Task.Repair(key, after == null ? null : after.marks().editor()));
       } else if (!key.clusterSecret().equals(writer)) {
         tasks.add(new Task.SyncCopy(key, true));
@@ -253,17 +264,6 @@ public final class Triggers {
     }
     concerned.forEach(
         name -> tasks.add(new Task.SyncCopy(new CopyKey(name, change.namespace()), true)));
-  }
-
-  private void workload(Change.OfWorkload change, List<Task> tasks) {
-    Stream.of(change.before(), change.after())
-        .filter(Objects::nonNull)
-        .flatMap(
-            workload ->
-                workload.uses().stream()
-                    .flatMap(used -> wanting(used.in(workload.namespace())).stream()))
-        .distinct()
-        .forEach(key -> tasks.add(new Task.CheckRollout(key.clusterSecret())));
   }
 
   /** The pairs that have or want a copy at this place. */

@@ -96,6 +96,13 @@ final class Preview {
     findings.warnings().addAll(Advice.onScope(next, namespaces, review.isDryRun()));
     findings.warnings().addAll(Advice.onSelection(next.selection(), after.selected()));
     findings.warnings().addAll(onEmptyStages(namespaces, after.selected()));
+    if (next.target().immutable()
+        && (review.isDryRun() || old == null || !old.target().immutable())) {
+      findings
+          .warnings()
+          .add(
+              "target.immutable: after a change of the data, a new Pod can still get the old data, as long as an older Pod on its node uses the copy");
+    }
     SourceLookups.Result data = sources.check(next, findings);
     SourceLookups.Result stored = old != null && hasSameKeysAs(old) ? data : storedData(sources);
     if (findings.problems().isEmpty()) {
@@ -124,7 +131,7 @@ final class Preview {
             i ->
                 "rollout.stages["
                     + i
-                    + "]: no selected namespace is in this stage now, so it would prove nothing")
+                    + "]: no selected namespace is in this stage now, so a new revision would wait there for approval")
         .toList();
   }
 

@@ -107,10 +107,12 @@ public final class SpecReviewer implements Reviewer {
     }
     if (!within(
         PATTERNS,
-        () ->
-            findings
-                .problems()
-                .addAll(PatternCost.check(manifest, parsed.problems(), List.of())))) {
+        () -> {
+          findings.problems().addAll(PatternCost.check(manifest, parsed.problems(), List.of()));
+          if (valid != null && findings.problems().isEmpty()) {
+            HeldBackData.check(review, valid, old, namespaces, findings);
+          }
+        })) {
       findings
           .problems()
           .add(

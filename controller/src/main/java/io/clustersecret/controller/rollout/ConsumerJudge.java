@@ -1,0 +1,256 @@
+package io.clustersecret.controller.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.consumer.Freshness;
+import io.clustersecret.common.consumer.PodGroup;
+import io.clustersecret.common.consumer.PodHealth;
+import io.clustersecret.common.consumer.PodView;
+import io.clustersecret.common.consumer.RestartMark;
+import io.clustersecret.common.consumer.Workload;
+import io.clustersecret.common.copy.DataAge;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.ResourceVersion;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out how one owner's Pods and its restart stand. No I/O. */
+final class ConsumerJudge {
+  static final String WAITING = "waiting for its turn";
+
+  private static final Restart NONE = new Restart.None();
+
+  private final Observation seen;
+  private final Alarm alarm;
+  private final PodGroup group;
+  private final Observation.Copy copy;
+  private final DataAge age;
+  private final @Nullable RolloutRecord record;
+  private final List<ConsumerState.Pod> pods;
+
+  private ConsumerJudge(
+      Observation seen, Alarm alarm, PodGroup group, Observation.Copy copy, DataAge age) {
+    this.seen = seen;
+    this.alarm = alarm;
+    this.group = group;
+    this.copy = copy;
+    this.age = age;
+    record = seen.stored() == null ? null : seen.stored().record();
+    pods = group.pods().stream().map(pod -> new ConsumerState.Pod(pod, freshnessOf(pod))).toList();
+  }
+
+  /** Leaves out the Pods of namespaces without a copy. */
+  static List<ConsumerState> judgeAll(Observation seen, Alarm alarm) {
+    List<ConsumerState> states = new ArrayList<>();
+    for (PodGroup group : seen.consumers().groups()) {
+      Observation.Copy copy = seen.copies().byNamespace().get(group.namespace());
+      if (copy != null && copy.age() != null) {
+        states.add(new ConsumerJudge(seen, alarm, group, copy, copy.age()).judge());
+      }
+    }
+    return states;
+  }
+
+  private Freshness freshnessOf(PodView pod) {
+    return readsUndoneSource()
+        ? Freshness.UNDATED
+        : Freshness.of(pod, group.workload(), seen.target(), age, seen.now());
+  }
+
+  private boolean readsUndoneSource() {
+    return copy.state() == Observation.Copy.State.SOURCE
+        && record != null
+        && record.progress().undone() != null;
+  }
+
+  private ConsumerState judge() {
+    Workload workload = group.workload();
+    if (workload == null) {
+      String why =
+          group.owner().kind().equals("Pod") ? "it has no controller" : "its kind is not restarted";
+      Restart restart =
+          wantsRestart() ? new Restart.LeftAlone(why) : withoutRestart(age.since().instant());
+      return new ConsumerState(group, copy, pods, restart, null, null, false, false);
+    }
+    Attempt attempt = seen.consumers().attempts().get(workload.uid());
+    RestartMark mark = workload.restarted();
+    if (mark != null && seen.now().isBefore(mark.at().credibleFrom())) {
+      // Anyone can write the mark, and one from the future would hold a slot for ever.
+      mark = null;
+    }
+    if (attempt instanceof Attempt.Sent sent && sent.patched().equals(workload.version())) {
+      return new ConsumerState(
+          group,
+          copy,
+          pods,
+          new Restart.UnderWay("restarting"),
+          sent,
+          sent.mark().at().instant(),
+          true,
+          false);
+    }
+    return mark != null && mark.covers(age.since())
+        ? restarted(workload, mark, attempt)
+        : notRestarted(workload, mark, attempt);
+  }
+
+  private ConsumerState restarted(Workload workload, RestartMark mark, @Nullable Attempt attempt) {
+    Instant at = mark.at().instant();
+    if (isComplete(workload, mark, attempt)) {
+      return new ConsumerState(
+          group, copy, pods, withoutRestart(at), new Attempt.Completed(mark), at, false, false);
+    }
+    // A new leader remembers the mark too, to notice if someone reverts it.
+    Attempt sent =
+        attempt instanceof Attempt.Sent own && own.mark().equals(mark)
+            ? own
+            : new Attempt.Sent(ResourceVersion.NONE, mark, at);
+    Restart restart;
+    if (workload.hindrance() != null) {
+      restart = new Restart.LeftAlone(workload.hindrance());
+    } else if (workload.progress() == Workload.Progress.DEADLINE_EXCEEDED) {
+      restart =
+          new Restart.Failed(
+              "its restart has ended in ProgressDeadlineExceeded" + evictionNote(), null);
+    } else if (isOverdue(at)) {
+      restart =
+          new Restart.Failed(
+              "its restart is not complete within the timeout" + evictionNote(), null);
+    } else {
+      restart = new Restart.UnderWay("restarting" + evictionNote());
+    }
+    boolean holdsSlot = restart instanceof Restart.UnderWay && hasSlotTimeLeft(sent);
+    return new ConsumerState(
+        group, copy, pods, restart, sent, at, holdsSlot, restart instanceof Restart.Failed);
+  }
+
+  /** {@code mark} is that of a restart for an earlier change. */
+  private ConsumerState notRestarted(
+      Workload workload, @Nullable RestartMark mark, @Nullable Attempt attempt) {
+    String leftAlone =
+        workload.uses().contains(seen.target())
+            ? workload.whyLeftAlone(seen.policy().restart())
+            : "its template no longer uses the copy, but an old Pod does";
+    Restart restart =
+        wantsRestart() ? beforeRestart(leftAlone, attempt) : withoutRestart(age.since().instant());
+    RestartMark last = attempt instanceof Attempt.Sent sent && mark == null ? sent.mark() : mark;
+    Instant at = last == null ? null : last.at().instant();
+    boolean rolling =
+        mark != null
+            && leftAlone == null
+            && !workload.rolledOut()
+            && !new Attempt.Completed(mark).equals(attempt);
+    boolean timedOut =
+        rolling
+            && (workload.progress() == Workload.Progress.DEADLINE_EXCEEDED
+                || isOverdue(requireNonNull(at)));
+    boolean mayBePatched =
+        attempt instanceof Attempt.Unsent unsent
+            && unsent.maybePatched().equals(workload.version());
+    return new ConsumerState(
+        group,
+        copy,
+        pods,
+        restart,
+        attempt,
+        at,
+        mayBePatched || (rolling && !timedOut && hasSlotTimeLeft(attempt)),
+        timedOut || restart instanceof Restart.Failed);
+  }
+
+  private Restart beforeRestart(@Nullable String leftAlone, @Nullable Attempt attempt) {
+    if (leftAlone != null) {
+      return new Restart.LeftAlone(leftAlone);
+    }
+    if (!alarm.hasCome(age.since().credibleFrom())) {
+      return new Restart.LeftAlone("its copy's " + Marks.CHANGED_AT + " is in the future");
+    }
+    if (attempt instanceof Attempt.Sent sent && sent.mark().covers(age.since())) {
+      return new Restart.Failed("someone has reverted its restart", null);
+    }
+    if (attempt instanceof Attempt.Unsent unsent) {
+      return unsent.refused()
+          ? new Restart.Failed(unsent.why(), unsent.retryAt())
+          : new Restart.Due(unsent.why(), unsent.retryAt());
+    }
+    return new Restart.Due(WAITING, Instant.MIN);
+  }
+
+  /** For Pods that no further restart would help. Old ones have had since {@code from} to end. */
+  private Restart withoutRestart(Instant from) {
+    if (has(Freshness.STALE)) {
+      return isOverdue(from)
+          ? new Restart.LeftAlone("an old Pod has not ended")
+          : new Restart.Finishing();
+    }
+    if (has(Freshness.FROZEN)) {
+      return new Restart.LeftAlone(
+          "its kubelet may still serve the data of an immutable copy; give the copy a new target.name");
+    }
+    if (has(Freshness.UNDATED)) {
+      return new Restart.LeftAlone(
+          readsUndoneSource()
+              ? "it reads the source, which an undo does not change"
+              : "it is older than our first sight of the data; restart it yourself");
+    }
+    return has(Freshness.RELOADING)
+            && !alarm.hasCome(age.since().instant().plus(Freshness.TIME_TO_RELOAD))
+        ? new Restart.UnderWay("rereading its files")
+        : NONE;
+  }
+
+  /**
+   * A workload that is not rolled out may be scaling, or have lost a node, long after its restart.
+   * So the restart also counts as complete if no old Pod runs, and the new ones have proved to
+   * work.
+   */
+  private boolean isComplete(Workload workload, RestartMark mark, @Nullable Attempt attempt) {
+    if (workload.rolledOut() || new Attempt.Completed(mark).equals(attempt)) {
+      return true;
+    }
+    boolean oldPodRuns =
+        pods.stream()
+            .anyMatch(
+                pod ->
+                    pod.freshness() == Freshness.STALE
+                        && !pod.view().leaving()
+                        && !pod.is(PodHealth.State.CUT_OFF));
+    RolloutRecord.Trial trial = record == null ? null : record.progress().trial();
+    Instant provenAt = trial == null ? null : trial.waitBegan();
+    Instant at = mark.at().instant();
+    return !oldPodRuns
+        && ((provenAt != null && provenAt.isAfter(at))
+            || (isOverdue(at)
+                && pods.stream()
+                    .anyMatch(pod -> pod.isOnTrial() && pod.is(PodHealth.State.READY))));
+  }
+
+  private boolean wantsRestart() {
+    return pods.stream()
+        .anyMatch(pod -> pod.freshness() == Freshness.STALE && !pod.view().leaving());
+  }
+
+  private boolean has(Freshness freshness) {
+    return pods.stream().anyMatch(pod -> pod.freshness() == freshness);
+  }
+
+  private boolean hasSlotTimeLeft(@Nullable Attempt attempt) {
+    return !(attempt instanceof Attempt.Sent sent && isOverdue(sent.slotSince()));
+  }
+
+  private boolean isOverdue(Instant began) {
+    return alarm.hasCome(began.plus(seen.policy().timeout()));
+  }
+
+  private String evictionNote() {
+    return pods.stream()
+        .flatMap(pod -> Stream.ofNullable(seen.consumers().evictions().get(pod.view().uid())))
+        .flatMap(eviction -> Stream.ofNullable(eviction.failure()))
+        .findFirst()
+        .map(failure -> "; " + failure)
+        .orElse("");
+  }
+}

@@ -1,0 +1,98 @@
+package io.clustersecret.controller.rollout;
+
+import io.clustersecret.common.text.Text;
+import io.clustersecret.controller.cache.WatchState;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * What the condition ConsumersCurrent says.
+ *
+ * @param stale how many consumers may hold older data
+ * @param failed how many restarts have failed
+ */
+public record ConsumerReport(Verdict verdict, String message, int stale, int failed) {
+  public static final String TYPE = "ConsumersCurrent";
+  public static final ConsumerReport CHECKING =
+      new ConsumerReport(Verdict.Checking, "looking at the Pods", 0, 0);
+
+  /** Spelt as in the condition. */
+  public enum Verdict {
+    Current,
+    CopiesNotSynced,
+    Checking,
+    Restarting,
+    Stale,
+    RestartFailed,
+    CannotSeeWorkloads
+  }
+
+  /**
+   * {@code complete} is whether the cache is known to have every Pod that is older than its copy's
+   * data.
+   */
+  static ConsumerReport of(
+      WatchState watch, List<ConsumerState> consumers, boolean synced, boolean complete) {
+    if (watch == WatchState.LISTING) {
+      return CHECKING;
+    }
+    ConsumerReport report =
+        watch == WatchState.WORKING
+            ? of(consumers, complete)
+            : new ConsumerReport(Verdict.CannotSeeWorkloads, whyUnseen(watch), 0, 0);
+    return synced ? report : report.whileCopiesAreNotSynced();
+  }
+
+  static String whyUnseen(WatchState watch) {
+    return watch == WatchState.SWITCHED_OFF
+        ? "this installation has restarts switched off, and so sees no Pods; set the chart's restarts to true"
+        : "the controller cannot watch the Pods and workloads; see its log";
+  }
+
+  /** Current consumers then prove nothing. */
+  public ConsumerReport whileCopiesAreNotSynced() {
+    return new ConsumerReport(
+        Verdict.CopiesNotSynced,
+        "the copies are not all synced; see the condition Ready",
+        stale,
+        failed);
+  }
+
+  /** For a report that was made before the copies last changed. */
+  ConsumerReport outdated() {
+    return verdict == Verdict.Current || verdict == Verdict.CopiesNotSynced
+        ? new ConsumerReport(Verdict.Checking, CHECKING.message, stale, failed)
+        : this;
+  }
+
+  private static ConsumerReport of(List<ConsumerState> consumers, boolean complete) {
+    List<ConsumerState> failed =
+        consumers.stream().filter(each -> each.restart() instanceof Restart.Failed).toList();
+    List<ConsumerState> stale =
+        consumers.stream()
+            .filter(ConsumerState::isStale)
+            .sorted(Comparator.comparing(each -> !(each.restart() instanceof Restart.Failed)))
+            .toList();
+    if (stale.isEmpty()) {
+      String warning = failed.isEmpty() ? "" : "; warning: " + ConsumerState.inWords(failed);
+      return complete
+          ? new ConsumerReport(
+              Verdict.Current,
+              "no consumer has a Pod that is older than the data" + warning,
+              0,
+              failed.size())
+          : new ConsumerReport(Verdict.Checking, CHECKING.message, 0, failed.size());
+    }
+    Verdict verdict = Verdict.Stale;
+    if (stale.get(0).restart() instanceof Restart.Failed) {
+      verdict = Verdict.RestartFailed;
+    } else if (stale.stream().anyMatch(each -> !(each.restart() instanceof Restart.LeftAlone))) {
+      verdict = Verdict.Restarting;
+    }
+    String message =
+        Text.count(stale.size(), "consumer")
+            + " may hold older data: "
+            + ConsumerState.inWords(stale);
+    return new ConsumerReport(verdict, message, stale.size(), failed.size());
+  }
+}

@@ -1,0 +1,139 @@
+package io.clustersecret.controller.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.consumer.PodView;
+import io.clustersecret.common.copy.DataAge;
+import io.clustersecret.common.model.ChangeTime;
+import io.clustersecret.common.model.Stage;
+import io.clustersecret.controller.cache.WatchState;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The one decision of the rollout loop. It is a pure function. */
+final class Decider {
+  private Decider() {}
+
+  static Step decide(Observation seen) {
+    Alarm alarm = new Alarm(seen.now());
+    List<ConsumerState> consumers = ConsumerJudge.judgeAll(seen, alarm);
+    Observation.Stored stored = seen.stored();
+    RolloutRecord last = stored == null ? null : stored.record();
+
+    // Which revision is the newest, and how far may it go?
+    RolloutRecord newest =
+        stored == null || seen.wanted() == null
+            ? null
+            : new Succession(seen, stored, seen.wanted()).next().orElse(null);
+    StageGate.Result gate = null;
+    if (newest != null) {
+      gate = new StageGate(seen, consumers, alarm).advance(newest);
+    } else if (last != null) {
+      gate = StageGate.standingStill(last);
+    }
+    RolloutRecord record = gate == null ? null : gate.record();
+
+    // Consumers are restarted, and vouched for, only while the copies follow an unchanged record.
+    boolean steady =
+        seen.wanted() != null
+            && seen.copies().followRecord()
+            && (stored == null
+                || (newest != null
+                    && last != null
+                    && wantsSame(last, requireNonNull(record), seen)));
+    boolean mayRestart = steady && seen.consumers().watch() == WatchState.WORKING;
+    Turns turns = new Turns(seen, record, alarm);
+    boolean synced = steady && areSynced(seen, record);
+    Instant unchecked = latestUncheckedChange(seen, alarm);
+    ConsumerReport report =
+        ConsumerReport.of(seen.consumers().watch(), consumers, synced, unchecked == null);
+
+    Instant checkUpTo = gate == null ? null : gate.checkPodsUpTo();
+    if (mayRestart && report.verdict() == ConsumerReport.Verdict.Checking) {
+      checkUpTo = unchecked;
+    }
+    List<ConsumerState> restarts = mayRestart ? turns.restarts(consumers) : List.of();
+    List<PodView> evictions = mayRestart ? turns.evictions(consumers) : List.of();
+    StageReport stages =
+        stored == null
+            ? StageReport.NONE
+            : StageReport.of(
+                gate, seen.policy().stages(), stored.olderUnderstood(), newest != null);
+    return new Step(
+        record,
+        newest != null,
+        consumers,
+        restarts,
+        evictions,
+        gate == null ? List.of() : gate.retries(),
+        checkUpTo == null ? null : podCheck(seen, record, checkUpTo),
+        stages,
+        report,
+        alarm.next());
+  }
+
+  private static boolean wantsSame(RolloutRecord one, RolloutRecord other, Observation seen) {
+    List<Stage> stages = seen.policy().stages();
+    return one.number() == other.number()
+        && one.progress().openStages(stages) == other.progress().openStages(stages);
+  }
+
+  /**
+   * Whether every namespace has the data that it ends up with: the newest, or after an undo the
+   * older.
+   */
+  private static boolean areSynced(Observation seen, @Nullable RolloutRecord record) {
+    boolean undone = record != null && record.progress().undone() != null;
+    return (record == null || record.progress().finished() || undone)
+        && seen.copies()
+            .all()
+            .allMatch(
+                copy ->
+                    switch (copy.state()) {
+                      case RIGHT -> !undone || requireNonNull(record).revisions().older() != null;
+                      case SOURCE -> true;
+                      case KEPT -> copy.digest() == null;
+                      case PENDING, FOREIGN, FAILING -> false;
+                    });
+  }
+
+  /** A Pod from before this change may be missing from the cache. Null if none can be. */
+  private static @Nullable Instant latestUncheckedChange(Observation seen, Alarm alarm) {
+    return seen.copies()
+        .all()
+        .flatMap(copy -> Stream.ofNullable(copy.age()))
+        .map(DataAge::since)
+        .filter(
+            change ->
+                change.instant().isAfter(seen.consumers().checkedAt())
+                    && alarm.hasCome(change.credibleFrom()))
+        .map(ChangeTime::instant)
+        .max(Comparator.naturalOrder())
+        .orElse(null);
+  }
+
+  /** One check serves the stage on trial and every change, so that one time can stand for both. */
+  private static Step.PodCheck podCheck(
+      Observation seen, @Nullable RolloutRecord record, Instant upTo) {
+    int onTrial =
+        record == null || record.progress().trial() == null
+            ? -1
+            : record.progress().openStages(seen.policy().stages()) - 1;
+    Set<String> namespaces =
+        seen.copies()
+            .all()
+            .filter(
+                copy ->
+                    copy.stage() == onTrial
+                        || (copy.age() != null
+                            && copy.age().since().instant().isAfter(seen.consumers().checkedAt())))
+            .map(Observation.Copy::namespace)
+            .collect(Collectors.toSet());
+    return new Step.PodCheck(namespaces, upTo);
+  }
+}

@@ -1,0 +1,96 @@
+package io.clustersecret.controller.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.consumer.PodHealth;
+import io.clustersecret.common.consumer.PodView;
+import io.clustersecret.common.consumer.Workload;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds what is failing as a stage opens, and so cannot be the new revision's fault. No I/O. */
+final class Excuses {
+  /**
+   * Keeps the record small. A failure that does not fit can halt a stage, which is the safer
+   * mistake.
+   */
+  private static final int MOST_NAMES = 1000;
+
+  /** A Pod with two setbacks in this time is failing, even if it is ready now. */
+  private static final Duration RECENTLY = Duration.ofMinutes(10);
+
+  private Excuses() {}
+
+  static RolloutRecord.Excused atOpening(
+      int stage, RolloutRecord record, Observation seen, List<ConsumerState> consumers) {
+    Set<String> before = Set.copyOf(record.excused().names());
+    Set<String> names = new LinkedHashSet<>();
+    Map<Long, String> digests = requireNonNull(seen.stored()).digests();
+    Set<String> known =
+        record.revisions().all().stream()
+            .flatMap(revision -> Stream.ofNullable(digests.get(revision.number())))
+            .collect(Collectors.toSet());
+    // A namespace that has missed the earlier revisions too was blocked before.
+    seen.copies()
+        .all()
+        .filter(
+            copy ->
+                copy.stage() == stage
+                    && copy.state() != Observation.Copy.State.FOREIGN
+                    && !copy.holds(seen.wanted()))
+        .filter(
+            copy ->
+                copy.state() == Observation.Copy.State.FAILING
+                    || copy.state() == Observation.Copy.State.PENDING)
+        .filter(
+            copy ->
+                copy.digest() == null
+                    || (record.revisions().older() != null && !known.contains(copy.digest())))
+        .map(Observation.Copy::namespace)
+        .sorted()
+        .forEach(names::add);
+    for (ConsumerState consumer : consumers) {
+      String id = consumer.group().id();
+      if (consumer.copy().stage() != stage) {
+        if (before.contains(id)) {
+          names.add(id);
+        }
+      } else if (isFailing(consumer, seen)
+          && (before.contains(id)
+              || (stage >= record.excused().taintedStages()
+                  && !consumer.copy().holds(seen.wanted())))) {
+        names.add(id);
+      }
+    }
+    return new RolloutRecord.Excused(
+        names.stream().limit(MOST_NAMES).toList(), record.excused().taintedStages());
+  }
+
+  private static boolean isFailing(ConsumerState consumer, Observation seen) {
+    List<PodHealth> pods =
+        consumer.group().pods().stream()
+            .filter(pod -> !pod.leaving() && !pod.runsOnce())
+            .map(PodView::health)
+            .toList();
+    boolean failingPod =
+        pods.stream()
+            .anyMatch(
+                pod ->
+                    pod.state() == PodHealth.State.DOWN
+                        || pod.setbacksSince(seen.now().minus(RECENTLY)) > 1
+                        || (pod.state() != PodHealth.State.READY
+                            && seen.now().isAfter(pod.since().plus(seen.policy().timeout()))));
+    Workload workload = consumer.group().workload();
+    boolean unavailable =
+        (workload != null && workload.failing())
+            || (!pods.isEmpty()
+                && pods.stream().noneMatch(pod -> pod.state() == PodHealth.State.READY));
+    // One that is in the middle of our own restart is not failing.
+    return failingPod || consumer.timedOut() || (unavailable && !consumer.holdsSlot());
+  }
+}

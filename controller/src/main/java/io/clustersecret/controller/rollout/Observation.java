@@ -1,0 +1,122 @@
+package io.clustersecret.controller.rollout;
+
+import io.clustersecret.common.consumer.PodGroup;
+import io.clustersecret.common.copy.DataAge;
+import io.clustersecret.common.model.ObjectName;
+import io.clustersecret.common.model.RolloutPolicy;
+import io.clustersecret.common.model.Steering;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.WatchState;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one decision about a ClusterSecret's rollout rests on. Data appears only as digests.
+ *
+ * @param now by the API server's clock
+ * @param wanted the digest of the data that the sources give; null if there is none, or the
+ *     ClusterSecret is suspended
+ * @param stored null without stages
+ */
+record Observation(
+    Instant now,
+    RolloutPolicy policy,
+    Steering steering,
+    ObjectName target,
+    @Nullable String wanted,
+    @Nullable Stored stored,
+    Copies copies,
+    Consumers consumers) {
+
+  /**
+   * What is stored for a ClusterSecret with stages.
+   *
+   * @param terms those of the present manifest
+   * @param record null if there is none
+   * @param fromBackup whether the record was restored, and has yet to be held against the copies
+   * @param digests by number, of the record's revisions that are intact
+   * @param olderUnderstood false if the older revision's selection has a field that we do not know
+   * @param highest the highest number of any stored revision
+   */
+  record Stored(
+      Definition.RevisionTerms terms,
+      @Nullable RolloutRecord record,
+      boolean fromBackup,
+      Map<Long, String> digests,
+      boolean olderUnderstood,
+      long highest) {}
+
+  /**
+   * The selected namespaces.
+   *
+   * @param surveyed false while the plan is being surveyed; the map is then empty
+   * @param followRecord whether the states are those of a plan that follows the record
+   */
+  record Copies(boolean surveyed, boolean followRecord, Map<String, Copy> byNamespace) {
+    Stream<Copy> all() {
+      return byNamespace.values().stream();
+    }
+  }
+
+  /**
+   * One selected namespace.
+   *
+   * @param stage its position among the stages
+   * @param digest of the data that it holds; null without a copy, and {@link #UNREAD} until that is
+   *     read
+   * @param age null unless it has a copy under the present name
+   * @param failure null unless the state is FAILING
+   */
+  record Copy(
+      String namespace,
+      int stage,
+      State state,
+      @Nullable String digest,
+      @Nullable DataAge age,
+      @Nullable Failure failure) {
+    static final String UNREAD = "";
+
+    enum State {
+      /** It holds what the plan wants there. */
+      RIGHT,
+      /** The plan leaves it as it is. */
+      KEPT,
+      PENDING,
+      /** Another object is in the way. */
+      FOREIGN,
+      FAILING,
+      /** A source stands in for the copy. */
+      SOURCE
+    }
+
+    boolean holds(@Nullable String data) {
+      return age != null && digest != null && digest.equals(data);
+    }
+  }
+
+  /**
+   * {@code retriedAt} is when we had the write tried once more to see whether it still fails; null
+   * if we have not.
+   */
+  record Failure(String message, Instant since, @Nullable Instant retriedAt) {}
+
+  /**
+   * The users of the copies.
+   *
+   * @param checkedAt the watch is known to have delivered what the Pods did up to this time
+   * @param attempts by the workload's UID
+   * @param evictions by the Pod's UID
+   */
+  record Consumers(
+      WatchState watch,
+      Instant checkedAt,
+      List<PodGroup> groups,
+      Map<String, Attempt> attempts,
+      Map<String, Eviction> evictions) {}
+
+  /** Our last attempt to evict a Pod. {@code failure} is null if nothing went wrong. */
+  record Eviction(@Nullable String failure, Instant retryAt) {}
+}

@@ -1,0 +1,190 @@
+package io.clustersecret.controller.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.consumer.PodGroup;
+import io.clustersecret.common.copy.DataAge;
+import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.model.ChangeTime;
+import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.model.Why;
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.KnownNamespace;
+import io.clustersecret.controller.cache.WatchState;
+import io.clustersecret.controller.outcome.Outcome;
+import io.clustersecret.controller.outcome.Outcomes;
+import io.clustersecret.controller.plan.Offer;
+import io.clustersecret.controller.plan.Planned;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers an observation from the caches and the outcomes. It sends no request. */
+final class Observer {
+  private final Caches caches;
+  private final InstantSource serverClock;
+
+  Observer(Caches caches, InstantSource serverClock) {
+    this.caches = caches;
+    this.serverClock = serverClock;
+  }
+
+  /** {@code outcomes} is null while the plan is being surveyed. */
+  Observation observe(
+      Definition definition,
+      Planned planned,
+      Outcomes.@Nullable Snapshot outcomes,
+      Observation.@Nullable Stored stored,
+      boolean followsRecord,
+      Notes notes) {
+    Outline outline = requireNonNull(definition.outline());
+    Instant now = serverClock.instant();
+    Offer offer = planned.offer();
+    Map<String, Observation.Copy> copies = new HashMap<>();
+    if (outcomes != null) {
+      outcomes
+          .byNamespace()
+          .forEach(
+              (name, outcome) -> {
+                KnownNamespace namespace = caches.namespaces().get(name);
+                if (outcome.selected() && namespace != null && !namespace.view().isTerminating()) {
+                  copies.put(name, copyIn(namespace.view(), outline, outcome, notes, now));
+                }
+              });
+      notes
+          .failures
+          .keySet()
+          .removeIf(
+              name ->
+                  !copies.containsKey(name) || requireNonNull(copies.get(name)).failure() == null);
+      if (offer != null) {
+        addSources(offer, copies);
+      }
+    }
+    // The state of the watches comes first, so that the Pods are at least as new.
+    WatchState watch = caches.watchOfUsers(outline.target());
+    List<PodGroup> groups =
+        PodGroup.of(
+            caches.pods().using(outline.target()),
+            caches.workloads().using(outline.target()),
+            caches.workloads()::find);
+    return new Observation(
+        now,
+        requireNonNull(outline.rollout()),
+        definition.edition().steering(),
+        outline.target(),
+        offer == null ? null : offer.payload().content().digest(),
+        stored,
+        new Observation.Copies(
+            outcomes != null,
+            outcomes != null && followsRecord,
+            Collections.unmodifiableMap(copies)),
+        new Observation.Consumers(
+            watch,
+            notes.podsCheckedAt,
+            groups,
+            Map.copyOf(notes.attempts),
+            Map.copyOf(notes.evictions)));
+  }
+
+  private Observation.Copy copyIn(
+      NamespaceView namespace, Outline outline, Outcome outcome, Notes notes, Instant now) {
+    String name = namespace.name();
+    ObjectRecord copy = copyAt(outline.target().in(name), outline);
+    ObjectRecord held = copy;
+    if (held == null && outcome.held()) {
+      held =
+          caches.objects().copyNames(outline.name()).stream()
+              .flatMap(other -> Stream.ofNullable(copyAt(other.in(name), outline)))
+              .findAny()
+              .orElse(null);
+    }
+    String digest = null;
+    if (held != null) {
+      digest = held.content() == null ? Observation.Copy.UNREAD : held.content().digest();
+    }
+    Observation.Copy.State state = stateOf(outcome);
+    Observation.Failure failure = null;
+    if (state == Observation.Copy.State.FAILING) {
+      String message = requireNonNull(outcome.failure()).message();
+      failure =
+          notes.failures.merge(
+              name,
+              new Observation.Failure(message, now, null),
+              (last, unused) -> new Observation.Failure(message, last.since(), last.retriedAt()));
+    }
+    // Without rights in a namespace, our records of it may be out of date.
+    DataAge age = copy == null || caches.refusals().contains(name) ? null : copy.age();
+    return new Observation.Copy(
+        name, Stage.positionOf(outline.stages(), namespace), state, digest, age, failure);
+  }
+
+  private @Nullable ObjectRecord copyAt(Place place, Outline outline) {
+    ObjectRecord object = caches.objects().get(place);
+    return object != null && object.isCopyOf(outline.name()) ? object : null;
+  }
+
+  private static Observation.Copy.State stateOf(Outcome outcome) {
+    return switch (outcome.state()) {
+      case SYNCED, HELD_BACK -> Observation.Copy.State.RIGHT;
+      case IDLE -> Observation.Copy.State.KEPT;
+      case PENDING -> Observation.Copy.State.PENDING;
+      case FAILED ->
+          !outcome.held() && requireNonNull(outcome.failure()).reason() == Reason.Conflict
+              ? Observation.Copy.State.FOREIGN
+              : Observation.Copy.State.FAILING;
+    };
+  }
+
+  /** Adds the selected namespaces in which a source stands in for the copy. */
+  private void addSources(Offer offer, Map<String, Observation.Copy> copies) {
+    String wanted = offer.payload().content().digest();
+    List<Observation.Copy> others = List.copyOf(copies.values());
+    offer
+        .sourceAges()
+        .forEach(
+            (place, age) -> {
+              KnownNamespace namespace = caches.namespaces().get(place.namespace());
+              if (namespace != null
+                  && !namespace.view().isTerminating()
+                  && offer.outline().objection(namespace.view()) == Why.OWN_SOURCE) {
+                copies.put(
+                    place.namespace(),
+                    new Observation.Copy(
+                        place.namespace(),
+                        Stage.positionOf(offer.outline().stages(), namespace.view()),
+                        Observation.Copy.State.SOURCE,
+                        wanted,
+                        ageOfSource(age, others, wanted),
+                        null));
+              }
+            });
+  }
+
+  /**
+   * A source's last write may have changed only its metadata. It changed the data if the first copy
+   * got that data afterwards. Otherwise the data is at least as old as that copy's.
+   */
+  private static DataAge ageOfSource(
+      DataAge written, List<Observation.Copy> copies, String wanted) {
+    OptionalLong first =
+        copies.stream()
+            .filter(copy -> copy.holds(wanted))
+            .mapToLong(copy -> requireNonNull(copy.age()).sinceMicros())
+            .min();
+    return first.isPresent() && first.getAsLong() < written.sinceMicros()
+        ? written.withSince(new ChangeTime(first.getAsLong()), false)
+        : written.withSince(written.since(), first.isPresent() || copies.isEmpty());
+  }
+}

@@ -1,0 +1,98 @@
+package io.clustersecret.controller.rollout;
+
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Scope;
+import io.clustersecret.controller.cache.Caches;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Makes sure, before a yes, that the watch of Pods does not lag. It lists the Pods' metadata, and
+ * the watch must then reach the newest version in that list.
+ */
+final class PodChecks {
+  private static final int FIRST_PAGE = 500;
+
+  /** For more namespaces than this, ClusterSecrets share one list of all Pods. */
+  private static final int MOST_LISTED_SINGLY = 50;
+
+  /** The next list of all waits this many times as long as the last one took. */
+  private static final int REST_FACTOR = 3;
+
+  /** The newest version of any Pod at a time, for each part of the scope. */
+  record Listing(Instant at, Map<String, ResourceVersion> newest) {}
+
+  private final Api api;
+  private final Caches caches;
+  private final AtomicBoolean listingAll = new AtomicBoolean();
+  private volatile Listing lastOfAll = new Listing(Instant.EPOCH, Map.of());
+  private volatile Instant restUntil = Instant.EPOCH;
+
+  PodChecks(Api api, Caches caches) {
+    this.api = api;
+    this.caches = caches;
+  }
+
+  /** Begins the check, unless one is awaited already or it is another job's turn. */
+  void begin(Step.PodCheck check, Instant observedAt, Notes notes) throws ApiFailure {
+    if (notes.awaitedPods != null) {
+      return;
+    }
+    Instant at = Collections.max(List.of(observedAt, check.upTo()));
+    if (!lastOfAll.at().isBefore(check.upTo())) {
+      notes.awaitedPods = lastOfAll;
+    } else if (check.namespaces().size() <= MOST_LISTED_SINGLY || caches.scope().isConfined()) {
+      notes.awaitedPods = list(check.namespaces(), at);
+    } else if (!observedAt.isBefore(restUntil) && listingAll.compareAndSet(false, true)) {
+      try {
+        lastOfAll = list(Set.of(Scope.EVERYWHERE), at);
+        notes.awaitedPods = lastOfAll;
+      } finally {
+        Instant now = api.serverClock().instant();
+        restUntil = now.plus(Duration.between(observedAt, now).multipliedBy(REST_FACTOR));
+        listingAll.set(false);
+      }
+    }
+  }
+
+  /** Ends the awaited check if the watch has caught up with it. Returns whether it did. */
+  boolean end(Notes notes) {
+    Listing awaited = notes.awaitedPods;
+    if (awaited == null
+        || !awaited.newest().entrySet().stream()
+            .allMatch(part -> caches.pods().hasReached(part.getKey(), part.getValue()))) {
+      return false;
+    }
+    notes.podsCheckedAt = awaited.at();
+    notes.awaitedPods = null;
+    return true;
+  }
+
+  private Listing list(Set<String> namespaces, Instant at) throws ApiFailure {
+    Map<String, ResourceVersion> newest = new HashMap<>();
+    for (String namespace : namespaces) {
+      if (!caches.refusals().contains(namespace)) {
+        api.list(
+            Request.get(Paths.livePods(namespace)).metadataList(),
+            FIRST_PAGE,
+            Api.TREE,
+            pod ->
+                newest.merge(
+                    caches.scope().partOf(namespace),
+                    ResourceVersion.of(pod),
+                    ResourceVersion::orLater));
+      }
+    }
+    return new Listing(at, newest);
+  }
+}

@@ -1,0 +1,323 @@
+package io.clustersecret.controller.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.consumer.Workload;
+import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.ObjectName;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.OwnedSecrets;
+import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.outcome.CopyKey;
+import io.clustersecret.controller.outcome.Outcomes;
+import io.clustersecret.controller.pipeline.Pipeline;
+import io.clustersecret.controller.plan.Clearance;
+import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.Planner;
+import io.clustersecret.controller.queue.Job;
+import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.queue.Reconciler;
+import io.clustersecret.controller.queue.WorkQueue;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The reconciler for one ClusterSecret's rollout: observe, decide, store, publish, act. Nothing
+ * ticks: a change queues the key, and the decision says when time alone must.
+ */
+public final class RolloutLoop implements Reconciler<String> {
+  private static final Duration GATHERING = Duration.ofMillis(100);
+
+  /**
+   * A job takes longer with each copy and consumer, so larger rollouts gather changes for longer.
+   */
+  private static final Duration GATHERING_FOR_EACH = Duration.ofNanos(100_000);
+
+  private static final Duration WHILE_WATCH_CATCHES_UP = Duration.ofMillis(500);
+
+  /**
+   * Who hears from the loop.
+   *
+   * @param reporter gets the ClusterSecret's name after each publication
+   * @param restarted gets each restarted workload, with the copy that it was restarted for
+   */
+  public record Listeners(
+      Planner planner, Consumer<String> reporter, BiConsumer<Workload, ObjectName> restarted) {}
+
+  private final Api api;
+  private final Pipeline pipeline;
+  private final RolloutStates states;
+  private final WorkQueue<String> queue;
+  private final Listeners listeners;
+  private final RolloutStore store;
+  private final Observer observer;
+  private final Restarter restarter;
+  private final PodChecks podChecks;
+  private final Map<String, Notes> notesByName = new ConcurrentHashMap<>();
+
+  public RolloutLoop(
+      Api api,
+      Pipeline pipeline,
+      RolloutStates states,
+      WorkQueue<String> queue,
+      Metrics metrics,
+      Listeners listeners) {
+    this.api = api;
+    this.pipeline = pipeline;
+    this.states = states;
+    this.queue = queue;
+    this.listeners = listeners;
+    store = new RolloutStore(api, pipeline.caches(), pipeline.bodies(), metrics);
+    observer = new Observer(pipeline.caches(), api.serverClock());
+    restarter = new Restarter(api, pipeline.caches(), metrics, listeners.restarted());
+    podChecks = new PodChecks(api, pipeline.caches());
+  }
+
+  /** Does nothing for a ClusterSecret that neither has nor had a rollout. */
+  public void changed(String name) {
+    Caches caches = pipeline.caches();
+    Definition definition = caches.clusterSecrets().get(name);
+    Notes notes = notesByName.get(name);
+    if (notes != null) {
+      queue.addAfter(name, GATHERING.plus(notes.gathering));
+    } else if ((definition != null && definition.rollout() != null)
+        || !caches.revisions().of(name).isEmpty()) {
+      queue.addAfter(name, GATHERING);
+    }
+  }
+
+  @Override
+  public void reconcile(Job<String> job) throws ApiFailure, NotYet {
+    String name = job.key();
+    Definition definition = pipeline.caches().clusterSecrets().get(name);
+    Outcomes.Snapshot outcomes = pipeline.outcomes().snapshot(name).orElse(null);
+    Planned planned = outcomes != null ? outcomes.planned() : pipeline.plans().current(name);
+    if (definition == null || definition.outline() == null) {
+      forget(name);
+    } else if (planned != null && definition.edition().equals(planned.edition())) {
+      // Otherwise a new plan is on its way, and will queue the key again.
+      run(job, definition, planned, outcomes);
+    }
+    for (OwnedSecrets.Entry leftover :
+        pipeline.caches().revisions().leftovers(api, name, definition)) {
+      store.delete(leftover);
+    }
+  }
+
+  private void run(
+      Job<String> job, Definition definition, Planned planned, Outcomes.@Nullable Snapshot outcomes)
+      throws ApiFailure, NotYet {
+    Notes notes = notesOf(definition);
+    boolean staged = definition.meaning().terms() != null && !isRevoked(planned);
+    if (!staged) {
+      store.forget(notes.stored);
+      notes.stored = new RolloutStore.Known();
+    }
+    if (definition.rollout() == null) {
+      tidy(definition, planned, null, notes);
+      forget(definition.name());
+      return;
+    }
+    Payload wanted = RolloutStates.wantedBy(planned);
+    Moment asOf = outcomes == null ? Moment.NEVER : outcomes.asOf();
+    Clearance followed = planned.offer() == null ? null : planned.offer().clearance();
+    Observation seen;
+    Step step;
+    RolloutRecord saved;
+    try {
+      podChecks.end(notes);
+      Observation.Stored stored = staged ? store.load(definition, wanted, notes.stored) : null;
+      boolean followsRecord =
+          !staged
+              || (followed != null
+                  && followed.equals(states.clearanceOf(definition.name(), definition.edition())));
+      seen = observer.observe(definition, planned, outcomes, stored, followsRecord, notes);
+      step = Decider.decide(seen);
+      saved = save(definition, planned, seen, step, notes);
+    } catch (UnreadableRecord e) {
+      Supply none =
+          new Supply.Withheld(
+              new Explanation(Reason.RevisionLost, requireNonNull(e.getMessage())), false);
+      publishTrouble(definition, planned, asOf, new Clearance(none, Map.of()), null);
+      return;
+    } catch (ApiFailure e) {
+      if (job.isWorthReporting(e) || job.failures() >= 2) {
+        Reason reason = e.isExpected() || e.isInconclusive() ? Reason.Syncing : Reason.WriteFailed;
+        publishTrouble(
+            definition,
+            planned,
+            asOf,
+            states.clearanceOf(definition.name(), definition.edition()),
+            new Explanation(reason, "cannot store or read its revisions: " + e.getMessage()));
+      }
+      throw e;
+    }
+    Clearance clearance =
+        saved == null ? null : store.clearanceOf(saved, seen.policy().stages(), notes.stored);
+    publish(
+        planned,
+        new RolloutStates.State(
+            definition.edition(),
+            wanted,
+            Objects.equals(clearance, followed) ? asOf : Moment.NEVER,
+            clearance,
+            olderDigest(seen, step),
+            step.stageReport(),
+            step.consumerReport()));
+    act(definition, planned, seen, step, notes);
+    if (saved != null || !staged) {
+      tidy(definition, planned, saved, notes);
+    }
+  }
+
+  /**
+   * Stores the decided record, before any namespace sees it. Returns it; null if no data may go
+   * out.
+   */
+  private @Nullable RolloutRecord save(
+      Definition definition, Planned planned, Observation seen, Step step, Notes notes)
+      throws ApiFailure, NotYet {
+    RolloutRecord record = step.clearance();
+    if (record == null || store.isSaved(record, notes.stored)) {
+      return record;
+    }
+    pipeline.confirmations().require(planned, Moment.now());
+    RolloutRecord saved =
+        store.save(
+            definition, record, requireNonNull(RolloutStates.wantedBy(planned)), notes.stored);
+    RolloutRecord last = requireNonNull(seen.stored()).record();
+    if (last == null
+        || last.number() != saved.number()
+        || !last.progress().passed().equals(saved.progress().passed())) {
+      notes.failures.clear();
+    }
+    changed(definition.name());
+    return saved;
+  }
+
+  private void publish(Planned planned, RolloutStates.State state) {
+    String name = planned.name();
+    RolloutStates.State last = states.get(name);
+    states.put(name, state);
+    if (planned.offer() != null
+        && !Objects.equals(state.clearance(), planned.offer().clearance())) {
+      listeners.planner().followClearance(name);
+    } else if (planned.offer() == null
+        && state.olderDigest() != null
+        && (last == null || last.olderDigest() == null)) {
+      // The data may have been rejected only because the older revision was not known.
+      listeners.planner().replan(name);
+    }
+    listeners.reporter().accept(name);
+  }
+
+  private void publishTrouble(
+      Definition definition,
+      Planned planned,
+      Moment asOf,
+      @Nullable Clearance clearance,
+      @Nullable Explanation why) {
+    RolloutStates.State last = states.get(definition.name());
+    Clearance followed = planned.offer() == null ? clearance : planned.offer().clearance();
+    publish(
+        planned,
+        new RolloutStates.State(
+            definition.edition(),
+            RolloutStates.wantedBy(planned),
+            Objects.equals(clearance, followed) ? asOf : Moment.NEVER,
+            clearance,
+            last == null ? null : last.olderDigest(),
+            StageReport.unknown(why),
+            ConsumerReport.CHECKING.whileCopiesAreNotSynced()));
+  }
+
+  private void act(Definition definition, Planned planned, Observation seen, Step step, Notes notes)
+      throws ApiFailure, NotYet {
+    String name = definition.name();
+    notes.gathering =
+        GATHERING_FOR_EACH.multipliedBy(
+            seen.copies().byNamespace().size() / 2 + 2L * step.consumers().size());
+    if (seen.copies().surveyed()) {
+      notes.keep(step.consumers());
+    }
+    if (step.wakeAt() != null) {
+      queue.addAfter(
+          name,
+          Collections.max(List.of(notes.gathering, Duration.between(seen.now(), step.wakeAt()))));
+    }
+    for (String namespace : step.retries()) {
+      notes.failures.computeIfPresent(
+          namespace,
+          (unused, last) -> new Observation.Failure(last.message(), last.since(), seen.now()));
+      pipeline.queue().add(new CopyKey(name, namespace));
+      changed(name);
+    }
+    if (!step.restarts().isEmpty() || !step.evictions().isEmpty()) {
+      pipeline.confirmations().require(planned, Moment.now());
+      step.restarts()
+          .forEach(consumer -> restarter.restart(planned, seen.target(), consumer, notes));
+      step.evictions().forEach(pod -> restarter.evict(name, pod, notes));
+      changed(name);
+    }
+    if (step.podCheck() != null) {
+      podChecks.begin(step.podCheck(), seen.now(), notes);
+      queue.addAfter(name, podChecks.end(notes) ? Duration.ZERO : WHILE_WATCH_CATCHES_UP);
+    }
+  }
+
+  private void tidy(
+      Definition definition, Planned planned, @Nullable RolloutRecord saved, Notes notes)
+      throws ApiFailure, NotYet {
+    if (store.needsTidying(definition, saved)) {
+      pipeline.confirmations().require(planned, Moment.now());
+      store.tidy(definition, saved, notes.stored);
+    }
+  }
+
+  private static @Nullable String olderDigest(Observation seen, Step step) {
+    RolloutRecord record = step.record();
+    return record == null
+            || record.progress().reachedEveryone()
+            || record.revisions().older() == null
+        ? null
+        : requireNonNull(seen.stored()).digests().get(record.revisions().older().number());
+  }
+
+  /** A missing source has revoked the copies, and the revisions go with them. */
+  private static boolean isRevoked(Planned planned) {
+    return planned.plan().supply() instanceof Supply.Withheld withheld
+        && withheld.revoked()
+        && withheld.why().equals(planned.plan().standstill());
+  }
+
+  private Notes notesOf(Definition definition) {
+    Notes notes = notesByName.get(definition.name());
+    if (notes != null && !notes.uid.equals(definition.edition().uid())) {
+      forget(definition.name());
+    }
+    return notesByName.computeIfAbsent(
+        definition.name(), name -> new Notes(definition.edition().uid()));
+  }
+
+  private void forget(String name) {
+    states.remove(name);
+    Notes notes = notesByName.remove(name);
+    if (notes != null) {
+      store.forget(notes.stored);
+    }
+  }
+}

@@ -1,0 +1,218 @@
+package io.clustersecret.controller.rollout;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.controller.cache.Definition;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that must outlast a leader of one staged rollout. It is stored as JSON in the ClusterSecret's
+ * record, so every release must go on reading it.
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record RolloutRecord(Revisions revisions, Progress progress, Excused excused) {
+  RolloutRecord {
+    requireNonNull(revisions);
+    requireNonNull(progress);
+    requireNonNull(excused);
+  }
+
+  /**
+   * One stored value of the data.
+   *
+   * @param secret the name of the Secret that holds it; empty until it is stored
+   * @param uid that Secret's
+   * @param terms the manifest's, as they last were while this was the newest revision
+   */
+  record Revision(long number, String secret, String uid, Definition.RevisionTerms terms) {
+    Revision {
+      requireNonNull(secret);
+      requireNonNull(uid);
+      requireNonNull(terms.shape());
+      requireNonNull(terms.selection());
+    }
+
+    Revision storedAs(String name, String secretUid) {
+      return new Revision(number, name, secretUid, terms);
+    }
+  }
+
+  /**
+   * The revisions that are kept.
+   *
+   * @param older the last one that reached every stage, which an undo brings back; null if there is
+   *     none
+   * @param between later ones that never finished, and that some namespace may still hold
+   * @param lost the number of an older revision that was deleted or edited; otherwise 0
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Revisions(Revision newest, @Nullable Revision older, List<Revision> between, long lost) {
+    Revisions {
+      requireNonNull(newest);
+      between = List.copyOf(between);
+    }
+
+    static Revisions only(Revision newest) {
+      return new Revisions(newest, null, List.of(), 0);
+    }
+
+    List<Revision> all() {
+      return Stream.of(Stream.ofNullable(older), between.stream(), Stream.of(newest))
+          .flatMap(each -> each)
+          .toList();
+    }
+
+    Revisions withNewest(Revision next) {
+      return new Revisions(next, older, between, lost);
+    }
+
+    Revisions withBetween(List<Revision> next) {
+      return new Revisions(newest, older, next, lost);
+    }
+
+    /** Waiting namespaces then keep whatever they hold. */
+    Revisions losingOlder() {
+      return new Revisions(newest, null, List.of(), older == null ? lost : older.number());
+    }
+  }
+
+  /**
+   * How far the newest revision has come.
+   *
+   * @param passed the names of the stages that have passed
+   * @param finished whether every stage has opened
+   * @param undone why it was undone; null if it was not
+   * @param restoredWith after a restore, and until a person approves: the annotation {@link
+   *     Marks#APPROVE} that came with the ClusterSecret
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Progress(
+      List<String> passed,
+      boolean finished,
+      @Nullable String undone,
+      @Nullable Trial trial,
+      @Nullable String restoredWith) {
+    static final Progress BEGUN = new Progress(List.of(), false, null, null, null);
+
+    Progress {
+      passed = List.copyOf(passed);
+    }
+
+    boolean reachedEveryone() {
+      return finished && undone == null;
+    }
+
+    /** How many stages are open, counting the unnamed last one. */
+    int openStages(List<Stage> stages) {
+      if (undone != null) {
+        return 0;
+      }
+      return 1 + (finished ? stages.size() : Stage.firstNotPassed(stages, passed));
+    }
+
+    Progress passing(String stage) {
+      return passed.contains(stage)
+          ? this
+          : new Progress(
+              Stream.concat(passed.stream(), Stream.of(stage)).toList(),
+              finished,
+              undone,
+              trial,
+              null);
+    }
+
+    Progress finishing() {
+      return new Progress(passed, true, undone, null, null);
+    }
+
+    Progress undoing(String why) {
+      return new Progress(passed, finished, why, null, null);
+    }
+
+    Progress with(Trial next) {
+      return new Progress(passed, finished, undone, next, restoredWith);
+    }
+  }
+
+  /**
+   * How the revision fares in the first named stage that has not passed.
+   *
+   * @param healthySince when its wait began, in milliseconds of the API server's clock; null if it
+   *     has not
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Trial(String stage, @Nullable Long healthySince, @Nullable Halt halt) {
+    Trial {
+      requireNonNull(stage);
+    }
+
+    @Nullable Instant waitBegan() {
+      return healthySince == null ? null : Instant.ofEpochMilli(healthySince);
+    }
+  }
+
+  /**
+   * {@code pod} is the UID of a Pod that has failed too often, and halts the rollout for as long as
+   * it exists.
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Halt(String why, @Nullable String pod) {
+    Halt {
+      requireNonNull(why);
+    }
+  }
+
+  /**
+   * The namespaces and consumers that were failing before their stage opened. They halt nothing,
+   * and prove nothing.
+   *
+   * @param taintedStages how many stages an unfinished or undone revision has reached. That
+   *     revision may have broken a consumer there, so none is newly excused
+   */
+  record Excused(List<String> names, int taintedStages) {
+    static final Excused NONE = new Excused(List.of(), 0);
+
+    Excused {
+      names = List.copyOf(names);
+    }
+  }
+
+  /** Empty if it cannot be read. */
+  static Optional<RolloutRecord> parse(String json) {
+    try {
+      return Optional.ofNullable(Json.MAPPER.readValue(json, RolloutRecord.class));
+    } catch (JsonProcessingException unreadable) {
+      return Optional.empty();
+    }
+  }
+
+  String toJson() {
+    return new String(Json.bytes(this), UTF_8);
+  }
+
+  long number() {
+    return revisions.newest().number();
+  }
+
+  RolloutRecord with(Revisions next) {
+    return new RolloutRecord(next, progress, excused);
+  }
+
+  RolloutRecord with(Progress next) {
+    return new RolloutRecord(revisions, next, excused);
+  }
+
+  RolloutRecord undoing(String why) {
+    return new RolloutRecord(revisions.withBetween(List.of()), progress.undoing(why), excused);
+  }
+}

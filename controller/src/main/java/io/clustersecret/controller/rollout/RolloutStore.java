@@ -1,0 +1,386 @@
+package io.clustersecret.controller.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.desire.Holdback;
+import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Selection;
+import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.rules.RolloutRules;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.OwnedSecrets;
+import io.clustersecret.controller.metrics.Metrics;
+import io.clustersecret.controller.plan.Clearance;
+import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.record.RecordStore;
+import io.clustersecret.controller.revision.RevisionStore;
+import io.clustersecret.controller.source.Bodies;
+import io.clustersecret.controller.source.CopyBody;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Loads and saves a staged rollout: its part of the ClusterSecret's record, and its revisions. */
+final class RolloutStore {
+  private static final Logger LOG = LoggerFactory.getLogger(RolloutStore.class);
+
+  /** What this leader has read or written for one ClusterSecret. */
+  static final class Known {
+    /** The record as we last saw it; null if it is missing, or must be read again. */
+    private RecordStore.@Nullable WithRollout secret;
+
+    /** What the rollout goes by. It differs from {@link #saved} until a takeover is saved. */
+    private @Nullable RolloutRecord record;
+
+    private @Nullable RolloutRecord saved;
+    private boolean fromBackup;
+    private boolean searched;
+
+    /** By the revision's UID. They hold for one {@link #form} of the copies. */
+    private final Map<String, Payload> payloads = new HashMap<>();
+
+    private List<Object> form = List.of();
+    private String olderSelectionText = "";
+    private @Nullable Selection olderSelection;
+  }
+
+  private final Caches caches;
+  private final RecordStore records;
+  private final RevisionStore revisions;
+  private final Bodies bodies;
+
+  RolloutStore(Api api, Caches caches, Bodies bodies, Metrics metrics) {
+    this.caches = caches;
+    this.bodies = bodies;
+    records = new RecordStore(api, caches.records(), metrics);
+    revisions = new RevisionStore(api, caches.revisions(), metrics);
+  }
+
+  /**
+   * It sends requests only for what has changed since the last call. {@code wanted} is null without
+   * data.
+   */
+  Observation.Stored load(Definition owner, @Nullable Payload wanted, Known known)
+      throws ApiFailure, NotYet, UnreadableRecord {
+    readRecord(owner, known);
+    if (!known.searched
+        && (known.record == null || !exists(owner, known.record.revisions().newest()))) {
+      takeOver(owner, known);
+    }
+    known.searched = true;
+    String type = wanted == null ? "" : wanted.content().type();
+    List<Object> form = List.of(owner.edition().generation(), owner.edition().passedOn(), type);
+    if (!form.equals(known.form)) {
+      known.payloads.clear();
+      known.form = form;
+    }
+    Map<Long, String> digests = new HashMap<>();
+    for (RolloutRecord.Revision revision :
+        known.record == null ? List.<RolloutRecord.Revision>of() : known.record.revisions().all()) {
+      payloadOf(owner, revision, type, known)
+          .ifPresent(payload -> digests.put(revision.number(), payload.content().digest()));
+    }
+    RolloutRecord.Revision older = known.record == null ? null : known.record.revisions().older();
+    long highest =
+        caches.revisions().of(owner.name()).stream()
+            .filter(entry -> entry.ownerUid().equals(owner.edition().uid()))
+            .mapToLong(entry -> RevisionStore.numberOf(entry.place()))
+            .max()
+            .orElse(0);
+    return new Observation.Stored(
+        requireNonNull(owner.meaning().terms()),
+        known.record,
+        known.fromBackup,
+        digests,
+        older == null || selectionOf(older, known) != null,
+        highest);
+  }
+
+  boolean isSaved(RolloutRecord record, Known known) {
+    return record.equals(known.saved);
+  }
+
+  /** Stores the data of a new revision, and then the record. Returns the record as it is stored. */
+  RolloutRecord save(Definition owner, RolloutRecord decided, Payload wanted, Known known)
+      throws ApiFailure, NotYet {
+    RecordStore.WithRollout secret = known.secret;
+    if (secret == null) {
+      throw new ApiFailure(ApiFailure.Reason.NotFound, "its record does not exist yet");
+    }
+    RolloutRecord record = decided;
+    RolloutRecord.Revision newest = decided.revisions().newest();
+    if (newest.secret().isEmpty()) {
+      // Without a body the data has changed again, and a new plan is on its way.
+      CopyBody body =
+          bodies.find(owner, wanted, null).orElseThrow(() -> NotYet.before(Duration.ofSeconds(1)));
+      OwnedSecrets.Entry created = revisions.create(owner, newest.number(), body);
+      revisions.claim(owner, created);
+      known.payloads.put(created.uid(), wanted);
+      record =
+          decided.with(
+              decided
+                  .revisions()
+                  .withNewest(newest.storedAs(created.place().name(), created.uid())));
+    }
+    // If the write fails, it may have been carried out all the same.
+    known.secret = null;
+    known.secret = records.writeRollout(secret.entry(), record.toJson());
+    known.record = record;
+    known.saved = record;
+    known.fromBackup = false;
+    if (newest.secret().isEmpty()) {
+      LOG.info("ClusterSecret {}: revision {} begins", owner.name(), record.number());
+    }
+    return record;
+  }
+
+  /** What a saved record lets out. Every revision in it must have been loaded. */
+  Clearance clearanceOf(RolloutRecord record, List<Stage> stages, Known known) {
+    Map<Payload, Place> places = new HashMap<>();
+    Function<RolloutRecord.Revision, Payload> payloadOf =
+        revision -> requireNonNull(known.payloads.get(revision.uid()));
+    record
+        .revisions()
+        .all()
+        .forEach(
+            revision ->
+                places.put(payloadOf.apply(revision), revisions.placeOf(revision.secret())));
+    RolloutRecord.Revisions kept = record.revisions();
+    Payload newest = payloadOf.apply(kept.newest());
+    if (record.progress().reachedEveryone()) {
+      return new Clearance(new Supply.Available(newest), places);
+    }
+    Selection selection = kept.older() == null ? null : selectionOf(kept.older(), known);
+    Holdback.Older older =
+        selection == null
+            ? null
+            : new Holdback.Older(payloadOf.apply(requireNonNull(kept.older())), selection);
+    List<Payload> later =
+        record.progress().undone() != null
+            ? List.of()
+            : Stream.concat(kept.between().stream(), Stream.of(kept.newest()))
+                .map(payloadOf)
+                .toList();
+    return new Clearance(
+        new Supply.Available(
+            newest, new Holdback(stages, record.progress().openStages(stages), older, later)),
+        places);
+  }
+
+  /**
+   * Whether {@link #tidy} has anything to do. {@code record} is null to remove the rollout
+   * altogether.
+   */
+  boolean needsTidying(Definition owner, @Nullable RolloutRecord record) {
+    Set<String> used = uidsOf(record);
+    return caches.revisions().of(owner.name()).stream()
+            .anyMatch(entry -> isUnused(owner, entry, used) || isUnclaimed(entry, used))
+        || caches.records().of(owner.name()).stream()
+            .anyMatch(entry -> isUnused(owner, entry, record));
+  }
+
+  /** Deletes the revisions that the saved record does not name, and marks those that it does. */
+  void tidy(Definition owner, @Nullable RolloutRecord record, Known known) throws ApiFailure {
+    Set<String> used = uidsOf(record);
+    known.payloads.keySet().retainAll(used);
+    for (OwnedSecrets.Entry entry : caches.records().of(owner.name())) {
+      if (isUnused(owner, entry, record) && isOwn(owner, entry)) {
+        records.writeRollout(entry, null);
+      } else if (isUnused(owner, entry, record)) {
+        records.delete(entry.place(), entry.version());
+      }
+    }
+    for (OwnedSecrets.Entry entry : caches.revisions().of(owner.name())) {
+      if (isUnused(owner, entry, used)) {
+        delete(entry);
+      } else if (isUnclaimed(entry, used)) {
+        revisions.claim(owner, entry);
+      }
+    }
+  }
+
+  void delete(OwnedSecrets.Entry revision) throws ApiFailure {
+    bodies.forgetStored(revision.place());
+    revisions.delete(revision);
+  }
+
+  /** Drops the values of a rollout that is over from memory. */
+  void forget(Known known) {
+    if (known.record != null) {
+      known
+          .record
+          .revisions()
+          .all()
+          .forEach(revision -> bodies.forgetStored(revisions.placeOf(revision.secret())));
+    }
+  }
+
+  private void readRecord(Definition owner, Known known) throws ApiFailure, UnreadableRecord {
+    RecordStore.WithRollout last = known.secret;
+    if (last != null
+        && caches.records().of(owner.name()).stream()
+            .anyMatch(
+                entry ->
+                    entry.uid().equals(last.entry().uid())
+                        && !entry.version().isAfter(last.entry().version()))) {
+      return;
+    }
+    known.secret = null;
+    RecordStore.WithRollout read = records.readRollout(owner).orElse(null);
+    // If someone has deleted the record, what we remember of it is saved again.
+    known.saved = read == null || read.rollout() == null ? null : parse(read);
+    if (known.saved != null) {
+      known.record = known.saved;
+      known.fromBackup = false;
+    }
+    known.secret = read;
+  }
+
+  /** Looks for the rollout of an earlier version, and then for one from a backup. */
+  private void takeOver(Definition owner, Known known) throws ApiFailure, UnreadableRecord {
+    RolloutRecord earlier = Format2.read(revisions.list(owner)).orElse(null);
+    if (earlier != null) {
+      known.record = earlier;
+      return;
+    }
+    RecordStore.WithRollout restored =
+        known.record != null ? null : records.findRestored(owner.name()).orElse(null);
+    if (restored == null) {
+      return;
+    }
+    RolloutRecord record = parse(restored);
+    RolloutRecord.Revisions listed = record.revisions();
+    List<RolloutRecord.Revision> between = new ArrayList<>();
+    for (RolloutRecord.Revision revision : listed.between()) {
+      between.add(asRestored(revision));
+    }
+    RolloutRecord.Progress progress = record.progress();
+    RolloutRecord.Trial trial = progress.trial();
+    known.record =
+        new RolloutRecord(
+            new RolloutRecord.Revisions(
+                asRestored(listed.newest()),
+                listed.older() == null ? null : asRestored(listed.older()),
+                between,
+                listed.lost()),
+            trial == null
+                ? progress
+                : new RolloutRecord.Progress(
+                    progress.passed(),
+                    false,
+                    null,
+                    new RolloutRecord.Trial(trial.stage(), null, trial.halt()),
+                    owner.edition().steering().approve()),
+            record.excused());
+    known.fromBackup = true;
+  }
+
+  /** A restored Secret has a new UID, and its old one in a mark. */
+  private RolloutRecord.Revision asRestored(RolloutRecord.Revision revision) throws ApiFailure {
+    return revisions
+        .find(revisions.placeOf(revision.secret()))
+        .filter(entry -> entry.markedUid().equals(revision.uid()))
+        .map(entry -> revision.storedAs(revision.secret(), entry.uid()))
+        .orElse(revision);
+  }
+
+  /** Empty if the revision was deleted or edited. */
+  private Optional<Payload> payloadOf(
+      Definition owner, RolloutRecord.Revision revision, String type, Known known)
+      throws ApiFailure, NotYet {
+    Payload payload = known.payloads.get(revision.uid());
+    if (payload == null) {
+      payload = bodies.readStored(owner, revisions.placeOf(revision.secret()), type).orElse(null);
+    }
+    if (payload == null || !exists(owner, revision)) {
+      known.payloads.remove(revision.uid());
+      return Optional.empty();
+    }
+    known.payloads.put(revision.uid(), payload);
+    return Optional.of(payload);
+  }
+
+  /** Asks the API server only if the watch does not show it. */
+  private boolean exists(Definition owner, RolloutRecord.Revision revision) throws ApiFailure {
+    return caches.revisions().of(owner.name()).stream()
+            .anyMatch(entry -> entry.uid().equals(revision.uid()))
+        || revisions
+            .find(revisions.placeOf(revision.secret()))
+            .filter(entry -> entry.uid().equals(revision.uid()))
+            .isPresent();
+  }
+
+  /**
+   * Null if we do not understand all of it: an unknown field may narrow it, so ignoring that could
+   * share the data.
+   */
+  private static @Nullable Selection selectionOf(RolloutRecord.Revision older, Known known) {
+    String text = older.terms().selection();
+    if (!text.equals(known.olderSelectionText)) {
+      known.olderSelectionText = text;
+      try {
+        JsonNode fields = Json.MAPPER.readTree(text);
+        known.olderSelection =
+            RolloutRules.selectionOf(fields).equals(fields)
+                ? RolloutRules.parseSelection(fields).orElse(null)
+                : null;
+      } catch (JsonProcessingException e) {
+        known.olderSelection = null;
+      }
+    }
+    return known.olderSelection;
+  }
+
+  private static RolloutRecord parse(RecordStore.WithRollout secret) throws UnreadableRecord {
+    return RolloutRecord.parse(requireNonNull(secret.rollout()))
+        .orElseThrow(() -> new UnreadableRecord("the key rollout", secret.entry().place()));
+  }
+
+  private static Set<String> uidsOf(@Nullable RolloutRecord record) {
+    return record == null
+        ? Set.of()
+        : record.revisions().all().stream()
+            .map(RolloutRecord.Revision::uid)
+            .collect(Collectors.toSet());
+  }
+
+  private static boolean isUnused(Definition owner, OwnedSecrets.Entry revision, Set<String> used) {
+    return !used.contains(revision.uid()) && (isOwn(owner, revision) || revision.isRestored());
+  }
+
+  /**
+   * Whether it is our own record with a rollout that is over, or a restored one that has served.
+   */
+  private static boolean isUnused(
+      Definition owner, OwnedSecrets.Entry entry, @Nullable RolloutRecord record) {
+    return isOwn(owner, entry)
+        ? record == null && !entry.markedUid().isEmpty()
+        : entry.isRestored();
+  }
+
+  private static boolean isUnclaimed(OwnedSecrets.Entry revision, Set<String> used) {
+    return used.contains(revision.uid()) && !revision.markedUid().equals(revision.uid());
+  }
+
+  private static boolean isOwn(Definition owner, OwnedSecrets.Entry entry) {
+    return entry.ownerUid().equals(owner.edition().uid());
+  }
+}

@@ -1,0 +1,146 @@
+package io.clustersecret.controller.rollout;
+
+import io.clustersecret.common.kube.ClusterSecretStatus;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.text.Text;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.bouncycastle.asn1.x509.Time;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What status says of a staged rollout.
+ *
+ * @param known false if {@code status.rollout} should stay as it is
+ * @param status the field {@code status.rollout}; null if there is no revision
+ * @param readiness the reason and message for Ready; null if the rollout has nothing to say
+ * @param warning to be added to Ready's message; usually empty
+ */
+public record StageReport(
+    boolean known,
+    ClusterSecretStatus.@Nullable Staged status,
+    @Nullable Explanation readiness,
+    String warning) {
+  public static final StageReport NONE = new StageReport(true, null, null, "");
+
+  /** For a rollout that cannot be read just now. */
+  public static StageReport unknown(@Nullable Explanation why) {
+    return new StageReport(false, null, why, "");
+  }
+
+  /** {@code ofWantedData} is false while the sources' data has no revision yet. */
+  static StageReport of(
+      StageGate.@Nullable Result gate,
+      List<Stage> stages,
+      boolean olderUnderstood,
+      boolean ofWantedData) {
+    if (gate == null) {
+      return NONE;
+    }
+    RolloutRecord record = gate.record();
+    RolloutRecord.Revision older = record.revisions().older();
+    Long previous = older != null && olderUnderstood ? older.number() : null;
+    int position = Stage.firstNotPassed(stages, record.progress().passed());
+    Wait wait = position < stages.size() ? gate.waiting() : null;
+    String undone = record.progress().undone();
+    ClusterSecretStatus.Staged status;
+    Explanation readiness;
+    if (wait == null) {
+      status =
+          new ClusterSecretStatus.Staged(
+              record.number(), previous, null, null, null, undone == null ? null : true);
+      readiness =
+          undone == null
+              ? null
+              : new Explanation(
+                  Reason.Undone,
+                  "revision "
+                      + record.number()
+                      + " was undone "
+                      + undone
+                      + "; change the data to start a new revision");
+    } else {
+      String stage = stages.get(position).name();
+      String until =
+          wait.until() == null
+              ? null
+              : wait.until().plusMillis(999).truncatedTo(ChronoUnit.SECONDS).toString();
+      status =
+          new ClusterSecretStatus.Staged(
+              record.number(), previous, stage, wait.kind().name(), until, null);
+      readiness = waiting(record, stage, wait, until, previous != null);
+    }
+    if (!ofWantedData) {
+      return new StageReport(true, status, null, "");
+    }
+    long lost = older != null && !olderUnderstood ? older.number() : record.revisions().lost();
+    if (lost != 0) {
+      return withoutOlder(status, readiness, lost);
+    }
+    return new StageReport(
+        true,
+        status,
+        readiness,
+        wait != null && older == null
+            ? "; warning: no older revision is stored, so waiting namespaces keep what they hold, and there is nothing to undo to"
+            : "");
+  }
+
+  private static Explanation waiting(
+      RolloutRecord record, String stage, Wait wait, @Nullable String until, boolean canUndo) {
+    String start = "revision " + record.number() + " is in the stage " + stage + ", ";
+    String approval = "the annotation " + Marks.APPROVE + "=" + record.number() + "/" + stage;
+    String detail = wait.detail().isEmpty() ? "" : "; " + wait.detail();
+    // Whoever approves should know what has not tried the revision.
+    List<String> excused = record.excused().names();
+    String unproven =
+        excused.isEmpty()
+            ? ""
+            : "; warning: not judged, for failing before this revision: " + Text.some(excused);
+    String undo =
+        canUndo ? ", or go back with the annotation " + Marks.UNDO + "=" + record.number() : "";
+    String rest =
+        switch (wait.kind()) {
+          case Copies -> "waiting for its copies" + wait.detail();
+          case Restarts -> "waiting for its restarts";
+          case Evidence -> "waiting for evidence or for " + approval + detail + unproven;
+          case Time -> "waiting until " + until + detail + unproven;
+          case Approval -> "waiting for " + approval + detail + unproven;
+          case Repair ->
+              "and has failed for "
+                  + wait.detail()
+                  + "; mend that"
+                  + undo
+                  + ", or go on with "
+                  + approval;
+        };
+    return new Explanation(
+        wait.kind() == Wait.Kind.Repair ? Reason.Halted : Reason.RollingOut, start + rest);
+  }
+
+  private static StageReport withoutOlder(
+      ClusterSecretStatus.Staged status, @Nullable Explanation readiness, long number) {
+    String lost =
+        "the stored revision " + number + " was deleted or edited, or needs a later release";
+    if (readiness == null) {
+      return new StageReport(
+          true, status, null, "; warning: " + lost + ", so there is nothing to undo to");
+    }
+    return new StageReport(
+        true,
+        status,
+        new Explanation(
+            Reason.RevisionLost,
+            lost
+                + ", so waiting namespaces keep what they hold and get nothing new; "
+                + readiness.message()),
+        "");
+  }
+
+  public boolean isHaltedOrUndone() {
+    return status != null && (status.isHalted() || status.wasUndone());
+  }
+}

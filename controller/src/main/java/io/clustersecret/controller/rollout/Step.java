@@ -1,0 +1,41 @@
+package io.clustersecret.controller.rollout;
+
+import io.clustersecret.common.consumer.PodView;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a rollout does next.
+ *
+ * @param record null if there is none
+ * @param clears whether the record is about the wanted data. It is then stored, and says what goes
+ *     out
+ * @param consumers how each stands
+ * @param retries the namespaces whose failed write is to be tried now
+ * @param podCheck null unless a yes waits for it
+ * @param wakeAt when time alone calls for another decision; null for never
+ */
+record Step(
+    @Nullable RolloutRecord record,
+    boolean clears,
+    List<ConsumerState> consumers,
+    List<ConsumerState> restarts,
+    List<PodView> evictions,
+    List<String> retries,
+    @Nullable PodCheck podCheck,
+    StageReport stageReport,
+    ConsumerReport consumerReport,
+    @Nullable Instant wakeAt) {
+
+  /** The record that says what goes out; null if nothing may. */
+  @Nullable RolloutRecord clearance() {
+    return clears ? record : null;
+  }
+
+  /**
+   * Make sure that the watch has delivered what the Pods of these namespaces did up to that time.
+   */
+  record PodCheck(Set<String> namespaces, Instant upTo) {}
+}
