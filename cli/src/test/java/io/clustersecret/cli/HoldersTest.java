@@ -51,10 +51,13 @@ class HoldersTest {
   }
 
   @Test
-  void withoutATimeOfChangeNoPodIsCalledCurrent() {
-    rig.copy("a", "db").withObject("/metadata/annotations").remove(Marks.CHANGED_AT);
+  void withoutATimeOfChangePodsFromBeforeOurFirstSightAreStale() {
+    rig.copy("a", "db")
+        .withObject("/metadata/annotations")
+        .put(Marks.SEEN_AT, "2026-01-04T00:00:00Z")
+        .remove(Marks.CHANGED_AT);
 
-    assertThat(rig.run("holders", "db").out()).containsPattern("Deployment/web +2 +<unknown>");
+    assertThat(rig.run("holders", "db").out()).containsPattern("<unknown> +Deployment/web +2 +2");
   }
 
   @Test

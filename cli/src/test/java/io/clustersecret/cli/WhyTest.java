@@ -141,10 +141,10 @@ class WhyTest {
                 DATA
                     + STAGES
                     + "status: {rollout: {revision: 7, previousRevision: 6, stage: staging}}");
-            rig.copy("team", "db");
+            rig.copy("team", "db").putObject("data").put("token", "b2xkZXI=");
             yield HAS
                 + """
-          Why:  it is in the last stage, and revision 7 has yet to pass the stage staging, so it is left on the older revision.
+          Why:  it is in the last stage, and revision 7 has yet to pass the stage staging, so it is left on an older revision.
           Do:   see what that waits for, with kubectl clustersecret rollout status db.
           """;
           }
@@ -282,12 +282,12 @@ class WhyTest {
   @Test
   void anUndoneRevisionIsNamed() {
     db(DATA + STAGES + "status: {rollout: {revision: 7, undone: true}}");
-    rig.copy("team", "db");
+    rig.copy("team", "db").putObject("data").put("token", "b2xkZXI=");
 
     assertAnswer(
         HAS
             + """
-        Why:  revision 7 was undone, so it is left on the older revision.
+        Why:  revision 7 was undone, so it is left on an older revision.
         Do:   change the data to start a new revision.
         """);
   }

@@ -145,7 +145,7 @@ class RecordsTest extends TermRig {
   void theOlderRevisionMayComeBackWhileAStageStillHasIt(boolean waits, String reason) {
     String fields =
         Manifests.source("home", "staged")
-            + ", rollout: {stages: [{name: 'first', matchNamespace: ['a'], approval: "
+            + ", rollout: {stages: [{name: 'first', matchNamespace: ['a'], wait: '0s', approval:  "
             + waits
             + "}]}";
     putSecret("home", "staged", "");

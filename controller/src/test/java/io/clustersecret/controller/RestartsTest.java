@@ -3,11 +3,9 @@ package io.clustersecret.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.model.Marks;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -17,9 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Restarts over long stretches of time. The test plays the workload controller. */
-class RestartsTest extends TermRig {
-  private static final String SPEC =
-      "spec: {containers: [{name: 'app', envFrom: [{secretRef: {name: 'db'}}]}]}";
+class RestartsTest extends RolloutRig {
   private static final String ROLLOUT = "rollout: {restart: 'All', maxRestarts: 2, timeout: '2m'}";
 
   private int round;
@@ -80,7 +76,7 @@ class RestartsTest extends TermRig {
     runFor(Duration.ofSeconds(3));
     assertThat(restarted()).hasSize(1);
 
-    api.objects.get(path("a/web")).withObject("/spec/template").remove("metadata");
+    api.objects.get(deployment("a/web")).withObject("/spec/template").remove("metadata");
     finish("a/web", false);
     runFor(Duration.ofMinutes(3));
 
@@ -110,18 +106,21 @@ class RestartsTest extends TermRig {
   @Test
   void aConsumerThatWasNeverRestartedAndDoesNotComeUpHaltsItsStage() {
     String staged = ROLLOUT.replace("}", ", stages: [{name: 'first', matchNamespace: ['a']}]}");
+    rotate("one", ROLLOUT);
     apply("db", "stringData: {token: 'one'}, " + staged);
     runFor(Duration.ofSeconds(3));
     deploy("a", "web");
-    api.objects.remove(Paths.namespace("a") + "/pods/web");
-    finish("a/web", false);
+    deletePod("a/web");
 
     apply("db", "stringData: {token: 'two'}, " + staged);
+    runFor(Duration.ofSeconds(3));
+    startPod("a/web", "a/web");
+    setPod("a/web", PodStatus.unready(clock.instant()));
     runFor(Duration.ofSeconds(130));
 
     assertThat(ready("db"))
         .startsWith("Halted")
-        .contains("a/web (not rolled out within the timeout)");
+        .contains("a/web (Pod web: not ready, for longer than the timeout)");
     assertThat(token("b", "db")).isEqualTo("one");
   }
 
@@ -140,7 +139,7 @@ class RestartsTest extends TermRig {
   }
 
   @Test
-  void aChangeThatIsStampedInTheFutureCountsForNothing() {
+  void aChangeThatIsStampedInTheFutureRestartsNothingAndVouchesForNothing() {
     deploy("a", "web");
     ObjectNode copy = secret("a", "db").deepCopy();
     copy.withObject("/metadata/annotations")
@@ -150,21 +149,86 @@ class RestartsTest extends TermRig {
     runFor(Duration.ofMinutes(2));
 
     assertThat(restarted()).isEmpty();
-    assertThat(status("db").at("/conditions/1/status").asText()).isEqualTo("True");
+    assertThat(consumers()).startsWith("Stale").contains("is in the future");
   }
 
   @Test
-  void podsThatCannotBeListedAreNotCalledCurrent() {
-    deploy("a", "web");
-    api.always("GET /api/v1/namespaces/a/pods", ApiFailure.Reason.Forbidden);
+  void aPodThatTheWatchHasYetToDeliverIsNotOverlooked() {
+    podUnseen("a/bare", null);
+    runFor(Duration.ofSeconds(1));
 
+    rotate();
+    runFor(Duration.ofSeconds(30));
+    assertThat(consumers()).startsWith("Checking");
+
+    editPod("a/bare", pod -> {});
+    settle();
+    assertThat(consumers())
+        .isEqualTo("Stale: 1 consumer may hold older data: Pod a/bare (it has no controller)");
+  }
+
+  @Test
+  void aCopyThatIsMadeAgainWithTheSameBytesRestartsNothing() {
+    deploy("a", "web");
+    runFor(Duration.ofSeconds(3));
+
+    deleteSecret("a", "db");
+    runFor(Duration.ofSeconds(3));
+    rotate("v" + round, ROLLOUT + ", type: 'example.com/other'");
+
+    assertThat(secret("a", "db").path("type").asText()).isEqualTo("example.com/other");
+    assertThat(restarted()).isEmpty();
+    assertThat(consumers()).startsWith("Current");
+  }
+
+  @Test
+  void progressDeadlineExceededIsAFailureBeforeTheTimeout() {
+    deploy("a", "web");
     rotate();
     runFor(Duration.ofSeconds(3));
 
-    assertThat(status("db").at("/conditions/1/status").asText()).isEqualTo("False");
-    assertThat(status("db").at("/conditions/1/message").asText())
-        .contains("Deployment a/web (cannot list its Pods");
+    finish("a/web", false);
+    editDeployment(
+        "a/web",
+        deployment ->
+            deployment
+                .withArray("/status/conditions")
+                .addObject()
+                .put("reason", "ProgressDeadlineExceeded"));
+    settle();
+
+    assertThat(consumers()).startsWith("RestartFailed").contains("ProgressDeadlineExceeded");
+  }
+
+  @Test
+  void aProgramThatReloadsIsNotRestartedAndIsCurrentAfterTwoMinutes() {
+    deploy("a", "web");
+    editDeployment(
+        "a/web",
+        deployment -> deployment.withObject("/metadata/annotations").put(Marks.RESTART, "reloads"));
+    setPod("a/web", "spec: {volumes: [{name: 'v', secret: {secretName: 'db'}}]}");
+    runFor(Duration.ofSeconds(3));
+
+    rotate();
+    runFor(Duration.ofSeconds(115));
+    assertThat(consumers()).startsWith("Restarting").endsWith("(rereading its files)");
+    runFor(Duration.ofSeconds(7));
+
+    assertThat(consumers()).startsWith("Current");
     assertThat(restarted()).isEmpty();
+  }
+
+  @Test
+  void consumersThatStayUnreadyCauseNoJob() {
+    IntStream.range(0, 5).forEach(i -> deploy("a", "down-" + i));
+    IntStream.range(0, 5).forEach(i -> setPod("a/down-" + i, PodStatus.unready(clock.instant())));
+    IntStream.range(0, 5).forEach(i -> finish("a/down-" + i, false));
+    runFor(Duration.ofSeconds(5));
+
+    for (int second = 0; second < 600; second++) {
+      clock.pass(Duration.ofSeconds(1));
+      assertThat(runOneRound()).as("a job after %d s", second).isFalse();
+    }
   }
 
   @Test
@@ -179,16 +243,16 @@ class RestartsTest extends TermRig {
   }
 
   @Test
-  void manyConsumersWithoutPodsAreNotListedInALoopDuringTheSecondOfAChange() {
+  void aRotationListsThePodsOfEachNamespaceOnceHoweverManyConsumersItHas() {
     IntStream.range(0, 30).forEach(i -> deploy("a", "idle-" + i));
-    api.objects.keySet().removeIf(path -> path.contains("/pods/"));
+    IntStream.range(0, 30).forEach(i -> deletePod("a/idle-" + i));
     runFor(Duration.ofSeconds(3));
     sent("");
 
     rotate();
     runFor(Duration.ofSeconds(5));
 
-    assertThat(sent("/pods")).hasSizeBetween(30, 90);
+    assertThat(sent("/pods")).hasSize(2);
     assertThat(status("db").at("/conditions/1/reason").asText()).isEqualTo("Current");
   }
 
@@ -245,43 +309,6 @@ class RestartsTest extends TermRig {
   }
 
   private void deploy(String namespace, String name) {
-    api.store(
-        path(namespace + "/" + name),
-        Manifests.json(
-            "metadata: {namespace: '%s', name: '%s', uid: '%1$s-%2$s'}, spec: {selector: {matchLabels: {app: '%2$s'}}, template: {%s}}"
-                .formatted(namespace, name, SPEC)));
-    finish(namespace + "/" + name, true);
-    runFor(Duration.ofMillis(50));
-  }
-
-  /** Replaces the Deployment's Pod, or leaves the old one and an unfinished rollout. */
-  private void finish(String key, boolean ready) {
-    ObjectNode deployment = api.objects.get(path(key));
-    String name = deployment.at("/metadata/name").asText();
-    deployment
-        .putObject("status")
-        .put("replicas", ready ? 1 : 2)
-        .put("updatedReplicas", 1)
-        .put("availableReplicas", 1);
-    if (ready) {
-      ObjectNode pod =
-          Manifests.json(
-              "metadata: {labels: {app: '%s', 'pod-template-hash': 'h'}, creationTimestamp: '%s', ownerReferences: [{kind: 'ReplicaSet', name: '%1$s-h'}]}, %s"
-                  .formatted(name, clock.instant().truncatedTo(ChronoUnit.SECONDS), SPEC));
-      api.store(
-          Paths.namespace(deployment.at("/metadata/namespace").asText()) + "/pods/" + name, pod);
-    }
-    caches.workloads().of(WorkloadKind.Deployment).put(api.store(path(key), deployment).deepCopy());
-  }
-
-  /** Since the last call, as "namespace/name". */
-  private List<String> restarted() {
-    return sent("PATCH /apis/apps").stream()
-        .map(request -> request.replaceFirst(".*/namespaces/(.*)/deployments", "$1"))
-        .toList();
-  }
-
-  private static String path(String key) {
-    return "/apis/apps/v1/namespaces/" + key.replace("/", "/deployments/");
+    deploy(namespace + "/" + name);
   }
 }

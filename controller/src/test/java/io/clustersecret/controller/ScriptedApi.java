@@ -107,17 +107,20 @@ final class ScriptedApi implements Transport {
 
   private JsonNode answer(Request request) throws ApiFailure {
     String path = request.path().replaceFirst("(/status|\\?.*)$", "");
+    if (path.endsWith("/eviction")) {
+      return Json.object();
+    }
     if (request.method().equals("POST")) {
       return create(path, (ObjectNode) body(request), request.path().contains("dryRun"));
     }
-    if (path.equals(Paths.NAMESPACES)) {
+    if (path.equals(Paths.NAMESPACES) || path.endsWith("/pods")) {
       return list(path, object -> true);
     }
     if (request.path().contains("labelSelector=")) {
       String selector = request.path().replaceFirst(".*labelSelector=([^&]*).*", "$1");
-      String[] label = URLDecoder.decode(selector, UTF_8).split("=", 2);
+      List<String> terms = List.of(URLDecoder.decode(selector, UTF_8).split(",", -1));
       return list(
-          path, object -> object.at("/metadata/labels").path(label[0]).asText().equals(label[1]));
+          path, object -> terms.stream().allMatch(term -> hasLabel(object, term.split("=", 2))));
     }
     ObjectNode stored = objects.get(path);
     if (stored == null) {
@@ -131,11 +134,22 @@ final class ScriptedApi implements Transport {
     if (request.path().endsWith("/status")) {
       return store(path, stored.set("status", body(request).at("/1/value")));
     }
+    if (request.method().equals("DELETE")
+        && !body(request)
+            .at("/preconditions/resourceVersion")
+            .equals(stored.at("/metadata/resourceVersion"))) {
+      fail(ApiFailure.Reason.Conflict);
+    }
     return switch (request.method()) {
       case "DELETE" -> objects.remove(path);
       case "PATCH" -> store(path, merge(stored, body(request)));
       default -> stored;
     };
+  }
+
+  private static boolean hasLabel(JsonNode object, String[] term) {
+    JsonNode value = object.at("/metadata/labels").path(term[0]);
+    return term.length == 1 ? value.isTextual() : value.asText().equals(term[1]);
   }
 
   private JsonNode list(String collection, Predicate<JsonNode> wanted) {

@@ -1,17 +1,19 @@
 package io.clustersecret.controller;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.text.Json;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -22,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stages, from the manifest to the requests. */
-class StagesTest extends TermRig {
+class StagesTest extends RolloutRig {
   private static final String STAGES =
       "rollout: {stages: [{name: 'staging', matchNamespace: ['staging'], %s}] %s}";
   private static final String APPROVAL = STAGES.formatted("approval: true", "");
@@ -98,11 +100,15 @@ class StagesTest extends TermRig {
 
   @Test
   void aFailedWriteHaltsEveryRevisionThatMeetsItButOneFromBeforeHaltsNone() {
+    namespaces("staging-2");
     rotate("one", AUTOMATIC);
     api.always("PATCH /api/v1/namespaces/staging/secrets", ApiFailure.Reason.Denied);
+
     rotate("two", AUTOMATIC);
     rotate("three", AUTOMATIC);
-    runFor(Duration.ofSeconds(20));
+    runFor(Duration.ofSeconds(25));
+    assertThat(ready("db")).endsWith("waiting for its copies, which cannot be written in staging");
+    runFor(Duration.ofSeconds(10));
     assertThat(ready("db"))
         .startsWith(
             "Halted: revision 3 is in the stage staging, and has failed for staging (scripted Denied)");
@@ -115,16 +121,120 @@ class StagesTest extends TermRig {
     assertThat(ready("db")).startsWith("WriteFailed");
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 27})
+  void writesThatFailForLessThanThirtySecondsUndoNothing(int seconds) {
+    String undoing = STAGES.formatted("wait: '10s'", ", undoOnFailure: true");
+    rotate("one", undoing);
+    api.always("PATCH /api/v1/namespaces/staging/secrets", ApiFailure.Reason.ServerError);
+
+    apply("db", "stringData: {token: 'two'}, " + undoing);
+    runFor(Duration.ofSeconds(seconds));
+    api.endFaults();
+    runFor(Duration.ofSeconds(20));
+
+    assertThat(tokens()).containsExactly("two", "two");
+  }
+
+  @Test
+  void aNamespaceKeepsARevisionThatANewerOneOrARenamedStageLeavesBehind() {
+    namespaces("canary");
+    String stages =
+        "rollout: {stages: [{name: '%s', matchNamespace: ['canary'], approval: true}, {name: 'staging', matchNamespace: ['staging'], approval: true}]}";
+    rotate("one", stages.formatted("canary"));
+    rotate("two", stages.formatted("canary"));
+    steer("approve", "2/canary");
+
+    rotate("two", stages.formatted("renamed"));
+    assertThat(tokens()).containsExactly("two", "one");
+    rotate("three", stages.formatted("renamed"));
+    rotate("four", stages.formatted("renamed"));
+    changeLeader();
+    rotate("four", stages.formatted("renamed") + ", target: {labels: {a: 'b'}}");
+
+    assertThat(tokens()).containsExactly("two", "one");
+    assertThat(secret("staging", "db").at("/metadata/labels/a").asText()).isEqualTo("b");
+    assertThat(revisions()).containsExactlyInAnyOrder(revision(1), revision(2), revision(4));
+    assertThat(status("db").path("synced").asInt()).as("namespaces with the new value").isOne();
+  }
+
+  @Test
+  void stagesAndNewDataInOneEditStartAtTheFirstStage() {
+    rotate("one", "rollout: {}");
+
+    rotate("two", APPROVAL);
+
+    assertThat(tokens()).containsExactly("two", "one");
+    assertThat(ready("db")).startsWith("RollingOut").contains("no older revision is stored");
+  }
+
+  @Test
+  void aRecordThatIsDeletedIsSavedAgainWithItsUndo() {
+    rotate("one", AUTOMATIC);
+    rotate("bad", AUTOMATIC);
+    steer("undo", "2");
+
+    api.objects.values().remove(record());
+    afterEachRound();
+    runFor(Duration.ofSeconds(3));
+    changeLeader();
+    rotate("bad", AUTOMATIC);
+
+    assertThat(tokens()).containsExactly("one", "one");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {"passed: [] | two | RollingOut", "passed: [], undone: 'by hand' | one | Undone"})
+  void theRevisionsOfVersion020AreTakenOverWithNoWriteOfACopy(
+      String progress, String inStaging, String reason) {
+    rotate("one", APPROVAL);
+    rotate("two", APPROVAL);
+    steer(reason.equals("Undone") ? "undo" : "other", "2");
+    api.objects.get(Paths.clusterSecret("db")).withObject("/metadata").remove("annotations");
+    asFormat2(1, "previous: 0, passed: [], finished: true");
+    asFormat2(2, "previous: 1, finished: false, " + progress);
+    sent("");
+
+    changeLeader();
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(api.requests)
+        .filteredOn(Request::isWrite)
+        .noneMatch(request -> request.path().endsWith("/secrets/db"));
+    assertThat(tokens()).containsExactly(inStaging, "one");
+    assertThat(ready("db")).startsWith(reason + ": revision 2");
+    assertThat(api.objects.get(revision(2)).at("/metadata/annotations").has(Marks.PROGRESS))
+        .isFalse();
+  }
+
+  @Test
+  void anUnreadableRevisionOfVersion020IsKeptAndOpensNothing() {
+    rotate("one", APPROVAL);
+    rotate("two", APPROVAL);
+    asFormat2(1, "previous: 0, passed: [], finished: true");
+    asFormat2(2, "passed: 'in another form'");
+
+    changeLeader();
+    steer("approve", "2");
+
+    assertThat(tokens()).containsExactly("two", "one");
+    assertThat(revisions()).hasSize(2);
+    assertThat(ready("db")).startsWith("RevisionLost: cannot read the annotation");
+  }
+
   @Test
   void whatWasFailingBeforeIsNamedToWhoeverApproves() {
+    namespaces("staging-2");
     api.always("POST /api/v1/namespaces/staging/secrets", ApiFailure.Reason.Denied);
     rotate("one", APPROVAL);
 
     rotate("two", APPROVAL);
 
     assertThat(ready("db"))
-        .endsWith(
-            "approve=2/staging; warning: not judged, for failing before this revision: staging");
+        .endsWith("; warning: not judged, for failing before this revision: staging");
   }
 
   @Test
@@ -170,11 +280,14 @@ class StagesTest extends TermRig {
   }
 
   @Test
-  void aChangeOfNameOrTypeIsNotStagedAndForgetsTheOlderRevision() {
+  void aChangeOfTypeForgetsTheOlderRevisionAndCarriesNoNewDataPastTheStages() {
     rotate("one", APPROVAL);
-    rotate("two", APPROVAL + ", type: 'example.com/other'");
+    rotate("one", APPROVAL + ", type: 'example.com/first'");
+    assertThat(secret("prod", "db").path("type").asText()).isEqualTo("example.com/first");
 
-    assertThat(tokens()).containsExactly("two", "two");
+    rotate("two", APPROVAL + ", type: 'example.com/second'");
+
+    assertThat(tokens()).containsExactly("two", "one");
     assertThat(revisions()).hasSize(1);
   }
 
@@ -241,26 +354,44 @@ class StagesTest extends TermRig {
   }
 
   @Test
-  void theStoredFormOfARevision() {
+  void theStoredFormOfARevisionAndItsRollout() {
     rotate("one", APPROVAL + ", avoidNamespaces: ['x']");
     rotate("two", APPROVAL + ", avoidNamespaces: ['x']");
+
     String uid = caches.clusterSecrets().get("db").edition().uid();
     ObjectNode stored = secret("home", "clustersecret-revision-" + uid + "-2");
-
     assertThat(stored.path("data")).hasToString("{\"token\":\"dHdv\"}");
     assertThat(stored.path("immutable").asBoolean()).isTrue();
     assertThat(Json.stringMap(stored.at("/metadata/labels")))
-        .isEqualTo(Map.of("clustersecret.io/revision-of", uid));
+        .isEqualTo(
+            Map.of(
+                "clustersecret.io/revision-of",
+                uid,
+                "clustersecret.io/rollout-of",
+                "d77d5e50-3ad1-339f-985a-c494268b351b"));
     assertThat(Json.stringMap(stored.at("/metadata/annotations")))
         .isEqualTo(
             Map.of(
                 "clustersecret.io/revision-of",
                 "db",
-                "clustersecret.io/progress",
-                ("{'uid':'%s','shape':'Secret db Opaque','selection':{'avoidNamespaces':['x']},'progress':{'number':2,'previous':1,'passed':[],"
-                        + "'healthy':{'stage':'staging','since':1893499203},'finished':false,'excused':[]}}")
-                    .formatted(stored.at("/metadata/uid").asText())
-                    .replace('\'', '"')));
+                "clustersecret.io/uid",
+                stored.at("/metadata/uid").asText()));
+    String revision =
+        "{'number':%d,'secret':'clustersecret-revision-OWNER-%1$d','uid':'UID','terms':{'shape':'Secret db Opaque','selection':'{\\'avoidNamespaces\\':[\\'x\\']}'}}";
+    assertThat(
+            storedRollout()
+                .replace(uid, "OWNER")
+                .replaceAll("uid-\\d+", "UID")
+                .replaceAll("\\d{13}", "MILLIS")
+                .replace('"', '\''))
+        .isEqualTo(
+            "{'revisions':{'newest':"
+                + revision.formatted(2)
+                + ",'older':"
+                + revision.formatted(1)
+                + ",'between':[],'lost':0},"
+                + "'progress':{'passed':[],'finished':false,'trial':{'stage':'staging','healthySince':MILLIS}},"
+                + "'excused':{'names':[],'taintedStages':0}}");
   }
 
   @Test
@@ -270,6 +401,7 @@ class StagesTest extends TermRig {
 
     api.always("PATCH /api/v1/namespaces/staging/secrets", ApiFailure.Reason.Denied);
     rotate("two", AUTOMATIC);
+    runFor(Duration.ofSeconds(35));
     assertThat(stalled()).containsExactly("True Halted");
 
     api.endFaults();
@@ -293,7 +425,7 @@ class StagesTest extends TermRig {
 
     api.always("PATCH /api/v1/namespaces/staging/secrets", ApiFailure.Reason.Denied);
     rotate("three", APPROVAL);
-
+    runFor(Duration.ofSeconds(35));
     assertThat(stalled()).containsExactly("True RevisionLost");
   }
 
@@ -301,12 +433,12 @@ class StagesTest extends TermRig {
   @CsvSource({
     "'', ''",
     "/progress, /rollout",
-    "/progress/healthy, /conditions/0",
+    "/progress/trial, /conditions/0",
   })
   void fieldsOfALaterReleaseCauseNoWrite(String inRevision, String inStatus) {
     rotate("one", APPROVAL);
     rotate("two", APPROVAL);
-    editRevision(2, description -> description.withObject(inRevision).put("later", 1));
+    editRollout(rollout -> rollout.withObject(inRevision).put("later", 1));
     ((ObjectNode) status("db").at(inStatus)).put("later", 1);
     ((ArrayNode) status("db").get("conditions")).insertObject(1).put("type", "Later");
     api.requests.clear();
@@ -321,11 +453,12 @@ class StagesTest extends TermRig {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/selection", "/selection/namespaceSelector"})
-  void anOlderRevisionWhoseSelectionHasAnUnknownFieldIsKeptAndReachesNobodyNew(String where) {
+  @ValueSource(strings = {"{\"later\":1}", "{\"namespaceSelector\":{\"later\":1}}"})
+  void anOlderRevisionWhoseSelectionHasAnUnknownFieldIsKeptAndReachesNobodyNew(String selection) {
     rotate("one", APPROVAL);
     rotate("two", APPROVAL);
-    editRevision(1, description -> description.withObject(where).put("later", 1));
+    editRollout(
+        rollout -> rollout.withObject("/revisions/older/terms").put("selection", selection));
 
     changeLeader();
     namespaces("added");
@@ -340,7 +473,8 @@ class StagesTest extends TermRig {
   @Test
   void theNewestRevisionTakesTheManifestsSelectionInPlaceOfOneWithAnUnknownField() {
     rotate("one", APPROVAL);
-    editRevision(1, description -> description.withObject("/selection/anyOf").put("later", 1));
+    editRollout(
+        rollout -> rollout.withObject("/revisions/newest/terms").put("selection", "{\"later\":1}"));
     changeLeader();
     runFor(Duration.ofSeconds(3));
 
@@ -351,13 +485,12 @@ class StagesTest extends TermRig {
     assertThat(token("added", "db")).isEqualTo("one");
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {1, 2})
-  void aRevisionThatCannotBeReadIsKeptOpensNothingAndIsReported(int number) {
+  @Test
+  void aRolloutThatCannotBeReadIsKeptOpensNothingAndIsReported() {
     namespaces("leaver");
     rotate("one", APPROVAL);
     rotate("two", APPROVAL);
-    editRevision(number, description -> description.put("progress", "in another form"));
+    editRollout(rollout -> rollout.put("progress", "in another form"));
     changeLeader();
 
     steer("approve", "2");
@@ -368,44 +501,25 @@ class StagesTest extends TermRig {
     assertThat(revisions()).containsExactlyInAnyOrder(revision(1), revision(2));
     assertThat(ready("db"))
         .startsWith("RevisionLost: cannot read")
-        .contains("-" + number + ", so the copies keep what they hold");
+        .contains(", so the copies keep what they hold");
     assertThat(stalled()).containsExactly("True RevisionLost");
   }
 
   @Test
-  void onceAnUnreadableRevisionIsDeletedItsDataStartsAtTheFirstStage() {
+  void onceAnUnreadableRecordIsDeletedItsDataStartsAtTheFirstStage() {
     rotate("one", APPROVAL);
     rotate("two", APPROVAL);
-    editRevision(2, ObjectNode::removeAll);
+    editRollout(ObjectNode::removeAll);
     changeLeader();
     runFor(Duration.ofSeconds(3));
 
-    api.objects.remove(revision(2));
+    api.objects.values().remove(record());
     changeLeader();
     runFor(Duration.ofSeconds(3));
 
     assertThat(tokens()).containsExactly("two", "one");
     assertThat(ready("db")).contains("revision 3 is in the stage staging");
     assertThat(stalled()).isEmpty();
-  }
-
-  /** A standby has seen the status that the leader wrote. */
-  @Override
-  void changeLeader() {
-    caches.clusterSecrets().put(api.objects.get(Paths.clusterSecret("db")).deepCopy());
-    super.changeLeader();
-  }
-
-  private void rotate(String token, String fields) {
-    apply("db", "stringData: {token: '" + token + "'}, " + fields);
-    runFor(Duration.ofSeconds(3));
-  }
-
-  private void steer(String annotation, String value) {
-    ObjectNode object = api.objects.get(Paths.clusterSecret("db"));
-    object.withObject("/metadata/annotations").put("clustersecret.io/" + annotation, value);
-    caches.clusterSecrets().put(api.store(Paths.clusterSecret("db"), object).deepCopy());
-    runFor(Duration.ofSeconds(3));
   }
 
   /** As Helm and Flux see it: they read no condition while observedGeneration lags. */
@@ -426,25 +540,37 @@ class StagesTest extends TermRig {
     return revisions().stream().filter(path -> path.endsWith("-" + number)).findAny().orElseThrow();
   }
 
-  private void editRevision(int number, Consumer<ObjectNode> edit) {
-    ObjectNode annotations = api.objects.get(revision(number)).withObject("/metadata/annotations");
-    try {
-      ObjectNode description =
-          (ObjectNode) Json.MAPPER.readTree(annotations.get("clustersecret.io/progress").asText());
-      edit.accept(description);
-      annotations.put("clustersecret.io/progress", description.toString());
-    } catch (JsonProcessingException e) {
-      throw new AssertionError(e);
-    }
+  private ObjectNode record() {
+    return secret(
+        "home", "clustersecret-record-" + caches.clusterSecrets().get("db").edition().uid());
+  }
+
+  private String storedRollout() {
+    return new String(Base64.getDecoder().decode(record().at("/data/rollout").asText()), UTF_8);
+  }
+
+  private void editRollout(Consumer<ObjectNode> edit) {
+    String json = storedRollout();
+    ObjectNode rollout = Manifests.json(json.substring(1, json.length() - 1));
+    edit.accept(rollout);
+    record()
+        .withObject("/data")
+        .put("rollout", Base64.getEncoder().encodeToString(Json.bytes(rollout)));
+  }
+
+  /** Leaves a revision as version 0.2.0 stored it. */
+  private void asFormat2(int number, String progress) {
+    ObjectNode metadata = api.objects.get(revision(number)).withObject("/metadata");
+    metadata.withObject("/labels").remove(Marks.ROLLOUT_OF);
+    metadata.withObject("/annotations").remove(Marks.UID);
+    String description =
+        "uid: '%s', shape: 'Secret db Opaque', selection: {}, progress: {number: %d, excused: [], %s}"
+            .formatted(metadata.path("uid").asText(), number, progress);
+    metadata.withObject("/annotations").put(Marks.PROGRESS, Manifests.json(description).toString());
+    api.objects.keySet().removeIf(path -> path.contains("/clustersecret-record-"));
   }
 
   private List<String> tokens() {
     return Arrays.asList(token("staging", "db"), token("prod", "db"));
-  }
-
-  private List<String> revisions() {
-    return api.objects.keySet().stream()
-        .filter(path -> path.contains("/home/secrets/clustersecret-revision-"))
-        .toList();
   }
 }

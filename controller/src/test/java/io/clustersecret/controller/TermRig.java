@@ -36,7 +36,7 @@ abstract class TermRig implements FreshLists {
 
   final FakeClock clock = new FakeClock();
   final ScriptedApi api = new ScriptedApi(clock);
-  final Caches caches = new Caches(Settings.DEFAULT, "home");
+  final Caches caches = new Caches(Settings.DEFAULT, "home", clock);
   final CollectorRegistry registry = new CollectorRegistry();
 
   /** Set it to have every list of the namespaces fail. */
@@ -88,9 +88,12 @@ abstract class TermRig implements FreshLists {
     return workers.runOnce();
   }
 
+  void afterEachRound() {}
+
   /** Runs every job that can start now. */
   void run() {
     for (int jobs = 0; workers.runOnce(); jobs++) {
+      afterEachRound();
       assertThat(jobs).as("jobs with no time passing").isLessThan(100_000);
     }
   }

@@ -206,7 +206,7 @@ final class Causes {
   private static Answer.Cause ofClosedStage(Case subject) {
     ClusterSecretStatus.Staged rollout = requireNonNull(subject.status().rollout());
     String meanwhile =
-        subject.facts().existing() == null ? "" : ", so it is left on the older revision";
+        subject.facts().existing() == null ? "" : ", so it is left on an older revision";
     if (Objects.equals(rollout.undone(), true)) {
       return failure(subject)
           .orElse(

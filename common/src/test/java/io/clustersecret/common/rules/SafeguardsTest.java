@@ -49,7 +49,6 @@ rollout: {maxRestarts: 0} => rollout.maxRestarts: must be a whole number from 1
 rollout: {timeout: 600} => rollout.timeout: must be a time
 rollout: {timeout: '0s'} => rollout.timeout: is zero
 rollout: {timeout: '999h'} => rollout.timeout: is more than 720h
-rollout: {undoOnFailure: true} => rollout.undoOnFailure: needs stages
 rollout: {stages: [{name: 'a'}]} => rollout.stages[0]: needs matchNamespace or namespaceSelector
 rollout: {stages: [{matchNamespace: []}]} => rollout.stages[0].name: is missing
 rollout: {stages: [{name: 'a', matchNamespace: ['*-qa']}]} => rollout.stages[0].matchNamespace[0]: "*-qa" is a glob

@@ -77,7 +77,8 @@ final class Decider {
         alarm.next());
   }
 
-  private static boolean wantsSame(RolloutRecord one, RolloutRecord other, Observation seen) {
+  /** Whether both give each namespace the same revision. */
+  static boolean wantsSame(RolloutRecord one, RolloutRecord other, Observation seen) {
     List<Stage> stages = seen.policy().stages();
     return one.number() == other.number()
         && one.progress().openStages(stages) == other.progress().openStages(stages);

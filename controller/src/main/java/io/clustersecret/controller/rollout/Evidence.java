@@ -158,6 +158,15 @@ final class Evidence {
         : Optional.empty();
   }
 
+  /** What has not tried the revision, because it was failing before. */
+  List<String> notJudged() {
+    return Stream.concat(
+            consumers.stream().map(consumer -> consumer.group().id()),
+            copies.stream().filter(copy -> !copy.holds(newest)).map(Observation.Copy::namespace))
+        .filter(excused::contains)
+        .toList();
+  }
+
   boolean hasConsumers() {
     return consumers.stream().anyMatch(Evidence::counts);
   }

@@ -35,25 +35,7 @@ final class Excuses {
         record.revisions().all().stream()
             .flatMap(revision -> Stream.ofNullable(digests.get(revision.number())))
             .collect(Collectors.toSet());
-    // A namespace that has missed the earlier revisions too was blocked before.
-    seen.copies()
-        .all()
-        .filter(
-            copy ->
-                copy.stage() == stage
-                    && copy.state() != Observation.Copy.State.FOREIGN
-                    && !copy.holds(seen.wanted()))
-        .filter(
-            copy ->
-                copy.state() == Observation.Copy.State.FAILING
-                    || copy.state() == Observation.Copy.State.PENDING)
-        .filter(
-            copy ->
-                copy.digest() == null
-                    || (record.revisions().older() != null && !known.contains(copy.digest())))
-        .map(Observation.Copy::namespace)
-        .sorted()
-        .forEach(names::add);
+
     for (ConsumerState consumer : consumers) {
       String id = consumer.group().id();
       if (consumer.copy().stage() != stage) {
@@ -67,6 +49,22 @@ final class Excuses {
         names.add(id);
       }
     }
+    // A namespace that has missed the earlier revisions too was blocked before. That counts only if
+    // its write fails.
+    seen.copies()
+        .all()
+        .filter(
+            copy ->
+                copy.stage() == stage
+                    && copy.state() != Observation.Copy.State.FOREIGN
+                    && !copy.holds(seen.wanted()))
+        .filter(
+            copy ->
+                copy.digest() == null
+                    || (record.revisions().older() != null && !known.contains(copy.digest())))
+        .map(Observation.Copy::namespace)
+        .sorted()
+        .forEach(names::add);
     return new RolloutRecord.Excused(
         names.stream().limit(MOST_NAMES).toList(), record.excused().taintedStages());
   }

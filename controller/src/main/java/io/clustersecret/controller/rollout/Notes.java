@@ -1,6 +1,7 @@
 package io.clustersecret.controller.rollout;
 
 import io.clustersecret.common.consumer.Workload;
+import io.clustersecret.common.time.Moment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -20,6 +21,9 @@ final class Notes {
   final Map<String, Observation.Eviction> evictions = new HashMap<>();
   final Map<String, Observation.Failure> failures = new HashMap<>();
   RolloutStore.Known stored = new RolloutStore.Known();
+
+  /** One read of the ClusterSecret after this confirms all the writes of a job. */
+  Moment jobBegan = Moment.NEVER;
 
   /** As in {@link Observation.Consumers}. */
   Instant podsCheckedAt = Instant.EPOCH;

@@ -122,6 +122,7 @@ public final class RolloutLoop implements Reconciler<String> {
       Job<String> job, Definition definition, Planned planned, Outcomes.@Nullable Snapshot outcomes)
       throws ApiFailure, NotYet {
     Notes notes = notesOf(definition);
+    notes.jobBegan = Moment.now();
     boolean staged = definition.meaning().terms() != null && !isRevoked(planned);
     if (!staged) {
       store.forget(notes.stored);
@@ -195,14 +196,16 @@ public final class RolloutLoop implements Reconciler<String> {
     if (record == null || store.isSaved(record, notes.stored)) {
       return record;
     }
-    pipeline.confirmations().require(planned, Moment.now());
+    RolloutRecord last = requireNonNull(seen.stored()).record();
+    if (last == null
+        || !Decider.wantsSame(last, record, seen)
+        || !last.revisions().equals(record.revisions())) {
+      pipeline.confirmations().require(planned, notes.jobBegan);
+    }
     RolloutRecord saved =
         store.save(
             definition, record, requireNonNull(RolloutStates.wantedBy(planned)), notes.stored);
-    RolloutRecord last = requireNonNull(seen.stored()).record();
-    if (last == null
-        || last.number() != saved.number()
-        || !last.progress().passed().equals(saved.progress().passed())) {
+    if (last == null || !Decider.wantsSame(last, saved, seen)) {
       notes.failures.clear();
     }
     changed(definition.name());
@@ -267,7 +270,7 @@ public final class RolloutLoop implements Reconciler<String> {
       changed(name);
     }
     if (!step.restarts().isEmpty() || !step.evictions().isEmpty()) {
-      pipeline.confirmations().require(planned, Moment.now());
+      pipeline.confirmations().require(planned, notes.jobBegan);
       step.restarts()
           .forEach(consumer -> restarter.restart(planned, seen.target(), consumer, notes));
       step.evictions().forEach(pod -> restarter.evict(name, pod, notes));
@@ -283,7 +286,7 @@ public final class RolloutLoop implements Reconciler<String> {
       Definition definition, Planned planned, @Nullable RolloutRecord saved, Notes notes)
       throws ApiFailure, NotYet {
     if (store.needsTidying(definition, saved)) {
-      pipeline.confirmations().require(planned, Moment.now());
+      pipeline.confirmations().require(planned, notes.jobBegan);
       store.tidy(definition, saved, notes.stored);
     }
   }

@@ -5,13 +5,18 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.clustersecret.common.desire.Holdback;
+import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.model.Marks;
+import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Definition;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -202,6 +207,28 @@ record RolloutRecord(Revisions revisions, Progress progress, Excused excused) {
 
   long number() {
     return revisions.newest().number();
+  }
+
+  /** Which data goes where. {@code olderSelection} is null if the older revision may go nowhere. */
+  Supply supply(
+      List<Stage> stages,
+      Function<Revision, Payload> payloadOf,
+      @Nullable Selection olderSelection) {
+    Payload newest = payloadOf.apply(revisions.newest());
+    if (progress.reachedEveryone()) {
+      return new Supply.Available(newest);
+    }
+    Holdback.Older older =
+        revisions.older() == null || olderSelection == null
+            ? null
+            : new Holdback.Older(payloadOf.apply(revisions.older()), olderSelection);
+    List<Payload> later =
+        progress.undone() != null
+            ? List.of()
+            : Stream.concat(revisions.between().stream().map(payloadOf), Stream.of(newest))
+                .toList();
+    return new Supply.Available(
+        newest, new Holdback(stages, progress.openStages(stages), older, later));
   }
 
   RolloutRecord with(Revisions next) {

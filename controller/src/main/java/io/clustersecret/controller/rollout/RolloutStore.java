@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.desire.Holdback;
 import io.clustersecret.common.desire.Payload;
-import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Place;
@@ -33,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -163,26 +160,9 @@ final class RolloutStore {
         .forEach(
             revision ->
                 places.put(payloadOf.apply(revision), revisions.placeOf(revision.secret())));
-    RolloutRecord.Revisions kept = record.revisions();
-    Payload newest = payloadOf.apply(kept.newest());
-    if (record.progress().reachedEveryone()) {
-      return new Clearance(new Supply.Available(newest), places);
-    }
-    Selection selection = kept.older() == null ? null : selectionOf(kept.older(), known);
-    Holdback.Older older =
-        selection == null
-            ? null
-            : new Holdback.Older(payloadOf.apply(requireNonNull(kept.older())), selection);
-    List<Payload> later =
-        record.progress().undone() != null
-            ? List.of()
-            : Stream.concat(kept.between().stream(), Stream.of(kept.newest()))
-                .map(payloadOf)
-                .toList();
+    RolloutRecord.Revision older = record.revisions().older();
     return new Clearance(
-        new Supply.Available(
-            newest, new Holdback(stages, record.progress().openStages(stages), older, later)),
-        places);
+        record.supply(stages, payloadOf, older == null ? null : selectionOf(older, known)), places);
   }
 
   /**

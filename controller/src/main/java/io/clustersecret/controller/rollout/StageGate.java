@@ -141,14 +141,18 @@ final class StageGate {
     }
     Wait lack = evidence.lack().orElse(null);
     if (lack != null) {
-      return new Result(withWait(record, stage, began), lack, evidence.dueForRetry(), null);
+      return new Result(
+          withWait(record, stage, began),
+          lack.naming(evidence.notJudged()),
+          evidence.dueForRetry(),
+          null);
     }
     began = began == null ? seen.now().truncatedTo(ChronoUnit.MILLIS) : began;
     RolloutRecord healthy = withWait(record, stage, began);
     Instant end = began.plus(stage.pause());
     String caveat =
         evidence.hasConsumers() ? "" : "the stage has no consumer, so only time can be judged";
-    Wait time = new Wait(Wait.Kind.Time, caveat, end);
+    Wait time = new Wait(Wait.Kind.Time, caveat, end, evidence.notJudged());
     if (!alarm.hasCome(end)) {
       return new Result(healthy, time);
     }
@@ -156,8 +160,9 @@ final class StageGate {
       return new Result(
           healthy,
           Wait.of(
-              Wait.Kind.Approval,
-              stage.approval() ? caveat : "the rollout was restored from a backup"));
+                  Wait.Kind.Approval,
+                  stage.approval() ? caveat : "the rollout was restored from a backup")
+              .naming(evidence.notJudged()));
     }
     return seen.consumers().checkedAt().isBefore(end)
         ? new Result(healthy, time, List.of(), end)

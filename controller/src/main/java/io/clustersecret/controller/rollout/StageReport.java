@@ -95,7 +95,7 @@ public record StageReport(
     String approval = "the annotation " + Marks.APPROVE + "=" + record.number() + "/" + stage;
     String detail = wait.detail().isEmpty() ? "" : "; " + wait.detail();
     // Whoever approves should know what has not tried the revision.
-    List<String> excused = record.excused().names();
+    List<String> excused = wait.notJudged();
     String unproven =
         excused.isEmpty()
             ? ""

@@ -1,6 +1,7 @@
 package io.clustersecret.controller.rollout;
 
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,8 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param detail for Ready's message; may be empty
  * @param until null unless it waits for time
+ * @param notJudged the consumers and namespaces that were failing before this revision
  */
-record Wait(Kind kind, String detail, @Nullable Instant until) {
+record Wait(Kind kind, String detail, @Nullable Instant until, List<String> notJudged) {
   /** Spelt as in {@code status.rollout.waitingFor}. */
   enum Kind {
     Copies,
@@ -21,6 +23,10 @@ record Wait(Kind kind, String detail, @Nullable Instant until) {
   }
 
   static Wait of(Kind kind, String detail) {
-    return new Wait(kind, detail, null);
+    return new Wait(kind, detail, null, List.of());
+  }
+
+  Wait naming(List<String> unjudged) {
+    return new Wait(kind, detail, until, unjudged);
   }
 }

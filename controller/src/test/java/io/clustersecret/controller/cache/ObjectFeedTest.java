@@ -18,6 +18,7 @@ import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.Manifests;
 import io.clustersecret.controller.queue.NotYet;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,7 @@ class ObjectFeedTest {
       Content.of("Opaque", false, Kind.SECRET.split(SecretData.EMPTY));
 
   private final List<String> heard = new ArrayList<>();
-  private final Caches caches = new Caches(Settings.DEFAULT, "home");
+  private final Caches caches = new Caches(Settings.DEFAULT, "home", InstantSource.system());
   private final ObjectIndex index = caches.objects();
   private final ObjectFeed feed = caches.feed(Kind.SECRET, Scope.EVERYWHERE);
 
@@ -83,7 +84,10 @@ class ObjectFeedTest {
   @Test
   void aListOfOneNamespaceLeavesWhatIsKnownOfTheOthers() {
     Caches confined =
-        new Caches(Settings.DEFAULT.within(Scope.of(List.of("team"), "home")), "home");
+        new Caches(
+            Settings.DEFAULT.within(Scope.of(List.of("team"), "home")),
+            "home",
+            InstantSource.system());
     confined.feed(Kind.SECRET, "team").put(copy(1));
     confined.accounts().part("team").put(foreign(1));
 

@@ -39,6 +39,19 @@ class WorkQueueTest {
   }
 
   @Test
+  void aTimerThatIsCancelledOrBroughtForwardTakesNoMemory() {
+    for (int i = 0; i < 1000; i++) {
+      queue.addAfter("a1", HOUR);
+      queue.addAfter("a1", HOUR.minusSeconds(1));
+      assertThat(queue.pendingTimers()).isOne();
+      queue.add("a1");
+      assertThat(drain()).containsExactly("a1");
+    }
+
+    assertThat(queue.pendingTimers()).isZero();
+  }
+
+  @Test
   void aKeyAddedWhileAWorkerHasItWaitsForThatWorker() {
     queue.add("a1");
     assertThat(queue.poll().key()).isEqualTo("a1");

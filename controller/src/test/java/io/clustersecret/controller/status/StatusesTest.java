@@ -20,7 +20,7 @@ import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Planned;
-import io.clustersecret.controller.plan.Revisions;
+import io.clustersecret.controller.rollout.StageReport;
 import io.clustersecret.controller.source.CopyBody;
 import java.io.IOException;
 import java.time.Instant;
@@ -135,11 +135,12 @@ class StatusesTest {
             List.of(),
             Map.of(),
             null,
-            Revisions.NONE);
+            null);
     return Statuses.next(
         planned,
-        Tally.of(planned, outcomes, Map.of()),
-        RolloutStatus.NONE,
+        Tally.of(planned, Moment.NEVER, outcomes, Map.of()),
+        StageReport.NONE,
+        null,
         Scope.CLUSTER,
         stored,
         false,

@@ -3,8 +3,10 @@ package io.clustersecret.controller.trigger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.controller.FakeClock;
@@ -21,7 +23,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class TriggersTest {
-  private final Caches caches = new Caches(Settings.DEFAULT, "home");
+  private final Caches caches = new Caches(Settings.DEFAULT, "home", InstantSource.system());
   private final Outcomes outcomes = new Outcomes();
   private final FakeClock clock = new FakeClock();
   private final List<Task> tasks = new ArrayList<>();
@@ -97,10 +99,14 @@ class TriggersTest {
     caches.feed(Kind.SECRET, Scope.EVERYWHERE).put(copy("team", "by-name"));
     tasks.clear();
 
+    Place place = new Place(Kind.SECRET, "team", "db");
+    ObjectRecord deleted = caches.objects().get(place);
+
     caches.feed(Kind.SECRET, Scope.EVERYWHERE).remove(copy("team", "by-name"));
 
     assertThat(tasks)
         .containsExactly(
+            new Task.NoteDeletedCopy(new CopyKey("by-name", "team"), place, deleted),
             new Task.Repair(new CopyKey("by-name", "team"), null),
             finalizer("team", Task.When.ONCE_SETTLED));
   }

@@ -27,7 +27,8 @@ public final class BenchmarkCommand implements Callable<Integer> {
     MANY,
     HEAVY,
     REFUSED,
-    UNUSED
+    UNUSED,
+    ROLLOUT
   }
 
   @Option(
@@ -39,7 +40,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
   @Option(
       names = "--namespaces",
       description =
-          "For speed and refused; scale has ten times as many, many five times, and the others half. Default 1000.")
+          "For speed and refused; scale has ten times as many, many five times, rollout a tenth, and the others half. Default 1000.")
   int namespaces = 1000;
 
   @Option(names = "--runs", description = "Runs for each median. Default 5.")
@@ -54,7 +55,8 @@ public final class BenchmarkCommand implements Callable<Integer> {
   @Option(
       names = "--parts",
       split = ",",
-      description = "Some of speed, scale, large, many, heavy, refused, unused. Default: all.")
+      description =
+          "Some of speed, scale, large, many, heavy, refused, unused, rollout. Default: all.")
   List<Part> parts = List.of(Part.values());
 
   @Option(
@@ -113,6 +115,12 @@ public final class BenchmarkCommand implements Callable<Integer> {
     if (parts.contains(Part.UNUSED)) {
       try (Bench bench = bench("unused", namespaces / 2)) {
         UnusedPart.run(bench, report, 5 * namespaces);
+      }
+    }
+    if (parts.contains(Part.ROLLOUT)) {
+      int size = Math.max(1, namespaces / 10);
+      try (Bench bench = bench("rollout", Math.max(5, size))) {
+        new RolloutPart(bench, report, size).run(rest);
       }
     }
     return 0;

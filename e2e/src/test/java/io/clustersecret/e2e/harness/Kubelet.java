@@ -61,9 +61,32 @@ public final class Kubelet implements AutoCloseable {
         || !started.add(pod.getMetadata().getUid())) {
       return;
     }
-    String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    report(pod, true, 0, "'state':{'running':{'startedAt':'%s'}}".formatted(now()));
+  }
+
+  /** The Pod's container fails, for the {@code restarts + 1}th time. */
+  public void crash(Pod pod, int restarts) {
+    report(
+        pod,
+        false,
+        restarts,
+        "'state':{'waiting':{'reason':'CrashLoopBackOff'}},'lastState':{'terminated':{'exitCode':1,'startedAt':'%s','finishedAt':'%s'}}"
+            .formatted(pod.getMetadata().getCreationTimestamp(), now()));
+  }
+
+  /** The Pod's container runs again, and is ready. */
+  public void recover(Pod pod, int restarts) {
+    report(pod, true, restarts, "'state':{'running':{'startedAt':'%s'}}".formatted(now()));
+  }
+
+  private static Instant now() {
+    return Instant.now().truncatedTo(ChronoUnit.SECONDS);
+  }
+
+  private void report(Pod pod, boolean ready, int restarts, String state) {
     String status =
-        "{'status':{'phase':'Running','conditions':[{'type':'Ready','status':'True','lastTransitionTime':'%s'}],'containerStatuses':[{'name':'app','ready':true,'image':'app','imageID':'','restartCount':0,'state':{'running':{'startedAt':'%1$s'}}}]}}";
+        "{'status':{'phase':'Running','conditions':[{'type':'Ready','status':'%s','lastTransitionTime':'%s'}],'containerStatuses':[{'name':'app','ready':%s,'image':'app','imageID':'','restartCount':%d,%s}]}}"
+            .formatted(ready ? "True" : "False", now(), ready, restarts, state);
     var http = cluster.client().getHttpClient();
     String path =
         "/api/v1/namespaces/%s/pods/%s/status"
@@ -72,7 +95,7 @@ public final class Kubelet implements AutoCloseable {
     http.sendAsync(
             http.newHttpRequestBuilder()
                 .uri(cluster.kubeconfig().server().resolve(path))
-                .patch("application/merge-patch+json", status.formatted(now).replace('\'', '"'))
+                .patch("application/merge-patch+json", status.replace('\'', '"'))
                 .build(),
             String.class)
         .join();

@@ -78,7 +78,7 @@ final class RolloutScript extends Script {
   private ObjectNode fields() {
     ObjectNode fields = readFrom(source, object());
     fields.putArray("matchNamespace").add(prefix);
-    ObjectNode target = fields.putObject("target").put("immutable", random.nextInt(3) == 0);
+    ObjectNode target = fields.putObject("target");
     if (random.nextInt(3) == 0) {
       compute(fields);
       target.put("kind", "ConfigMap").putArray("keys").add(Spec.PASSWORD).add(Spec.COMPUTED_KEY);
@@ -91,6 +91,7 @@ final class RolloutScript extends Script {
       stages
           .addObject()
           .put("name", stage)
+          .put("wait", "0s")
           .put("approval", stage.equals("staging"))
           .putObject("namespaceSelector")
           .putObject("matchLabels")

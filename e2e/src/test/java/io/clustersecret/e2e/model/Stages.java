@@ -52,14 +52,7 @@ final class Stages {
   /** Returns whether it is a new one. */
   boolean noteRevision(Stored revision, boolean deletion) {
     long number = revision.revisionNumber();
-    // A namespace that was failing before the revision holds up no stage, and the progress lists
-    // it.
-    if (revision
-        .annotations()
-        .getOrDefault(Stored.PROGRESS, "")
-        .contains("\"" + canaryNamespace + "\"")) {
-      passedCanary.add(revision.content().values());
-    }
+
     if (deletion) {
       stored.remove(number);
     } else if (stored.add(number)) {
@@ -67,6 +60,20 @@ final class Stages {
       return true;
     }
     return false;
+  }
+
+  /**
+   * A namespace that was blocked before the revision holds up no stage, and the record lists it.
+   */
+  void noteRecord(JsonNode rollout) {
+    Map<String, String> newest = inPlay.get(rollout.at("/revisions/newest/number").asLong());
+    if (newest != null
+        && rollout
+            .at("/excused/names")
+            .valueStream()
+            .anyMatch(name -> name.asText().equals(canaryNamespace))) {
+      passedCanary.add(newest);
+    }
   }
 
   /**

@@ -28,7 +28,7 @@ record Stored(
   static final String OWNER = "clustersecret.io/owner";
   static final String PLACE = "clustersecret.io/place";
   static final String REVISION_OF = "clustersecret.io/revision-of";
-  static final String PROGRESS = "clustersecret.io/progress";
+  static final String RECORD_OF = "clustersecret.io/record-of";
 
   /** A label that somebody else puts on a copy. */
   static final String VISITOR = "visitor";

@@ -1,9 +1,11 @@
 package io.clustersecret.e2e.model;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.e2e.harness.ClusterAccess;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.utils.Serialization;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,6 +82,12 @@ final class World {
           .getOrDefault(Stored.REVISION_OF, "")
           .startsWith(prefix)) {
         judgeRevision(change).ifPresent(problems::add);
+      } else if (metadata.getAnnotations().getOrDefault(Stored.RECORD_OF, "").startsWith(prefix)) {
+        String rollout = Stored.of(change.object()).content().values().get("rollout");
+        if (rollout != null) {
+          tell(change, "rollout " + rollout);
+          stages.noteRecord(Serialization.unmarshal(rollout, JsonNode.class));
+        }
       }
     }
     seen.forgetThePast();
@@ -113,12 +121,7 @@ final class World {
 
   private Optional<String> judgeRevision(Recorder.Change change) {
     Stored revision = Stored.of(change.object());
-    tell(
-        change,
-        "revision "
-            + revision.content().values()
-            + " "
-            + revision.annotations().get(Stored.PROGRESS));
+    tell(change, "revision " + revision.revisionNumber() + " " + revision.content().values());
     return stages.noteRevision(revision, change.deletion())
         ? invariantsFor(change).judgeNewRevision(revision).map(text -> text + ": " + revision)
         : Optional.empty();

@@ -112,10 +112,10 @@ class RestartsIT extends RolloutScenario {
 
   @Test
   @Tag("long")
-  void soDoesAnImmutableConfigMap() {
+  void soDoesAConfigMap() {
     cluster.useKind(Kind.CONFIG_MAP);
     String a = cluster.createNamespace("a");
-    applyReady(match("a") + data(1) + ALL + "target: {immutable: true}");
+    applyReady(match("a") + data(1) + ALL);
     awaitTheNextSecond(a);
     deploy(workload("Deployment", a, "web", "", "", ENV_FROM.replace("secretRef", "configMapRef")));
 

@@ -10,6 +10,8 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.e2e.harness.Kubelet;
 import io.clustersecret.e2e.sandbox.Command;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,8 @@ abstract class RolloutScenario extends Scenario {
   static final String ENV_FROM =
       "containers: [{name: app, image: app, envFrom: [{secretRef: {name: COPY}}]}]";
   static final String RESTARTED = "clustersecret.io/restarted";
+
+  static final String OPT_IN = "clustersecret.io/restart: 'true'";
 
   Kubelet kubelet;
 
@@ -53,6 +57,54 @@ spec: {%s selector: {matchLabels: {app: %3$s}}, template: {metadata: {labels: {a
 
   String deployment(String namespace, String name) {
     return workload("Deployment", namespace, name, "", "", ENV_FROM);
+  }
+
+  /** COPY in the Pod spec stands for the copy's name. */
+  String pod(String namespace, String name, String metadata, String spec) {
+    return "---\n{apiVersion: v1, kind: Pod, metadata: {namespace: %s, name: %s, %s}, spec: {%s}}\n"
+        .formatted(namespace, name, metadata, spec.replace("COPY", name()));
+  }
+
+  List<Pod> pods(String namespace) {
+    return cluster.client().pods().inNamespace(namespace).list().getItems();
+  }
+
+  /** Waits for the namespace's one Pod to be running, and to have been made by a restart. */
+  Pod awaitRestartedPod(String namespace) {
+    return await()
+        .until(
+            () -> pods(namespace),
+            pods ->
+                pods.size() == 1
+                    && pods.get(0).getMetadata().getAnnotations().containsKey(RESTARTED)
+                    && pods.get(0).getStatus().getPhase().equals("Running"))
+        .get(0);
+  }
+
+  /**
+   * Waits until the Pods run, and until a later change cannot fall into the second of their start.
+   */
+  void awaitRunning(String namespace, int count) {
+    await()
+        .until(
+            () ->
+                pods(namespace).stream()
+                        .filter(pod -> pod.getStatus().getPhase().equals("Running"))
+                        .count()
+                    == count);
+    long second = Instant.now().getEpochSecond();
+    await().until(() -> Instant.now().getEpochSecond() > second);
+  }
+
+  /** The stored revisions, in the order of their names. */
+  List<Secret> revisions() {
+    return ownSecrets("clustersecret.io/revision-of");
+  }
+
+  List<Secret> ownSecrets(String mark) {
+    return cluster.client().secrets().inAnyNamespace().withLabel(mark).list().getItems().stream()
+        .filter(secret -> name().equals(secret.getMetadata().getAnnotations().get(mark)))
+        .toList();
   }
 
   /** Applies the workloads, and waits until they are rolled out. */

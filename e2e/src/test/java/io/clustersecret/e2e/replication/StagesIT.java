@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.replication;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,7 +9,7 @@ import io.clustersecret.e2e.sandbox.Log;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
+import java.util.Base64;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
@@ -20,7 +21,6 @@ class StagesIT extends RolloutScenario {
   private static final String STAGE =
       "stages: [{name: staging, namespaceSelector: {matchLabels: {env: staging}}, %s}]";
   private static final String APPROVAL = "rollout: {" + STAGE.formatted("approval: true") + "}\n";
-  private static final String PROGRESS = "clustersecret.io/progress";
 
   private String staging;
   private String prod;
@@ -101,7 +101,7 @@ class StagesIT extends RolloutScenario {
         "Halted",
         "has failed for Deployment "
             + staging
-            + "/web (its restart is not complete within the timeout);");
+            + "/web (its restart is not complete within the timeout");
     assertToken(prod, 1);
 
     kubelet.hold(pod -> pod.getMetadata().getName().startsWith("broken"));
@@ -121,6 +121,7 @@ class StagesIT extends RolloutScenario {
 
     try (var webhook = OtherWebhook.denying(cluster, staging, "CREATE, UPDATE")) {
       setToken(2);
+      await().atMost(Duration.ofMinutes(2)).until(() -> status().at("/rollout/undone").asBoolean());
       awaitMessage(
           "Undone",
           "after a failure in the stage staging: " + staging + " (denied by the admission webhook");
@@ -173,8 +174,10 @@ class StagesIT extends RolloutScenario {
     rotateUntilApproval(2, 2);
     assertThat(revisions()).hasSize(2);
 
-    assertThat(applyReady(match("") + data(2)).has("rollout")).isFalse();
-    assertThat(revisions()).isEmpty();
+    assertThat(cluster.apply(manifest(name(), match("") + data(2))).err())
+        .contains("it goes to every namespace at once");
+    assertThat(cluster.awaitReady(name()).has("rollout")).isFalse();
+    await().until(() -> revisions().isEmpty());
     assertToken(prod, 2);
 
     applyReady(match("") + data(2) + APPROVAL);
@@ -232,9 +235,7 @@ class StagesIT extends RolloutScenario {
     rotateUntilApproval(2, 2);
     awaitQuiet();
     cluster.controller().stop();
-    for (Secret revision : revisions()) {
-      editProgress(revision, text -> text.replace("\"progress\":{", "\"progress\":{\"later\":1,"));
-    }
+    editRollout(text -> text.replace("\"progress\":{", "\"progress\":{\"later\":1,"));
     String path = "/apis/clustersecret.io/v1/clustersecrets/" + name() + "/status";
     patch(path, "{'status':{'later':{'a':1}}}", "later");
 
@@ -247,37 +248,27 @@ class StagesIT extends RolloutScenario {
   }
 
   @Test
-  void aRevisionThatCannotBeReadHoldsTheRolloutUntilItCan() {
+  void aRecordThatCannotBeReadHoldsTheRolloutUntilItCan() {
     applyReady(match("") + data(1) + APPROVAL);
     rotateUntilApproval(2, 2);
-    Secret newest = revisions().get(1);
-    String readable = newest.getMetadata().getAnnotations().get(PROGRESS);
-
-    editProgress(newest, text -> "another form");
-    awaitMessage("RevisionLost", newest.getMetadata().getName());
+    String readable = editRollout(text -> "another form");
+    awaitMessage("RevisionLost", "clustersecret-record-");
     steer("approve", "2/staging").orThrow();
     awaitQuiet();
     assertToken(prod, 1);
     assertThat(revisions()).hasSize(2);
 
-    editProgress(newest, text -> readable);
+    editRollout(text -> readable);
     awaitToken(prod, 2);
   }
 
-  private void editProgress(Secret revision, UnaryOperator<String> edit) {
-    cluster
-        .client()
-        .secrets()
-        .inNamespace(revision.getMetadata().getNamespace())
-        .withName(revision.getMetadata().getName())
-        .edit(
-            stored -> {
-              stored
-                  .getMetadata()
-                  .getAnnotations()
-                  .compute(PROGRESS, (key, text) -> edit.apply(text));
-              return stored;
-            });
+  /** Returns what the record held before. */
+  private String editRollout(UnaryOperator<String> edit) {
+    Secret record = ownSecrets("clustersecret.io/record-of").get(0);
+    String before = new String(Base64.getDecoder().decode(record.getData().get("rollout")), UTF_8);
+    record.getData().put("rollout", TestCluster.base64(edit.apply(before)));
+    cluster.client().resource(record).update();
+    return before;
   }
 
   private void rotateUntilApproval(int token, int revision) {
@@ -286,23 +277,5 @@ class StagesIT extends RolloutScenario {
         "RollingOut",
         "waiting for the annotation clustersecret.io/approve=" + revision + "/staging");
     assertToken(staging, token);
-  }
-
-  /** The older one first. */
-  private List<Secret> revisions() {
-    return cluster
-        .client()
-        .secrets()
-        .inAnyNamespace()
-        .withLabel("clustersecret.io/revision-of")
-        .list()
-        .getItems()
-        .stream()
-        .filter(
-            secret ->
-                name()
-                    .equals(
-                        secret.getMetadata().getAnnotations().get("clustersecret.io/revision-of")))
-        .toList();
   }
 }
