@@ -249,7 +249,7 @@ spec:
                   description: "Map of strings; default: none. Annotations for the copies, besides those they inherit from the ClusterSecret. They cannot override the clustersecret.io marks."
                   x-kubernetes-preserve-unknown-fields: true
                 immutable:
-                  description: "Boolean; default: false. If true, the copies are immutable, and a change of data deletes each and creates it again."
+                  description: "Boolean; default: false. If true, the copies are immutable, and a change of data deletes each and creates it again. Not with rollout."
                   x-kubernetes-preserve-unknown-fields: true
             serviceAccounts:
               description: "List of strings; default: none. The ServiceAccounts in each selected namespace that get the copy as an imagePullSecret. [\"*\"] means all of them."
@@ -347,7 +347,7 @@ spec:
                                     description: A label value.
                                     x-kubernetes-preserve-unknown-fields: true
                       wait:
-                        description: "String; default: 0s. How long the stage must be healthy before it passes, such as 30m."
+                        description: "String; default: 60s, or 0s with approval. How long the stage must be healthy before it passes, such as 30m."
                         x-kubernetes-preserve-unknown-fields: true
                       approval:
                         description: "Boolean; default: false. If true, the stage passes only by the annotation clustersecret.io/approve."
@@ -397,7 +397,7 @@ spec:
                   description: How many namespaces are selected. Terminating namespaces are in no count.
                   type: integer
                 synced:
-                  description: How many selected namespaces hold the wanted data.
+                  description: How many selected namespaces hold the newest data.
                   type: integer
                 failed:
                   description: How many namespaces have a failure.
@@ -473,7 +473,7 @@ spec:
                       description: The named stage that has yet to pass. Absent once every stage is open.
                       type: string
                     waitingFor:
-                      description: "Copies, Restarts, Time, Approval, or Repair while it is halted."
+                      description: "Copies, Restarts, Evidence, Time, Approval, or Repair while it is halted."
                       type: string
                     waitingUntil:
                       description: When the stage's wait is over.

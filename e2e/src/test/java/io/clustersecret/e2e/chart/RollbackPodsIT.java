@@ -89,8 +89,9 @@ class RollbackPodsIT {
 
     cluster.awaitRollout();
     assertThisBuildRuns();
-    assertNothingMoved(before, "upgraded");
-    // This build writes all the revisions of these two, and 0.2.0 must read them.
+    assertNoCopyWasWritten(before);
+    assertTheRevisionsWereTakenOver();
+    // This build stores the revisions of these two, and 0.2.0 must open no stage for them.
     storeRollouts(stored, "new-waiting", "new-undone");
     List<String> beforeRollback = state();
 
@@ -107,9 +108,11 @@ class RollbackPodsIT {
     assertTheReleaseRuns();
     assertThat(imageIds()).isEqualTo(releasedImages);
     deleteTheRecords();
-    assertNothingMoved(beforeRollback, "rolled-back");
+    assertNoCopyWasWritten(beforeRollback);
+    staged().forEach(name -> cluster.awaitReason(name, "RevisionLost"));
+    undone.forEach(name -> assertThat(rollout(name).path("undone").asBoolean()).isTrue());
     for (String name : waiting) {
-      annotate(name, "approve=2/first");
+      annotate(name, "approve=" + rollout(name).path("revision"));
       cluster.awaitValues(teams.get(1), name, NEWER);
     }
     stored.assertEverythingRotates();
@@ -171,7 +174,7 @@ class RollbackPodsIT {
     }
   }
 
-  private void assertNothingMoved(List<String> before, String step) {
+  private void assertNoCopyWasWritten(List<String> before) {
     Metrics controller =
         await("the controller has judged them all")
             .until(
@@ -179,22 +182,23 @@ class RollbackPodsIT {
                 metrics ->
                     metrics.samples("clustersecret_ready").size()
                         == OneOfEverything.COUNT + ADDED.size() + staged().size());
-    assertThat(CopyWrites.of(controller)).as(step).isZero();
-    // Only a controller that has read the stored revisions can give a new namespace the older one.
-    String newcomer = cluster.createNamespace("team-" + step);
-    staged().forEach(name -> cluster.awaitValues(newcomer, name, OLDER));
-    waiting.forEach(name -> cluster.awaitReason(name, "RollingOut"));
-    undone.forEach(name -> cluster.awaitReason(name, "Undone"));
+    assertThat(CopyWrites.of(controller)).isZero();
     await()
         .during(Duration.ofSeconds(2))
         .untilAsserted(() -> assertThat(state()).isEqualTo(before));
     cluster.assertNoRestart();
   }
 
-  /**
-   * The first copies' resourceVersions, the stored revisions, where the rollouts stand, and the
-   * consumer's generation, which a restart raises.
-   */
+  private void assertTheRevisionsWereTakenOver() {
+    // Only a controller that has read the stored revisions can give a new namespace the older one.
+    String newcomer = cluster.createNamespace("team-upgraded");
+    staged().forEach(name -> cluster.awaitValues(newcomer, name, OLDER));
+    waiting.forEach(name -> cluster.awaitReason(name, "RollingOut"));
+    undone.forEach(name -> cluster.awaitReason(name, "Undone"));
+    staged().forEach(name -> assertThat(rollout(name).path("revision").asInt()).isEqualTo(2));
+  }
+
+  /** The first copies' resourceVersions, and the consumer's generation, which a restart raises. */
   private List<String> state() {
     String format =
         "-o=jsonpath={range .items[*]}{.kind} {.metadata.name} {.metadata.%s}{'\\n'}{end}";
@@ -208,28 +212,11 @@ class RollbackPodsIT {
                         "get",
                         "secrets,configmaps",
                         format.formatted("resourceVersion")));
-    List<String> revisions =
-        lines(
-                "-n",
-                cluster.namespace(),
-                "get",
-                "secrets",
-                "-lclustersecret.io/revision-of",
-                format.formatted("uid"))
-            .toList();
-    assertThat(revisions).hasSize(2 * staged().size());
-    Stream<String> rollouts =
-        staged().stream()
-            .flatMap(
-                name ->
-                    Stream.of("revision", "previousRevision", "stage", "undone")
-                        .map(field -> name + " " + field + " " + rollout(name).path(field)));
+
     List<String> consumers =
         lines("-n", teams.get(0), "get", "deployments", format.formatted("generation")).toList();
     assertThat(consumers).containsExactly("Deployment consumer 1");
-    return Stream.of(copies, revisions.stream(), rollouts, consumers.stream())
-        .flatMap(each -> each)
-        .toList();
+    return Stream.concat(copies, consumers.stream()).toList();
   }
 
   /** As a later release's CRD would. The released CRD keeps the outer one, and drops the inner. */

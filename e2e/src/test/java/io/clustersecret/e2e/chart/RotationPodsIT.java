@@ -36,7 +36,7 @@ stringData: {PASSWORD: good-1}
 rollout:
   restart: OptIn
   timeout: 40s
-  stages: [{name: staging, matchNamespace: ["${test}-team-staging"]}]
+  stages: [{name: staging, matchNamespace: ["${test}-team-staging"], wait: 5s}]
   undoOnFailure: true
 """);
     cluster.awaitReady("db");

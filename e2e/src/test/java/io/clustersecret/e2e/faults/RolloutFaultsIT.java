@@ -102,6 +102,13 @@ class RolloutFaultsIT {
   }
 
   private static int readsOfSecrets(ProxiedControllers.Controller controller) {
-    return controller.proxy().calls(call -> call.method().equals("GET") && call.resource().equals("secrets") && !call.name().isEmpty()).size();
+    return controller
+        .proxy()
+        .calls(
+            call ->
+                call.method().equals("GET")
+                    && call.resource().equals("secrets")
+                    && !call.name().isEmpty())
+        .size();
   }
 }

@@ -51,6 +51,7 @@ class EvidenceIT extends RolloutScenario {
     setToken(2);
 
     awaitLackOfEvidence("Deployment " + staging + "/web (not opted in)");
+    awaitTheNextSecond(staging);
     cluster.kubectl("-n", staging, "rollout", "restart", "deployment/web").orThrow();
     awaitToken(prod, 2);
   }
