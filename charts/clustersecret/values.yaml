@@ -101,7 +101,7 @@ pullSecrets: true
 configMaps: true
 
 # Let ClusterSecrets restart the workloads that use their copies. false removes the controller's rights
-# on workloads and Pods, and such a ClusterSecret is refused.
+# on workloads and Pods: such a ClusterSecret is then refused, and every stage waits for approval.
 restarts: true
 
 # true makes Replace the default conflictPolicy: a foreign Secret with a copy's name is taken over.

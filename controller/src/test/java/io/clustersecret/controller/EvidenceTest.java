@@ -1,9 +1,14 @@
 package io.clustersecret.controller;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +179,105 @@ class EvidenceTest extends RolloutRig {
 
     assertThat(ready("db")).startsWith("Undone");
     assertThat(consumers()).startsWith("Current");
+  }
+
+  @Test
+  void scalingAHaltedCanaryToZeroIsNoEvidence() {
+    restartOnTwo();
+    setPod(WEB, PodStatus.crashed(started, 2));
+    settle();
+
+    deletePod(WEB);
+    editDeployment(WEB, deployment -> deployment.withObject("/spec").put("replicas", 0));
+    settle();
+    changeLeader();
+    runFor(Duration.ofMinutes(3));
+
+    assertThat(ready("db")).endsWith("the stage's consumers are gone");
+    assertThat(token("prod", "db")).isEqualTo("one");
+  }
+
+  @Test
+  void aCanaryThatIsMerelyStartingAsTheStageOpensIsJudged() {
+    podUnseen(WEB, WEB);
+    setPod(WEB, PodStatus.unready(clock.instant()));
+    runFor(Duration.ofSeconds(2));
+
+    restartOnTwo();
+    runFor(Duration.ofSeconds(62));
+
+    assertThat(token("prod", "db")).isEqualTo("two");
+  }
+
+  @Test
+  void aRestartThatSomeonePausesHoldsTheStageThoughAnotherConsumerIsHealthy() {
+    deploy("staging/other");
+    runFor(Duration.ofSeconds(2));
+    rotate("two", ROLLOUT);
+    finish("staging/other", true);
+
+    finish(WEB, false);
+    editDeployment(WEB, deployment -> deployment.withObject("/spec").put("paused", true));
+    runFor(Duration.ofMinutes(11));
+
+    assertThat(ready("db")).startsWith("Halted").contains("paused");
+    assertThat(token("prod", "db")).isEqualTo("one");
+  }
+
+  @Test
+  void aPodWhoseCopyAnUndoHasDeletedStillHoldsTheUndoneValue() {
+    namespaces("staging-new");
+    rotate("one", ROLLOUT + ", avoidNamespaces: ['staging-new']");
+    restartOnTwo();
+    runFor(Duration.ofSeconds(2));
+    startPod("staging-new/bare", null);
+
+    steer("undo", "2");
+    finish(WEB, true);
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(consumers())
+        .startsWith("Stale")
+        .contains("Pod staging-new/bare (it may hold the undone value");
+  }
+
+  @Test
+  void aReaderOfASourceThatIsPutBackHoldsTheWithdrawnValue() {
+    namespaces("src");
+    putSource("one");
+    apply("db", Manifests.source("src", "db") + ", " + ROLLOUT);
+    putSource("two");
+    startPod("src/reader", null);
+    runFor(Duration.ofSeconds(3));
+
+    putSource("one");
+    steer("approve", status("db").at("/rollout/revision").asText());
+
+    assertThat(consumers()).contains("Pod src/reader");
+  }
+
+  @Test
+  void clusterSecretsShareTheListsOfPodsAfterAChangeOfLeader() {
+    IntStream.range(0, 10).forEach(i -> apply("other-" + i, TOKEN + ", rollout: {}"));
+    runFor(Duration.ofSeconds(3));
+    sent("");
+
+    changeLeader();
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(sent("/pods")).hasSize(2);
+  }
+
+  private void putSource(String token) {
+    ObjectNode source =
+        Manifests.json(
+            "metadata: {namespace: 'src', name: 'db', managedFields: [{time: '%s', fieldsV1: {'f:data': {}}}]}, type: 'Opaque'"
+                .formatted(clock.instant().truncatedTo(ChronoUnit.SECONDS)));
+    source
+        .putObject("data")
+        .put("token", Base64.getEncoder().encodeToString(token.getBytes(UTF_8)));
+    changeSecret(source);
+    runFor(Duration.ofSeconds(3));
   }
 
   private void restartOnTwo() {

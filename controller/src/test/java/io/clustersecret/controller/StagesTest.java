@@ -390,7 +390,7 @@ class StagesTest extends RolloutRig {
                 + ",'older':"
                 + revision.formatted(1)
                 + ",'between':[],'lost':0},"
-                + "'progress':{'passed':[],'finished':false,'trial':{'stage':'staging','healthySince':MILLIS}},"
+                + "'progress':{'passed':[],'finished':false,'trial':{'stage':'staging','healthySince':MILLIS,'hadConsumers':false}},"
                 + "'excused':{'names':[],'taintedStages':0}}");
   }
 

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param crashes the times of the last few
  * @param lapses the last few times at which it stopped being ready
  * @param unwatchedFrom when it started, if it became ready before we first saw it; otherwise null
+ * @param rebootedAt when a restart of its node last ended a container
  */
 public record PodHealth(
     State state,
@@ -32,7 +33,8 @@ public record PodHealth(
     int crashCount,
     List<Instant> crashes,
     List<Instant> lapses,
-    @Nullable Instant unwatchedFrom) {
+    @Nullable Instant unwatchedFrom,
+    Instant rebootedAt) {
   /** How many setbacks of each sort are remembered. */
   public static final int REMEMBERED = 3;
 
@@ -53,10 +55,7 @@ public record PodHealth(
     READY,
     /** It has not recovered from a setback, or cannot start. */
     DOWN,
-    /**
-     * Its containers were last seen ready, but the Pod is not: its node is lost, or a readiness
-     * gate is shut.
-     */
+    /** Its containers were last seen ready, but the Pod is not: its node is lost. */
     CUT_OFF
   }
 
@@ -67,10 +66,26 @@ public record PodHealth(
    * @param leaving whether it is being deleted or evicted, which is no setback
    */
   static PodHealth of(
-      JsonNode status, Instant createdAt, boolean leaving, @Nullable PodHealth last, Instant now) {
+      JsonNode pod, Instant createdAt, boolean leaving, @Nullable PodHealth last, Instant now) {
+    JsonNode status = pod.path("status");
     Containers containers = new Containers(status);
     boolean ready = condition(status, "Ready").path("status").asText().equals("True");
-    boolean blameless = leaving || containers.endedWithNode();
+    boolean gateShut =
+        pod.at("/spec/readinessGates")
+            .valueStream()
+            .anyMatch(
+                gate ->
+                    !condition(status, gate.path("conditionType").asText())
+                        .path("status")
+                        .asText()
+                        .equals("True"));
+    boolean ownFault =
+        !containers.areReady() || (gateShut && (last == null || last.state != State.CUT_OFF));
+    List<Instant> reboots = containers.endsWithNode(createdAt);
+    Instant rebootedBefore = last == null ? Instant.EPOCH : last.rebootedAt;
+    Instant rebootedAt =
+        reboots.stream().reduce(rebootedBefore, (one, other) -> one.isAfter(other) ? one : other);
+    boolean blameless = leaving || rebootedAt.isAfter(rebootedBefore);
     List<Instant> crashes;
     List<Instant> lapses;
     Instant since;
@@ -79,7 +94,7 @@ public record PodHealth(
       since = timeOf(condition(status, "Ready").path("lastTransitionTime"), now).orElse(createdAt);
       Instant started = containers.latest("startedAt", now).orElse(createdAt);
       // Status dates only the last crash. The others came after the Pod's creation.
-      int count = blameless ? 0 : containers.crashCount();
+      int count = leaving ? 0 : containers.crashCount() - reboots.size();
       crashes =
           adding(
               adding(List.of(), createdAt, count - 1),
@@ -94,18 +109,20 @@ public record PodHealth(
       since = wasReady == ready ? last.since : now;
       crashes =
           adding(last.crashes, now, blameless ? 0 : containers.crashCount() - last.crashCount);
-      lapses = adding(last.lapses, now, !blameless && wasReady && !containers.areReady() ? 1 : 0);
+      lapses = adding(last.lapses, now, !blameless && wasReady && !ready && ownFault ? 1 : 0);
       unwatchedFrom = ready ? last.unwatchedFrom : null;
     }
     State state =
-        ready ? State.READY : containers.stateWhenUnready(!crashes.isEmpty() || !lapses.isEmpty());
+        ready
+            ? State.READY
+            : containers.stateWhenUnready(ownFault, !crashes.isEmpty() || !lapses.isEmpty());
     // A crash loop shows other reasons in passing, which would make our status flicker.
     String reason =
         last != null && last.reason.equals(CRASH_LOOP) && !crashes.isEmpty()
             ? CRASH_LOOP
             : containers.reason();
     return new PodHealth(
-        state, since, reason, containers.crashCount(), crashes, lapses, unwatchedFrom);
+        state, since, reason, containers.crashCount(), crashes, lapses, unwatchedFrom, rebootedAt);
   }
 
   /** At most {@link #REMEMBERED}. A crash that also makes the Pod unready counts once. */
@@ -179,9 +196,13 @@ public record PodHealth(
           .sum();
     }
 
-    boolean endedWithNode() {
+    /** The times of the containers' last ends that were their node's doing. */
+    List<Instant> endsWithNode(Instant ifUnknown) {
       return all()
-          .anyMatch(each -> ENDED_WITH_NODE.contains(lastEnd(each).path("reason").asText()));
+          .map(Containers::lastEnd)
+          .filter(end -> ENDED_WITH_NODE.contains(end.path("reason").asText()))
+          .map(end -> timeOf(end.path("finishedAt"), Instant.MAX).orElse(ifUnknown))
+          .toList();
     }
 
     Optional<Instant> latest(String field, Instant now) {
@@ -191,8 +212,8 @@ public record PodHealth(
           .max(Comparator.naturalOrder());
     }
 
-    State stateWhenUnready(boolean hadSetback) {
-      if (areReady()) {
+    State stateWhenUnready(boolean ownFault, boolean hadSetback) {
+      if (!ownFault) {
         return State.CUT_OFF;
       }
       if (hadSetback || CANNOT_START.contains(reason())) {

@@ -84,7 +84,7 @@ public record PodView(
         leaving,
         !pod.at("/spec/restartPolicy").asText("Always").equals("Always"),
         PodHealth.of(
-            status,
+            pod,
             createdAt,
             leaving,
             last != null && last.uid.equals(uid) ? last.health : null,

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param hindrance why no restart would replace its Pods; null if one would
  * @param restarted our last restart of it
  * @param wantsPods false if it is scaled to zero, or is a Job
- * @param failing whether it is short of ready Pods, and not just because it is rolling
  */
 public record Workload(
     WorkloadKind kind,
@@ -30,8 +29,7 @@ public record Workload(
     @Nullable String hindrance,
     @Nullable RestartMark restarted,
     Progress progress,
-    boolean wantsPods,
-    boolean failing) {
+    boolean wantsPods) {
 
   /** How far its latest template has come. */
   public enum Progress {
@@ -58,8 +56,7 @@ public record Workload(
         hindrance(kind, object),
         RestartMark.of(spec.at("/template/metadata")),
         progress(kind, object),
-        kind.wantedPods(object) > 0,
-        kind.isFailing(object));
+        kind.wantedPods(object) > 0);
   }
 
   public boolean rolledOut() {

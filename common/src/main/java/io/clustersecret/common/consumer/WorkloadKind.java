@@ -33,32 +33,6 @@ public enum WorkloadKind {
     };
   }
 
-  /**
-   * Whether it is short of ready Pods for another reason than a rollout that is making progress.
-   */
-  boolean isFailing(JsonNode workload) {
-    JsonNode status = workload.path("status");
-    int wanted = workload.at("/spec/replicas").asInt(1);
-    int nodes = status.path("desiredNumberScheduled").asInt();
-    return switch (this) {
-      case Deployment ->
-          status
-              .path("conditions")
-              .valueStream()
-              .anyMatch(
-                  condition ->
-                      List.of("Available", "Progressing").contains(condition.path("type").asText())
-                          && condition.path("status").asText().equals("False"));
-      case StatefulSet ->
-          status.path("updateRevision").equals(status.path("currentRevision"))
-              && status.path("readyReplicas").asInt() < wanted;
-      case DaemonSet ->
-          status.path("updatedNumberScheduled").asInt() >= nodes
-              && status.path("numberAvailable").asInt() < nodes;
-      case Job -> false;
-    };
-  }
-
   /** Whether its latest template is out and available, as {@code kubectl rollout status} judges. */
   boolean isRolledOut(JsonNode workload) {
     JsonNode status = workload.path("status");

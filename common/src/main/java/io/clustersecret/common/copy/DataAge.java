@@ -45,8 +45,8 @@ public record DataAge(long sinceMicros, boolean exact, long createdSecond, boole
     return new ChangeTime(sinceMicros);
   }
 
-  public DataAge withSince(ChangeTime time, boolean isExact) {
-    return new DataAge(time.epochMicros(), isExact, createdSecond, frozen);
+  public DataAge withExact(boolean isExact) {
+    return new DataAge(sinceMicros, isExact, createdSecond, frozen);
   }
 
   private static ChangeTime lastWrite(JsonNode metadata, Predicate<JsonNode> counts) {

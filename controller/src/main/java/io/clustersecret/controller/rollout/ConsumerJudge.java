@@ -42,28 +42,41 @@ final class ConsumerJudge {
     pods = group.pods().stream().map(pod -> new ConsumerState.Pod(pod, freshnessOf(pod))).toList();
   }
 
-  /** Leaves out the Pods of namespaces without a copy. */
+  /** Leaves out the Pods of namespaces without a copy, unless an undo may have taken that. */
   static List<ConsumerState> judgeAll(Observation seen, Alarm alarm) {
     List<ConsumerState> states = new ArrayList<>();
     for (PodGroup group : seen.consumers().groups()) {
       Observation.Copy copy = seen.copies().byNamespace().get(group.namespace());
       if (copy != null && copy.age() != null) {
         states.add(new ConsumerJudge(seen, alarm, group, copy, copy.age()).judge());
+      } else if (copy != null && copy.state() == Observation.Copy.State.KEPT && isUndone(seen)) {
+        DataAge unknown = new DataAge(0, false, 0, false);
+        Observation.Copy gone =
+            new Observation.Copy(copy.namespace(), copy.stage(), copy.state(), null, unknown, null);
+        states.add(new ConsumerJudge(seen, alarm, group, gone, unknown).judge());
       }
     }
     return states;
   }
 
   private Freshness freshnessOf(PodView pod) {
-    return readsUndoneSource()
-        ? Freshness.UNDATED
-        : Freshness.of(pod, group.workload(), seen.target(), age, seen.now());
+    if (hasNothingToGoBackTo()) {
+      return requireNonNull(pod.uses().get(seen.target())).startedAt() == null
+          ? Freshness.CURRENT
+          : Freshness.UNDATED;
+    }
+    return Freshness.of(pod, group.workload(), seen.target(), age, seen.now());
   }
 
-  private boolean readsUndoneSource() {
-    return copy.state() == Observation.Copy.State.SOURCE
-        && record != null
-        && record.progress().undone() != null;
+  /** An undo changes no source, and deletes a copy that the older revision was never meant for. */
+  private boolean hasNothingToGoBackTo() {
+    return isUndone(seen)
+        && (copy.state() == Observation.Copy.State.SOURCE || copy.digest() == null);
+  }
+
+  private static boolean isUndone(Observation seen) {
+    RolloutRecord stored = seen.stored() == null ? null : seen.stored().record();
+    return stored != null && stored.progress().undone() != null;
   }
 
   private ConsumerState judge() {
@@ -109,20 +122,20 @@ final class ConsumerJudge {
             ? own
             : new Attempt.Sent(ResourceVersion.NONE, mark, at);
     Restart restart;
-    if (workload.hindrance() != null) {
-      restart = new Restart.LeftAlone(workload.hindrance());
-    } else if (workload.progress() == Workload.Progress.DEADLINE_EXCEEDED) {
+    String more =
+        (workload.hindrance() == null ? "" : "; " + workload.hindrance()) + evictionNote();
+    if (workload.progress() == Workload.Progress.DEADLINE_EXCEEDED) {
       restart =
-          new Restart.Failed(
-              "its restart has ended in ProgressDeadlineExceeded" + evictionNote(), null);
+          new Restart.Failed("its restart has ended in ProgressDeadlineExceeded" + more, null);
     } else if (isOverdue(at)) {
-      restart =
-          new Restart.Failed(
-              "its restart is not complete within the timeout" + evictionNote(), null);
+      restart = new Restart.Failed("its restart is not complete within the timeout" + more, null);
     } else {
-      restart = new Restart.UnderWay("restarting" + evictionNote());
+      restart = new Restart.UnderWay("restarting" + more);
     }
-    boolean holdsSlot = restart instanceof Restart.UnderWay && hasSlotTimeLeft(sent);
+    boolean holdsSlot =
+        restart instanceof Restart.UnderWay
+            && workload.hindrance() == null
+            && hasSlotTimeLeft(sent);
     return new ConsumerState(
         group, copy, pods, restart, sent, at, holdsSlot, restart instanceof Restart.Failed);
   }
@@ -192,8 +205,8 @@ final class ConsumerJudge {
     }
     if (has(Freshness.UNDATED)) {
       return new Restart.LeftAlone(
-          readsUndoneSource()
-              ? "it reads the source, which an undo does not change"
+          hasNothingToGoBackTo()
+              ? "it may hold the undone value, and has no copy of the older one"
               : "it is older than our first sight of the data; restart it yourself");
     }
     return has(Freshness.RELOADING)

@@ -125,7 +125,7 @@ final class Evidence {
   }
 
   /** Why the stage is not healthy now; empty if it is. */
-  Optional<Wait> lack() {
+  Optional<Wait> lack(boolean hadConsumers) {
     List<String> awaited = awaitedCopies();
     if (!awaited.isEmpty()) {
       List<String> failing = failingWrites().map(Observation.Copy::namespace).toList();
@@ -151,6 +151,9 @@ final class Evidence {
     if (!down.isEmpty()) {
       return lacking("a Pod with the new data is failing: " + ConsumerState.inWords(down));
     }
+    if (hadConsumers && !hasConsumers()) {
+      return lacking("the stage's consumers are gone");
+    }
     return hasConsumers() && judged.stream().noneMatch(Evidence::hasWitness)
         ? lacking(
             "no consumer is current and healthy: "
@@ -169,6 +172,10 @@ final class Evidence {
 
   boolean hasConsumers() {
     return consumers.stream().anyMatch(Evidence::counts);
+  }
+
+  boolean hasLastingConsumers() {
+    return consumers.stream().anyMatch(Evidence::isLasting);
   }
 
   /** The namespaces whose failed write is due for its last chance. */
@@ -241,10 +248,14 @@ final class Evidence {
    * A Job comes and goes, so it proves nothing. But while it is stale, the stage has a consumer.
    */
   private static boolean counts(ConsumerState consumer) {
+    return isLasting(consumer) || consumer.isStale();
+  }
+
+  private static boolean isLasting(ConsumerState consumer) {
     Workload workload = consumer.group().workload();
     return (workload != null && workload.wantsPods())
-        || consumer.isStale()
-        || consumer.pods().stream().anyMatch(pod -> !pod.view().runsOnce());
+        || consumer.pods().stream()
+            .anyMatch(pod -> !pod.view().runsOnce() && !pod.view().leaving());
   }
 
   private static boolean hasWitness(ConsumerState consumer) {

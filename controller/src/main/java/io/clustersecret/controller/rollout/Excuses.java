@@ -6,6 +6,7 @@ import io.clustersecret.common.consumer.PodHealth;
 import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.consumer.Workload;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,9 @@ final class Excuses {
 
   /** A Pod with two setbacks in this time is failing, even if it is ready now. */
   private static final Duration RECENTLY = Duration.ofMinutes(10);
+
+  /** A Pod that has been unready for longer is failing, and not merely starting. */
+  private static final Duration TIME_TO_START = Duration.ofMinutes(2);
 
   private Excuses() {}
 
@@ -45,7 +49,7 @@ final class Excuses {
       } else if (isFailing(consumer, seen)
           && (before.contains(id)
               || (stage >= record.excused().taintedStages()
-                  && !consumer.copy().holds(seen.wanted())))) {
+                  && !hasHadTheRevision(consumer.copy(), seen)))) {
         names.add(id);
       }
     }
@@ -69,26 +73,27 @@ final class Excuses {
         names.stream().limit(MOST_NAMES).toList(), record.excused().taintedStages());
   }
 
+  /**
+   * A source always has the newest data, but its readers are restarted only once their stage is
+   * open.
+   */
+  private static boolean hasHadTheRevision(Observation.Copy copy, Observation seen) {
+    return copy.state() != Observation.Copy.State.SOURCE && copy.holds(seen.wanted());
+  }
+
   private static boolean isFailing(ConsumerState consumer, Observation seen) {
-    List<PodHealth> pods =
-        consumer.group().pods().stream()
+    Duration patience = Collections.min(List.of(TIME_TO_START, seen.policy().timeout()));
+    Workload workload = consumer.group().workload();
+    return consumer.timedOut()
+        || (workload != null && workload.progress() == Workload.Progress.DEADLINE_EXCEEDED)
+        || consumer.group().pods().stream()
             .filter(pod -> !pod.leaving() && !pod.runsOnce())
             .map(PodView::health)
-            .toList();
-    boolean failingPod =
-        pods.stream()
             .anyMatch(
                 pod ->
                     pod.state() == PodHealth.State.DOWN
                         || pod.setbacksSince(seen.now().minus(RECENTLY)) > 1
                         || (pod.state() != PodHealth.State.READY
-                            && seen.now().isAfter(pod.since().plus(seen.policy().timeout()))));
-    Workload workload = consumer.group().workload();
-    boolean unavailable =
-        (workload != null && workload.failing())
-            || (!pods.isEmpty()
-                && pods.stream().noneMatch(pod -> pod.state() == PodHealth.State.READY));
-    // One that is in the middle of our own restart is not failing.
-    return failingPod || consumer.timedOut() || (unavailable && !consumer.holdsSlot());
+                            && seen.now().isAfter(pod.since().plus(patience))));
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.consumer.PodGroup;
 import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.copy.ObjectRecord;
-import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
@@ -26,7 +25,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -173,18 +171,18 @@ final class Observer {
   }
 
   /**
-   * A source's last write may have changed only its metadata. It changed the data if the first copy
-   * got that data afterwards. Otherwise the data is at least as old as that copy's.
+   * A source's last write may have changed only its metadata, or put back data that the copies
+   * never lost. Its readers are restarted only if a copy has changed since, or there is no copy to
+   * tell by.
    */
   private static DataAge ageOfSource(
       DataAge written, List<Observation.Copy> copies, String wanted) {
-    OptionalLong first =
-        copies.stream()
-            .filter(copy -> copy.holds(wanted))
-            .mapToLong(copy -> requireNonNull(copy.age()).sinceMicros())
-            .min();
-    return first.isPresent() && first.getAsLong() < written.sinceMicros()
-        ? written.withSince(new ChangeTime(first.getAsLong()), false)
-        : written.withSince(written.since(), first.isPresent() || copies.isEmpty());
+    return written.withExact(
+        copies.isEmpty()
+            || copies.stream()
+                .anyMatch(
+                    copy ->
+                        copy.holds(wanted)
+                            && requireNonNull(copy.age()).sinceMicros() >= written.sinceMicros()));
   }
 }

@@ -7,13 +7,13 @@ import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.SizedCache;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -26,6 +26,8 @@ final class PodChecks {
   /** For more namespaces than this, ClusterSecrets share one list of all Pods. */
   private static final int MOST_LISTED_SINGLY = 50;
 
+  private static final int MOST_REMEMBERED = 2000;
+
   /** The next list of all waits this many times as long as the last one took. */
   private static final int REST_FACTOR = 3;
 
@@ -34,6 +36,10 @@ final class PodChecks {
 
   private final Api api;
   private final Caches caches;
+
+  /** ClusterSecrets share these, since after a change of leader they all ask at once. */
+  private final SizedCache<String, Listing> lastByNamespace = new SizedCache<>(MOST_REMEMBERED);
+
   private final AtomicBoolean listingAll = new AtomicBoolean();
   private volatile Listing lastOfAll = new Listing(Instant.EPOCH, Map.of());
   private volatile Instant restUntil = Instant.EPOCH;
@@ -52,10 +58,10 @@ final class PodChecks {
     if (!lastOfAll.at().isBefore(check.upTo())) {
       notes.awaitedPods = lastOfAll;
     } else if (check.namespaces().size() <= MOST_LISTED_SINGLY || caches.scope().isConfined()) {
-      notes.awaitedPods = list(check.namespaces(), at);
+      notes.awaitedPods = listEach(check, at);
     } else if (!observedAt.isBefore(restUntil) && listingAll.compareAndSet(false, true)) {
       try {
-        lastOfAll = list(Set.of(Scope.EVERYWHERE), at);
+        lastOfAll = list(Scope.EVERYWHERE, at);
         notes.awaitedPods = lastOfAll;
       } finally {
         Instant now = api.serverClock().instant();
@@ -73,26 +79,41 @@ final class PodChecks {
             .allMatch(part -> caches.pods().hasReached(part.getKey(), part.getValue()))) {
       return false;
     }
-    notes.podsCheckedAt = awaited.at();
+    notes.podsCheckedAt = Collections.max(List.of(notes.podsCheckedAt, awaited.at()));
     notes.awaitedPods = null;
     return true;
   }
 
-  private Listing list(Set<String> namespaces, Instant at) throws ApiFailure {
+  private Listing listEach(Step.PodCheck check, Instant at) throws ApiFailure {
     Map<String, ResourceVersion> newest = new HashMap<>();
-    for (String namespace : namespaces) {
-      if (!caches.refusals().contains(namespace)) {
-        api.list(
-            Request.get(Paths.livePods(namespace)).metadataList(),
-            FIRST_PAGE,
-            Api.TREE,
-            pod ->
-                newest.merge(
-                    caches.scope().partOf(namespace),
-                    ResourceVersion.of(pod),
-                    ResourceVersion::orLater));
+    Instant earliest = at;
+    for (String namespace : check.namespaces()) {
+      Listing listing = lastByNamespace.get(namespace);
+      if (listing == null || listing.at().isBefore(check.upTo())) {
+        listing = list(namespace, at);
+        lastByNamespace.put(namespace, listing, 1);
       }
+      listing
+          .newest()
+          .forEach((part, version) -> newest.merge(part, version, ResourceVersion::orLater));
+      earliest = listing.at().isBefore(earliest) ? listing.at() : earliest;
     }
-    return new Listing(at, newest);
+    return new Listing(earliest, newest);
+  }
+
+  private Listing list(String namespace, Instant at) throws ApiFailure {
+    Map<String, ResourceVersion> newest = new HashMap<>();
+    if (!caches.refusals().contains(namespace)) {
+      api.list(
+          Request.get(Paths.livePods(namespace)).metadataList(),
+          FIRST_PAGE,
+          Api.TREE,
+          pod ->
+              newest.merge(
+                  caches.scope().partOf(namespace),
+                  ResourceVersion.of(pod),
+                  ResourceVersion::orLater));
+    }
+    return new Listing(at, Map.copyOf(newest));
   }
 }

@@ -154,11 +154,19 @@ record RolloutRecord(Revisions revisions, Progress progress, Excused excused) {
    *
    * @param healthySince when its wait began, in milliseconds of the API server's clock; null if it
    *     has not
+   * @param hadConsumers whether a consumer was ever seen in it. Removing a failing canary is then
+   *     no evidence
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Trial(String stage, @Nullable Long healthySince, @Nullable Halt halt) {
+  record Trial(
+      String stage, @Nullable Long healthySince, @Nullable Halt halt, boolean hadConsumers) {
     Trial {
       requireNonNull(stage);
+    }
+
+    Trial with(@Nullable Instant waitBegan, @Nullable Halt next) {
+      return new Trial(
+          stage, waitBegan == null ? null : waitBegan.toEpochMilli(), next, hadConsumers);
     }
 
     @Nullable Instant waitBegan() {

@@ -267,7 +267,7 @@ final class RolloutStore {
                     progress.passed(),
                     false,
                     null,
-                    new RolloutRecord.Trial(trial.stage(), null, trial.halt()),
+                    trial.with(null, trial.halt()),
                     owner.edition().steering().approve()),
             record.excused());
     known.fromBackup = true;

@@ -110,21 +110,29 @@ final class StageGate {
     if (last != null && last.stage().equals(name)) {
       return record;
     }
-    // A stage that was merely renamed stays halted until the evidence says otherwise.
-    RolloutRecord.Halt halt =
-        last == null || progress.passed().contains(last.stage()) ? null : last.halt();
+    // A stage that was merely renamed keeps what was found in it.
+    RolloutRecord.Trial trial =
+        last == null || progress.passed().contains(last.stage())
+            ? new RolloutRecord.Trial(name, null, null, false)
+            : new RolloutRecord.Trial(name, null, last.halt(), last.hadConsumers());
     return new RolloutRecord(
         record.revisions(),
-        progress.with(new RolloutRecord.Trial(name, null, halt)),
+        progress.with(trial),
         Excuses.atOpening(position, record, seen, consumers));
   }
 
-  private Result judge(RolloutRecord record, RolloutRecord.Trial trial) {
+  private Result judge(RolloutRecord record, RolloutRecord.Trial last) {
     RolloutRecord.Progress progress = record.progress();
     int position = Stage.firstNotPassed(stages, progress.passed());
     Stage stage = stages.get(position);
     Evidence evidence = new Evidence(seen, alarm, position, consumers, record.excused());
     boolean restored = progress.restoredWith() != null;
+    RolloutRecord.Trial trial =
+        new RolloutRecord.Trial(
+            last.stage(),
+            last.healthySince(),
+            last.halt(),
+            last.hadConsumers() || evidence.hasLastingConsumers());
 
     RolloutRecord.Halt earlier = trial.halt();
     RolloutRecord.Halt failure = evidence.failure(earlier != null).orElse(null);
@@ -139,16 +147,16 @@ final class StageGate {
     if (began != null && evidence.interrupts(began)) {
       began = null;
     }
-    Wait lack = evidence.lack().orElse(null);
+    Wait lack = evidence.lack(trial.hadConsumers() && !restored).orElse(null);
     if (lack != null) {
       return new Result(
-          withWait(record, stage, began),
+          record.with(progress.with(trial.with(began, null))),
           lack.naming(evidence.notJudged()),
           evidence.dueForRetry(),
           null);
     }
     began = began == null ? seen.now().truncatedTo(ChronoUnit.MILLIS) : began;
-    RolloutRecord healthy = withWait(record, stage, began);
+    RolloutRecord healthy = record.with(progress.with(trial.with(began, null)));
     Instant end = began.plus(stage.pause());
     String caveat =
         evidence.hasConsumers() ? "" : "the stage has no consumer, so only time can be judged";
@@ -185,17 +193,7 @@ final class StageGate {
             ? earlier
             : failure;
     return new Result(
-        record.with(record.progress().with(new RolloutRecord.Trial(trial.stage(), null, kept))),
+        record.with(record.progress().with(trial.with(null, kept))),
         Wait.of(Wait.Kind.Repair, failure.why()));
-  }
-
-  private static RolloutRecord withWait(
-      RolloutRecord record, Stage stage, @Nullable Instant began) {
-    return record.with(
-        record
-            .progress()
-            .with(
-                new RolloutRecord.Trial(
-                    stage.name(), began == null ? null : began.toEpochMilli(), null)));
   }
 }

@@ -310,8 +310,7 @@ final class SimulatedCluster {
                 !tenant.rolling && tenant.isReady()
                     ? Workload.Progress.ROLLED_OUT
                     : Workload.Progress.ROLLING,
-                true,
-                false);
+                true);
         groups.add(
             new PodGroup(
                 tenant.name, workload.asOwner(), workload, Stream.ofNullable(tenant.pod).toList()));

@@ -156,8 +156,19 @@ final class EndState {
         namespace ->
             Stages.stageOf(state.namespaces().get(namespace)) < Stages.NAMED.size()
                 ? newest
-                : older,
+                : keptOr(older, spec, namespace),
         "RollingOut");
+  }
+
+  /** A namespace that has moved to a closed stage keeps any stored revision that it got before. */
+  private Content keptOr(Content older, Spec spec, String namespace) {
+    Stored copy = cluster.objects().get(spec.targetIn(namespace));
+    return cluster.objects().values().stream()
+        .filter(object -> object.revisionOf().equals(spec.name()))
+        .map(revision -> spec.holding(revision.content().values()))
+        .filter(content -> copy != null && content.equals(copy.content()))
+        .findAny()
+        .orElse(older);
   }
 
   private Content revision(Spec spec, long number) {

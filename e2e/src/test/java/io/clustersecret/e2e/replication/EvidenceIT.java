@@ -80,7 +80,7 @@ class EvidenceIT extends RolloutScenario {
     deliverTo(canary(), "0s", "");
     kubelet.crash(pods(staging).get(0), 9);
     kubelet.hold(pod -> true);
-    await().until(() -> workloads().get(0).failing());
+    await().until(() -> !workloads().get(0).rolledOut());
     awaitQuiet();
 
     setToken(2);

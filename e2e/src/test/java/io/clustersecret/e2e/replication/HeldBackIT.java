@@ -63,6 +63,10 @@ class HeldBackIT extends RolloutScenario {
   @Test
   void stagesCannotBeRemovedAfterAnUndo() {
     reachStaging();
+    String inOneEdit =
+        manifest(name(), match("") + data(2))
+            .replace("metadata: {", "metadata: {annotations: {clustersecret.io/undo: '2'}, ");
+    assertThat(cluster.tryApply(inOneEdit).err()).contains("revision 2 is undone");
     steer("undo", "2").orThrow();
     cluster.awaitReason(name(), "Undone");
 

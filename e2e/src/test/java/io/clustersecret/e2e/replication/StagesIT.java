@@ -9,6 +9,7 @@ import io.clustersecret.e2e.sandbox.Log;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -94,6 +95,9 @@ class StagesIT extends RolloutScenario {
     kubelet.hold(pod -> true);
     cluster.apply(deployment(staging, "broken"));
     await().until(() -> items("/api/v1/pods").count() == 2);
+    // Until the timeout, a Pod is merely starting.
+    Instant failing = Instant.now().plusSeconds(3);
+    await().until(() -> Instant.now().isAfter(failing));
     awaitConsumers("Current");
 
     setToken(2);

@@ -6,6 +6,7 @@ import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.webhook.review.Review;
@@ -36,6 +37,17 @@ final class HeldBackData {
       Collection<NamespaceView> namespaces,
       Findings findings) {
     ClusterSecretStatus.Staged rollout = ClusterSecretStatus.of(review.oldObject()).rollout();
+    if (rollout != null
+        && rollout.previousRevision() != null
+        && List.of(
+                Steering.of(review.object()).undoneRevision(),
+                Steering.of(review.oldObject()).undoneRevision())
+            .contains(rollout.revision())) {
+      // Status has yet to show the undo.
+      rollout =
+          new ClusterSecretStatus.Staged(
+              rollout.revision(), rollout.previousRevision(), null, null, null, true);
+    }
     if (rollout != null
         && rollout.isUnfinished()
         && (old == null || !old.outline().stages().isEmpty())) {
