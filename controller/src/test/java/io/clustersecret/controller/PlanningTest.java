@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
 import java.time.Duration;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -148,6 +149,30 @@ class PlanningTest extends TermRig {
     settle();
 
     rotateWhileEarlierOnesHang(0, large + "!");
+  }
+
+  @Test
+  void aClusterSecretWhosePlanningKeepsBeingPutOffIsNotSynced() {
+    namespaces("waiting");
+    String fields = "matchNamespace: ['waiting'], " + Manifests.source("elsewhere", "late");
+    putSecret("elsewhere", "late", "one");
+    apply("late", fields);
+    // These push its manifest out of the cache, and the stored one is of an edition that the watch
+    // never brings.
+    IntStream.range(0, 8)
+        .forEach(
+            i ->
+                apply(
+                    "large-" + i,
+                    "matchNamespace: [], stringData: {a: '" + "x".repeat(1_000_000) + "'}"));
+    settle();
+    assertThat(ready("late")).startsWith("Synced");
+    applyUnseen("late", fields);
+
+    putSecret("elsewhere", "late", "two");
+    runFor(Duration.ofSeconds(13));
+
+    assertThat(ready("late")).isEqualTo("Syncing: still waiting for its turn to read the sources");
   }
 
   private void rotateWhileEarlierOnesHang(int index, String value) {

@@ -163,6 +163,16 @@ rollout: {stages: [{name: 'a', matchNamespace: []}, {name: 'a', matchNamespace: 
             (message, part) -> assertThat(message).contains(part));
   }
 
+  @Test
+  void undoOnFailureWithoutStagesOnlyWarns() {
+    assertThat(
+            ManifestAdvice.on(
+                Fixtures.valid("stringData: {a: 'b'}, rollout: {undoOnFailure: true}")))
+        .singleElement()
+        .asString()
+        .contains("does nothing without stages");
+  }
+
   private static DataChecks check(Instant now, String certificate, String key) {
     return DataChecks.of(CERTIFICATE, data("tls.crt", certificate, "tls.key", key), true, now);
   }
