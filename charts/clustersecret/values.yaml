@@ -92,7 +92,7 @@ webhook:
 # all namespaces. See docs/confined.md.
 namespaces: []
 
-# Let ClusterSecrets use `serviceAccounts`. false removes the mutating webhook and the controller's
+# Let ClusterSecrets use `serviceAccounts`. false removes the webhook for them and the controller's
 # rights on ServiceAccounts, and such a ClusterSecret is refused.
 pullSecrets: true
 

@@ -34,6 +34,9 @@ spec:
         - {name: Kind, type: string, jsonPath: .target.kind, priority: 1}
         - {name: Target, type: string, jsonPath: .target.name, priority: 1}
         - {name: Last sync, type: date, jsonPath: .status.lastSyncTime, priority: 1}
+        - {name: Revision, type: integer, jsonPath: .status.rollout.revision, priority: 1}
+        - {name: Stage, type: string, jsonPath: .status.rollout.stage, priority: 1}
+        - {name: Consumers current, type: string, jsonPath: '.status.conditions[?(@.type=="ConsumersCurrent")].status', priority: 1}
       schema:
         # hack/generate writes the rest of this file from schemas/clustersecret.io/clustersecret_v1.json.
         openAPIV3Schema:

@@ -34,6 +34,37 @@ groups:
           description: >-
             Its rollout has halted, was undone, or has lost a stored revision.
             `kubectl describe clustersecret {{ $labels.clustersecret }}` says why.
+      - alert: ClusterSecretApprovalForgotten
+        expr: max by (cluster, clustersecret) (clustersecret_rollout_waiting{waiting_for=~"Approval|Evidence"})
+        for: 24h
+        labels:
+          severity: warning
+        annotations:
+          summary: A stage has waited a day for a person.
+          description: >-
+            Later stages still have the older value.
+            `kubectl clustersecret rollout status {{ $labels.clustersecret }}` says what to approve.
+      - alert: ClusterSecretRolloutNeverEnds
+        expr: max by (cluster, clustersecret) (clustersecret_rollout_superseded) >= 3
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Newer data keeps starting a rollout again.
+          description: >-
+            Its last stage gets nothing new. Change the source less often, or shorten the stages' waits.
+            See `kubectl clustersecret rollout history {{ $labels.clustersecret }}`.
+      - alert: ClusterSecretConsumersStale
+        expr: >-
+          max by (cluster, clustersecret) (clustersecret_consumers_stale) > 0
+          unless on (cluster, clustersecret) clustersecret_rollout_waiting
+        for: 24h
+        labels:
+          severity: warning
+        annotations:
+          summary: Pods have held an older value for a day.
+          description: >-
+            The old credential is still in use. `kubectl clustersecret holders {{ $labels.clustersecret }}` lists them.
       - alert: ClusterSecretRemoteUnreachable
         expr: min by (cluster, remote) (clustersecret_remote_up) == 0
         for: 5m

@@ -121,13 +121,13 @@ webhooks:
         operations: [CREATE, UPDATE]
         scope: Namespaced
   {{- end }}
-{{- if .Values.pullSecrets }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   {{- include "clustersecret.configurationMetadata" . | nindent 2 }}
 webhooks:
+  {{- if .Values.pullSecrets }}
   - name: pull-secrets.clustersecret.io
     failurePolicy: Ignore
     {{- include "clustersecret.route" (list $ "/pull-secrets") | nindent 4 }}
@@ -146,4 +146,21 @@ webhooks:
         resources: [serviceaccounts]
         operations: [CREATE, UPDATE]
         scope: Namespaced
-{{- end }}
+  {{- end }}
+  # If this fails open, spec.clustersecret.io refuses an order whose user is not recorded.
+  - name: steering.clustersecret.io
+    failurePolicy: Ignore
+    {{- include "clustersecret.route" (list $ "/steering") | nindent 4 }}
+    timeoutSeconds: 2
+    matchConditions:
+      - name: changes-an-order-or-its-record
+        expression: >-
+          ['approve', 'undo', 'retry', 'expedite', 'steered-by'].exists(key,
+          object.metadata.?annotations[?('clustersecret.io/' + key)].orValue('')
+          != (request.operation == 'CREATE' ? '' : oldObject.metadata.?annotations[?('clustersecret.io/' + key)].orValue('')))
+    rules:
+      - apiGroups: [clustersecret.io]
+        apiVersions: [v1]
+        resources: [clustersecrets]
+        operations: [CREATE, UPDATE]
+        scope: Cluster

@@ -139,13 +139,7 @@ final class Term implements Election.Work {
     remotes.reportTo(source -> caches.interests().readersOf(source).forEach(planner::replan));
     WorkQueue<String> rollouts = WorkQueue.ofNames(ROLLOUT_WORKERS, pacing, clock);
     RolloutLoop rolloutLoop =
-        new RolloutLoop(
-            api,
-            pipeline,
-            rolloutStates,
-            rollouts,
-            metrics,
-            new RolloutLoop.Listeners(planner, reporter::changed, reporter::restarted));
+        new RolloutLoop(api, pipeline, rolloutStates, rollouts, metrics, planner, reporter);
     outcomes.reportTo(
         name -> {
           rolloutLoop.changed(name);

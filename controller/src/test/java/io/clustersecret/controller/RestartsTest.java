@@ -24,7 +24,7 @@ class RestartsTest extends RolloutRig {
   void deliver() {
     namespaces("a", "b");
     rotate();
-    runFor(Duration.ofSeconds(3));
+    runFor(Duration.ofSeconds(4));
   }
 
   @Test
@@ -50,7 +50,7 @@ class RestartsTest extends RolloutRig {
     api.always("PATCH /api/v1/namespaces/b/secrets", ApiFailure.Reason.ServerError);
     IntStream.range(0, 4).forEach(i -> deploy("b", "web-" + i));
     rotate();
-    runFor(Duration.ofSeconds(3));
+    runFor(Duration.ofSeconds(4));
     assertThat(restarted()).hasSize(2).allSatisfy(name -> finish(name, false));
     api.endFaults();
 
@@ -73,7 +73,7 @@ class RestartsTest extends RolloutRig {
   void aRestartThatSomeoneRevertsIsReportedAndNotRepeated() {
     deploy("a", "web");
     rotate();
-    runFor(Duration.ofSeconds(3));
+    runFor(Duration.ofSeconds(4));
     assertThat(restarted()).hasSize(1);
 
     api.objects.get(deployment("a/web")).withObject("/spec/template").remove("metadata");
@@ -89,7 +89,7 @@ class RestartsTest extends RolloutRig {
   void aSourceThatKeepsChangingDoesNotKeepTheSlotsWithOneTenant() {
     IntStream.range(0, 2).forEach(i -> deploy("a", "broken-" + i));
     rotate();
-    runFor(Duration.ofSeconds(3));
+    runFor(Duration.ofSeconds(4));
     restarted().forEach(name -> finish(name, false));
     deploy("b", "web");
     List<String> all = new ArrayList<>();
@@ -128,7 +128,7 @@ class RestartsTest extends RolloutRig {
   void aFixRestartsTheWorkloadsThatTheBadValueBrokeWithoutWaitingForTheirTimeout() {
     IntStream.range(0, 2).forEach(i -> deploy("a", "web-" + i));
     rotate();
-    runFor(Duration.ofSeconds(3));
+    runFor(Duration.ofSeconds(4));
     restarted().forEach(name -> finish(name, false));
     deploy("b", "web");
 
@@ -158,7 +158,7 @@ class RestartsTest extends RolloutRig {
     runFor(Duration.ofSeconds(1));
 
     rotate();
-    runFor(Duration.ofSeconds(30));
+    runFor(Duration.ofSeconds(40));
     assertThat(consumers()).startsWith("Checking");
 
     editPod("a/bare", pod -> {});
@@ -182,10 +182,30 @@ class RestartsTest extends RolloutRig {
   }
 
   @Test
+  void editsThatFollowOneAnotherCloselyRestartAWorkloadOnce() {
+    deploy("a", "web");
+    runFor(Duration.ofSeconds(20));
+    int restarts = 0;
+
+    for (int tick = 0; tick < 2400; tick++) {
+      if (tick < 20 || tick == 60) {
+        rotate();
+      }
+      runFor(Duration.ofMillis(50));
+      for (String name : restarted()) {
+        restarts++;
+        finish(name, true);
+      }
+    }
+
+    assertThat(restarts).isOne();
+  }
+
+  @Test
   void progressDeadlineExceededIsAFailureBeforeTheTimeout() {
     deploy("a", "web");
     rotate();
-    runFor(Duration.ofSeconds(3));
+    runFor(Duration.ofSeconds(4));
 
     finish("a/web", false);
     editDeployment(
@@ -237,7 +257,7 @@ class RestartsTest extends RolloutRig {
     api.always("PATCH /apis/apps", ApiFailure.Reason.Unreachable);
 
     rotate();
-    runFor(Duration.ofSeconds(30));
+    runFor(Duration.ofSeconds(40));
 
     assertThat(restarted().stream().distinct()).hasSize(2);
   }
@@ -273,7 +293,7 @@ class RestartsTest extends RolloutRig {
     api.always("PATCH /apis/apps", ApiFailure.Reason.Conflict);
 
     rotate();
-    runFor(Duration.ofSeconds(30));
+    runFor(Duration.ofSeconds(40));
 
     assertThat(restarted()).hasSizeBetween(3, 8);
     assertThat(status("db").toString()).contains("cannot restart it");

@@ -5,7 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Store;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Scope;
+import io.clustersecret.common.model.Steering;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -54,12 +56,16 @@ abstract class RolloutRig extends TermRig {
 
   void rotate(String token, String fields) {
     apply("db", "stringData: {token: '" + token + "'}, " + fields);
-    runFor(Duration.ofSeconds(3));
+    runFor(Duration.ofSeconds(4));
   }
 
   void steer(String annotation, String value) {
     ObjectNode object = api.objects.get(Paths.clusterSecret("db"));
+    Steering before = Steering.of(object);
     object.withObject("/metadata/annotations").put("clustersecret.io/" + annotation, value);
+    object
+        .withObject("/metadata/annotations")
+        .put(Marks.STEERED_BY, Steering.of(object).recordOfUpdate(before, "alice"));
     caches.clusterSecrets().put(api.store(Paths.clusterSecret("db"), object).deepCopy());
     runFor(Duration.ofSeconds(3));
   }

@@ -49,7 +49,8 @@ class StagesTest extends RolloutRig {
     runFor(Duration.ofSeconds(11));
     assertThat(tokens()).containsExactly("two", "two");
     assertThat(ready("db")).startsWith("Synced");
-    assertThat(status("db").path("rollout")).hasToString("{\"revision\":2,\"previousRevision\":1}");
+    assertThat(status("db").path("rollout").toString())
+        .startsWith("{\"revision\":2,\"previousRevision\":1,\"sourceVersions\"");
   }
 
   @Test
@@ -350,7 +351,7 @@ class StagesTest extends RolloutRig {
     runFor(Duration.ofSeconds(4));
 
     assertThat(revisions()).isEmpty();
-    assertThat(status("db").has("rollout")).isFalse();
+    assertThat(status("db").path("rollout").has("previousRevision")).isFalse();
   }
 
   @Test
@@ -377,12 +378,13 @@ class StagesTest extends RolloutRig {
                 "clustersecret.io/uid",
                 stored.at("/metadata/uid").asText()));
     String revision =
-        "{'number':%d,'secret':'clustersecret-revision-OWNER-%1$d','uid':'UID','terms':{'shape':'Secret db Opaque','selection':'{\\'avoidNamespaces\\':[\\'x\\']}'}}";
+        "{'number':%d,'secret':'clustersecret-revision-OWNER-%1$d','uid':'UID','terms':{'shape':'Secret db Opaque','selection':'{\\'avoidNamespaces\\':[\\'x\\']}'},'basis':''}";
     assertThat(
             storedRollout()
                 .replace(uid, "OWNER")
                 .replaceAll("uid-\\d+", "UID")
                 .replaceAll("\\d{13}", "MILLIS")
+                .replaceAll("2030-[^Z]*Z", "TIME")
                 .replace('"', '\''))
         .isEqualTo(
             "{'revisions':{'newest':"
@@ -391,7 +393,7 @@ class StagesTest extends RolloutRig {
                 + revision.formatted(1)
                 + ",'between':[],'lost':0},"
                 + "'progress':{'passed':[],'finished':false,'trial':{'stage':'staging','healthySince':MILLIS,'hadConsumers':false}},"
-                + "'excused':{'names':[],'taintedStages':0}}");
+                + "'excused':{'names':[],'taintedStages':0},'history':[{'revision':1,'started':'TIME','ended':'TIME','result':'Completed'},{'revision':2,'started':'TIME'}],'rounds':[]}");
   }
 
   @Test

@@ -99,12 +99,7 @@ final class CertificateOptions {
               new Place(Kind.SECRET, process.namespace(), secret),
               process.watchTimeout(),
               onChange),
-          new CaBundles(
-              api,
-              configuration,
-              process.settings().pullSecrets(),
-              process.watchTimeout(),
-              onChange),
+          new CaBundles(api, configuration, process.watchTimeout(), onChange),
           Text.commaSeparated(hosts),
           caLifetime,
           lifetime,

@@ -20,6 +20,7 @@ import io.clustersecret.webhook.pullsecret.PullSecretInjector;
 import io.clustersecret.webhook.server.Routes;
 import io.clustersecret.webhook.server.TlsServer;
 import io.clustersecret.webhook.spec.SpecReviewer;
+import io.clustersecret.webhook.spec.SteeringRecorder;
 import io.clustersecret.webhook.tls.CertificateKeeper;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Gauge;
@@ -142,6 +143,7 @@ public final class WebhookCommand implements Callable<Integer> {
         SPEC_TIMEOUT,
         new SpecReviewer(api, settings, process.namespace(), namespaces.values(), secretLookups));
     routes.addQuick("deletion", 1, FAIL_OPEN_TIMEOUT, new DeletionGuard());
+    routes.addQuick("steering", 2, FAIL_OPEN_TIMEOUT, new SteeringRecorder());
     // The ClusterSecrets are watched only if pull secrets are enabled. Without that watch, the
     // guard gives a more general warning.
     Cache<KnownClusterSecret> clusterSecrets =

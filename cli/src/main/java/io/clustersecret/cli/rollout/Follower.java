@@ -5,25 +5,15 @@ import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.Paths;
-import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.common.model.Source;
-import io.clustersecret.common.rules.ClusterSecretParser;
-import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.time.Uptime;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 
 /** Looks at a ClusterSecret again and again, and shows each change, until its rollout ends. */
 final class Follower {
-  private static final Duration PAUSE = Duration.ofMillis(500);
+  static final Duration PAUSE = Duration.ofMillis(500);
 
   /**
    * A failure ends the command only once nothing has changed for this long. Status can lag a second
@@ -38,15 +28,16 @@ final class Follower {
   private final String name;
   private final boolean json;
 
-  /**
-   * The version of each source when it was first read. The command waits for these versions, so
-   * that it ends even if a source keeps changing.
-   */
-  private final Map<Place, ResourceVersion> sources = new HashMap<>();
+  private final Standing.Goal goal;
+  private final SourceVersions sources;
+  private final Leader leader;
+  private boolean pending;
+  private boolean seesConsumers;
 
-  private final Set<Place> unread = new HashSet<>();
-
-  Follower(Kubectl kubectl, String name, boolean json) {
+  Follower(Kubectl kubectl, String name, Standing.Goal goal, boolean json) {
+    this.goal = goal;
+    sources = new SourceVersions(kubectl);
+    leader = new Leader(kubectl);
     this.kubectl = kubectl;
     this.console = kubectl.console();
     this.name = name;
@@ -82,8 +73,15 @@ final class Follower {
       throw new Refusal(
           "the rollout of " + name + " has stopped, with the reason " + standing.reason());
     }
-    if (standing.state() == Standing.State.Complete && !json) {
-      console.print("The rollout of " + name + " is complete.");
+    if (standing.state() != Standing.State.Complete) {
+      throw new Refusal("the rollout of " + name + " is not complete");
+    }
+    if (!json) {
+      console.print(
+          "The rollout of " + name + " is complete" + (seesConsumers ? "." : " for the copies."));
+    }
+    if (!seesConsumers && goal == Standing.Goal.consumers) {
+      console.note("Without the field rollout, nothing is known of the Pods that use them.");
     }
     return 0;
   }
@@ -99,60 +97,26 @@ final class Follower {
       if (!e.isInconclusive() && e.reason() != ApiFailure.Reason.Throttled) {
         throw e;
       }
-      return new Standing(
-          Standing.State.UnderWay,
-          "Unknown",
-          e.getMessage() + "; trying again",
-          last.synced(),
-          last.matched());
+      return last.waiting("Unknown", e.getMessage() + "; trying again");
     }
   }
 
   private Standing look() throws Refusal, ApiFailure {
     JsonNode stored = kubectl.requireClusterSecret(name);
-    Set<Place> named = Source.places(ClusterSecretParser.parse(stored, Settings.DEFAULT).sources());
-    sources.keySet().retainAll(named);
-    for (Place source : named) {
-      // While the rollout is Pending, read the source again. If it was deleted meanwhile, status
-      // would never report the version that we wait for.
-      if (!unread.contains(source)
-          && (!sources.containsKey(source)
-              || Standing.of(stored, sources).reason().equals("Pending"))) {
-        readVersion(source);
-      }
-    }
-    return Standing.of(stored, sources);
-  }
-
-  private void readVersion(Place source) throws Refusal, ApiFailure {
-    if (source.isRemote()) {
-      doWithout(source, "this command does not read ");
-      return;
-    }
-    try {
-      kubectl
-          .find(Request.get(Paths.of(source)).metadataOnly(), source.inWords())
-          .ifPresentOrElse(
-              object -> sources.putIfAbsent(source, ResourceVersion.of(object)),
-              () -> sources.put(source, ResourceVersion.NONE));
-    } catch (ApiFailure e) {
-      if (!e.isLackOfRights()) {
-        throw e;
-      }
-      doWithout(source, "you may not read ");
-    }
-  }
-
-  private void doWithout(Place source, String why) {
-    unread.add(source);
-    console.note(
-        "warning: "
-            + why
-            + source.inWords()
-            + ", so a change of it in the last moments may be missed");
+    seesConsumers = goal == Standing.Goal.consumers && stored.path("rollout").isObject();
+    Standing standing = Standing.of(stored, sources.of(stored, pending), goal);
+    pending = standing.reason().equals(Standing.PENDING);
+    return leader.isKnownAbsent()
+        ? standing.waiting(
+            "NoLeader", "waiting for a controller to lead; until then, status may be out of date")
+        : standing;
   }
 
   private void show(Standing standing) {
+    if (!json && standing.advice() != null && console.terminal()) {
+      console.redraw("");
+      console.print(standing.advice());
+    }
     if (json) {
       console.out().println(Json.MAPPER.valueToTree(standing).toString());
     } else if (console.terminal()) {
@@ -163,6 +127,7 @@ final class Follower {
       console.redraw("[" + "#".repeat(done) + "-".repeat(BAR - done) + "] " + standing.inWords());
     } else {
       console.print(standing.inWords());
+      Optional.ofNullable(standing.advice()).ifPresent(console::print);
     }
   }
 

@@ -1,19 +1,16 @@
 package io.clustersecret.cli.rollout;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.ClusterSecretStatus;
-import io.clustersecret.common.kube.Paths;
-import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.model.Marks;
-import io.clustersecret.common.text.Json;
-import io.clustersecret.common.text.Text;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,7 +19,7 @@ import picocli.CommandLine.Parameters;
 /** {@code kubectl clustersecret rollout}. */
 @Command(
     name = "rollout",
-    description = "Follow, approve or undo a rollout.",
+    description = "Follow or steer a rollout.",
     synopsisSubcommandLabel = "COMMAND",
     footerHeading = "%nExamples:%n",
     footer = {
@@ -31,9 +28,12 @@ import picocli.CommandLine.Parameters;
       "  kubectl clustersecret rollout undo orders-db"
     })
 public final class RolloutCommand {
+  private static final String NAME = "The ClusterSecret.";
   private static final String REVISION = "Do nothing unless this is the current revision.";
+  private static final String FORCE = "Do it even if the revision has halted.";
+  private static final String EXAMPLE = "%nExample:%n";
 
-  record Steered(String clusterSecret, String annotation, String value) {}
+  record History(String clusterSecret, List<ClusterSecretStatus.PastRevision> history) {}
 
   private final Kubectl kubectl;
 
@@ -44,18 +44,24 @@ public final class RolloutCommand {
   @Command(
       description = {
         "Follow a rollout until it ends, also that of a changed source.",
-        "It exits with 1 if the rollout fails, halts or is undone."
+        "It exits with 0 only if a controller leads, the copies are synced and no consumer is stale."
       },
-      footerHeading = "%nExample:%n",
+      footerHeading = EXAMPLE,
       footer = "  kubectl clustersecret rollout status orders-db --timeout=1h")
   int status(
-      @Parameters(paramLabel = "NAME", description = "The ClusterSecret.") String name,
+      @Parameters(paramLabel = "NAME", description = NAME) String name,
       @Option(
               names = {"-w", "--watch"},
               defaultValue = "true",
               fallbackValue = "true",
               description = "With =false, show how it stands now and end.")
           boolean watch,
+      @Option(
+              names = "--for",
+              paramLabel = "GOAL",
+              defaultValue = "consumers",
+              description = "With =copies, do not wait for the consumers.")
+          Standing.Goal goal,
       @Option(
               names = "--timeout",
               paramLabel = "TIME",
@@ -64,16 +70,16 @@ public final class RolloutCommand {
           Duration timeout)
       throws Refusal, ApiFailure, InterruptedException {
     return new Follower(
-            kubectl, Kubectl.clusterSecretName(name), kubectl.format() == Kubectl.Format.json)
+            kubectl, Kubectl.clusterSecretName(name), goal, kubectl.format() == Kubectl.Format.json)
         .follow(watch, timeout);
   }
 
   @Command(
       description = "Pass the stage that is waiting, whatever it waits for.",
-      footerHeading = "%nExample:%n",
+      footerHeading = EXAMPLE,
       footer = "  kubectl clustersecret rollout approve orders-db --revision=7 --stage=staging")
   void approve(
-      @Parameters(paramLabel = "NAME", description = "The ClusterSecret.") String argument,
+      @Parameters(paramLabel = "NAME", description = NAME) String name,
       @Option(names = "--revision", paramLabel = "NUMBER", description = REVISION)
           @Nullable Long revision,
       @Option(
@@ -81,85 +87,92 @@ public final class RolloutCommand {
               paramLabel = "STAGE",
               description = "Do nothing unless this is the stage that is waiting.")
           @Nullable String stage,
-      @Option(names = "--all", description = "Open every stage.") boolean all)
+      @Option(names = "--all", description = "Open every stage.") boolean all,
+      @Option(names = "--force", description = FORCE) boolean force)
       throws IOException, Refusal {
-    String name = Kubectl.clusterSecretName(argument);
-    ClusterSecretStatus.Staged rollout = current(name, revision);
-    String subject = "revision " + rollout.revision() + " of " + name;
-    if (rollout.stage() == null) {
-      throw new Refusal(
-          subject
-              + (Objects.equals(rollout.undone(), true)
-                  ? " was undone; change the data to start a new one"
-                  : " has no stage left to pass"));
-    }
-    if (stage != null && !stage.equals(rollout.stage())) {
-      throw new Refusal(
-          subject + " is in the stage " + rollout.stage() + ", not " + Text.quote(stage));
-    }
-    steer(
-        new Steered(name, Marks.APPROVE, rollout.revision() + (all ? "" : "/" + rollout.stage())),
-        "Approved "
-            + subject
-            + (all ? " for every stage." : " in the stage " + rollout.stage() + "."));
+    new Orders(kubectl, name, revision).approve(stage, all, force);
   }
 
   @Command(
       description = "Put the older revision back everywhere.",
-      footerHeading = "%nExample:%n",
+      footerHeading = EXAMPLE,
       footer = "  kubectl clustersecret rollout undo orders-db --revision=7")
   void undo(
-      @Parameters(paramLabel = "NAME", description = "The ClusterSecret.") String argument,
+      @Parameters(paramLabel = "NAME", description = NAME) String name,
       @Option(names = "--revision", paramLabel = "NUMBER", description = REVISION)
           @Nullable Long revision)
       throws IOException, Refusal {
+    new Orders(kubectl, name, revision).undo();
+  }
+
+  @Command(
+      description = "Start the data of an undone or halted revision again.",
+      footerHeading = EXAMPLE,
+      footer = "  kubectl clustersecret rollout retry orders-db --revision=7")
+  void retry(
+      @Parameters(paramLabel = "NAME", description = NAME) String name,
+      @Option(names = "--revision", paramLabel = "NUMBER", description = REVISION)
+          @Nullable Long revision)
+      throws IOException, Refusal {
+    new Orders(kubectl, name, revision).retry();
+  }
+
+  @Command(
+      description = {
+        "After a leak: open every stage, ignore windows, and forget the older revisions.",
+        "It first waits until the current revision has the sources' data."
+      },
+      footerHeading = EXAMPLE,
+      footer = "  kubectl clustersecret rollout expedite orders-db")
+  void expedite(
+      @Parameters(paramLabel = "NAME", description = NAME) String name,
+      @Option(names = "--revision", paramLabel = "NUMBER", description = REVISION)
+          @Nullable Long revision,
+      @Option(names = "--force", description = FORCE) boolean force)
+      throws IOException, Refusal, InterruptedException {
+    new Orders(kubectl, name, revision).expedite(force);
+  }
+
+  @Command(
+      description = "List the last ten revisions, and who steered each.",
+      footerHeading = EXAMPLE,
+      footer = "  kubectl clustersecret rollout history orders-db")
+  void history(@Parameters(paramLabel = "NAME", description = NAME) String argument)
+      throws IOException, Refusal {
+    Kubectl.Format format = kubectl.format();
     String name = Kubectl.clusterSecretName(argument);
-    ClusterSecretStatus.Staged rollout = current(name, revision);
-    steer(
-        new Steered(name, Marks.UNDO, Long.toString(rollout.revision())),
-        "Asked to undo revision "
-            + rollout.revision()
-            + " of "
-            + name
-            + ". The copies go back to revision "
-            + rollout.previousRevision()
-            + ".");
+    ClusterSecretStatus.Staged rollout =
+        ClusterSecretStatus.of(kubectl.requireClusterSecret(name)).rollout();
+    if (rollout == null || rollout.history() == null) {
+      throw new Refusal(name + " has no history; it needs the field rollout");
+    }
+    if (format == Kubectl.Format.json) {
+      kubectl.console().printJson(new History(name, rollout.history()));
+      return;
+    }
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(List.of("REVISION", "STARTED", "ENDED", "RESULT", "ORDERS"));
+    rollout.history().forEach(entry -> rows.add(row(entry, rollout)));
+    kubectl.console().printTable(rows);
   }
 
-  private ClusterSecretStatus.Staged current(String name, @Nullable Long expected)
-      throws Refusal, ApiFailure {
-    // This call refuses a wrong -o before anything is written.
-    kubectl.format();
-    JsonNode stored = kubectl.requireClusterSecret(name);
-    ClusterSecretStatus.Staged rollout = ClusterSecretStatus.of(stored).rollout();
-    if (rollout == null) {
-      throw new Refusal(name + " has no revisions; they need rollout.stages");
-    }
-    if (expected != null && expected != rollout.revision()) {
-      throw new Refusal(
-          "the current revision of " + name + " is " + rollout.revision() + ", not " + expected);
-    }
-    return rollout;
-  }
-
-  /** The webhook refuses the annotation if a newer revision has come meanwhile. */
-  private void steer(Steered steered, String inWords) throws IOException, Refusal {
-    ObjectNode patch = Json.object();
-    patch.putObject("metadata").putObject("annotations").put(steered.annotation(), steered.value());
-    try {
-      kubectl
-          .api()
-          .send(
-              Request.patch(
-                      Paths.clusterSecret(steered.clusterSecret()), Request.MERGE_PATCH, patch)
-                  .metadataOnly());
-    } catch (ApiFailure e) {
-      throw e.during("cannot annotate the ClusterSecret " + steered.clusterSecret());
-    }
-    if (kubectl.format() == Kubectl.Format.json) {
-      kubectl.console().printJson(steered);
-    } else {
-      kubectl.console().print(inWords);
-    }
+  private static List<String> row(
+      ClusterSecretStatus.PastRevision entry, ClusterSecretStatus.Staged rollout) {
+    String orders =
+        Stream.ofNullable(entry.orders())
+            .flatMap(List::stream)
+            .map(
+                order ->
+                    order.inWords()
+                        + (order.stage() == null ? "" : " " + order.stage())
+                        + " at "
+                        + order.time())
+            .collect(Collectors.joining("; "));
+    return List.of(
+        Long.toString(entry.revision()),
+        entry.started(),
+        Objects.requireNonNullElse(entry.ended(), "<none>"),
+        Objects.requireNonNullElse(entry.result(), rollout.isHalted() ? "Halted" : "RollingOut"),
+        orders.isEmpty() ? "<none>" : orders);
   }
 }

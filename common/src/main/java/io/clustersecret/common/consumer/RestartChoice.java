@@ -8,6 +8,8 @@ import java.util.Locale;
 public enum RestartChoice {
   YES,
   NO,
+  /** Restart it by evicting its Pods. */
+  EVICT,
   /** The program rereads its files. */
   RELOADS,
   NONE;
@@ -17,6 +19,7 @@ public enum RestartChoice {
     return switch (value.strip().toLowerCase(Locale.ROOT)) {
       case "true" -> YES;
       case "false" -> NO;
+      case "evict" -> EVICT;
       case "reloads" -> RELOADS;
       default -> NONE;
     };

@@ -25,6 +25,8 @@ public final class ApiFailure extends IOException {
     NamespaceTerminating,
     Quota,
     Denied,
+    /** A PodDisruptionBudget allows no eviction now. */
+    Disruption,
     Forbidden,
     Invalid,
     Throttled,
@@ -33,10 +35,10 @@ public final class ApiFailure extends IOException {
     /** Never sent, because this replica may no longer write. */
     NotLeader;
 
-    /** Whether we merely lost a race, which is nobody's error. */
+    /** Whether we merely lost a race or must wait, which is nobody's error. */
     public boolean isExpected() {
       return switch (this) {
-        case NotFound, AlreadyExists, Conflict, NamespaceTerminating, NotLeader -> true;
+        case NotFound, AlreadyExists, Conflict, NamespaceTerminating, Disruption, NotLeader -> true;
         default -> false;
       };
     }
@@ -61,6 +63,8 @@ public final class ApiFailure extends IOException {
   private static final Pattern QUOTA =
       Pattern.compile(FORBIDDEN + "(?:exceeded|status unknown for) quota: " + NAME);
 
+  private static final Pattern BUDGET = Pattern.compile("The disruption budget " + NAME);
+
   private final Reason reason;
   private final Duration retryAfter;
 
@@ -79,8 +83,12 @@ public final class ApiFailure extends IOException {
     if (status.at("/details/causes").findValuesAsText("reason").contains(NAMESPACE_TERMINATING)) {
       return new ApiFailure(Reason.NamespaceTerminating, "the namespace is terminating");
     }
-    if (status.at("/details/causes").findValuesAsText("reason").contains("DisruptionBudget")) {
-      return new ApiFailure(Reason.Denied, "refused by a PodDisruptionBudget");
+    for (JsonNode cause : status.at("/details/causes")) {
+      if (cause.path("reason").asText().equals("DisruptionBudget")) {
+        String words = "refused by the PodDisruptionBudget ";
+        return named(cause.path("message").asText(), BUDGET, Reason.Disruption, words)
+            .orElse(new ApiFailure(Reason.Disruption, "refused by a PodDisruptionBudget"));
+      }
     }
     String text = status.path("message").asText("");
     Matcher ours = OUR_REJECTION.matcher(text);

@@ -47,12 +47,15 @@ public record ClusterSecretStatus(
   }
 
   /**
-   * Where a staged rollout stands.
+   * Where a rollout stands.
    *
    * @param previousRevision what waiting namespaces hold, and what an undo brings back
    * @param stage the named stage that has yet to pass
-   * @param waitingFor Copies, Restarts, Evidence, Time, Approval or Repair
-   * @param waitingUntil when that stage's {@code wait} is over
+   * @param waitingFor Copies, Restarts, Window, Evidence, Time, Approval or Repair
+   * @param waitingUntil when that stage's {@code wait} is over, or the next window opens
+   * @param sourceVersions those whose data the newest revision has; null unless it has the present
+   *     data
+   * @param history the last revisions, the oldest first
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Staged(
@@ -61,7 +64,34 @@ public record ClusterSecretStatus(
       @Nullable String stage,
       @Nullable String waitingFor,
       @Nullable String waitingUntil,
-      @Nullable Boolean undone) {
+      @Nullable Boolean undone,
+      @Nullable Map<String, String> sourceVersions,
+      @Nullable List<PastRevision> history) {
+    /** For a rollout whose present state is not known. */
+    public Staged outdated() {
+      return new Staged(
+          revision, previousRevision, stage, waitingFor, waitingUntil, undone, null, history);
+    }
+
+    public Staged asUndone() {
+      return new Staged(
+          revision, previousRevision, null, null, null, true, sourceVersions, history);
+    }
+
+    /**
+     * How many revisions in a row newer data has cut short, if the newest has yet to finish too.
+     */
+    public int supersededInARow() {
+      List<PastRevision> all = Objects.requireNonNullElse(history, List.of());
+      int count = 0;
+      while (stage != null
+          && count < all.size() - 1
+          && "Superseded".equals(all.get(all.size() - 2 - count).result())) {
+        count++;
+      }
+      return count;
+    }
+
     @JsonIgnore
     public boolean isHalted() {
       return "Repair".equals(waitingFor);
@@ -74,6 +104,44 @@ public record ClusterSecretStatus(
 
     public boolean wasUndone() {
       return Objects.equals(undone, true);
+    }
+  }
+
+  /**
+   * One revision in the history. Times are by the API server's clock.
+   *
+   * @param result Completed, Superseded or Undone; null, like {@code ended}, while it is under way
+   * @param orders null if nobody has steered it
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record PastRevision(
+      long revision,
+      String started,
+      @Nullable String ended,
+      @Nullable String result,
+      @Nullable List<GivenOrder> orders) {}
+
+  /**
+   * What a person did to a revision.
+   *
+   * @param order Approve, Undo, Retry or Expedite
+   * @param stage null unless one stage was approved
+   * @param user null if the webhook did not record one
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record GivenOrder(
+      String order, @Nullable String stage, @Nullable String user, String time) {
+    /** Such as "alice approved". */
+    public String inWords() {
+      String verb =
+          switch (order) {
+            case "Approve" -> "approved";
+            case "Undo" -> "undid";
+            case "Retry" -> "retried";
+            case "Expedite" -> "expedited";
+            default -> order;
+          };
+      return Objects.requireNonNullElse(user, "someone") + " " + verb;
     }
   }
 

@@ -32,7 +32,7 @@ public final class Marks {
   /** On a copy that replaced an immutable one: the time of the data that kubelets may have kept. */
   public static final String FROZEN_AT = "clustersecret.io/frozen-at";
 
-  /** On a workload or a Pod: "true" or "false" for restarts, or "reloads". */
+  /** On a workload or a Pod: "true", "false", "evict" or "reloads". */
   public static final String RESTART = "clustersecret.io/restart";
 
   /** On a Pod template: when we restarted it, and for which changes. */
@@ -63,6 +63,14 @@ public final class Marks {
 
   public static final String APPROVE = "clustersecret.io/approve";
   public static final String UNDO = "clustersecret.io/undo";
+  public static final String RETRY = "clustersecret.io/retry";
+  public static final String EXPEDITE = "clustersecret.io/expedite";
+
+  /** On a ClusterSecret: who set each of those four. Only the webhook can write it. */
+  public static final String STEERED_BY = "clustersecret.io/steered-by";
+
+  /** On the controller's Lease: a label by which the plugin finds it. */
+  public static final String LEASE = "clustersecret.io/lease";
 
   public static final String EXCLUDE = "clustersecret.io/exclude";
   public static final String FINALIZER = "clustersecret.io/copies";

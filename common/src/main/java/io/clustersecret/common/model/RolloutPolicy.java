@@ -8,9 +8,15 @@ import java.util.List;
  *
  * @param timeout for one workload's restart to complete
  * @param stages the stages that the manifest names. All other namespaces form an unnamed last stage
+ * @param windows when restarts may begin; empty for any time
  */
 public record RolloutPolicy(
-    Restart restart, int maxRestarts, Duration timeout, List<Stage> stages, boolean undoOnFailure) {
+    Restart restart,
+    int maxRestarts,
+    Duration timeout,
+    List<Stage> stages,
+    boolean undoOnFailure,
+    List<Window> windows) {
   /** Which stale consumers are restarted. */
   public enum Restart {
     Never,

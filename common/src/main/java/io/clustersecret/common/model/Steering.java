@@ -1,48 +1,122 @@
 package io.clustersecret.common.model;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.common.text.Text;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The annotations by which a person steers a staged rollout, as they are written. Empty if absent.
+ * The annotations by which people steer a rollout.
+ *
+ * @param orders the value of each annotation that is there, as it is written
+ * @param users who set each present value, as far as the webhook has recorded that
  */
-public record Steering(String approve, String undo) {
-  public static final Steering NONE = new Steering("", "");
+public record Steering(Map<Order, String> orders, Map<Order, String> users) {
+  public static final Steering NONE = new Steering(Map.of(), Map.of());
 
   /** Longer than any valid value. */
   private static final int LONGEST = 100;
 
   private static final Pattern REVISION = Pattern.compile("(\\d{1,18})(?:/(.+))?");
 
-  public static Steering of(JsonNode clusterSecret) {
-    JsonNode annotations = clusterSecret.at("/metadata/annotations");
-    Steering steering =
-        new Steering(cut(annotations.path(Marks.APPROVE)), cut(annotations.path(Marks.UNDO)));
-    return steering.equals(NONE) ? NONE : steering;
+  /** Spelt as in the history. */
+  public enum Order {
+    Approve(Marks.APPROVE),
+    Undo(Marks.UNDO),
+    Retry(Marks.RETRY),
+    Expedite(Marks.EXPEDITE);
+
+    private final String annotation;
+
+    Order(String annotation) {
+      this.annotation = annotation;
+    }
+
+    public String annotation() {
+      return annotation;
+    }
   }
 
-  /** The revision that {@code approve} names; 0 if it names none. */
-  public long approvedRevision() {
-    Matcher value = REVISION.matcher(approve);
-    return value.matches() ? Long.parseLong(value.group(1)) : 0;
+  public static Steering of(JsonNode clusterSecret) {
+    JsonNode annotations = clusterSecret.at("/metadata/annotations");
+    JsonNode recorded = parse(annotations.path(Marks.STEERED_BY).asText());
+    Map<Order, String> orders = new EnumMap<>(Order.class);
+    Map<Order, String> users = new EnumMap<>(Order.class);
+    for (Order order : Order.values()) {
+      String text = annotations.path(order.annotation).asText("").strip();
+      String value = text.substring(0, Math.min(LONGEST, text.length()));
+      if (!value.isEmpty()) {
+        orders.put(order, value);
+        JsonNode entry = recorded.path(order.name());
+        if (entry.path("value").asText().equals(value) && entry.path("user").isTextual()) {
+          users.put(order, entry.path("user").asText());
+        }
+      }
+    }
+    return orders.isEmpty() ? NONE : new Steering(Map.copyOf(orders), Map.copyOf(users));
+  }
+
+  /** Empty if the annotation is absent. */
+  public String value(Order order) {
+    return orders.getOrDefault(order, "");
+  }
+
+  /**
+   * The revision that the annotation names; 0 if it names none. Only an approval may add a stage.
+   */
+  public long revision(Order order) {
+    Matcher value = REVISION.matcher(value(order));
+    return value.matches() && (order == Order.Approve || value.group(2) == null)
+        ? Long.parseLong(value.group(1))
+        : 0;
   }
 
   /** The stage that {@code approve} names; null for all of them. */
   public @Nullable String approvedStage() {
-    Matcher value = REVISION.matcher(approve);
+    Matcher value = REVISION.matcher(value(Order.Approve));
     return value.matches() ? value.group(2) : null;
   }
 
-  /** The revision that {@code undo} names; 0 if it names none. */
-  public long undoneRevision() {
-    Matcher value = REVISION.matcher(undo);
-    return value.matches() && value.group(2) == null ? Long.parseLong(value.group(1)) : 0;
+  public boolean names(long revision) {
+    return orders.keySet().stream().anyMatch(order -> revision(order) == revision);
   }
 
-  private static String cut(JsonNode value) {
-    String text = value.asText("").strip();
-    return text.substring(0, Math.min(LONGEST, text.length()));
+  /**
+   * Whether a person gave this order. One that came with the ClusterSecret, as in a restore, has no
+   * user.
+   */
+  public boolean wasGiven(Order order, long revision) {
+    return revision(order) == revision && users.containsKey(order);
+  }
+
+  /**
+   * The annotation {@link Marks#STEERED_BY} for an update from {@code before} to this; empty for
+   * none. What the update itself says of users counts for nothing.
+   */
+  public String recordOfUpdate(Steering before, String user) {
+    ObjectNode recorded = Json.object();
+    for (Order order : Order.values()) {
+      String by =
+          value(order).equals(before.value(order)) ? before.users.get(order) : Text.brief(user);
+      if (by != null && orders.containsKey(order)) {
+        recorded.putObject(order.name()).put("value", value(order)).put("user", by);
+      }
+    }
+    return recorded.isEmpty() ? "" : recorded.toString();
+  }
+
+  private static JsonNode parse(String recorded) {
+    try {
+      return Json.MAPPER.readTree(recorded);
+    } catch (JsonProcessingException forged) {
+      return MissingNode.getInstance();
+    }
   }
 }

@@ -55,6 +55,12 @@ public final class ManifestAdvice {
       warnings.add(
           "rollout.undoOnFailure: does nothing without stages, since only a named stage can fail");
     }
+    if (rollout != null
+        && !rollout.windows().isEmpty()
+        && rollout.restart() == RolloutPolicy.Restart.Never) {
+      warnings.add(
+          "rollout.windows: does nothing without rollout.restart, since a window holds back only restarts");
+    }
     Selection selection = clusterSecret.selection();
     selection
         .matchLists()

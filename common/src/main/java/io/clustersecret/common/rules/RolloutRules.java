@@ -34,7 +34,8 @@ public final class RolloutRules {
   /** Null if the field is absent. */
   static @Nullable RolloutPolicy read(Field root, Settings settings) {
     Field rollout = root.get("rollout");
-    if (!rollout.isObjectOf("restart", "maxRestarts", "timeout", "stages", "undoOnFailure")) {
+    if (!rollout.isObjectOf(
+        "restart", "maxRestarts", "timeout", "stages", "undoOnFailure", "windows")) {
       return null;
     }
     List<Stage> stages = stages(rollout.get("stages"));
@@ -56,7 +57,8 @@ public final class RolloutRules {
         maxRestarts(rollout.get("maxRestarts")),
         timeout,
         stages,
-        undoOnFailure);
+        undoOnFailure,
+        WindowRules.read(rollout.get("windows")));
   }
 
   /** The fields of a manifest that select its namespaces. */

@@ -45,7 +45,7 @@ public record Definition(
    * @param sources the sources that it names; they are protected from writes even if it is invalid
    * @param orphans whether it asks for {@code deletionPolicy: Orphan}, even if it is invalid
    * @param manifestBytes the memory that its {@link Manifest} takes
-   * @param terms null unless it has stages
+   * @param terms null without {@code rollout}
    */
   public record Meaning(
       @Nullable Outline outline,
@@ -59,7 +59,7 @@ public record Definition(
    * What a revision remembers of the manifest.
    *
    * @param shape the copies' kind, name and type
-   * @param selection the fields that select namespaces, as JSON
+   * @param selection the fields that select namespaces, as JSON; empty without stages
    */
   public record RevisionTerms(String shape, String selection) {}
 
@@ -133,11 +133,11 @@ public record Definition(
     manifests.accept(manifest);
     Outline outline = valid.outline();
     RevisionTerms terms =
-        outline.stages().isEmpty()
+        outline.rollout() == null
             ? null
             : new RevisionTerms(
                 valid.target().kind() + " " + valid.target().name() + " " + valid.type(),
-                RolloutRules.selectionOf(object).toString());
+                outline.stages().isEmpty() ? "" : RolloutRules.selectionOf(object).toString());
     return new Meaning(outline, "", outline.sources(), orphans, manifest.bytes(), terms);
   }
 

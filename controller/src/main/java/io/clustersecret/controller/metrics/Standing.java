@@ -17,7 +17,8 @@ public record Standing(
     int failed,
     int held,
     @Nullable Instant dataChanged,
-    @Nullable OfConsumers consumers) {
+    @Nullable OfRollout rollout) {
   /** Only a ClusterSecret with {@code rollout} has these. */
-  public record OfConsumers(int stale, int failedRestarts) {}
+  public record OfRollout(
+      int stale, int failedRestarts, @Nullable String waitingFor, int superseded) {}
 }

@@ -35,6 +35,15 @@ final class Standings extends Collector {
             "clustersecret_ready_reason",
             "1 for the reason of the Ready condition.",
             List.of("clustersecret", "reason"));
+    var waiting =
+        new GaugeMetricFamily(
+            "clustersecret_rollout_waiting",
+            "1 for what a rollout waits for.",
+            List.of("clustersecret", "waiting_for"));
+    var superseded =
+        family(
+            "clustersecret_rollout_superseded",
+            "Revisions in a row that newer data has cut short.");
     byName.forEach(
         (name, standing) -> {
           List<String> labels = List.of(name);
@@ -44,15 +53,20 @@ final class Standings extends Collector {
           held.addMetric(labels, standing.held());
           ready.addMetric(labels, standing.reason() == Reason.Synced ? 1 : 0);
           reason.addMetric(List.of(name, standing.reason().name()), 1);
-          if (standing.consumers() != null) {
-            stale.addMetric(labels, standing.consumers().stale());
-            restarts.addMetric(labels, standing.consumers().failedRestarts());
+          if (standing.rollout() != null) {
+            stale.addMetric(labels, standing.rollout().stale());
+            restarts.addMetric(labels, standing.rollout().failedRestarts());
+            superseded.addMetric(labels, standing.rollout().superseded());
+            if (standing.rollout().waitingFor() != null) {
+              waiting.addMetric(List.of(name, standing.rollout().waitingFor()), 1);
+            }
           }
           if (standing.dataChanged() != null) {
             changed.addMetric(labels, (double) standing.dataChanged().getEpochSecond());
           }
         });
-    return List.of(wanted, synced, failed, held, ready, reason, changed, stale, restarts);
+    return List.of(
+        wanted, synced, failed, held, ready, reason, changed, stale, restarts, waiting, superseded);
   }
 
   private static GaugeMetricFamily family(String name, String help) {

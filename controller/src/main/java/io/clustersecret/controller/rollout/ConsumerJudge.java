@@ -25,6 +25,7 @@ final class ConsumerJudge {
 
   private final Observation seen;
   private final Alarm alarm;
+  private final RestartTimes times;
   private final PodGroup group;
   private final Observation.Copy copy;
   private final DataAge age;
@@ -32,28 +33,34 @@ final class ConsumerJudge {
   private final List<ConsumerState.Pod> pods;
 
   private ConsumerJudge(
-      Observation seen, Alarm alarm, PodGroup group, Observation.Copy copy, DataAge age) {
+      Observation seen,
+      Alarm alarm,
+      RestartTimes times,
+      PodGroup group,
+      Observation.Copy copy,
+      DataAge age) {
     this.seen = seen;
     this.alarm = alarm;
+    this.times = times;
     this.group = group;
     this.copy = copy;
     this.age = age;
-    record = seen.stored() == null ? null : seen.stored().record();
+    record = seen.stored().record();
     pods = group.pods().stream().map(pod -> new ConsumerState.Pod(pod, freshnessOf(pod))).toList();
   }
 
   /** Leaves out the Pods of namespaces without a copy, unless an undo may have taken that. */
-  static List<ConsumerState> judgeAll(Observation seen, Alarm alarm) {
+  static List<ConsumerState> judgeAll(Observation seen, Alarm alarm, RestartTimes times) {
     List<ConsumerState> states = new ArrayList<>();
     for (PodGroup group : seen.consumers().groups()) {
       Observation.Copy copy = seen.copies().byNamespace().get(group.namespace());
       if (copy != null && copy.age() != null) {
-        states.add(new ConsumerJudge(seen, alarm, group, copy, copy.age()).judge());
+        states.add(new ConsumerJudge(seen, alarm, times, group, copy, copy.age()).judge());
       } else if (copy != null && copy.state() == Observation.Copy.State.KEPT && isUndone(seen)) {
         DataAge unknown = new DataAge(0, false, 0, false);
         Observation.Copy gone =
             new Observation.Copy(copy.namespace(), copy.stage(), copy.state(), null, unknown, null);
-        states.add(new ConsumerJudge(seen, alarm, group, gone, unknown).judge());
+        states.add(new ConsumerJudge(seen, alarm, times, group, gone, unknown).judge());
       }
     }
     return states;
@@ -75,15 +82,33 @@ final class ConsumerJudge {
   }
 
   private static boolean isUndone(Observation seen) {
-    RolloutRecord stored = seen.stored() == null ? null : seen.stored().record();
+    RolloutRecord stored = seen.stored().record();
     return stored != null && stored.progress().undone() != null;
   }
 
   private ConsumerState judge() {
+    if (EvictionJudge.appliesTo(group, seen.policy().restart())) {
+      RolloutRecord.Round round =
+          record == null
+              ? null
+              : record.rounds().stream()
+                  .filter(each -> each.consumer().equals(group.id()))
+                  .findAny()
+                  .orElse(null);
+      Instant from = round == null ? age.since().instant() : round.lastTried();
+      return new EvictionJudge(seen, alarm, times, group, copy, pods)
+          .judge(round)
+          .orElseGet(
+              () ->
+                  new ConsumerState(
+                      group, copy, pods, withoutRestart(from), null, null, false, false));
+    }
     Workload workload = group.workload();
     if (workload == null) {
       String why =
-          group.owner().kind().equals("Pod") ? "it has no controller" : "its kind is not restarted";
+          group.owner().kind().equals("Pod")
+              ? "it has no controller"
+              : "its kind is restarted only by " + Marks.RESTART + ": evict";
       Restart restart =
           wantsRestart() ? new Restart.LeftAlone(why) : withoutRestart(age.since().instant());
       return new ConsumerState(group, copy, pods, restart, null, null, false, false);
@@ -127,7 +152,7 @@ final class ConsumerJudge {
     if (workload.progress() == Workload.Progress.DEADLINE_EXCEEDED) {
       restart =
           new Restart.Failed("its restart has ended in ProgressDeadlineExceeded" + more, null);
-    } else if (isOverdue(at)) {
+    } else if (times.isOverdue(at)) {
       restart = new Restart.Failed("its restart is not complete within the timeout" + more, null);
     } else {
       restart = new Restart.UnderWay("restarting" + more);
@@ -147,10 +172,13 @@ final class ConsumerJudge {
         workload.uses().contains(seen.target())
             ? workload.whyLeftAlone(seen.policy().restart())
             : "its template no longer uses the copy, but an old Pod does";
-    Restart restart =
-        wantsRestart() ? beforeRestart(leftAlone, attempt) : withoutRestart(age.since().instant());
+
     RestartMark last = attempt instanceof Attempt.Sent sent && mark == null ? sent.mark() : mark;
     Instant at = last == null ? null : last.at().instant();
+    Restart restart =
+        wantsRestart()
+            ? beforeRestart(leftAlone, attempt, at)
+            : withoutRestart(age.since().instant());
     boolean rolling =
         mark != null
             && leftAlone == null
@@ -159,7 +187,7 @@ final class ConsumerJudge {
     boolean timedOut =
         rolling
             && (workload.progress() == Workload.Progress.DEADLINE_EXCEEDED
-                || isOverdue(requireNonNull(at)));
+                || times.isOverdue(requireNonNull(at)));
     boolean mayBePatched =
         attempt instanceof Attempt.Unsent unsent
             && unsent.maybePatched().equals(workload.version());
@@ -174,7 +202,8 @@ final class ConsumerJudge {
         timedOut || restart instanceof Restart.Failed);
   }
 
-  private Restart beforeRestart(@Nullable String leftAlone, @Nullable Attempt attempt) {
+  private Restart beforeRestart(
+      @Nullable String leftAlone, @Nullable Attempt attempt, @Nullable Instant last) {
     if (leftAlone != null) {
       return new Restart.LeftAlone(leftAlone);
     }
@@ -184,18 +213,20 @@ final class ConsumerJudge {
     if (attempt instanceof Attempt.Sent sent && sent.mark().covers(age.since())) {
       return new Restart.Failed("someone has reverted its restart", null);
     }
+    Restart wanted = new Restart.Due(WAITING, Instant.MIN);
     if (attempt instanceof Attempt.Unsent unsent) {
-      return unsent.refused()
-          ? new Restart.Failed(unsent.why(), unsent.retryAt())
-          : new Restart.Due(unsent.why(), unsent.retryAt());
+      wanted =
+          unsent.refused()
+              ? new Restart.Failed(unsent.why(), unsent.retryAt())
+              : new Restart.Due(unsent.why(), unsent.retryAt());
     }
-    return new Restart.Due(WAITING, Instant.MIN);
+    return times.begin(wanted, age.since(), last);
   }
 
   /** For Pods that no further restart would help. Old ones have had since {@code from} to end. */
   private Restart withoutRestart(Instant from) {
     if (has(Freshness.STALE)) {
-      return isOverdue(from)
+      return times.isOverdue(from)
           ? new Restart.LeftAlone("an old Pod has not ended")
           : new Restart.Finishing();
     }
@@ -236,7 +267,7 @@ final class ConsumerJudge {
     Instant at = mark.at().instant();
     return !oldPodRuns
         && ((provenAt != null && provenAt.isAfter(at))
-            || (isOverdue(at)
+            || (times.isOverdue(at)
                 && pods.stream()
                     .anyMatch(pod -> pod.isOnTrial() && pod.is(PodHealth.State.READY))));
   }
@@ -251,11 +282,7 @@ final class ConsumerJudge {
   }
 
   private boolean hasSlotTimeLeft(@Nullable Attempt attempt) {
-    return !(attempt instanceof Attempt.Sent sent && isOverdue(sent.slotSince()));
-  }
-
-  private boolean isOverdue(Instant began) {
-    return alarm.hasCome(began.plus(seen.policy().timeout()));
+    return !(attempt instanceof Attempt.Sent sent && times.isOverdue(sent.slotSince()));
   }
 
   private String evictionNote() {

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param restartedAt our last restart of it, for whichever change; null if there was none
  * @param holdsSlot whether that restart counts against {@code maxRestarts}
  * @param timedOut whether that restart has run out of time
+ * @param toEvict the Pod to evict when its turn comes; null if it restarts by its template
  */
 record ConsumerState(
     PodGroup group,
@@ -30,7 +31,19 @@ record ConsumerState(
     @Nullable Attempt attempt,
     @Nullable Instant restartedAt,
     boolean holdsSlot,
-    boolean timedOut) {
+    boolean timedOut,
+    @Nullable PodView toEvict) {
+  ConsumerState(
+      PodGroup group,
+      Observation.Copy copy,
+      List<Pod> pods,
+      Restart restart,
+      @Nullable Attempt attempt,
+      @Nullable Instant restartedAt,
+      boolean holdsSlot,
+      boolean timedOut) {
+    this(group, copy, pods, restart, attempt, restartedAt, holdsSlot, timedOut, null);
+  }
 
   record Pod(PodView view, Freshness freshness) {
     /** Whether its health tells of the new data. */
@@ -59,7 +72,18 @@ record ConsumerState(
   }
 
   boolean isRestarting() {
-    return restart instanceof Restart.Due || restart instanceof Restart.UnderWay;
+    return restart instanceof Restart.Due
+        || restart instanceof Restart.UnderWay
+        || restart instanceof Restart.AwaitsWindow;
+  }
+
+  /** When the next window opens, if the restarts of these consumers wait for nothing else. */
+  static Optional<Instant> awaitedWindow(List<ConsumerState> consumers) {
+    List<Restart> open =
+        consumers.stream().filter(ConsumerState::isRestarting).map(ConsumerState::restart).toList();
+    return !open.isEmpty() && open.stream().allMatch(Restart.AwaitsWindow.class::isInstance)
+        ? Optional.of(((Restart.AwaitsWindow) open.get(0)).opens())
+        : Optional.empty();
   }
 
   /** Such as {@code Deployment shop/web (restarting; Pod web-x: CrashLoopBackOff)}. */

@@ -21,15 +21,12 @@ final class Decider {
 
   static Step decide(Observation seen) {
     Alarm alarm = new Alarm(seen.now());
-    List<ConsumerState> consumers = ConsumerJudge.judgeAll(seen, alarm);
-    Observation.Stored stored = seen.stored();
-    RolloutRecord last = stored == null ? null : stored.record();
+    RestartTimes times = new RestartTimes(seen, alarm);
+    List<ConsumerState> consumers = ConsumerJudge.judgeAll(seen, alarm, times);
+    RolloutRecord last = seen.stored().record();
 
     // Which revision is the newest, and how far may it go?
-    RolloutRecord newest =
-        stored == null || seen.wanted() == null
-            ? null
-            : new Succession(seen, stored, seen.wanted()).next().orElse(null);
+    RolloutRecord newest = newest(seen);
     StageGate.Result gate = null;
     if (newest != null) {
       gate = new StageGate(seen, consumers, alarm).advance(newest);
@@ -42,39 +39,74 @@ final class Decider {
     boolean steady =
         seen.wanted() != null
             && seen.copies().followRecord()
-            && (stored == null
-                || (newest != null
-                    && last != null
-                    && wantsSame(last, requireNonNull(record), seen)));
+            && newest != null
+            && last != null
+            && wantsSame(last, requireNonNull(record), seen);
     boolean mayRestart = steady && seen.consumers().watch() == WatchState.WORKING;
     Turns turns = new Turns(seen, record, alarm);
-    boolean synced = steady && areSynced(seen, record);
+    List<ConsumerState> chosen = mayRestart ? turns.restarts(consumers) : List.of();
+    Stream<PodView> stuck = mayRestart ? turns.evictions(consumers).stream() : Stream.empty();
+    List<PodView> evictions =
+        Stream.concat(stuck, chosen.stream().flatMap(each -> Stream.ofNullable(each.toEvict())))
+            .toList();
+    if (record != null && newest != null) {
+      List<RolloutRecord.Round> rounds = last == null ? List.of() : last.rounds();
+      boolean delivered =
+          steady
+              && seen.copies()
+                  .all()
+                  .noneMatch(copy -> copy.state() == Observation.Copy.State.PENDING);
+      record =
+          record.with(
+              new History(seen).after(last, record, delivered),
+              mayRestart
+                  ? EvictionJudge.roundsAfter(rounds, consumers, chosen, seen, alarm, times)
+                  : rounds);
+    }
+
     Instant unchecked = latestUncheckedChange(seen, alarm);
     ConsumerReport report =
-        ConsumerReport.of(seen.consumers().watch(), consumers, synced, unchecked == null);
-
+        ConsumerReport.of(
+            seen.consumers().watch(),
+            consumers,
+            steady && areSynced(seen, record),
+            unchecked == null);
     Instant checkUpTo = gate == null ? null : gate.checkPodsUpTo();
     if (mayRestart && report.verdict() == ConsumerReport.Verdict.Checking) {
       checkUpTo = unchecked;
     }
-    List<ConsumerState> restarts = mayRestart ? turns.restarts(consumers) : List.of();
-    List<PodView> evictions = mayRestart ? turns.evictions(consumers) : List.of();
     StageReport stages =
-        stored == null
+        record == null
             ? StageReport.NONE
             : StageReport.of(
-                gate, seen.policy().stages(), stored.olderUnderstood(), newest != null);
+                record,
+                requireNonNull(gate).waiting(),
+                seen,
+                newest != null && seen.wanted() != null,
+                ConsumerState.awaitedWindow(consumers).orElse(null));
     return new Step(
         record,
         newest != null,
         consumers,
-        restarts,
+        chosen.stream().filter(each -> each.toEvict() == null).toList(),
         evictions,
         gate == null ? List.of() : gate.retries(),
         checkUpTo == null ? null : podCheck(seen, record, checkUpTo),
         stages,
         report,
         alarm.next());
+  }
+
+  /** Null if the record must stay as it is for now. */
+  private static @Nullable RolloutRecord newest(Observation seen) {
+    Observation.Stored stored = seen.stored();
+    if (seen.wanted() != null) {
+      return new Succession(seen, stored, seen.wanted()).next().orElse(null);
+    }
+    // The stored data goes with the revoked copies.
+    return stored.revoked() && stored.record() != null
+        ? Succession.withoutData(stored.record().number(), stored.terms(), "")
+        : null;
   }
 
   /** Whether both give each namespace the same revision. */

@@ -31,6 +31,7 @@ final class Evidence {
   private final Alarm alarm;
   private final Set<String> excused;
   private final String newest;
+  private final Instant retriedAt;
   private final List<Observation.Copy> copies;
   private final List<ConsumerState> consumers;
 
@@ -47,6 +48,7 @@ final class Evidence {
     this.alarm = alarm;
     this.excused = Set.copyOf(excused.names());
     newest = requireNonNull(seen.wanted());
+    retriedAt = History.retriedAt(seen.stored().record());
     copies =
         seen.copies()
             .all()
@@ -144,7 +146,10 @@ final class Evidence {
       return lacking(ConsumerReport.whyUnseen(seen.consumers().watch()));
     }
     if (judged.stream().anyMatch(ConsumerState::isRestarting)) {
-      return Optional.of(Wait.of(Wait.Kind.Restarts, ""));
+      return Optional.of(
+          ConsumerState.awaitedWindow(judged)
+              .map(opens -> new Wait(Wait.Kind.Window, "", opens, List.of()))
+              .orElse(Wait.of(Wait.Kind.Restarts, "")));
     }
     List<ConsumerState> down =
         judged.stream().filter(consumer -> hasPodOnTrial(consumer, PodHealth.State.DOWN)).toList();
@@ -215,9 +220,11 @@ final class Evidence {
     return failure.retriedAt() != null && alarm.hasCome(failure.retriedAt().plus(LAST_CHANCE));
   }
 
-  private static Optional<RolloutRecord.Halt> tooManySetbacks(
+  private Optional<RolloutRecord.Halt> tooManySetbacks(
       ConsumerState consumer, ConsumerState.Pod pod) {
-    Instant change = consumer.change().instant().truncatedTo(ChronoUnit.SECONDS);
+    Instant change =
+        Collections.max(
+            List.of(consumer.change().instant().truncatedTo(ChronoUnit.SECONDS), retriedAt));
     return pod.isOnTrial() && pod.view().health().setbacksSince(change) >= MOST_SETBACKS
         ? Optional.of(
             new RolloutRecord.Halt(
@@ -232,7 +239,8 @@ final class Evidence {
       return Optional.empty();
     }
     Instant since =
-        Collections.max(List.of(pod.view().health().since(), consumer.change().instant()));
+        Collections.max(
+            List.of(pod.view().health().since(), consumer.change().instant(), retriedAt));
     return alarm.hasCome(since.plus(seen.policy().timeout()))
         ? Optional.of(
             new RolloutRecord.Halt(

@@ -1,7 +1,5 @@
 package io.clustersecret.controller.rollout;
 
-import static java.util.Objects.requireNonNull;
-
 import io.clustersecret.common.consumer.PodHealth;
 import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.consumer.Workload;
@@ -34,7 +32,7 @@ final class Excuses {
       int stage, RolloutRecord record, Observation seen, List<ConsumerState> consumers) {
     Set<String> before = Set.copyOf(record.excused().names());
     Set<String> names = new LinkedHashSet<>();
-    Map<Long, String> digests = requireNonNull(seen.stored()).digests();
+    Map<Long, String> digests = seen.stored().digests();
     Set<String> known =
         record.revisions().all().stream()
             .flatMap(revision -> Stream.ofNullable(digests.get(revision.number())))

@@ -81,7 +81,8 @@ final class Format2 {
             metadata.path("name").asText(),
             uid,
             new Definition.RevisionTerms(
-                description.path("shape").asText(), description.path("selection").toString())),
+                description.path("shape").asText(), description.path("selection").toString()),
+            ""),
         description.path("uid").asText().equals(uid),
         progress);
   }

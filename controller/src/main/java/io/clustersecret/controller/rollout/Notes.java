@@ -20,13 +20,18 @@ final class Notes {
   final Map<String, Attempt> attempts = new HashMap<>();
   final Map<String, Observation.Eviction> evictions = new HashMap<>();
   final Map<String, Observation.Failure> failures = new HashMap<>();
-  RolloutStore.Known stored = new RolloutStore.Known();
+  final RolloutStore.Known stored = new RolloutStore.Known();
 
   /** One read of the ClusterSecret after this confirms all the writes of a job. */
   Moment jobBegan = Moment.NEVER;
 
   /** As in {@link Observation.Consumers}. */
   Instant podsCheckedAt = Instant.EPOCH;
+
+  /** The last change of any copy, and the first of those that led up to it closely. */
+  Instant lastChange = Instant.EPOCH;
+
+  Instant burstBegan = Instant.EPOCH;
 
   /** A check whose result the watch of Pods has yet to reach; otherwise null. */
   PodChecks.@Nullable Listing awaitedPods;

@@ -10,6 +10,7 @@ import io.clustersecret.controller.cache.WatchState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * @param now by the API server's clock
  * @param wanted the digest of the data that the sources give; null if there is none, or the
  *     ClusterSecret is suspended
- * @param stored null without stages
  */
 record Observation(
     Instant now,
@@ -27,14 +27,17 @@ record Observation(
     Steering steering,
     ObjectName target,
     @Nullable String wanted,
-    @Nullable Stored stored,
+    Stored stored,
     Copies copies,
     Consumers consumers) {
 
   /**
-   * What is stored for a ClusterSecret with stages.
+   * What is stored for the ClusterSecret.
    *
    * @param terms those of the present manifest
+   * @param basis the generation and the source versions, which stand for the data where none is
+   *     stored
+   * @param revoked whether a missing source has revoked the copies
    * @param record null if there is none
    * @param fromBackup whether the record was restored, and has yet to be held against the copies
    * @param digests by number, of the record's revisions that are intact
@@ -43,11 +46,21 @@ record Observation(
    */
   record Stored(
       Definition.RevisionTerms terms,
+      Basis basis,
+      boolean revoked,
       @Nullable RolloutRecord record,
       boolean fromBackup,
       Map<Long, String> digests,
       boolean olderUnderstood,
       long highest) {}
+
+  /** What the wanted data was made from. */
+  record Basis(long generation, Map<String, String> sourceVersions) {
+    @Override
+    public String toString() {
+      return generation + " " + new TreeMap<>(sourceVersions);
+    }
+  }
 
   /**
    * The selected namespaces.
@@ -107,12 +120,15 @@ record Observation(
    * The users of the copies.
    *
    * @param checkedAt the watch is known to have delivered what the Pods did up to this time
+   * @param burstBegan the first of the changes that have followed one another closely up to the
+   *     last
    * @param attempts by the workload's UID
    * @param evictions by the Pod's UID
    */
   record Consumers(
       WatchState watch,
       Instant checkedAt,
+      Instant burstBegan,
       List<PodGroup> groups,
       Map<String, Attempt> attempts,
       Map<String, Eviction> evictions) {}

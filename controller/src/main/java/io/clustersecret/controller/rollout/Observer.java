@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.consumer.PodGroup;
 import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
@@ -21,7 +22,9 @@ import io.clustersecret.controller.plan.Offer;
 import io.clustersecret.controller.plan.Planned;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +46,7 @@ final class Observer {
       Definition definition,
       Planned planned,
       Outcomes.@Nullable Snapshot outcomes,
-      Observation.@Nullable Stored stored,
+      Observation.Stored stored,
       boolean followsRecord,
       Notes notes) {
     Outline outline = requireNonNull(definition.outline());
@@ -70,6 +73,7 @@ final class Observer {
         addSources(offer, copies);
       }
     }
+    noteBurst(copies.values(), now, notes);
     // The state of the watches comes first, so that the Pods are at least as new.
     WatchState watch = caches.watchOfUsers(outline.target());
     List<PodGroup> groups =
@@ -91,9 +95,28 @@ final class Observer {
         new Observation.Consumers(
             watch,
             notes.podsCheckedAt,
+            notes.burstBegan,
             groups,
             Map.copyOf(notes.attempts),
             Map.copyOf(notes.evictions)));
+  }
+
+  private static void noteBurst(Collection<Observation.Copy> copies, Instant now, Notes notes) {
+    copies.stream()
+        .flatMap(copy -> Stream.ofNullable(copy.age()))
+        .map(DataAge::since)
+        .filter(
+            change ->
+                change.instant().isAfter(notes.lastChange) && !now.isBefore(change.credibleFrom()))
+        .map(ChangeTime::instant)
+        .max(Comparator.naturalOrder())
+        .ifPresent(
+            latest -> {
+              if (latest.isAfter(notes.lastChange.plus(RestartTimes.SETTLING))) {
+                notes.burstBegan = latest;
+              }
+              notes.lastChange = latest;
+            });
   }
 
   private Observation.Copy copyIn(

@@ -22,6 +22,14 @@ sealed interface Restart {
   /** It waits for a slot, or for the time of the next attempt. */
   record Due(String note, Instant notBefore) implements Restart {}
 
+  /** It is due, and no window is open. */
+  record AwaitsWindow(Instant opens) implements Restart {
+    @Override
+    public String note() {
+      return "waiting for the window at " + opens;
+    }
+  }
+
   /** We have restarted it, or its program is rereading its files. */
   record UnderWay(String note) implements Restart {}
 

@@ -26,7 +26,6 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +42,9 @@ final class Restarter {
   private final Api api;
   private final Caches caches;
   private final Metrics metrics;
-  private final BiConsumer<Workload, ObjectName> listener;
+  private final RolloutListener listener;
 
-  /** The listener gets each restarted workload, with the copy that it was restarted for. */
-  Restarter(Api api, Caches caches, Metrics metrics, BiConsumer<Workload, ObjectName> listener) {
+  Restarter(Api api, Caches caches, Metrics metrics, RolloutListener listener) {
     this.api = api;
     this.caches = caches;
     this.metrics = metrics;
@@ -71,14 +69,14 @@ final class Restarter {
       notes.attempts.put(
           workload.uid(), new Attempt.Sent(workload.version(), mark, slotSince(consumer, now)));
       LOG.info("ClusterSecret {}: restarted the {}", planned.name(), workload);
-      listener.accept(workload, copy);
+      listener.restarted(workload, copy);
     } catch (ApiFailure e) {
       notes.attempts.put(workload.uid(), unsent(workload, consumer.attempt(), e, now));
     }
   }
 
   /** Evicts this version of the Pod, and no other. */
-  void evict(String clusterSecret, PodView pod, Notes notes) {
+  void evict(String clusterSecret, ObjectName copy, PodView pod, Notes notes) {
     ObjectNode eviction = Json.object().put("apiVersion", "policy/v1").put("kind", "Eviction");
     eviction.putObject("metadata").put("name", pod.name());
     eviction
@@ -93,17 +91,15 @@ final class Restarter {
       metrics.count("evict", () -> api.send(request));
       notes.evictions.put(pod.uid(), new Observation.Eviction(null, now.plus(AFTER_REFUSAL)));
       LOG.info(
-          "ClusterSecret {}: evicted the Pod {}/{}, on which its StatefulSet was stuck",
-          clusterSecret,
-          pod.namespace(),
-          pod.name());
+          "ClusterSecret {}: evicted the Pod {}/{}", clusterSecret, pod.namespace(), pod.name());
+      listener.evicted(pod, copy);
     } catch (ApiFailure e) {
       notes.evictions.put(
           pod.uid(),
-          e.isExpected()
+          e.isExpected() && e.reason() != ApiFailure.Reason.Disruption
               ? new Observation.Eviction(null, now.plus(AFTER_CONFLICT))
               : new Observation.Eviction(
-                  "cannot evict the stuck Pod " + pod.name() + ": " + e.getMessage(),
+                  "cannot evict the Pod " + pod.name() + ": " + e.getMessage(),
                   retryAfter(e, now)));
     }
   }

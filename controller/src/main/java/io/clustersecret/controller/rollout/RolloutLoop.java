@@ -2,13 +2,13 @@ package io.clustersecret.controller.rollout;
 
 import static java.util.Objects.requireNonNull;
 
-import io.clustersecret.common.consumer.Workload;
+import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.cache.Caches;
@@ -31,8 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,20 +47,12 @@ public final class RolloutLoop implements Reconciler<String> {
 
   private static final Duration WHILE_WATCH_CATCHES_UP = Duration.ofMillis(500);
 
-  /**
-   * Who hears from the loop.
-   *
-   * @param reporter gets the ClusterSecret's name after each publication
-   * @param restarted gets each restarted workload, with the copy that it was restarted for
-   */
-  public record Listeners(
-      Planner planner, Consumer<String> reporter, BiConsumer<Workload, ObjectName> restarted) {}
-
   private final Api api;
   private final Pipeline pipeline;
   private final RolloutStates states;
   private final WorkQueue<String> queue;
-  private final Listeners listeners;
+  private final Planner planner;
+  private final RolloutListener listener;
   private final RolloutStore store;
   private final Observer observer;
   private final Restarter restarter;
@@ -75,15 +65,17 @@ public final class RolloutLoop implements Reconciler<String> {
       RolloutStates states,
       WorkQueue<String> queue,
       Metrics metrics,
-      Listeners listeners) {
+      Planner planner,
+      RolloutListener listener) {
     this.api = api;
     this.pipeline = pipeline;
     this.states = states;
     this.queue = queue;
-    this.listeners = listeners;
+    this.planner = planner;
+    this.listener = listener;
     store = new RolloutStore(api, pipeline.caches(), pipeline.bodies(), metrics);
     observer = new Observer(pipeline.caches(), api.serverClock());
-    restarter = new Restarter(api, pipeline.caches(), metrics, listeners.restarted());
+    restarter = new Restarter(api, pipeline.caches(), metrics, listener);
     podChecks = new PodChecks(api, pipeline.caches());
   }
 
@@ -95,7 +87,8 @@ public final class RolloutLoop implements Reconciler<String> {
     if (notes != null) {
       queue.addAfter(name, GATHERING.plus(notes.gathering));
     } else if ((definition != null && definition.rollout() != null)
-        || !caches.revisions().of(name).isEmpty()) {
+        || !caches.revisions().of(name).isEmpty()
+        || caches.records().of(name).stream().anyMatch(record -> !record.markedUid().isEmpty())) {
       queue.addAfter(name, GATHERING);
     }
   }
@@ -123,11 +116,7 @@ public final class RolloutLoop implements Reconciler<String> {
       throws ApiFailure, NotYet {
     Notes notes = notesOf(definition);
     notes.jobBegan = Moment.now();
-    boolean staged = definition.meaning().terms() != null && !isRevoked(planned);
-    if (!staged) {
-      store.forget(notes.stored);
-      notes.stored = new RolloutStore.Known();
-    }
+    boolean staged = RolloutStore.hasStages(definition);
     if (definition.rollout() == null) {
       tidy(definition, planned, null, notes);
       forget(definition.name());
@@ -138,22 +127,26 @@ public final class RolloutLoop implements Reconciler<String> {
     Clearance followed = planned.offer() == null ? null : planned.offer().clearance();
     Observation seen;
     Step step;
-    RolloutRecord saved;
     try {
       podChecks.end(notes);
-      Observation.Stored stored = staged ? store.load(definition, wanted, notes.stored) : null;
+      Observation.Stored stored = store.load(definition, planned, notes.stored);
       boolean followsRecord =
           !staged
               || (followed != null
                   && followed.equals(states.clearanceOf(definition.name(), definition.edition())));
       seen = observer.observe(definition, planned, outcomes, stored, followsRecord, notes);
       step = Decider.decide(seen);
-      saved = save(definition, planned, seen, step, notes);
+      if (staged) {
+        step = step.with(save(definition, planned, seen, step, notes));
+      }
     } catch (UnreadableRecord e) {
-      Supply none =
-          new Supply.Withheld(
-              new Explanation(Reason.RevisionLost, requireNonNull(e.getMessage())), false);
-      publishTrouble(definition, planned, asOf, new Clearance(none, Map.of()), null);
+      Explanation why = new Explanation(Reason.RevisionLost, requireNonNull(e.getMessage()));
+      publishTrouble(
+          definition,
+          planned,
+          asOf,
+          staged ? new Clearance(new Supply.Withheld(why, false), Map.of()) : null,
+          why);
       return;
     } catch (ApiFailure e) {
       if (job.isWorthReporting(e) || job.failures() >= 2) {
@@ -167,20 +160,38 @@ public final class RolloutLoop implements Reconciler<String> {
       }
       throw e;
     }
+    RolloutRecord saved = step.clearance();
     Clearance clearance =
-        saved == null ? null : store.clearanceOf(saved, seen.policy().stages(), notes.stored);
+        saved == null || !staged || wanted == null
+            ? null
+            : store.clearanceOf(saved, seen.policy().stages(), notes.stored);
+    ApiFailure unsaved = null;
+    try {
+      saved = staged ? saved : save(definition, planned, seen, step, notes);
+    } catch (ApiFailure e) {
+      // Without stages, only evictions must wait for the record.
+      unsaved = e;
+    }
     publish(
         planned,
         new RolloutStates.State(
             definition.edition(),
             wanted,
-            Objects.equals(clearance, followed) ? asOf : Moment.NEVER,
+            Objects.equals(clearance, followed) && (staged || step.isSteady(seen))
+                ? asOf
+                : Moment.NEVER,
             clearance,
             olderDigest(seen, step),
             step.stageReport(),
             step.consumerReport()));
-    act(definition, planned, seen, step, notes);
-    if (saved != null || !staged) {
+    act(definition, planned, seen, step, unsaved == null, notes);
+    if (unsaved != null) {
+      if (!step.isSteady(seen)) {
+        changed(definition.name());
+      }
+      throw unsaved;
+    }
+    if (saved != null) {
       tidy(definition, planned, saved, notes);
     }
   }
@@ -196,17 +207,23 @@ public final class RolloutLoop implements Reconciler<String> {
     if (record == null || store.isSaved(record, notes.stored)) {
       return record;
     }
-    RolloutRecord last = requireNonNull(seen.stored()).record();
-    if (last == null
-        || !Decider.wantsSame(last, record, seen)
-        || !last.revisions().equals(record.revisions())) {
+    RolloutRecord last = seen.stored().record();
+    if (RolloutStore.hasStages(definition)
+        && (last == null
+            || !Decider.wantsSame(last, record, seen)
+            || !last.revisions().equals(record.revisions()))) {
       pipeline.confirmations().require(planned, notes.jobBegan);
     }
     RolloutRecord saved =
-        store.save(
-            definition, record, requireNonNull(RolloutStates.wantedBy(planned)), notes.stored);
+        store.save(definition, record, RolloutStates.wantedBy(planned), notes.stored);
     if (last == null || !Decider.wantsSame(last, saved, seen)) {
       notes.failures.clear();
+    }
+    if (last != null) {
+      List<ClusterSecretStatus.GivenOrder> known = History.ordersOf(last.history(), last.number());
+      History.ordersOf(saved.history(), last.number()).stream()
+          .filter(order -> !known.contains(order))
+          .forEach(order -> listener.steered(definition, last.number(), order));
     }
     changed(definition.name());
     return saved;
@@ -218,14 +235,14 @@ public final class RolloutLoop implements Reconciler<String> {
     states.put(name, state);
     if (planned.offer() != null
         && !Objects.equals(state.clearance(), planned.offer().clearance())) {
-      listeners.planner().followClearance(name);
+      planner.followClearance(name);
     } else if (planned.offer() == null
         && state.olderDigest() != null
         && (last == null || last.olderDigest() == null)) {
       // The data may have been rejected only because the older revision was not known.
-      listeners.planner().replan(name);
+      planner.replan(name);
     }
-    listeners.reporter().accept(name);
+    listener.changed(name);
   }
 
   private void publishTrouble(
@@ -248,7 +265,13 @@ public final class RolloutLoop implements Reconciler<String> {
             ConsumerReport.CHECKING.whileCopiesAreNotSynced()));
   }
 
-  private void act(Definition definition, Planned planned, Observation seen, Step step, Notes notes)
+  private void act(
+      Definition definition,
+      Planned planned,
+      Observation seen,
+      Step step,
+      boolean mayEvict,
+      Notes notes)
       throws ApiFailure, NotYet {
     String name = definition.name();
     notes.gathering =
@@ -269,11 +292,12 @@ public final class RolloutLoop implements Reconciler<String> {
       pipeline.queue().add(new CopyKey(name, namespace));
       changed(name);
     }
-    if (!step.restarts().isEmpty() || !step.evictions().isEmpty()) {
+    List<PodView> evictions = mayEvict ? step.evictions() : List.of();
+    if (!step.restarts().isEmpty() || !evictions.isEmpty()) {
       pipeline.confirmations().require(planned, notes.jobBegan);
       step.restarts()
           .forEach(consumer -> restarter.restart(planned, seen.target(), consumer, notes));
-      step.evictions().forEach(pod -> restarter.evict(name, pod, notes));
+      evictions.forEach(pod -> restarter.evict(name, seen.target(), pod, notes));
       changed(name);
     }
     if (step.podCheck() != null) {
@@ -297,14 +321,7 @@ public final class RolloutLoop implements Reconciler<String> {
             || record.progress().reachedEveryone()
             || record.revisions().older() == null
         ? null
-        : requireNonNull(seen.stored()).digests().get(record.revisions().older().number());
-  }
-
-  /** A missing source has revoked the copies, and the revisions go with them. */
-  private static boolean isRevoked(Planned planned) {
-    return planned.plan().supply() instanceof Supply.Withheld withheld
-        && withheld.revoked()
-        && withheld.why().equals(planned.plan().standstill());
+        : seen.stored().digests().get(record.revisions().older().number());
   }
 
   private Notes notesOf(Definition definition) {

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.clustersecret.common.consumer.PodGroup;
 import io.clustersecret.common.desire.Holdback;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Definition;
 import java.time.Instant;
@@ -21,12 +24,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that must outlast a leader of one staged rollout. It is stored as JSON in the ClusterSecret's
+ * All that must outlast a leader of one rollout. It is stored as JSON in the ClusterSecret's
  * record, so every release must go on reading it.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-record RolloutRecord(Revisions revisions, Progress progress, Excused excused) {
+record RolloutRecord(
+    Revisions revisions,
+    Progress progress,
+    Excused excused,
+    List<ClusterSecretStatus.PastRevision> history,
+    List<Round> rounds) {
+  /** Without history and evictions, which {@link Decider} carries over last. */
+  RolloutRecord(Revisions revisions, Progress progress, Excused excused) {
+    this(revisions, progress, excused, List.of(), List.of());
+  }
+
   RolloutRecord {
+    history = List.copyOf(history);
+    rounds = List.copyOf(rounds);
     requireNonNull(revisions);
     requireNonNull(progress);
     requireNonNull(excused);
@@ -35,20 +50,29 @@ record RolloutRecord(Revisions revisions, Progress progress, Excused excused) {
   /**
    * One stored value of the data.
    *
-   * @param secret the name of the Secret that holds it; empty until it is stored
+   * @param secret the name of the Secret that holds it; empty until it is stored, and without
+   *     stages
    * @param uid that Secret's
    * @param terms the manifest's, as they last were while this was the newest revision
+   * @param basis if its data is not stored, the generation and source versions that gave it;
+   *     otherwise empty
    */
-  record Revision(long number, String secret, String uid, Definition.RevisionTerms terms) {
+  record Revision(
+      long number, String secret, String uid, Definition.RevisionTerms terms, String basis) {
     Revision {
       requireNonNull(secret);
       requireNonNull(uid);
+      requireNonNull(basis);
       requireNonNull(terms.shape());
       requireNonNull(terms.selection());
     }
 
     Revision storedAs(String name, String secretUid) {
-      return new Revision(number, name, secretUid, terms);
+      return new Revision(number, name, secretUid, terms, "");
+    }
+
+    boolean hasData() {
+      return !secret.isEmpty();
     }
   }
 
@@ -200,6 +224,30 @@ record RolloutRecord(Revisions revisions, Progress progress, Excused excused) {
     }
   }
 
+  /**
+   * The last eviction among one owner's Pods. It is stored first, so that a new leader waits for
+   * the replacement too. Times are in milliseconds of the API server's clock.
+   *
+   * @param consumer as {@link PodGroup#id}
+   * @param change the copy's change that it is for, in microseconds
+   * @param pod the UID of the Pod
+   * @param recent the UIDs of the owner's other Pods that are so new that they could pass for its
+   *     replacement
+   * @param since when this Pod's eviction was first tried
+   * @param at when it was last tried
+   */
+  record Round(String consumer, long change, String pod, List<String> recent, long since, long at) {
+    Round {
+      requireNonNull(consumer);
+      requireNonNull(pod);
+      recent = List.copyOf(recent);
+    }
+
+    Instant lastTried() {
+      return Instant.ofEpochMilli(at);
+    }
+  }
+
   /** Empty if it cannot be read. */
   static Optional<RolloutRecord> parse(String json) {
     try {
@@ -240,11 +288,20 @@ record RolloutRecord(Revisions revisions, Progress progress, Excused excused) {
   }
 
   RolloutRecord with(Revisions next) {
-    return new RolloutRecord(next, progress, excused);
+    return new RolloutRecord(next, progress, excused, history, rounds);
   }
 
   RolloutRecord with(Progress next) {
-    return new RolloutRecord(revisions, next, excused);
+    return new RolloutRecord(revisions, next, excused, history, rounds);
+  }
+
+  RolloutRecord with(List<ClusterSecretStatus.PastRevision> nextHistory, List<Round> nextRounds) {
+    return new RolloutRecord(revisions, progress, excused, nextHistory, nextRounds);
+  }
+
+  /** After an undo or {@code expedite}, restarts wait for nothing but a slot. */
+  boolean isUrgent() {
+    return progress.undone() != null || History.has(history, number(), Steering.Order.Expedite);
   }
 
   RolloutRecord undoing(String why) {

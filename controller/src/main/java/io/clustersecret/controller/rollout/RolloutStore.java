@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.rules.RolloutRules;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Caches;
@@ -17,6 +19,7 @@ import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.plan.Clearance;
+import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.record.RecordStore;
 import io.clustersecret.controller.revision.RevisionStore;
@@ -35,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Loads and saves a staged rollout: its part of the ClusterSecret's record, and its revisions. */
+/** Loads and saves a rollout: its part of the ClusterSecret's record, and its revisions. */
 final class RolloutStore {
   private static final Logger LOG = LoggerFactory.getLogger(RolloutStore.class);
 
@@ -50,6 +53,9 @@ final class RolloutStore {
     private @Nullable RolloutRecord saved;
     private boolean fromBackup;
     private boolean searched;
+
+    /** The digest of the newest revision, if its data is not stored and this leader has seen it. */
+    private @Nullable String unstored;
 
     /** By the revision's UID. They hold for one {@link #form} of the copies. */
     private final Map<String, Payload> payloads = new HashMap<>();
@@ -71,18 +77,23 @@ final class RolloutStore {
     revisions = new RevisionStore(api, caches.revisions(), metrics);
   }
 
-  /**
-   * It sends requests only for what has changed since the last call. {@code wanted} is null without
-   * data.
-   */
-  Observation.Stored load(Definition owner, @Nullable Payload wanted, Known known)
+  /** It sends requests only for what has changed since the last call. */
+  Observation.Stored load(Definition owner, Planned planned, Known known)
       throws ApiFailure, NotYet, UnreadableRecord {
+    Payload wanted = RolloutStates.wantedBy(planned);
+    Observation.Basis basis =
+        new Observation.Basis(owner.edition().generation(), planned.sourceVersions());
     readRecord(owner, known);
+    // A rollout without stages has only its history to lose, which is not worth a request to find.
     if (!known.searched
-        && (known.record == null || !exists(owner, known.record.revisions().newest()))) {
-      takeOver(owner, known);
+        && (hasStages(owner)
+            || caches.records().of(owner.name()).stream()
+                .anyMatch(OwnedSecrets.Entry::isRestored))) {
+      if (known.record == null || !exists(owner, known.record.revisions().newest())) {
+        takeOver(owner, known);
+      }
+      known.searched = true;
     }
-    known.searched = true;
     String type = wanted == null ? "" : wanted.content().type();
     List<Object> form = List.of(owner.edition().generation(), owner.edition().passedOn(), type);
     if (!form.equals(known.form)) {
@@ -92,8 +103,15 @@ final class RolloutStore {
     Map<Long, String> digests = new HashMap<>();
     for (RolloutRecord.Revision revision :
         known.record == null ? List.<RolloutRecord.Revision>of() : known.record.revisions().all()) {
-      payloadOf(owner, revision, type, known)
-          .ifPresent(payload -> digests.put(revision.number(), payload.content().digest()));
+      if (revision.hasData()) {
+        payloadOf(owner, revision, type, known)
+            .ifPresent(payload -> digests.put(revision.number(), payload.content().digest()));
+      } else if (known.unstored != null) {
+        digests.put(revision.number(), known.unstored);
+      } else if (wanted != null && revision.basis().equals(basis.toString())) {
+        known.unstored = wanted.content().digest();
+        digests.put(revision.number(), known.unstored);
+      }
     }
     RolloutRecord.Revision older = known.record == null ? null : known.record.revisions().older();
     long highest =
@@ -104,6 +122,8 @@ final class RolloutStore {
             .orElse(0);
     return new Observation.Stored(
         requireNonNull(owner.meaning().terms()),
+        basis,
+        isRevoked(planned),
         known.record,
         known.fromBackup,
         digests,
@@ -116,21 +136,30 @@ final class RolloutStore {
   }
 
   /** Stores the data of a new revision, and then the record. Returns the record as it is stored. */
-  RolloutRecord save(Definition owner, RolloutRecord decided, Payload wanted, Known known)
+  RolloutRecord save(Definition owner, RolloutRecord decided, @Nullable Payload wanted, Known known)
       throws ApiFailure, NotYet {
+    boolean begins = known.saved == null || known.saved.number() != decided.number();
+    if (wanted == null || !hasStages(owner)) {
+      // No copy waits for this record, so the loop goes by it even if it cannot be saved. An
+      // eviction does wait.
+      known.record =
+          decided.with(decided.history(), known.saved == null ? List.of() : known.saved.rounds());
+      known.unstored = wanted == null ? null : wanted.content().digest();
+    }
     RecordStore.WithRollout secret = known.secret;
     if (secret == null) {
       throw new ApiFailure(ApiFailure.Reason.NotFound, "its record does not exist yet");
     }
     RolloutRecord record = decided;
     RolloutRecord.Revision newest = decided.revisions().newest();
-    if (newest.secret().isEmpty()) {
+    if (wanted != null && hasStages(owner) && !newest.hasData()) {
       // Without a body the data has changed again, and a new plan is on its way.
       CopyBody body =
           bodies.find(owner, wanted, null).orElseThrow(() -> NotYet.before(Duration.ofSeconds(1)));
       OwnedSecrets.Entry created = revisions.create(owner, newest.number(), body);
       revisions.claim(owner, created);
       known.payloads.put(created.uid(), wanted);
+      known.unstored = null;
       record =
           decided.with(
               decided
@@ -143,7 +172,7 @@ final class RolloutStore {
     known.record = record;
     known.saved = record;
     known.fromBackup = false;
-    if (newest.secret().isEmpty()) {
+    if (begins) {
       LOG.info("ClusterSecret {}: revision {} begins", owner.name(), record.number());
     }
     return record;
@@ -223,11 +252,13 @@ final class RolloutStore {
                         && !entry.version().isAfter(last.entry().version()))) {
       return;
     }
+    RolloutRecord lastSaved = known.saved;
     known.secret = null;
     RecordStore.WithRollout read = records.readRollout(owner).orElse(null);
     // If someone has deleted the record, what we remember of it is saved again.
     known.saved = read == null || read.rollout() == null ? null : parse(read);
-    if (known.saved != null) {
+    if (known.saved != null && !known.saved.equals(lastSaved)) {
+      known.unstored = null;
       known.record = known.saved;
       known.fromBackup = false;
     }
@@ -268,13 +299,19 @@ final class RolloutStore {
                     false,
                     null,
                     trial.with(null, trial.halt()),
-                    owner.edition().steering().approve()),
-            record.excused());
+                    owner.edition().steering().value(Steering.Order.Approve)),
+            record.excused(),
+            record.history(),
+            List.of());
     known.fromBackup = true;
   }
 
   /** A restored Secret has a new UID, and its old one in a mark. */
   private RolloutRecord.Revision asRestored(RolloutRecord.Revision revision) throws ApiFailure {
+    if (!revision.hasData()) {
+      // Its versions were those of the objects before the backup.
+      return revision.storedAs("", "");
+    }
     return revisions
         .find(revisions.placeOf(revision.secret()))
         .filter(entry -> entry.markedUid().equals(revision.uid()))
@@ -300,7 +337,8 @@ final class RolloutStore {
 
   /** Asks the API server only if the watch does not show it. */
   private boolean exists(Definition owner, RolloutRecord.Revision revision) throws ApiFailure {
-    return caches.revisions().of(owner.name()).stream()
+    return !revision.hasData()
+        || caches.revisions().of(owner.name()).stream()
             .anyMatch(entry -> entry.uid().equals(revision.uid()))
         || revisions
             .find(revisions.placeOf(revision.secret()))
@@ -327,6 +365,16 @@ final class RolloutStore {
       }
     }
     return known.olderSelection;
+  }
+
+  static boolean hasStages(Definition owner) {
+    return !requireNonNull(owner.outline()).stages().isEmpty();
+  }
+
+  private static boolean isRevoked(Planned planned) {
+    return planned.plan().supply() instanceof Supply.Withheld withheld
+        && withheld.revoked()
+        && withheld.why().equals(planned.plan().standstill());
   }
 
   private static RolloutRecord parse(RecordStore.WithRollout secret) throws UnreadableRecord {

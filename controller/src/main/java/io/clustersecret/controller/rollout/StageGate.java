@@ -1,7 +1,5 @@
 package io.clustersecret.controller.rollout;
 
-import static java.util.Objects.requireNonNull;
-
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.model.Steering;
@@ -48,7 +46,7 @@ final class StageGate {
 
   static RolloutRecord undoIfAsked(RolloutRecord record, Steering steering) {
     boolean hadOlder = record.revisions().older() != null || record.revisions().lost() != 0;
-    return steering.undoneRevision() == record.number()
+    return steering.revision(Steering.Order.Undo) == record.number()
             && hadOlder
             && record.progress().undone() == null
         ? record.undoing("by the annotation " + Marks.UNDO)
@@ -86,12 +84,12 @@ final class StageGate {
 
   private RolloutRecord.Progress approved(RolloutRecord.Progress progress, long number) {
     Steering steering = seen.steering();
-    if (progress.restoredWith() != null && steering.approve().isEmpty()) {
+    if (progress.restoredWith() != null && steering.value(Steering.Order.Approve).isEmpty()) {
       // With the restored annotation removed, the same value can be given anew.
       return new RolloutRecord.Progress(progress.passed(), false, null, progress.trial(), "");
     }
-    if (steering.approvedRevision() != number
-        || steering.approve().equals(progress.restoredWith())) {
+    if (steering.revision(Steering.Order.Approve) != number
+        || steering.value(Steering.Order.Approve).equals(progress.restoredWith())) {
       return progress;
     }
     String stage = steering.approvedStage();
@@ -181,7 +179,7 @@ final class StageGate {
       RolloutRecord record, RolloutRecord.Trial trial, RolloutRecord.Halt failure) {
     if (seen.policy().undoOnFailure()
         && record.revisions().older() != null
-        && requireNonNull(seen.stored()).olderUnderstood()) {
+        && seen.stored().olderUnderstood()) {
       return new Result(
           record.undoing("after a failure in the stage " + trial.stage() + ": " + failure.why()),
           null);

@@ -5,9 +5,12 @@ import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.model.Window;
 import io.clustersecret.common.text.Text;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import org.bouncycastle.asn1.x509.Time;
 import org.jspecify.annotations.Nullable;
 
@@ -31,27 +34,41 @@ public record StageReport(
     return new StageReport(false, null, why, "");
   }
 
-  /** {@code ofWantedData} is false while the sources' data has no revision yet. */
+  /**
+   * Reports on a record.
+   *
+   * @param waiting null unless a stage is on trial
+   * @param ofWantedData false while the sources' data has no revision yet
+   * @param window when the next window opens, if the restarts wait for that; otherwise null
+   */
   static StageReport of(
-      StageGate.@Nullable Result gate,
-      List<Stage> stages,
-      boolean olderUnderstood,
-      boolean ofWantedData) {
-    if (gate == null) {
-      return NONE;
-    }
-    RolloutRecord record = gate.record();
+      RolloutRecord record,
+      @Nullable Wait waiting,
+      Observation seen,
+      boolean ofWantedData,
+      @Nullable Instant window) {
+    List<Stage> stages = seen.policy().stages();
+    boolean olderUnderstood = seen.stored().olderUnderstood();
+
+    Map<String, String> versions = ofWantedData ? seen.stored().basis().sourceVersions() : null;
     RolloutRecord.Revision older = record.revisions().older();
     Long previous = older != null && olderUnderstood ? older.number() : null;
     int position = Stage.firstNotPassed(stages, record.progress().passed());
-    Wait wait = position < stages.size() ? gate.waiting() : null;
+    Wait wait = position < stages.size() ? waiting : null;
     String undone = record.progress().undone();
     ClusterSecretStatus.Staged status;
     Explanation readiness;
     if (wait == null) {
       status =
           new ClusterSecretStatus.Staged(
-              record.number(), previous, null, null, null, undone == null ? null : true);
+              record.number(),
+              previous,
+              null,
+              window == null ? null : Wait.Kind.Window.name(),
+              window == null ? null : window.toString(),
+              undone == null ? null : true,
+              versions,
+              record.history());
       readiness =
           undone == null
               ? null
@@ -61,7 +78,7 @@ public record StageReport(
                       + record.number()
                       + " was undone "
                       + undone
-                      + "; change the data to start a new revision");
+                      + "; change the data to start a new revision, or retry it");
     } else {
       String stage = stages.get(position).name();
       String until =
@@ -70,8 +87,15 @@ public record StageReport(
               : wait.until().plusMillis(999).truncatedTo(ChronoUnit.SECONDS).toString();
       status =
           new ClusterSecretStatus.Staged(
-              record.number(), previous, stage, wait.kind().name(), until, null);
-      readiness = waiting(record, stage, wait, until, previous != null);
+              record.number(),
+              previous,
+              stage,
+              wait.kind().name(),
+              until,
+              null,
+              versions,
+              record.history());
+      readiness = explain(record, stage, wait, until, previous != null);
     }
     if (!ofWantedData) {
       return new StageReport(true, status, null, "");
@@ -89,7 +113,7 @@ public record StageReport(
             : "");
   }
 
-  private static Explanation waiting(
+  private static Explanation explain(
       RolloutRecord record, String stage, Wait wait, @Nullable String until, boolean canUndo) {
     String start = "revision " + record.number() + " is in the stage " + stage + ", ";
     String approval = "the annotation " + Marks.APPROVE + "=" + record.number() + "/" + stage;
@@ -106,6 +130,7 @@ public record StageReport(
         switch (wait.kind()) {
           case Copies -> "waiting for its copies" + wait.detail();
           case Restarts -> "waiting for its restarts";
+          case Window -> "waiting for the window at " + until + " to restart its consumers";
           case Evidence -> "waiting for evidence or for " + approval + detail + unproven;
           case Time -> "waiting until " + until + detail + unproven;
           case Approval -> "waiting for " + approval + detail + unproven;

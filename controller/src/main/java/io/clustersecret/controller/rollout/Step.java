@@ -10,8 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What a rollout does next.
  *
  * @param record null if there is none
- * @param clears whether the record is about the wanted data. It is then stored, and says what goes
- *     out
+ * @param clears whether the record is up to date. It is then stored, and says what goes out
  * @param consumers how each stands
  * @param retries the namespaces whose failed write is to be tried now
  * @param podCheck null unless a yes waits for it
@@ -28,6 +27,29 @@ record Step(
     StageReport stageReport,
     ConsumerReport consumerReport,
     @Nullable Instant wakeAt) {
+
+  /** This step with its record as it was stored. {@code saved} is null if it was not to be. */
+  Step with(@Nullable RolloutRecord saved) {
+    return saved == null
+        ? this
+        : new Step(
+            saved,
+            clears,
+            consumers,
+            restarts,
+            evictions,
+            retries,
+            podCheck,
+            stageReport,
+            consumerReport,
+            wakeAt);
+  }
+
+  /** False if it begins a revision, so that the next step will know more of the consumers. */
+  boolean isSteady(Observation seen) {
+    RolloutRecord last = seen.stored().record();
+    return record == null || (last != null && last.number() == record.number());
+  }
 
   /** The record that says what goes out; null if nothing may. */
   @Nullable RolloutRecord clearance() {

@@ -1,5 +1,9 @@
 package io.clustersecret.controller.rollout;
 
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.model.Steering;
+import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.WatchState;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +33,15 @@ final class Succession {
    */
   Optional<RolloutRecord> next() {
     RolloutRecord last = stored.record();
-    boolean unchanged = last != null && wanted.equals(digestOf(last.revisions().newest()));
+    boolean unchanged =
+        last != null && wanted.equals(digestOf(last.revisions().newest())) && !isRetried(last);
+    if (seen.policy().stages().isEmpty()) {
+      long number =
+          unchanged
+              ? requireNonNull(last).number()
+              : fresh(last == null ? stored.highest() : last.number()).number();
+      return Optional.of(withoutData(number, stored.terms(), stored.basis().toString()));
+    }
     if ((!unchanged || stored.fromBackup()) && !knowsWhatIsOutThere()) {
       return Optional.empty();
     }
@@ -41,12 +53,30 @@ final class Succession {
       return Optional.of(after(kept));
     }
     RolloutRecord.Revision newest = kept.revisions().newest();
+    RolloutRecord.Revision present =
+        new RolloutRecord.Revision(
+            newest.number(), newest.secret(), newest.uid(), stored.terms(), "");
+    // Nothing may bring back a leaked value, so the revisions that hold one go.
     return Optional.of(
-        kept.with(
-            kept.revisions()
-                .withNewest(
-                    new RolloutRecord.Revision(
-                        newest.number(), newest.secret(), newest.uid(), stored.terms()))));
+        seen.steering().wasGiven(Steering.Order.Expedite, newest.number())
+                && kept.progress().undone() == null
+            ? new RolloutRecord(
+                RolloutRecord.Revisions.only(present), kept.progress().finishing(), kept.excused())
+            : kept.with(kept.revisions().withNewest(present)));
+  }
+
+  /** A revision that goes everywhere at once, and whose data is not stored. */
+  static RolloutRecord withoutData(long number, Definition.RevisionTerms terms, String basis) {
+    return new RolloutRecord(
+        RolloutRecord.Revisions.only(new RolloutRecord.Revision(number, "", "", terms, basis)),
+        RolloutRecord.Progress.BEGUN.finishing(),
+        RolloutRecord.Excused.NONE);
+  }
+
+  private boolean isRetried(RolloutRecord last) {
+    return seen.steering().wasGiven(Steering.Order.Retry, last.number())
+        && (!last.progress().reachedEveryone()
+            || seen.steering().revision(Steering.Order.Undo) == last.number());
   }
 
   /** The copies show where to start, and the Pods show what was failing before. */
@@ -103,9 +133,12 @@ final class Succession {
     RolloutRecord.Revisions before = last.revisions();
     RolloutRecord.Progress progress = last.progress();
     RolloutRecord.Revision fresh = fresh(last.number());
-    boolean lost = digestOf(before.newest()) == null;
+    boolean lost = before.newest().hasData() && digestOf(before.newest()) == null;
     boolean usable =
-        !lost && hasPresentShape(before.newest()) && !(stored.fromBackup() && someCopyIsUnknown());
+        before.newest().hasData()
+            && !lost
+            && hasPresentShape(before.newest())
+            && !(stored.fromBackup() && someCopyIsUnknown());
     if (progress.reachedEveryone()) {
       return usable
           ? new RolloutRecord(
@@ -116,7 +149,10 @@ final class Succession {
               new RolloutRecord.Revisions(fresh, null, List.of(), lost ? last.number() : 0));
     }
     List<RolloutRecord.Revision> between = new ArrayList<>(before.between());
-    if (usable && progress.undone() == null && before.older() != null) {
+    if (usable
+        && progress.undone() == null
+        && before.older() != null
+        && !wanted.equals(digestOf(before.newest()))) {
       between.add(before.newest());
     }
     int reached = progress.finished() ? ALL_STAGES : progress.passed().size() + 1;
@@ -126,7 +162,7 @@ final class Succession {
             RolloutRecord.Progress.BEGUN,
             new RolloutRecord.Excused(
                 last.excused().names(), Math.max(reached, last.excused().taintedStages())));
-    return lost && progress.undone() != null
+    return lost && progress.undone() != null && !isRetried(last)
         ? next.undoing(
             "since it may be the undone revision "
                 + last.number()
@@ -149,11 +185,10 @@ final class Succession {
    */
   private RolloutRecord.Revision fresh(long last) {
     long number = last + 1;
-    while (number == seen.steering().approvedRevision()
-        || number == seen.steering().undoneRevision()) {
+    while (seen.steering().names(number)) {
       number++;
     }
-    return new RolloutRecord.Revision(number, "", "", stored.terms());
+    return new RolloutRecord.Revision(number, "", "", stored.terms(), "");
   }
 
   private boolean someCopyIsUnknown() {

@@ -5,7 +5,6 @@ import io.clustersecret.common.consumer.PodHealth;
 import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.consumer.WorkloadKind;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,12 +13,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which consumers restart next, and which stuck Pods are evicted. No I/O. */
 final class Turns {
-  private static final Duration GAP = Duration.ofMinutes(1);
 
   /** One namespace's restarts so far. */
   private static final class Share {
@@ -48,7 +48,7 @@ final class Turns {
         state -> shares.computeIfAbsent(state.group().namespace(), name -> new Share());
     List<ConsumerState> chosen = new ArrayList<>();
     List<ConsumerState> waiting = new ArrayList<>();
-    int free = seen.policy().maxRestarts();
+    int free = seen.policy().maxRestarts() - ownersBetweenPods(all);
     for (ConsumerState state : all) {
       Share share = shareOf.apply(state);
       share.timedOut |= state.timedOut();
@@ -93,6 +93,17 @@ final class Turns {
         .toList();
   }
 
+  /** An owner whose only Pod was evicted is no consumer for a moment, but keeps its slot. */
+  private int ownersBetweenPods(List<ConsumerState> all) {
+    RolloutRecord last = seen.stored().record();
+    if (last == null || last.rounds().isEmpty()) {
+      return 0;
+    }
+    Set<String> present = all.stream().map(state -> state.group().id()).collect(Collectors.toSet());
+    return (int)
+        last.rounds().stream().filter(round -> !present.contains(round.consumer())).count();
+  }
+
   private boolean mayRestart(ConsumerState state) {
     Instant notBefore = null;
     if (state.restart() instanceof Restart.Due due) {
@@ -100,12 +111,8 @@ final class Turns {
     } else if (state.restart() instanceof Restart.Failed failed) {
       notBefore = failed.retryAt();
     }
-    // An undo mends an outage, so it does not wait for the gap.
-    boolean undone = record != null && record.progress().undone() != null;
-    return notBefore != null
-        && hasFinalData(state.copy())
-        && alarm.hasCome(notBefore)
-        && (undone || alarm.hasCome(lastRestart(state).plus(GAP)));
+
+    return notBefore != null && hasFinalData(state.copy()) && alarm.hasCome(notBefore);
   }
 
   /**

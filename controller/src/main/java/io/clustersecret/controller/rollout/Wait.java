@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * What the stage on trial waits for.
  *
  * @param detail for Ready's message; may be empty
- * @param until null unless it waits for time
+ * @param until null unless it waits for time or a window
  * @param notJudged the consumers and namespaces that were failing before this revision
  */
 record Wait(Kind kind, String detail, @Nullable Instant until, List<String> notJudged) {
@@ -16,6 +16,7 @@ record Wait(Kind kind, String detail, @Nullable Instant until, List<String> notJ
   enum Kind {
     Copies,
     Restarts,
+    Window,
     Evidence,
     Time,
     Approval,

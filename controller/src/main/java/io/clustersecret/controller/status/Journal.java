@@ -72,6 +72,10 @@ final class Journal {
         line -> LOG.info("ClusterSecret {}: Replace has overwritten {}", name, line));
   }
 
+  static void steered(String name, String order) {
+    LOG.info("ClusterSecret {}: {}", name, order);
+  }
+
   /** For a ClusterSecret that is gone, and so has no counts. */
   static void cleanedUp(String name, Rollout rollout) {
     LOG.info("ClusterSecret {}: {} in {} ms", name, rollout, rollout.duration().toMillis());

@@ -1,5 +1,6 @@
 package io.clustersecret.controller.status;
 
+import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
@@ -36,6 +37,10 @@ record Notice(Subject subject, boolean warning, String reason, String message) {
           workload.namespace(),
           workload.name(),
           workload.uid());
+    }
+
+    static Subject of(PodView pod) {
+      return new Subject("v1", "Pod", pod.namespace(), pod.name(), pod.uid());
     }
 
     /** The object need not exist. */

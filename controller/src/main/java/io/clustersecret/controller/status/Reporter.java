@@ -3,6 +3,7 @@ package io.clustersecret.controller.status;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -17,6 +18,7 @@ import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Edition;
@@ -30,6 +32,7 @@ import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.rollout.ConsumerReport;
+import io.clustersecret.controller.rollout.RolloutListener;
 import io.clustersecret.controller.rollout.RolloutStates;
 import io.clustersecret.controller.rollout.StageReport;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -44,7 +47,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reports on each ClusterSecret when its tally has changed, and at most once a second. */
-public final class Reporter implements Reconciler<String> {
+public final class Reporter implements Reconciler<String>, RolloutListener {
   private static final Duration INTERVAL = Duration.ofSeconds(1);
 
   /** A small rollout ends within this, and then needs one write of status rather than two. */
@@ -123,6 +126,7 @@ public final class Reporter implements Reconciler<String> {
     this.wallClock = wallClock;
   }
 
+  @Override
   public void changed(String name) {
     Told state = told.get(name);
     Instant now = uptime.instant();
@@ -131,13 +135,34 @@ public final class Reporter implements Reconciler<String> {
         name, quiet ? Duration.between(now, requireNonNull(state).quietUntil) : GATHERING);
   }
 
-  /** Tells a workload's tenants why its Pods are being replaced. It sends one request. */
+  @Override
   public void restarted(Workload workload, ObjectName copy) {
-    String why =
-        "restarted because the data of the " + copy.kind() + " " + copy.name() + " has changed";
-    new Events(api, metrics)
-        .record(
-            new Notice(Notice.Subject.of(workload), false, "Restarted", why), wallClock.instant());
+    tell(new Notice(Notice.Subject.of(workload), false, "Restarted", "restarted" + because(copy)));
+  }
+
+  @Override
+  public void evicted(PodView pod, ObjectName copy) {
+    tell(new Notice(Notice.Subject.of(pod), false, "Evicted", "evicted" + because(copy)));
+  }
+
+  @Override
+  public void steered(
+      Definition clusterSecret, long revision, ClusterSecretStatus.GivenOrder order) {
+    String message =
+        order.inWords()
+            + " revision "
+            + revision
+            + (order.stage() == null ? "" : " in the stage " + Text.brief(order.stage()));
+    Journal.steered(clusterSecret.name(), message);
+    tell(new Notice(Notice.Subject.of(clusterSecret), false, order.order(), message));
+  }
+
+  private static String because(ObjectName copy) {
+    return " because the data of the " + copy.kind() + " " + copy.name() + " has changed";
+  }
+
+  private void tell(Notice notice) {
+    new Events(api, metrics).record(notice, wallClock.instant());
   }
 
   @Override
@@ -238,8 +263,7 @@ public final class Reporter implements Reconciler<String> {
     state.reported = true;
     state.journal.noteStage(stages.readiness());
     Condition ready = status.readyCondition().orElseThrow();
-    metrics.stands(
-        definition.name(), standing(tally, ready, Statuses.dataChangeTime(status), consumers));
+    metrics.stands(definition.name(), standing(tally, ready, status, consumers));
     ObjectName copy =
         Objects.requireNonNullElse(
             planned.plan().claim().target(), new ObjectName(Kind.SECRET, definition.name()));
@@ -267,8 +291,10 @@ public final class Reporter implements Reconciler<String> {
   private static Standing standing(
       Tally tally,
       Condition ready,
-      @Nullable String dataChanged,
+      ClusterSecretStatus status,
       @Nullable ConsumerReport consumers) {
+    String dataChanged = Statuses.dataChangeTime(status);
+    ClusterSecretStatus.Staged rollout = status.rollout();
     return new Standing(
         Reason.valueOf(ready.getReason()),
         tally.matched(),
@@ -276,7 +302,13 @@ public final class Reporter implements Reconciler<String> {
         tally.failures().size(),
         tally.held(),
         dataChanged == null ? null : OffsetDateTime.parse(dataChanged).toInstant(),
-        consumers == null ? null : new Standing.OfConsumers(consumers.stale(), consumers.failed()));
+        consumers == null
+            ? null
+            : new Standing.OfRollout(
+                consumers.stale(),
+                consumers.failed(),
+                rollout == null ? null : rollout.waitingFor(),
+                rollout == null ? 0 : rollout.supersededInARow()));
   }
 
   /** Null if the ClusterSecret is gone. A new one with the same name gets a new state. */

@@ -145,7 +145,9 @@ final class Statuses {
             causes == null ? null : causes.causes(),
             stored.lastSyncTime(),
             stored.lastDataChangeTime(),
-            stages.known() ? stages.status() : stored.rollout(),
+            stages.known() || stored.rollout() == null
+                ? stages.status()
+                : stored.rollout().outdated(),
             scope.isConfined() ? scope.namespaces() : null);
     if (!newData && status.equals(stored)) {
       return status;

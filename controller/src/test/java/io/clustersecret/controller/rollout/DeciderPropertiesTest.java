@@ -9,7 +9,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -97,9 +99,10 @@ class DeciderPropertiesTest {
     switch (random.nextInt(500)) {
       case 0, 1, 2, 3 -> cluster.wanted++;
       case 4, 5 -> cluster.bad.add(++cluster.wanted);
-      case 6 -> cluster.steering = new Steering(revision + "/first", cluster.steering.undo());
-      case 7 -> cluster.steering = new Steering(revision, cluster.steering.undo());
-      case 8 -> cluster.steering = new Steering(cluster.steering.approve(), revision);
+      case 6 -> cluster.steering = given(Steering.Order.Approve, revision + "/first");
+      case 7 -> cluster.steering = given(Steering.Order.Approve, revision);
+      case 8 -> cluster.steering = given(Steering.Order.Undo, revision);
+      case 31 -> cluster.steering = given(Steering.Order.Retry, revision);
       case 9 -> Collections.reverse(stages);
       case 10 ->
           stages.set(
@@ -123,6 +126,12 @@ class DeciderPropertiesTest {
     cluster.setStages(stages, undoOnFailure);
   }
 
+  private Steering given(Steering.Order order, String value) {
+    Map<Steering.Order, String> orders = new HashMap<>(cluster.steering.orders());
+    orders.put(order, value);
+    return new Steering(orders, orders);
+  }
+
   private void heal() {
     cluster.bad.clear();
     cluster.watch = WatchState.WORKING;
@@ -140,7 +149,8 @@ class DeciderPropertiesTest {
     cluster.decide();
     RolloutRecord after = cluster.record;
     boolean sameRevision = before.number() == after.number();
-    if (after.progress().undone() != null || cluster.steering.undoneRevision() == before.number()) {
+    if (after.progress().undone() != null
+        || cluster.steering.revision(Steering.Order.Undo) == before.number()) {
       undos += before.progress().undone() == null ? 1 : 0;
       undoneAt = cluster.now;
     }
@@ -183,7 +193,7 @@ class DeciderPropertiesTest {
   private void checkOpenedStages(
       String seed, RolloutRecord.Progress progress, RolloutRecord before, RolloutRecord after) {
     Steering steering = cluster.steering;
-    boolean approved = steering.approvedRevision() == after.number();
+    boolean approved = steering.revision(Steering.Order.Approve) == after.number();
     List<Stage> named = cluster.outline.stages();
     for (int i = 0; i < named.size(); i++) {
       String name = named.get(i).name();

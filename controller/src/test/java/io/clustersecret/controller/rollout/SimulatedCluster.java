@@ -331,9 +331,11 @@ final class SimulatedCluster {
         steering,
         COPY,
         Integer.toString(wanted),
-        new Observation.Stored(TERMS, record, false, digests, true, 0),
+        new Observation.Stored(
+            TERMS, new Observation.Basis(1, Map.of()), false, record, false, digests, true, 0),
         new Observation.Copies(true, true, copies),
-        new Observation.Consumers(watch, checkedAt, groups, Map.copyOf(attempts), Map.of()));
+        new Observation.Consumers(
+            watch, checkedAt, Instant.EPOCH, groups, Map.copyOf(attempts), Map.of()));
   }
 
   private Tenant tenant(String name) {

@@ -148,7 +148,7 @@ class SafeguardsIT {
     assertThat(
             problems(
                 cluster.tryApply(clusterSecret(HERE, DATA, "rollout: {restart: All}"), author)))
-        .hasSize(3)
+        .hasSize(4)
         .allMatch(problem -> problem.contains("which All needs"));
     cluster.apply(clusterSecret(HERE, DATA, "rollout: {restart: OptIn}"), author);
     cluster.apply(clusterSecret(HERE, DATA, stages));
@@ -163,7 +163,7 @@ class SafeguardsIT {
         "User",
         "${test}-author",
         "",
-        "{apiGroups: ['', apps], resources: [secrets, deployments, statefulsets, daemonsets], verbs: [get, patch]}");
+        "{apiGroups: ['', apps], resources: [secrets, deployments, statefulsets, daemonsets], verbs: [get, patch]}, {apiGroups: [''], resources: [pods/eviction], verbs: [create]}");
     await()
         .until(
             () ->

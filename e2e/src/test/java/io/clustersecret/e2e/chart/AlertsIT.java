@@ -46,6 +46,7 @@ class AlertsIT {
   private static final String READY = "ready{clustersecret='db',}";
   private static final String HELD = "copies_held{clustersecret='db',}";
   private static final String EXPIRY = "certificate_expiry_timestamp_seconds{}";
+  private static final String STALE = "consumers_stale{clustersecret='db',}";
   private static final String GONE = "1x60 stale";
 
   private static final List<Story> STORIES =
@@ -78,6 +79,22 @@ class AlertsIT {
               "DataRejected"),
           new Story(
               "it was undone", Map.of(READY, "0x120", reason("Undone"), "1x120"), "RolloutStopped"),
+          new Story(
+              "an approval is forgotten",
+              Map.of(waiting("Approval"), "1x120", STALE, "1x120"),
+              "ApprovalForgotten"),
+          new Story(
+              "an approval has just been asked for", Map.of(waiting("Approval"), "_x100 1x20")),
+          new Story(
+              "restarts wait for a window", Map.of(waiting("Window"), "1x120", STALE, "1x120")),
+          new Story("consumers stay stale", Map.of(STALE, "2x120"), "ConsumersStale"),
+          new Story("consumers are stale for a while", Map.of(STALE, "0x100 2x20")),
+          new Story(
+              "newer data keeps coming",
+              Map.of("rollout_superseded{clustersecret='db',}", "0x60 3x60"),
+              "RolloutNeverEnds"),
+          new Story(
+              "newer data came twice", Map.of("rollout_superseded{clustersecret='db',}", "2x120")),
           new Story(
               "a restart fails",
               Map.of("restarts_failed{clustersecret='db',}", "0x90 1x30"),
@@ -184,12 +201,19 @@ class AlertsIT {
     return "ready_reason{clustersecret='db',reason='" + reason + "',}";
   }
 
+  private static String waiting(String what) {
+    return "rollout_waiting{clustersecret='db',waiting_for='" + what + "',}";
+  }
+
   private static JsonNode rules(String values) {
     String rule =
         Helm.V4
             .template(
                 values,
                 "--set=prometheusRule.enabled=true",
+                // These two wait for a day, which is longer than a story.
+                "--set=prometheusRule.durations.ClusterSecretApprovalForgotten=1h",
+                "--set=prometheusRule.durations.ClusterSecretConsumersStale=1h",
                 "--show-only=templates/monitoring/alerts.yaml")
             .orThrow()
             .out();

@@ -146,7 +146,7 @@ class EvidenceIT extends RolloutScenario {
     awaitStatus(
         status ->
             assertThat(status.at("/conditions/1/message").asText())
-                .contains("cannot evict the stuck Pod db-0"));
+                .contains("cannot evict the Pod db-0: refused by the PodDisruptionBudget all"));
     assertThat(pods(staging).get(0).getMetadata().getUid())
         .isEqualTo(broken.getMetadata().getUid());
   }

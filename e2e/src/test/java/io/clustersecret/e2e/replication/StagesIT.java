@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -38,9 +39,10 @@ class StagesIT extends RolloutScenario {
     String leaver = cluster.createNamespace("prod-leaver");
     applyReady(match("") + data(1) + APPROVAL);
     rotateUntilApproval(2, 2);
-    assertThat(status().path("rollout"))
-        .hasToString(
-            "{\"previousRevision\":1,\"revision\":2,\"stage\":\"staging\",\"waitingFor\":\"Approval\"}");
+    assertThat(
+            Stream.of("revision", "previousRevision", "stage", "waitingFor")
+                .map(field -> status().path("rollout").path(field).asText()))
+        .containsExactly("2", "1", "staging", "Approval");
 
     String added = cluster.createNamespace("prod-added");
     deleteSecret(prod, name());

@@ -113,12 +113,18 @@ final class Author {
                   who + "patch " + kind + "s " + everywhere() + ", which All needs; write OptIn"));
         }
       }
+      if (!mayEverywhere("create", "", "pods/eviction")) {
+        problems.add(
+            new Problem(
+                "rollout.restart",
+                who + "evict Pods " + everywhere() + ", which All needs; write OptIn"));
+      }
     }
     boolean staged =
         (rollout != null && !rollout.stages().isEmpty())
             || (review.isUpdate()
                 && (!review.oldObject().at("/rollout/stages").isEmpty()
-                    || review.oldObject().path("status").hasNonNull("rollout")));
+                    || review.oldObject().at("/status/rollout").hasNonNull("previousRevision")));
     if (staged && !mayEverywhere("get", "", Kind.SECRET.resource())) {
       problems.add(
           new Problem(
@@ -178,7 +184,9 @@ final class Author {
     attributes.setGroup(group.isEmpty() ? null : group);
     attributes.setVersion("v1");
     attributes.setVerb(verb);
-    attributes.setResource(resource);
+    String[] parts = resource.split("/", 2);
+    attributes.setResource(parts[0]);
+    attributes.setSubresource(parts.length > 1 ? parts[1] : null);
     attributes.setNamespace(namespace);
     attributes.setName(name);
     UserInfo user = review.userInfo();

@@ -40,13 +40,11 @@ final class HeldBackData {
     if (rollout != null
         && rollout.previousRevision() != null
         && List.of(
-                Steering.of(review.object()).undoneRevision(),
-                Steering.of(review.oldObject()).undoneRevision())
+                Steering.of(review.object()).revision(Steering.Order.Undo),
+                Steering.of(review.oldObject()).revision(Steering.Order.Undo))
             .contains(rollout.revision())) {
       // Status has yet to show the undo.
-      rollout =
-          new ClusterSecretStatus.Staged(
-              rollout.revision(), rollout.previousRevision(), null, null, null, true);
+      rollout = rollout.asUndone();
     }
     if (rollout != null
         && rollout.isUnfinished()

@@ -79,7 +79,9 @@ public final class SpecReviewer implements Reviewer {
   @Override
   public Verdict review(Review review) throws InterruptedException {
     JsonNode manifest = review.object();
-    if (review.isUpdate() && meaning(manifest).equals(meaning(review.oldObject()))) {
+    if (review.isUpdate()
+        && meaning(manifest).equals(meaning(review.oldObject()))
+        && SteeringRecorder.isRight(review)) {
       return Verdict.allow();
     }
     Parsed parsed = ClusterSecretParser.parse(manifest, settings);

@@ -10,27 +10,29 @@ import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.webhook.review.Review;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the annotations that approve and undo a revision. No I/O. */
+/** Checks the annotations that steer a rollout. No I/O. */
 final class SteeringRules {
   private SteeringRules() {}
 
   static void check(Review review, Parsed parsed, Findings findings) {
     Steering next = Steering.of(review.object());
+    if (!SteeringRecorder.isRight(review)) {
+      findings
+          .problems()
+          .add(
+              problem(
+                  Marks.STEERED_BY,
+                  "only the webhook steering.clustersecret.io may write this, and it has not; try again, and if it goes on, check the MutatingWebhookConfiguration"));
+    }
     if (!review.isUpdate()) {
       if (!next.equals(Steering.NONE)) {
         findings
             .warnings()
             .add(
-                "the annotations "
-                    + Marks.APPROVE
-                    + " and "
-                    + Marks.UNDO
-                    + " are ignored on a new ClusterSecret, whose revisions start afresh; remove them");
+                "the annotations that approve, undo, retry or expedite are ignored on a new ClusterSecret; remove them");
       }
       return;
     }
@@ -38,63 +40,75 @@ final class SteeringRules {
     // not block other edits.
     Steering old = Steering.of(review.oldObject());
     ClusterSecretStatus.Staged rollout = ClusterSecretStatus.of(review.oldObject()).rollout();
-    if (!next.approve().isEmpty() && !next.approve().equals(old.approve())) {
-      objectionToApproval(next, rollout, parsed.rollout())
-          .ifPresent(why -> findings.problems().add(problem(Marks.APPROVE, why)));
-    }
-    if (!next.undo().isEmpty() && !next.undo().equals(old.undo())) {
-      objectionToUndo(next, rollout)
-          .ifPresent(why -> findings.problems().add(problem(Marks.UNDO, why)));
-    }
-  }
-
-  private static Optional<String> objectionToApproval(
-      Steering steering,
-      ClusterSecretStatus.@Nullable Staged rollout,
-      @Nullable RolloutPolicy policy) {
-    if (rollout == null || steering.approvedRevision() != rollout.revision()) {
-      return Optional.of(
-          notCurrent(
-              steering.approve(),
-              rollout,
-              "\"%1$d/STAGE\" to pass one stage, or \"%1$d\" to open them all"));
-    }
-    if (Objects.equals(rollout.undone(), true)) {
-      return Optional.of(
-          "revision " + rollout.revision() + " was undone; change the data to start a new one");
-    }
+    RolloutPolicy policy = parsed.rollout();
     List<String> stages =
         policy == null ? List.of() : policy.stages().stream().map(Stage::name).toList();
-    String stage = steering.approvedStage();
-    return stage == null || stages.contains(stage)
-        ? Optional.empty()
-        : Optional.of(
-            "there is no stage "
-                + Text.quote(stage)
-                + "; the stages are "
-                + String.join(", ", stages));
-  }
-
-  private static Optional<String> objectionToUndo(
-      Steering steering, ClusterSecretStatus.@Nullable Staged rollout) {
-    if (rollout == null || steering.undoneRevision() != rollout.revision()) {
-      return Optional.of(notCurrent(steering.undo(), rollout, "\"%d\""));
+    for (Steering.Order order : Steering.Order.values()) {
+      if (!next.value(order).isEmpty() && !next.value(order).equals(old.value(order))) {
+        objection(order, next, rollout, stages)
+            .ifPresent(why -> findings.problems().add(problem(order.annotation(), why)));
+      }
     }
-    return rollout.previousRevision() != null
-        ? Optional.empty()
-        : Optional.of(
-            "no older revision is stored, so there is nothing to go back to; put the old value into the source");
   }
 
-  private static String notCurrent(
-      String value, ClusterSecretStatus.@Nullable Staged rollout, String form) {
-    return rollout == null
-        ? "this ClusterSecret has no revision yet; it needs rollout.stages, and then see status.rollout"
-        : Text.quote(value)
-            + " does not name the current revision, which is "
-            + rollout.revision()
-            + "; if you mean that one, write "
-            + String.format(Locale.ROOT, form, rollout.revision());
+  private static Optional<String> objection(
+      Steering.Order order,
+      Steering steering,
+      ClusterSecretStatus.@Nullable Staged rollout,
+      List<String> stages) {
+    boolean needsStages = order != Steering.Order.Expedite;
+    if (rollout == null || (needsStages && stages.isEmpty())) {
+      return Optional.of(
+          "this ClusterSecret has no revision to steer; it needs "
+              + (needsStages ? "rollout.stages" : "rollout")
+              + ", and then see status.rollout");
+    }
+    long number = rollout.revision();
+    if (steering.revision(order) != number) {
+      return Optional.of(
+          Text.quote(steering.value(order))
+              + " does not name the current revision, which is "
+              + number
+              + "; if you mean that one, write "
+              + (order == Steering.Order.Approve
+                  ? "\""
+                      + number
+                      + "/STAGE\" to pass one stage, or \""
+                      + number
+                      + "\" to open them all"
+                  : "\"" + number + "\""));
+    }
+    boolean undone = rollout.wasUndone() || steering.revision(Steering.Order.Undo) == number;
+    String stage = steering.approvedStage();
+    return switch (order) {
+      case Approve, Expedite -> {
+        if (undone) {
+          yield Optional.of(
+              "revision "
+                  + number
+                  + " was undone; change the data to start a new one, or retry it");
+        }
+        yield order == Steering.Order.Expedite || stage == null || stages.contains(stage)
+            ? Optional.empty()
+            : Optional.of(
+                "there is no stage "
+                    + Text.quote(stage)
+                    + "; the stages are "
+                    + String.join(", ", stages));
+      }
+      case Undo ->
+          rollout.previousRevision() != null && steering.revision(Steering.Order.Expedite) != number
+              ? Optional.empty()
+              : Optional.of(
+                  "no older revision is stored, so there is nothing to go back to; put the old value into the source");
+      case Retry ->
+          undone || rollout.isHalted()
+              ? Optional.empty()
+              : Optional.of(
+                  "revision "
+                      + number
+                      + " is neither undone nor halted, so there is nothing to retry");
+    };
   }
 
   private static Problem problem(String annotation, String message) {

@@ -30,11 +30,10 @@ public final class CaBundles implements TrustPublisher {
   private final Map<String, ObjectWatch> watches = new LinkedHashMap<>();
   private String published = "";
 
-  public CaBundles(
-      Api api, String name, boolean mutating, Duration watchTimeout, Runnable onChange) {
+  public CaBundles(Api api, String name, Duration watchTimeout, Runnable onChange) {
     this.api = api;
     this.name = name;
-    for (String kind : mutating ? List.of("validating", "mutating") : List.of("validating")) {
+    for (String kind : List.of("validating", "mutating")) {
       String collection = GROUP + kind + "webhookconfigurations";
       watches.put(collection, new ObjectWatch(api, collection, name, watchTimeout, onChange));
     }

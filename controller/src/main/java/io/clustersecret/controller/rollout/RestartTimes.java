@@ -1,0 +1,63 @@
+package io.clustersecret.controller.rollout;
+
+import io.clustersecret.common.model.ChangeTime;
+import io.clustersecret.common.model.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** When a restart may begin, and when one has run out of time. No I/O. */
+final class RestartTimes {
+  /** Changes that follow one another within this time restart a workload once. */
+  static final Duration SETTLING = Duration.ofSeconds(3);
+
+  /** A source that never stops changing holds up restarts for no longer than this. */
+  private static final Duration LONGEST_BURST = Duration.ofSeconds(15);
+
+  /** Between two restarts of one workload. */
+  static final Duration GAP = Duration.ofMinutes(1);
+
+  private final Observation seen;
+  private final Alarm alarm;
+  private final boolean urgent;
+  private final Instant retriedAt;
+  private final Instant windowOpens;
+
+  RestartTimes(Observation seen, Alarm alarm) {
+    this.seen = seen;
+    this.alarm = alarm;
+    RolloutRecord record = seen.stored().record();
+    urgent = record != null && record.isUrgent();
+    retriedAt = History.retriedAt(record);
+    windowOpens = urgent ? seen.now() : Window.nextOpen(seen.policy().windows(), seen.now());
+  }
+
+  /**
+   * For a restart that has yet to begin. {@code last} is the workload's last restart, if it had
+   * one.
+   */
+  Restart begin(Restart wanted, ChangeTime change, @Nullable Instant last) {
+    if (!alarm.hasCome(windowOpens)) {
+      return new Restart.AwaitsWindow(windowOpens);
+    }
+    if (urgent || !(wanted instanceof Restart.Due due)) {
+      return wanted;
+    }
+    Instant settled =
+        Collections.min(
+            List.of(
+                change.instant().plus(SETTLING),
+                seen.consumers().burstBegan().plus(LONGEST_BURST)));
+    return new Restart.Due(
+        due.note(),
+        Collections.max(
+            List.of(due.notBefore(), settled, last == null ? Instant.MIN : last.plus(GAP))));
+  }
+
+  /** A retry gives everything its time again. */
+  boolean isOverdue(Instant began) {
+    return alarm.hasCome(Collections.max(List.of(began, retriedAt)).plus(seen.policy().timeout()));
+  }
+}
