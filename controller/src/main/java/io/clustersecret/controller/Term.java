@@ -142,6 +142,7 @@ final class Term implements Election.Work {
         new RolloutLoop(
             api,
             pipeline,
+            records,
             rolloutStates,
             rollouts,
             metrics,

@@ -45,7 +45,7 @@ public final class RecordStore {
   private final OwnedSecrets index;
   private final Metrics metrics;
 
-  public RecordStore(Api api, OwnedSecrets index, Metrics metrics) {
+  RecordStore(Api api, OwnedSecrets index, Metrics metrics) {
     this.api = api;
     this.index = index;
     this.metrics = metrics;

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Holds back data that is worse than what the copies were last given, and records the data that
  * passes. The copies themselves are no measure, since tenants can edit them. Only a ClusterSecret's
- * planning job calls it, except for {@link #removed}.
+ * planning job calls it, except for {@link #removed} and {@link #rewritten}.
  */
 public final class Records {
   private static final Duration NEXT_ATTEMPT = Duration.ofSeconds(10);
@@ -53,6 +53,23 @@ public final class Records {
     this.api = api;
     this.index = index;
     this.store = new RecordStore(api, index, metrics);
+  }
+
+  /** For the rollout loop, which keeps its own part of the record. */
+  public RecordStore store() {
+    return store;
+  }
+
+  /**
+   * We have written another part of the record, so it need not be read again for what was sound.
+   */
+  public void rewritten(String name, ResourceVersion before, ResourceVersion after) {
+    states.computeIfPresent(
+        name,
+        (unused, last) ->
+            last instanceof Saved saved && saved.version().equals(before)
+                ? new Saved(saved.uid(), after, saved.digest())
+                : last);
   }
 
   /** The watch has shown that a record under this name is gone. */

@@ -25,6 +25,7 @@ import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.WorkQueue;
+import io.clustersecret.controller.record.Records;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -72,6 +73,7 @@ public final class RolloutLoop implements Reconciler<String> {
   public RolloutLoop(
       Api api,
       Pipeline pipeline,
+      Records records,
       RolloutStates states,
       WorkQueue<String> queue,
       Metrics metrics,
@@ -81,7 +83,7 @@ public final class RolloutLoop implements Reconciler<String> {
     this.states = states;
     this.queue = queue;
     this.listeners = listeners;
-    store = new RolloutStore(api, pipeline.caches(), pipeline.bodies(), metrics);
+    store = new RolloutStore(api, pipeline.caches(), records, pipeline.bodies(), metrics);
     observer = new Observer(pipeline.caches(), api.serverClock());
     restarter = new Restarter(api, pipeline.caches(), metrics, listeners.restarted());
     podChecks = new PodChecks(api, pipeline.caches());

@@ -19,6 +19,7 @@ import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.plan.Clearance;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.record.RecordStore;
+import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.revision.RevisionStore;
 import io.clustersecret.controller.source.Bodies;
 import io.clustersecret.controller.source.CopyBody;
@@ -60,14 +61,16 @@ final class RolloutStore {
   }
 
   private final Caches caches;
+  private final Records soundness;
   private final RecordStore records;
   private final RevisionStore revisions;
   private final Bodies bodies;
 
-  RolloutStore(Api api, Caches caches, Bodies bodies, Metrics metrics) {
+  RolloutStore(Api api, Caches caches, Records soundness, Bodies bodies, Metrics metrics) {
     this.caches = caches;
     this.bodies = bodies;
-    records = new RecordStore(api, caches.records(), metrics);
+    this.soundness = soundness;
+    records = soundness.store();
     revisions = new RevisionStore(api, caches.revisions(), metrics);
   }
 
@@ -140,6 +143,7 @@ final class RolloutStore {
     // If the write fails, it may have been carried out all the same.
     known.secret = null;
     known.secret = records.writeRollout(secret.entry(), record.toJson());
+    soundness.rewritten(owner.name(), secret.entry().version(), known.secret.entry().version());
     known.record = record;
     known.saved = record;
     known.fromBackup = false;
