@@ -24,30 +24,30 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a ClusterSecret's copies by their metadata alone, and then their users. */
+/** Finds copies by their metadata alone, and then their users. */
 final class Census {
   private final Kubectl kubectl;
-  private final String name;
+  private final Lister lister;
   private final @Nullable String namespace;
   private final SortedMap<String, List<Holder>> byNamespace = new TreeMap<>();
   private final Map<String, Map<Owner, Workload>> workloads = new HashMap<>();
-  private final List<String> unseen = new ArrayList<>();
   private Scope scope = Scope.CLUSTER;
   private Instant now = Instant.EPOCH;
 
   /** {@code namespace} is null for all of them. */
-  Census(Kubectl kubectl, String name, @Nullable String namespace) {
+  Census(Kubectl kubectl, @Nullable String namespace) {
     this.kubectl = kubectl;
-    this.name = name;
+    this.lister = new Lister(kubectl);
     this.namespace = namespace;
   }
 
-  List<Holder> take() throws Refusal, ApiFailure {
+  /** The copies of one ClusterSecret. */
+  List<Holder> take(String name) throws Refusal, ApiFailure {
     Optional<JsonNode> stored = Optional.empty();
     boolean hidden = false;
     try {
@@ -65,12 +65,30 @@ final class Census {
     ObjectName only = scope.isConfined() ? null : stored.map(Census::onlyName).orElse(null);
     for (Kind kind : Kind.values()) {
       if (only == null || only.kind() == kind) {
-        findCopies(kind, only);
+        findCopies(Set.of(name), kind, only);
       }
     }
-    if (byNamespace.isEmpty() && stored.isEmpty() && !hidden && unseen.isEmpty()) {
+    if (byNamespace.isEmpty() && stored.isEmpty() && !hidden && unseen().isEmpty()) {
       throw new Refusal("there is no ClusterSecret " + name + ", and no copy of one");
     }
+    return withUsers();
+  }
+
+  /** A source, and the copies of every ClusterSecret that its data reaches. */
+  List<Holder> take(Lineage lineage) throws Refusal, ApiFailure {
+    scope = lineage.scope();
+    if (lineage.object() != null) {
+      add(lineage.object());
+    }
+    if (!lineage.readers().isEmpty()) {
+      for (Kind kind : Kind.values()) {
+        findCopies(lineage.readers().keySet(), kind, null);
+      }
+    }
+    return withUsers();
+  }
+
+  private List<Holder> withUsers() throws Refusal, ApiFailure {
     if (!byNamespace.isEmpty()) {
       findUsers();
     }
@@ -82,10 +100,16 @@ final class Census {
     return holder.users(workloads.getOrDefault(holder.place().namespace(), Map.of()), now);
   }
 
-  /** Empty unless some holders are outside the installation's namespaces. */
+  /** Empty unless some copies are outside the installation's namespaces. */
   Optional<String> warningOfLeftBehind() {
     List<String> outside =
-        byNamespace.keySet().stream().filter(holder -> !scope.contains(holder)).toList();
+        byNamespace.values().stream()
+            .flatMap(List::stream)
+            .filter(holder -> holder.clusterSecret() != null)
+            .map(holder -> holder.place().namespace())
+            .filter(held -> !scope.contains(held))
+            .distinct()
+            .toList();
     return outside.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -97,7 +121,7 @@ final class Census {
 
   /** The lists that the caller may not read. The census is incomplete unless this is empty. */
   List<String> unseen() {
-    return unseen;
+    return lister.unseen();
   }
 
   /**
@@ -113,27 +137,35 @@ final class Census {
     return valid != null && ready ? valid.target().objectName() : null;
   }
 
-  private void findCopies(Kind kind, @Nullable ObjectName only) throws Refusal, ApiFailure {
+  private void findCopies(Set<String> clusterSecrets, Kind kind, @Nullable ObjectName only)
+      throws Refusal, ApiFailure {
     Request list =
         listOf("/api/v1", kind.resource()).metadataList().with("labelSelector", Marks.SELECTOR);
 
-    forEach(
+    lister.forEach(
         only == null ? list : list.with("fieldSelector", "metadata.name=" + only.name()),
         kind + "s",
         object -> {
-          Holder holder = Holder.of(name, kind, object.path("metadata"));
-          if (holder != null) {
-            byNamespace
-                .computeIfAbsent(holder.place().namespace(), unused -> new ArrayList<>(1))
-                .add(holder);
+          Holder holder = Holder.of(kind, object.path("metadata"));
+          if (holder.clusterSecret() != null && clusterSecrets.contains(holder.clusterSecret())) {
+            add(holder);
           }
         });
+  }
+
+  private void add(Holder holder) {
+    List<Holder> neighbours =
+        byNamespace.computeIfAbsent(holder.place().namespace(), unused -> new ArrayList<>(1));
+    // In a cycle, the source is also one of the copies.
+    if (neighbours.stream().noneMatch(other -> other.place().equals(holder.place()))) {
+      neighbours.add(holder);
+    }
   }
 
   private void findUsers() throws Refusal, ApiFailure {
     now = kubectl.api().serverClock().instant();
     for (WorkloadKind kind : WorkloadKind.values()) {
-      forEach(
+      lister.forEach(
           listOf("/apis/" + kind.group() + "/v1", kind.resource()),
           kind + "s",
           object -> {
@@ -145,7 +177,7 @@ final class Census {
             }
           });
     }
-    forEach(
+    lister.forEach(
         listOf("/api/v1", "pods"),
         "Pods",
         pod -> holdersInNamespaceOf(pod).forEach(holder -> holder.notice(pod, now)));
@@ -158,17 +190,5 @@ final class Census {
   private Request listOf(String group, String resource) {
     return Request.get(
         group + (namespace == null ? "" : "/namespaces/" + namespace) + "/" + resource);
-  }
-
-  private void forEach(Request list, String what, Consumer<JsonNode> items)
-      throws Refusal, ApiFailure {
-    try {
-      kubectl.forEach(list, what, items);
-    } catch (ApiFailure e) {
-      if (!e.isLackOfRights()) {
-        throw e;
-      }
-      unseen.add(what);
-    }
   }
 }

@@ -20,22 +20,30 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One copy, and who uses it.
+ * One copy or source, and who uses it.
  *
+ * @param clusterSecret the one whose marks it has; null for a source with none
  * @param duplicate whether someone made it from a copy, so that nothing updates it
  * @param pods those that use it or pull images with it
  */
-record Holder(Place place, boolean duplicate, DataAge age, List<PodView> pods) {
+record Holder(
+    Place place,
+    @Nullable String clusterSecret,
+    boolean duplicate,
+    DataAge age,
+    List<PodView> pods) {
   /** The names of one owner's Pods that use the copy. */
   record User(List<String> pods, List<String> stalePods) {}
 
-  /** Null if the object with this metadata does not have the ClusterSecret's marks. */
-  static @Nullable Holder of(String clusterSecret, Kind kind, JsonNode metadata) {
-    boolean duplicate = clusterSecret.equals(Marks.duplicateOf(kind, metadata));
-    return duplicate || clusterSecret.equals(Marks.ownerOf(kind, metadata))
-        ? new Holder(
-            Place.of(kind, metadata), duplicate, DataAge.ofCopy(metadata), new ArrayList<>(0))
-        : null;
+  static Holder of(Kind kind, JsonNode metadata) {
+    String duplicated = Marks.duplicateOf(kind, metadata);
+    String clusterSecret = duplicated != null ? duplicated : Marks.ownerOf(kind, metadata);
+    return new Holder(
+        Place.of(kind, metadata),
+        clusterSecret,
+        duplicated != null,
+        clusterSecret == null ? DataAge.ofSource(metadata) : DataAge.ofCopy(metadata),
+        new ArrayList<>(0));
   }
 
   void notice(JsonNode pod, Instant now) {

@@ -1,24 +1,20 @@
 package io.clustersecret.cli.holders;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.Refusal;
-import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.model.Place;
 import java.io.IOException;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** {@code kubectl clustersecret holders}. */
 @Command(
@@ -30,39 +26,32 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExamples:%n",
     footer = {
       "  kubectl clustersecret holders orders-db",
-      "  kubectl clustersecret holders orders-db -n shop -o wide"
+      "  kubectl clustersecret holders orders-db -n shop -o wide",
+      "  kubectl clustersecret holders --source databases/orders"
     })
 public final class HoldersCommand implements Callable<Integer> {
-  private static final String NONE = "<none>";
-  private static final String UNKNOWN = "<unknown>";
-
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Entry(
-      String namespace,
-      String kind,
-      String name,
-      boolean duplicate,
-      String since,
-      @Nullable String changedAt,
-      Map<String, Holder.User> users) {
-    static Entry of(Holder holder, Map<String, Holder.User> users) {
-      Place place = holder.place();
-      DataAge age = holder.age();
-      return new Entry(
-          place.namespace(),
-          place.kind().toString(),
-          place.name(),
-          holder.duplicate(),
-          Instant.ofEpochSecond(age.createdSecond()).toString(),
-          age.exact() ? age.since().instant().truncatedTo(ChronoUnit.SECONDS).toString() : null,
-          users);
-    }
-  }
-
   record Result(String clusterSecret, List<Entry> holders) {}
 
-  @Parameters(paramLabel = "NAME", description = "The ClusterSecret, which may have been deleted.")
-  private String argument;
+  record SourceResult(String source, List<Reader> clusterSecrets, List<Entry> holders) {
+    record Reader(String name, String reads) {}
+  }
+
+  @Parameters(
+      paramLabel = "NAME",
+      arity = "0..1",
+      description = "The ClusterSecret, which may have been deleted.")
+  private @Nullable String argument;
+
+  @Option(
+      names = "--source",
+      paramLabel = "NAMESPACE/NAME",
+      converter = SourceArgument.class,
+      description =
+          "In place of NAME: a Secret, and every copy that its data reaches."
+              + " For a ConfigMap, write configmap:NAMESPACE/NAME.")
+  private @Nullable Place source;
+
+  @Spec private CommandSpec spec;
 
   private final Kubectl kubectl;
 
@@ -72,68 +61,82 @@ public final class HoldersCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, Refusal {
-    Kubectl.Format format = kubectl.format(Kubectl.Format.wide);
-    String name = Kubectl.clusterSecretName(argument);
-    String namespace = kubectl.givenNamespace();
-    Census census = new Census(kubectl, name, namespace);
-    List<Entry> entries =
-        census.take().stream().map(holder -> Entry.of(holder, census.usersOf(holder))).toList();
-    Console console = kubectl.console();
-    if (format == Kubectl.Format.json) {
-      console.printJson(new Result(name, entries));
-    } else if (!entries.isEmpty()) {
-      console.printTable(table(entries, format == Kubectl.Format.wide));
-    } else if (census.unseen().isEmpty()) {
-      console.note(
-          "No copy of "
-              + name
-              + " was found"
-              + (namespace == null ? "." : " in " + namespace + "."));
-    }
-    census.warningOfLeftBehind().ifPresent(console::note);
-    if (!census.unseen().isEmpty()) {
-      throw new Refusal(
-          "this is incomplete, since you may not list "
-              + String.join(", ", census.unseen())
-              + (namespace == null
-                  ? " in all namespaces; for one namespace, add -n"
-                  : " in " + namespace));
+    if (argument != null && source == null) {
+      answerFor(Kubectl.clusterSecretName(argument));
+    } else if (argument == null && source != null) {
+      answerFor(source);
+    } else {
+      throw new ParameterException(spec.commandLine(), "give either NAME or --source");
     }
     return 0;
   }
 
-  private static List<List<String>> table(List<Entry> entries, boolean wide) {
-    List<List<String>> rows = new ArrayList<>();
-    rows.add(
-        List.of(
-            "NAMESPACE", "COPY", "SINCE", "DATA CHANGED", "USED BY", "PODS", "STALE", "POD NAMES"));
-    for (Entry entry : entries) {
-      Map<String, Holder.User> users =
-          entry.users().isEmpty()
-              ? Map.of(NONE, new Holder.User(List.of(), List.of()))
-              : entry.users();
-      users.forEach(
-          (workload, user) ->
-              rows.add(
-                  List.of(
-                      entry.namespace(),
-                      entry.kind() + "/" + entry.name() + (entry.duplicate() ? " (duplicate)" : ""),
-                      entry.since(),
-                      Objects.requireNonNullElse(entry.changedAt(), UNKNOWN),
-                      workload,
-                      Integer.toString(user.pods().size()),
-                      Integer.toString(user.stalePods().size()),
-                      wide ? podNames(user) : "")));
+  private void answerFor(String name) throws IOException, Refusal {
+    Kubectl.Format format = kubectl.format(Kubectl.Format.wide);
+    Census census = new Census(kubectl, kubectl.givenNamespace());
+    List<Entry> entries =
+        census.take(name).stream()
+            .map(holder -> Entry.of(holder, null, census.usersOf(holder)))
+            .toList();
+    Console console = kubectl.console();
+    if (format == Kubectl.Format.json) {
+      console.printJson(new Result(name, entries));
+    } else if (!entries.isEmpty()) {
+      console.printTable(Table.ofClusterSecret(entries, format == Kubectl.Format.wide));
+    } else if (census.unseen().isEmpty()) {
+      noteNoCopyOf(name);
     }
-    return wide ? rows : rows.stream().map(row -> row.subList(0, row.size() - 1)).toList();
+    finish(census, List.of());
   }
 
-  private static String podNames(Holder.User user) {
-    Set<String> stale = Set.copyOf(user.stalePods());
-    return user.pods().isEmpty()
-        ? NONE
-        : user.pods().stream()
-            .map(pod -> stale.contains(pod) ? pod + "(stale)" : pod)
-            .collect(Collectors.joining(","));
+  private void answerFor(Place place) throws IOException, Refusal {
+    Kubectl.Format format = kubectl.format(Kubectl.Format.wide);
+    Lineage lineage = Lineage.trace(kubectl, place, kubectl.givenNamespace());
+    if (lineage.missing() && lineage.readers().isEmpty() && lineage.unseen().isEmpty()) {
+      throw new Refusal(place.inWords() + " does not exist, and no ClusterSecret reads it");
+    }
+    Census census = new Census(kubectl, kubectl.givenNamespace());
+    List<Entry> entries =
+        census.take(lineage).stream()
+            .map(holder -> Entry.of(holder, holder.clusterSecret(), census.usersOf(holder)))
+            .toList();
+    Console console = kubectl.console();
+    if (format == Kubectl.Format.json) {
+      List<SourceResult.Reader> readers = new ArrayList<>();
+      lineage
+          .readers()
+          .forEach((name, read) -> readers.add(new SourceResult.Reader(name, read.toString())));
+      console.printJson(new SourceResult(place.toString(), readers, entries));
+    } else if (!entries.isEmpty()) {
+      console.printTable(Table.ofSource(entries, format == Kubectl.Format.wide));
+    } else if (census.unseen().isEmpty() && lineage.unseen().isEmpty()) {
+      noteNoCopyOf(place.inWords());
+    }
+    lineage.notes().forEach(console::note);
+    finish(census, lineage.unseen());
+  }
+
+  private void noteNoCopyOf(String subject) throws Refusal {
+    String namespace = kubectl.givenNamespace();
+    String where = namespace == null ? "" : " in " + namespace;
+    kubectl.console().note("No copy of " + subject + " was found" + where + ".");
+  }
+
+  /** Fails if the census, or the search before it, was refused a list. */
+  private void finish(Census census, List<String> unseenBefore) throws Refusal {
+    census.warningOfLeftBehind().ifPresent(kubectl.console()::note);
+    List<String> unseen = new ArrayList<>(unseenBefore);
+    if (!census.unseen().isEmpty()) {
+      String namespace = kubectl.givenNamespace();
+      unseen.add(
+          String.join(", ", census.unseen())
+              + (namespace == null
+                  ? " in all namespaces; for one namespace, add -n"
+                  : " in " + namespace));
+    }
+    if (!unseen.isEmpty()) {
+      throw new Refusal(
+          "this is incomplete, since you may not list " + String.join(", or ", unseen));
+    }
   }
 }
