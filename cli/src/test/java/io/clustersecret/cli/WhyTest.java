@@ -330,10 +330,22 @@ class WhyTest {
     assertAnswer(
         """
         The namespace team may or may not have a copy of db.
-        Why:  nothing that you may read shows a copy or a failure. It may not be selected.
+        Why:  nothing that you may read shows a copy or a failure. Only the ClusterSecret shows which namespaces it selects, and whether a source is missing.
         Do:   ask whoever manages the ClusterSecret to run kubectl clustersecret why db -n team.
         Note: you may not read the ClusterSecret db, or the namespace's Secrets.
         """);
+  }
+
+  @Test
+  void aCallerWhoMayNotReadTheNamespaceLearnsOfAMissingSourceFromStatus() {
+    db(
+        SOURCE
+            + "status: {conditions: [{type: Ready, status: 'False', reason: SourceNotFound, message: the Secret home/src does not exist, observedGeneration: 1}]}");
+    rig.forbid("/namespaces/team");
+
+    assertThat(rig.run("why", "db", "-n", "team").out())
+        .contains(
+            "Why:  the ClusterSecret has no data to write in any namespace: the Secret home/src does not exist.");
   }
 
   @Test

@@ -10,6 +10,8 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,11 +22,25 @@ import java.util.function.Consumer;
 
 /** Reads what the caller may, and remembers what they may not. */
 final class Reader {
+  private record Listed(List<JsonNode> items, boolean forbidden) {}
+
   private final Kubectl kubectl;
-  private final Set<String> hidden = new LinkedHashSet<>();
+  private final Map<String, Listed> listsByPath;
+  private final Set<String> hidden;
 
   Reader(Kubectl kubectl) {
+    this(kubectl, new HashMap<>(), Set.of());
+  }
+
+  private Reader(Kubectl kubectl, Map<String, Listed> listsByPath, Set<String> hidden) {
     this.kubectl = kubectl;
+    this.listsByPath = listsByPath;
+    this.hidden = new LinkedHashSet<>(hidden);
+  }
+
+  /** A reader for one of several answers. It shares {@link #listOnce}, but has its own notes. */
+  Reader fork() {
+    return new Reader(kubectl, listsByPath, hidden);
   }
 
   /**
@@ -48,16 +64,32 @@ final class Reader {
     }
   }
 
+  /** For a small list that every answer needs. Empty if the caller may not read it. */
+  List<JsonNode> listOnce(Request list, String what) throws Refusal, ApiFailure {
+    Listed listed = listsByPath.get(list.path());
+    if (listed == null) {
+      List<JsonNode> items = new ArrayList<>();
+      forEach(list, what, items::add);
+      listed = new Listed(items, isHidden(what));
+      listsByPath.put(list.path(), listed);
+    }
+    if (listed.forbidden()) {
+      hidden.add(what);
+    }
+    return listed.items();
+  }
+
   /** The metadata of every ClusterSecret's copies in a namespace. */
   Map<Place, JsonNode> copiesIn(String namespace) throws Refusal, ApiFailure {
     Map<Place, JsonNode> copies = new LinkedHashMap<>();
     for (Kind kind : Kind.values()) {
-      forEach(
+      Request list =
           Request.get(Paths.all(kind, namespace))
               .metadataList()
-              .with("labelSelector", Marks.SELECTOR),
-          allInWords(kind),
-          object -> copies.put(Place.of(kind, object.path("metadata")), object.path("metadata")));
+              .with("labelSelector", Marks.SELECTOR);
+      for (JsonNode object : listOnce(list, allInWords(kind))) {
+        copies.put(Place.of(kind, object.path("metadata")), object.path("metadata"));
+      }
     }
     return copies;
   }

@@ -1,44 +1,56 @@
 package io.clustersecret.cli.why;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.ReadyCondition;
 import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.Paths;
-import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Answers from what one namespace shows, for a caller who may not read the ClusterSecret. */
+/**
+ * Answers from what one namespace shows, for a caller who may not read the ClusterSecret or the
+ * Namespace.
+ */
 final class TenantInquiry {
-  private static final Pattern FAILURE =
-      Pattern.compile("the ClusterSecret (\\S+) cannot keep this \\w+ right: (.*)");
+  private static final Set<String> NO_DATA =
+      Set.of(
+          Reason.SourceNotFound.name(),
+          Reason.SourceUnreachable.name(),
+          Reason.DataRejected.name());
 
-  private TenantInquiry() {}
+  private final Reader reader;
+  private final String namespace;
+  private final @Nullable NamespaceView view;
+
+  /** {@code view} is null if the caller may not read the namespace itself. */
+  TenantInquiry(Reader reader, String namespace, @Nullable NamespaceView view) {
+    this.reader = reader;
+    this.namespace = namespace;
+    this.view = view;
+  }
 
   /**
-   * A tenant may know only the copy's name, so {@code name} may be that too.
+   * Answers for the ClusterSecret of this name.
    *
-   * @param view null if the caller may not read the namespace itself
+   * @param orCopy whether the name may be the copy's instead, which may be all that a tenant knows
+   * @param stored null if the ClusterSecret does not exist, or the caller may not read it
    */
-  static Answer answer(Reader reader, String name, String namespace, @Nullable NamespaceView view)
-      throws Refusal, ApiFailure {
+  Answer answer(String name, boolean orCopy, @Nullable JsonNode stored) throws Refusal, ApiFailure {
     Answer.Cause cause = null;
     for (Map.Entry<Place, JsonNode> copy : reader.copiesIn(namespace).entrySet()) {
       String owner = Marks.ownerOf(copy.getKey().kind(), copy.getValue());
-      if (owner != null && (owner.equals(name) || copy.getKey().name().equals(name))) {
+      if (owner != null && (owner.equals(name) || (orCopy && copy.getKey().name().equals(name)))) {
         ChangeTime changed =
             ChangeTime.parse(copy.getValue().path("annotations").path(Marks.CHANGED_AT).asText());
         cause =
@@ -56,7 +68,13 @@ final class TenantInquiry {
     }
     boolean hasCopy = cause != null;
     List<String> notes = new ArrayList<>();
-    Optional<String> failure = lastFailure(reader, name, namespace);
+    Optional<String> failure =
+        FailureEvent.in(reader, namespace).stream()
+            .filter(
+                event ->
+                    event.clusterSecret().equals(name) || (orCopy && event.copy().equals(name)))
+            .reduce((earlier, later) -> later)
+            .map(FailureEvent::inWords);
     String ask =
         "ask whoever manages the ClusterSecret to run kubectl clustersecret why "
             + name
@@ -73,10 +91,12 @@ final class TenantInquiry {
       cause =
           failure
               .map(event -> new Answer.Cause("Failed", event, "remove that cause, or " + ask))
+              .or(() -> lackOfData(stored, ask))
               .orElse(
                   new Answer.Cause(
                       "Unknown",
-                      "nothing that you may read shows a copy or a failure. It may not be selected",
+                      "nothing that you may read shows a copy or a failure. Only the ClusterSecret"
+                          + " shows which namespaces it selects, and whether a source is missing",
                       ask));
     }
     notes.addAll(reader.notes());
@@ -88,24 +108,16 @@ final class TenantInquiry {
         notes);
   }
 
-  private static Optional<String> lastFailure(Reader reader, String name, String namespace)
-      throws Refusal, ApiFailure {
-    NavigableMap<String, String> byTime = new TreeMap<>();
-    Request events =
-        Request.get(Paths.namespace(namespace) + "/events")
-            .with("fieldSelector", "source=" + Marks.MANAGER);
-    reader.forEach(
-        events,
-        "the namespace's Events",
-        event -> {
-          Matcher failure = FAILURE.matcher(event.path("message").asText());
-          if (failure.matches()
-              && (failure.group(1).equals(name)
-                  || event.at("/involvedObject/name").asText().equals(name))) {
-            String time = event.path("lastTimestamp").asText();
-            byTime.put(time, "an Event of " + time + " says that " + failure.group());
-          }
-        });
-    return Optional.ofNullable(byTime.lastEntry()).map(Map.Entry::getValue);
+  private static Optional<Answer.Cause> lackOfData(@Nullable JsonNode stored, String remedy) {
+    return Optional.ofNullable(stored)
+        .flatMap(ReadyCondition::current)
+        .filter(ready -> ready.getReason() != null && NO_DATA.contains(ready.getReason()))
+        .map(
+            ready ->
+                new Answer.Cause(
+                    ready.getReason(),
+                    "the ClusterSecret has no data to write in any namespace: "
+                        + ready.getMessage(),
+                    remedy));
   }
 }

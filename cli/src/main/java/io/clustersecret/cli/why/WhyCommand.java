@@ -1,6 +1,7 @@
 package io.clustersecret.cli.why;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
@@ -8,7 +9,10 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.NamespaceView;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -21,12 +25,19 @@ import picocli.CommandLine.Parameters;
     },
     footerHeading = "%nExamples:%n",
     footer = {
+      "  kubectl clustersecret why -n team-a",
       "  kubectl clustersecret why registry -n team-a",
       "  kubectl clustersecret why registry -n team-a --as alice"
     })
 public final class WhyCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "NAME", description = "The ClusterSecret.")
-  private String argument;
+  /** {@code complete} is false if there may be ClusterSecrets or copies that have no answer. */
+  record Answers(String namespace, boolean complete, List<Answer> answers) {}
+
+  @Parameters(
+      paramLabel = "NAME",
+      arity = "0..1",
+      description = "The ClusterSecret. Default: each one that you can see.")
+  private @Nullable String argument;
 
   private final Kubectl kubectl;
 
@@ -36,32 +47,93 @@ public final class WhyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, Refusal {
-    Kubectl.Format format = kubectl.format();
-    Answer answer = answer(Kubectl.clusterSecretName(argument), kubectl.namespace());
-    if (format == Kubectl.Format.json) {
-      kubectl.console().printJson(answer);
+    boolean json = kubectl.format() == Kubectl.Format.json;
+    if (argument == null) {
+      answerForAll(kubectl.namespace(), json);
     } else {
-      answer.lines().forEach(kubectl.console()::print);
+      answerFor(Kubectl.clusterSecretName(argument), kubectl.namespace(), json);
     }
     return 0;
   }
 
-  private Answer answer(String name, String namespace) throws Refusal, ApiFailure {
+  private void answerFor(String name, String namespace, boolean json) throws IOException, Refusal {
     Reader reader = new Reader(kubectl);
-    String theClusterSecret = "the ClusterSecret " + name;
-    String theNamespace = "the namespace " + namespace;
-    JsonNode stored =
-        reader.find(Request.get(Paths.clusterSecret(name)), theClusterSecret).orElse(null);
+    JsonNode stored = findClusterSecret(reader, name);
+    NamespaceView view = findNamespace(reader, namespace);
+    Answer answer =
+        view == null || reader.isHidden(inWords(name))
+            ? new TenantInquiry(reader, namespace, view).answer(name, /* orCopy= */ true, stored)
+            : new Inquiry(reader, name, view).answer(stored);
+    if (json) {
+      kubectl.console().printJson(answer);
+    } else {
+      answer.lines().forEach(kubectl.console()::print);
+    }
+  }
+
+  private void answerForAll(String namespace, boolean json) throws IOException, Refusal {
+    Reader shared = new Reader(kubectl);
+    NamespaceView view = findNamespace(shared, namespace);
+    Reader search = shared.fork();
+    List<Answer> answers = new ArrayList<>();
+    for (String name : Overview.names(search, namespace, view)) {
+      Reader reader = shared.fork();
+      JsonNode stored = findClusterSecret(reader, name);
+      answers.add(
+          view == null || reader.isHidden(inWords(name))
+              ? new TenantInquiry(reader, namespace, view).answer(name, /* orCopy= */ false, stored)
+              : new Inquiry(reader, name, view).answer(stored));
+    }
+    Answers all = new Answers(namespace, search.notes().isEmpty(), answers);
+    if (json) {
+      kubectl.console().printJson(all);
+    } else {
+      print(all);
+    }
+    if (!all.complete()) {
+      throw new Refusal("this is incomplete, since " + String.join(", and ", search.notes()));
+    }
+  }
+
+  private void print(Answers all) {
+    Console console = kubectl.console();
+    if (all.answers().isEmpty()) {
+      console.note(
+          (all.complete()
+                  ? "There is no ClusterSecret, and no copy in "
+                  : "Nothing that you may read shows a copy or a failure in ")
+              + all.namespace()
+              + ".");
+    }
+    for (int i = 0; i < all.answers().size(); i++) {
+      if (i > 0) {
+        console.print("");
+      }
+      all.answers().get(i).lines().forEach(console::print);
+    }
+  }
+
+  private static @Nullable JsonNode findClusterSecret(Reader reader, String name)
+      throws Refusal, ApiFailure {
+    return reader.find(Request.get(Paths.clusterSecret(name)), inWords(name)).orElse(null);
+  }
+
+  /** Null if the caller may not read it. */
+  private static @Nullable NamespaceView findNamespace(Reader reader, String namespace)
+      throws Refusal, ApiFailure {
+    String what = "the namespace " + namespace;
     NamespaceView view =
         reader
-            .find(Request.get(Paths.namespace(namespace)), theNamespace)
+            .find(Request.get(Paths.namespace(namespace)), what)
             .map(NamespaceView::of)
             .orElse(null);
-    if (view == null && !reader.isHidden(theNamespace)) {
+    if (view == null && !reader.isHidden(what)) {
       throw new Refusal("there is no namespace " + namespace);
     }
-    return view == null || reader.isHidden(theClusterSecret)
-        ? TenantInquiry.answer(reader, name, namespace, view)
-        : new Inquiry(reader, name, view).answer(stored);
+    return view;
+  }
+
+  private static String inWords(String clusterSecret) {
+    return "the ClusterSecret " + clusterSecret;
   }
 }

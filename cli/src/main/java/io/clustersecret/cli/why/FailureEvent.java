@@ -1,0 +1,50 @@
+package io.clustersecret.cli.why;
+
+import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.kube.Request;
+import io.clustersecret.common.model.Marks;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * An Event by which the controller tells a namespace that a copy fails there.
+ *
+ * @param copy the copy's name
+ */
+record FailureEvent(String clusterSecret, String copy, String time, String message) {
+  private static final Pattern MESSAGE =
+      Pattern.compile("the ClusterSecret (\\S+) cannot keep this \\w+ right: .*");
+
+  /** The oldest comes first. */
+  static List<FailureEvent> in(Reader reader, String namespace) throws Refusal, ApiFailure {
+    List<FailureEvent> failures = new ArrayList<>();
+    Request events =
+        Request.get(Paths.namespace(namespace) + "/events")
+            .with("fieldSelector", "source=" + Marks.MANAGER);
+    reader
+        .listOnce(events, "the namespace's Events")
+        .forEach(
+            event -> {
+              Matcher message = MESSAGE.matcher(event.path("message").asText());
+              if (message.matches()) {
+                failures.add(
+                    new FailureEvent(
+                        message.group(1),
+                        event.at("/involvedObject/name").asText(),
+                        event.path("lastTimestamp").asText(),
+                        message.group()));
+              }
+            });
+    failures.sort(Comparator.comparing(FailureEvent::time));
+    return failures;
+  }
+
+  String inWords() {
+    return "an Event of " + time + " says that " + message;
+  }
+}
