@@ -81,7 +81,7 @@ class WholeClusterIT extends Scenario {
         .orThrow();
 
     try (Stream<Path> files = Files.list(examples)) {
-      assertThat(files).as("the examples, each checked below").hasSize(10);
+      assertThat(files).as("the examples, each checked below or in TokenCronJobIT").hasSize(11);
     }
     assertThat(configMaps.values("team-a", "trust"))
         .containsOnlyKeys("ca.crt", "truststore.p12")

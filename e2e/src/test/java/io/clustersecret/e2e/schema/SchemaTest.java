@@ -174,7 +174,8 @@ class SchemaTest {
   void everyExampleIsValid() throws IOException {
     List<Path> examples;
     try (Stream<Path> files = Files.list(Project.root().resolve("examples"))) {
-      examples = files.toList();
+      // The CronJob's file holds no ClusterSecret.
+      examples = files.filter(file -> !file.endsWith("registry-token-cronjob.yaml")).toList();
     }
     assertThat(examples).isNotEmpty();
     for (Path example : examples) {
