@@ -358,6 +358,28 @@ spec:
                 undoOnFailure:
                   description: "Boolean; default: false. If true, a failure in a named stage puts the older revision back everywhere."
                   x-kubernetes-preserve-unknown-fields: true
+                windows:
+                  description: "List of objects; default: any time. Restarts begin only in one of these windows, except after an undo or expedite."
+                  x-kubernetes-preserve-unknown-fields: true
+                  items:
+                    description: One window. It ends on the next day if to is not after from.
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      days:
+                        description: "List of strings; default: every day. The days on which the window opens."
+                        x-kubernetes-preserve-unknown-fields: true
+                        items:
+                          description: A day.
+                          x-kubernetes-preserve-unknown-fields: true
+                      from:
+                        description: "String; required. When it opens, such as \"22:00\"."
+                        x-kubernetes-preserve-unknown-fields: true
+                      to:
+                        description: "String; required. When it closes, such as \"04:00\"."
+                        x-kubernetes-preserve-unknown-fields: true
+                      timeZone:
+                        description: "String; required. The name of a time zone, such as Europe/Berlin or UTC."
+                        x-kubernetes-preserve-unknown-fields: true
             status:
               description: What the controller last saw and did.
               type: object
@@ -463,7 +485,7 @@ spec:
                   type: string
                   format: date-time
                 rollout:
-                  description: Where a staged rollout stands. Only a ClusterSecret with stages has this.
+                  description: Where the rollout stands. Only a ClusterSecret with rollout has this.
                   type: object
                   properties:
                     revision:
@@ -476,12 +498,55 @@ spec:
                       description: The named stage that has yet to pass. Absent once every stage is open.
                       type: string
                     waitingFor:
-                      description: "Copies, Restarts, Evidence, Time, Approval, or Repair while it is halted."
+                      description: "Copies, Restarts, Window, Evidence, Time, Approval, or Repair while it is halted."
                       type: string
                     waitingUntil:
-                      description: When the stage's wait is over.
+                      description: "When the stage's wait is over, or the next window opens."
                       type: string
                     undone:
                       description: true if the newest revision was undone.
                       type: boolean
+                    sourceVersions:
+                      description: "For each source, the resourceVersion whose data the newest revision has. Absent until that revision is of the present manifest and sources."
+                      type: object
+                      additionalProperties:
+                        type: string
+                    history:
+                      description: "The last ten revisions, the oldest first."
+                      type: array
+                      items:
+                        description: One revision.
+                        type: object
+                        properties:
+                          revision:
+                            description: Its number.
+                            type: integer
+                          started:
+                            description: When it began.
+                            type: string
+                          ended:
+                            description: When it got its result.
+                            type: string
+                          result:
+                            description: "Completed, Superseded or Undone. Absent while it is under way."
+                            type: string
+                          orders:
+                            description: What people did to it.
+                            type: array
+                            items:
+                              description: One order.
+                              type: object
+                              properties:
+                                order:
+                                  description: "Approve, Undo, Retry or Expedite."
+                                  type: string
+                                stage:
+                                  description: "The stage that was approved, unless all were."
+                                  type: string
+                                user:
+                                  description: "Who gave it, as the API server told the webhook."
+                                  type: string
+                                time:
+                                  description: When the controller carried it out.
+                                  type: string
               x-kubernetes-preserve-unknown-fields: true

@@ -139,7 +139,8 @@ final class Term implements Election.Work {
     remotes.reportTo(source -> caches.interests().readersOf(source).forEach(planner::replan));
     WorkQueue<String> rollouts = WorkQueue.ofNames(ROLLOUT_WORKERS, pacing, clock);
     RolloutLoop rolloutLoop =
-        new RolloutLoop(api, pipeline, records, rolloutStates, rollouts, metrics, planner, reporter);
+        new RolloutLoop(
+            api, pipeline, records, rolloutStates, rollouts, metrics, planner, reporter);
     outcomes.reportTo(
         name -> {
           rolloutLoop.changed(name);
