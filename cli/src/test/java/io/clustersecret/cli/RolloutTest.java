@@ -70,7 +70,10 @@ class RolloutTest {
 
   @Test
   void withoutALeaderNothingIsCompleteUnlessTheCallerMayNotKnow() {
-    rig.clusterSecret("db", "status: {conditions: [" + SYNCED + "]}");
+    rig.clusterSecret("db", "status: {lease: home/ours, conditions: [" + SYNCED + "]}");
+    rig.put(
+        "/apis/coordination.k8s.io/v1/namespaces/tenant/leases/ours",
+        "spec: {holderIdentity: a, leaseDurationSeconds: 9999, renewTime: '2026-01-31T23:59:58Z'}");
     lease("2026-01-31T23:59:00Z");
 
     Rig.Result leaderless = rig.run("rollout", "status", "db", "--watch=false");
@@ -79,7 +82,7 @@ class RolloutTest {
 
     assertThat(leaderless.out()).startsWith("NoLeader");
     assertThat(List.of(leaderless.exitCode(), unknown.exitCode())).containsExactly(1, 0);
-    assertThat(unknown.err()).contains("you may not list Leases");
+    assertThat(unknown.err()).contains("you may not get the Lease home/ours");
   }
 
   @ParameterizedTest

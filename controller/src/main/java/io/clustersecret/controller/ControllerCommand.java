@@ -129,7 +129,8 @@ public final class ControllerCommand implements Callable<Integer> {
             workers,
             apiRateLimit,
             name -> namespaceFinalizers && !name.equals(process.namespace()),
-            process.watchTimeout());
+            process.watchTimeout(),
+            process.namespace() + "/" + leaseName);
     election.run(
         () ->
             new Term(

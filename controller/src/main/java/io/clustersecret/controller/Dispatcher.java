@@ -37,7 +37,8 @@ final class Dispatcher implements Consumer<Change> {
       WorkQueue<String> pullSecretLists,
       WorkQueue<String> kopfLeftovers,
       Consumer<String> rollouts,
-      Runnable tidyRemotes) {}
+      Runnable tidyRemotes,
+      Consumer<Change.OfClusterSecret> trust) {}
 
   private final Pipeline pipeline;
   private final Planner planner;
@@ -73,6 +74,7 @@ final class Dispatcher implements Consumer<Change> {
     if (change instanceof Change.OfClusterSecret edit && edit.isNewEdition()) {
       pipeline.confirmations().forget(edit.name());
       patterns.forget(edit.name());
+      chores.trust().accept(edit);
       if (edit.before() != null && edit.before().sources().stream().anyMatch(Place::isRemote)) {
         chores.tidyRemotes().run();
       }

@@ -35,10 +35,12 @@ import io.clustersecret.controller.status.Notices;
 import io.clustersecret.controller.status.Reporter;
 import io.clustersecret.controller.status.StuckNamespaces;
 import io.clustersecret.controller.takeover.KopfLeftovers;
+import io.clustersecret.controller.trust.Trust;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Wires, starts and stops everything that exists only while this replica leads. */
@@ -54,13 +56,15 @@ final class Term implements Election.Work {
    *
    * @param rateLimit requests a second; 0 for no limit
    * @param finalizable the namespaces that may have our finalizer
+   * @param lease as {@code namespace/name}
    */
   record Options(
       Settings settings,
       int workers,
       double rateLimit,
       Predicate<String> finalizable,
-      Duration watchTimeout) {}
+      Duration watchTimeout,
+      String lease) {}
 
   private final Caches caches;
   private final Metrics metrics;
@@ -104,10 +108,22 @@ final class Term implements Election.Work {
     notices.queue().giveWayTo(copies, Duration.ofSeconds(30));
     stuck = new StuckNamespaces(notices);
     Outcomes outcomes = new Outcomes();
+    Records records = new Records(api, caches.records(), metrics);
+    Trust trust = new Trust(api, caches, records);
     RolloutStates rolloutStates = new RolloutStates();
     Reporter reporter =
         new Reporter(
-            api, caches, outcomes, rolloutStates, reports, notices, metrics, clock, wallClock);
+            api,
+            caches,
+            options.lease(),
+            outcomes,
+            rolloutStates,
+            trust.reports(),
+            reports,
+            notices,
+            metrics,
+            clock,
+            wallClock);
     Plans plans = new Plans(caches.clusterSecrets());
     remotes = new Remotes(api, caches, options.watchTimeout(), clock);
     Bodies bodies = new Bodies(new SourceReader(api, remotes, caches, options.settings(), clock));
@@ -115,7 +131,7 @@ final class Term implements Election.Work {
     NamespaceChecks namespaceChecks =
         new NamespaceChecks(
             api, caches.namespaces(), namespaceLists, outcomes::namespacesOf, clock);
-    Records records = new Records(api, caches.records(), metrics);
+
     Pipeline pipeline =
         new Pipeline(
             caches, plans, bodies, confirmations, namespaceChecks, copies, outcomes, clock);
@@ -132,6 +148,7 @@ final class Term implements Election.Work {
             confirmations,
             namespaceChecks,
             records,
+            trust,
             rolloutStates,
             survey,
             planning,
@@ -140,12 +157,14 @@ final class Term implements Election.Work {
     WorkQueue<String> rollouts = WorkQueue.ofNames(ROLLOUT_WORKERS, pacing, clock);
     RolloutLoop rolloutLoop =
         new RolloutLoop(
-            api, pipeline, records, rolloutStates, rollouts, metrics, planner, reporter);
-    outcomes.reportTo(
+            api, pipeline, records, trust, rolloutStates, rollouts, metrics, planner, reporter);
+    Consumer<String> recheck =
         name -> {
           rolloutLoop.changed(name);
           reporter.changed(name);
-        });
+        };
+    outcomes.reportTo(recheck);
+    trust.reports().reportTo(planner::replan, recheck);
     NamespaceFinalizers namespaceFinalizers =
         new NamespaceFinalizers(
             api, caches, outcomes, stuck, metrics, options.finalizable(), clock);
@@ -158,7 +177,12 @@ final class Term implements Election.Work {
             reporter,
             namespaceFinalizers,
             new Dispatcher.Chores(
-                finalizers, pullSecretLists, kopfLeftovers, rolloutLoop::changed, remotes::tidy));
+                finalizers,
+                pullSecretLists,
+                kopfLeftovers,
+                rolloutLoop::changed,
+                remotes::tidy,
+                trust.reports()::edited));
 
     workers = new Workers(metrics, clock);
     workers.add("plan the ClusterSecret", planning, planner);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Marks;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -13,6 +14,8 @@ import org.junit.jupiter.api.Test;
 class EvictionsTest extends RolloutRig {
   private static final String ROLLOUT =
       "rollout: {restart: 'OptIn', maxRestarts: 1, timeout: '2m'}";
+
+  private String spec = SPEC;
 
   @BeforeEach
   void deliver() {
@@ -106,11 +109,175 @@ class EvictionsTest extends RolloutRig {
     assertThat(consumers()).startsWith("Stale: 2 consumers");
   }
 
+  @Test
+  void twoClusterSecretsNeverTakeTwoPodsOfOneOwnerEvenUnderANewLeader() {
+    spec =
+        "spec: {containers: [{name: 'app', envFrom: [{secretRef: {name: 'db'}}, {secretRef: {name: 'tls'}}]}]}";
+    apply("tls", "stringData: {token: 'one'}, " + ROLLOUT);
+    runFor(Duration.ofSeconds(3));
+    startAll("db-0", "db-1", "db-2");
+    apply("tls", "stringData: {token: 'two'}, " + ROLLOUT);
+    rotate("two", ROLLOUT);
+    assertThat(evicted()).containsExactly("db-0");
+
+    deletePod("a/db-0");
+    changeLeader();
+    runFor(Duration.ofSeconds(20));
+    assertThat(evicted()).isEmpty();
+
+    for (int i = 0; i < 2; i++) {
+      startAll("db-" + i);
+      assertThat(evicted()).containsExactly("db-" + (i + 1));
+    }
+  }
+
+  @Test
+  void neitherAnUndoNorNewDataTakesASecondPodWhileTheFirstIsMissing() {
+    String fields = stage("undoOnFailure: true,", "db-0", "db-1", "db-2");
+    assertThat(evicted()).containsExactly("db-0");
+    deletePod("a/db-0");
+
+    runFor(Duration.ofMinutes(5));
+    assertThat(ready("db")).startsWith("Undone");
+    rotate("three", fields);
+    runFor(Duration.ofMinutes(3));
+
+    assertThat(evicted()).isEmpty();
+  }
+
+  @Test
+  void aStageWaitsForAnOwnersOnlyPodAndHaltsIfThatIsNeverReplaced() {
+    deploy("a/web");
+    stage("", "db-0");
+    deletePod("a/db-0");
+    finish("a/web", true);
+
+    runFor(Duration.ofSeconds(30));
+    assertThat(ready("db")).contains("waiting for its restarts");
+    runFor(Duration.ofMinutes(2));
+
+    assertThat(ready("db"))
+        .startsWith("Halted")
+        .contains("Database a/db (an evicted Pod has no ready replacement");
+    assertThat(token("prod", "db")).isEqualTo("one");
+  }
+
+  @Test
+  void aBlockedFirstEvictionIsNotTriedOutsideTheWindow() {
+    startAll("db-0", "db-1");
+    block("db-0");
+    rotate(
+        "two",
+        "rollout: {restart: 'OptIn', windows: [{from: '11:00', to: '12:01', timeZone: 'UTC'}]}");
+    assertThat(evicted()).containsExactly("db-0");
+
+    clock.pass(Duration.ofHours(5));
+    runFor(Duration.ofMinutes(2));
+    assertThat(evicted()).isEmpty();
+
+    clock.pass(Duration.ofHours(18));
+    runFor(Duration.ofSeconds(2));
+    assertThat(evicted()).containsExactly("db-0");
+    assertThat(consumers()).startsWith("Restarting");
+  }
+
+  @Test
+  void aNewLeaderLooksAtTheOtherPodsBeforeItTriesAgain() {
+    startAll("db-0", "db-1");
+    block("db-0");
+    rotate("two", ROLLOUT);
+    terminate("db-1");
+    assertThat(evicted()).containsExactly("db-0");
+
+    changeLeader();
+    runFor(Duration.ofSeconds(20));
+
+    assertThat(evicted()).isEmpty();
+  }
+
+  @Test
+  void aCrashedPodGoesThoughAReadyOneWasBlockedFirst() {
+    Instant started = clock.instant();
+    startAll("db-0", "db-1");
+    block("db-0");
+    rotate("two", ROLLOUT);
+
+    setPod("a/db-1", PodStatus.crashed(started, 2));
+    settle();
+
+    assertThat(evicted()).containsExactly("db-0", "db-1");
+  }
+
+  @Test
+  void aNewRevisionGetsItsOwnTimeoutAfterABlockedEviction() {
+    block("db-0");
+    String fields = stage("undoOnFailure: true,", "db-0", "db-1");
+    runFor(Duration.ofMinutes(3));
+    assertThat(ready("db")).startsWith("Undone");
+
+    rotate("three", fields);
+
+    assertThat(ready("db")).startsWith("RollingOut");
+  }
+
+  @Test
+  void aPodThatNeverEndsIsNamed() {
+    startAll("db-9");
+    terminate("db-9");
+
+    stage("", "db-0");
+
+    assertThat(evicted()).isEmpty();
+    assertThat(ready("db")).contains("no Pod is evicted while db-9 is out of service");
+  }
+
+  @Test
+  void aPodOnALostNodeIsLeftAloneAndUndoesNothing() {
+    startAll("db-9");
+    setPod("a/db-9", PodStatus.nodeLost(clock.instant()));
+    stage("undoOnFailure: true,", "db-0");
+    startAll("db-0");
+
+    runFor(Duration.ofMinutes(3));
+
+    assertThat(evicted()).containsExactly("db-0");
+    assertThat(token("prod", "db")).isEqualTo("two");
+  }
+
+  /** Starts these Pods, and then a staged revision. Returns the manifest's fields. */
+  private String stage(String options, String... pods) {
+    String fields =
+        "rollout: {restart: 'All', timeout: '2m', "
+            + options
+            + " stages: [{name: 's', matchNamespace: ['a'], wait: '10s'}]}";
+    namespaces("prod");
+    rotate("one", fields);
+    startAll(pods);
+    rotate("two", fields);
+    return fields;
+  }
+
+  private void block(String pod) {
+    api.always("POST /api/v1/namespaces/a/pods/" + pod + "/", ApiFailure.Reason.Disruption);
+  }
+
+  private void terminate(String name) {
+    editPod(
+        "a/" + name,
+        pod -> pod.withObject("/metadata").put("deletionTimestamp", clock.instant().toString()));
+  }
+
+  private void startAll(String... names) {
+    List.of(names).forEach(name -> start(name, "Database", "db"));
+    runFor(Duration.ofSeconds(3));
+  }
+
   private void start(String name, String kind, String owner) {
     podUnseen("a/" + name, null);
     editPod(
         "a/" + name,
         pod -> {
+          pod.setAll(Manifests.json(spec));
           pod.withObject("/metadata/annotations").put(Marks.RESTART, "evict");
           if (kind != null) {
             pod.withArray("/metadata/ownerReferences")

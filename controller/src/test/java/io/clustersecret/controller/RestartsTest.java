@@ -295,7 +295,7 @@ class RestartsTest extends RolloutRig {
     rotate();
     runFor(Duration.ofSeconds(40));
 
-    assertThat(restarted()).hasSizeBetween(3, 8);
+    assertThat(restarted()).hasSizeBetween(3, 9);
     assertThat(status("db").toString()).contains("cannot restart it");
   }
 

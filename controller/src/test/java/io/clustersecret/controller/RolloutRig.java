@@ -50,7 +50,13 @@ abstract class RolloutRig extends TermRig {
   @Override
   void changeLeader() {
     afterEachRound();
-    caches.clusterSecrets().put(api.objects.get(Paths.clusterSecret("db")).deepCopy());
+    Map.copyOf(api.objects)
+        .forEach(
+            (path, object) -> {
+              if (path.startsWith(Paths.CLUSTER_SECRETS)) {
+                caches.clusterSecrets().put(object.deepCopy());
+              }
+            });
     super.changeLeader();
   }
 
@@ -60,13 +66,17 @@ abstract class RolloutRig extends TermRig {
   }
 
   void steer(String annotation, String value) {
-    ObjectNode object = api.objects.get(Paths.clusterSecret("db"));
-    Steering before = Steering.of(object);
+    steer("db", annotation, value);
+  }
+
+  void steer(String name, String annotation, String value) {
+    ObjectNode object = api.objects.get(Paths.clusterSecret(name));
+    ObjectNode before = object.deepCopy();
     object.withObject("/metadata/annotations").put("clustersecret.io/" + annotation, value);
     object
         .withObject("/metadata/annotations")
         .put(Marks.STEERED_BY, Steering.of(object).recordOfUpdate(before, "alice"));
-    caches.clusterSecrets().put(api.store(Paths.clusterSecret("db"), object).deepCopy());
+    caches.clusterSecrets().put(api.store(Paths.clusterSecret(name), object).deepCopy());
     runFor(Duration.ofSeconds(3));
   }
 

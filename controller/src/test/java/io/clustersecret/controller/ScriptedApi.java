@@ -44,6 +44,10 @@ final class ScriptedApi implements Transport {
 
   final List<Request> requests = new ArrayList<>();
   private final List<Rule> rules = new ArrayList<>();
+
+  /** Runs after each change of an object. */
+  Runnable afterEachWrite = () -> {};
+
   private long version;
   private final InstantSource serverClock;
 
@@ -76,6 +80,7 @@ final class ScriptedApi implements Transport {
   ObjectNode store(String path, ObjectNode object) {
     object.withObjectProperty("metadata").put("resourceVersion", Long.toString(++version));
     objects.put(path, object);
+    afterEachWrite.run();
     return object;
   }
 

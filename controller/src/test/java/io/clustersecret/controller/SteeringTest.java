@@ -195,4 +195,30 @@ class SteeringTest extends RolloutRig {
                         .toList())
         .toList();
   }
+
+  @Test
+  void theRestartsOfAnUndoGoOnOutsideTheWindowWhenTheSourceIsPutBack() {
+    String fields =
+        "rollout: {restart: 'All', maxRestarts: 1, windows: [{from: '11:00', to: '12:01', timeZone: 'UTC'}], stages: [{name: 's', matchNamespace: ['a'], approval: true}]}";
+    namespaces("a");
+    rotate("good", fields);
+    steer("approve", status("db").at("/rollout/revision").asText());
+    deploy("a/x");
+    deploy("a/y");
+    runFor(Duration.ofSeconds(2));
+    rotate("bad", fields);
+    finish("a/x", true);
+    settle();
+    finish("a/y", true);
+    runFor(Duration.ofMinutes(2));
+    restarted();
+    steer("undo", status("db").at("/rollout/revision").asText());
+    String first = restarted().get(0);
+
+    rotate("good", fields);
+    finish(first, true);
+    settle();
+
+    assertThat(restarted()).hasSize(1).doesNotContain(first);
+  }
 }

@@ -56,7 +56,8 @@ abstract class TermRig implements FreshLists {
             caches,
             this,
             metrics,
-            new Term.Options(Settings.DEFAULT, 16, 0, namespace -> false, Duration.ofSeconds(45)),
+            new Term.Options(
+                Settings.DEFAULT, 16, 0, namespace -> false, Duration.ofSeconds(45), "home/lease"),
             clock,
             clock)
         .startWithoutThreads();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Explanation;
@@ -97,7 +98,7 @@ record Translation(
     if (valid == null || !problems.isEmpty()) {
       throw new Untranslatable("its ClusterSecret would be refused: " + Problem.summary(problems));
     }
-    Explanation lack = Composition.of(valid, Map.of(source, data)).lack();
+    Explanation lack = Composition.of(valid, Map.of(source, data), BundleContext.NONE).lack();
     if (lack != null) {
       throw new Untranslatable("its data would not be written: " + lack.message());
     }

@@ -5,6 +5,7 @@ import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.time.Uptime;
 import java.time.Duration;
@@ -106,7 +107,7 @@ final class Follower {
     seesConsumers = goal == Standing.Goal.consumers && stored.path("rollout").isObject();
     Standing standing = Standing.of(stored, sources.of(stored, pending), goal);
     pending = standing.reason().equals(Standing.PENDING);
-    return leader.isKnownAbsent()
+    return leader.isKnownAbsent(ClusterSecretStatus.of(stored))
         ? standing.waiting(
             "NoLeader", "waiting for a controller to lead; until then, status may be out of date")
         : standing;

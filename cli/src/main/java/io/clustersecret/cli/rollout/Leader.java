@@ -3,14 +3,15 @@ package io.clustersecret.cli.rollout;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Marks;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Objects;
 
 /** Tells from the Lease whether a controller leads. Without one, status may be out of date. */
 final class Leader {
@@ -18,35 +19,41 @@ final class Leader {
   private static final Duration CLOCK_SKEW = Duration.ofSeconds(5);
 
   private final Kubectl kubectl;
-  private boolean forbidden;
+  private boolean warned;
 
   Leader(Kubectl kubectl) {
     this.kubectl = kubectl;
   }
 
-  /** False too if the caller may not read the Lease, and is then told so once. */
-  boolean isKnownAbsent() throws Refusal, ApiFailure {
-    if (forbidden) {
-      return false;
+  /** False too if that cannot be known, and the caller is then told so once. */
+  boolean isKnownAbsent(ClusterSecretStatus status) throws Refusal, ApiFailure {
+    String[] place = Objects.requireNonNullElse(status.lease(), "").split("/", -1);
+    if (place.length != 2 || !Marks.isName(place[0]) || !Marks.isName(place[1])) {
+      // Without a status, nothing is complete anyway.
+      return status.readyCondition().isPresent()
+          && unknown("the controller is too old to name its Lease");
     }
-    List<JsonNode> leases = new ArrayList<>();
     try {
-      kubectl.forEach(
-          Request.get("/apis/coordination.k8s.io/v1/leases").with("labelSelector", Marks.LEASE),
-          "Leases",
-          leases::add);
+      Api api = kubectl.api();
+      return api.find(
+              Request.get(
+                  "/apis/coordination.k8s.io/v1/namespaces/" + place[0] + "/leases/" + place[1]))
+          .filter(lease -> isHeld(lease.path("spec"), api.serverClock().instant()))
+          .isEmpty();
     } catch (ApiFailure e) {
       if (!e.isLackOfRights()) {
         throw e;
       }
-      forbidden = true;
-      kubectl
-          .console()
-          .note("warning: you may not list Leases, so it is not known whether a controller leads");
-      return false;
+      return unknown("you may not get the Lease " + status.lease());
     }
-    Instant now = kubectl.api().serverClock().instant();
-    return leases.stream().noneMatch(lease -> isHeld(lease.path("spec"), now));
+  }
+
+  private boolean unknown(String why) {
+    if (!warned) {
+      kubectl.console().note("warning: " + why + ", so it is not known whether a controller leads");
+    }
+    warned = true;
+    return false;
   }
 
   private static boolean isHeld(JsonNode spec, Instant now) {

@@ -10,6 +10,7 @@ import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.text.Json;
@@ -80,8 +81,14 @@ final class Orders {
   }
 
   void expedite(boolean force) throws IOException, Refusal, InterruptedException {
-    ClusterSecretStatus.Staged rollout = current(awaitRevisionOfSources());
+    JsonNode stored = awaitRevisionOfSources();
+    ClusterSecretStatus.Staged rollout = current(stored);
     refuseIfStopped(rollout, force);
+    if (Steering.of(stored).revision(Steering.Order.Expedite) == rollout.revision()) {
+      // The same value would be no new order, and a certificate may have come to wait or to be
+      // retained since.
+      annotate(Steering.Order.Expedite, null);
+    }
     give(
         Steering.Order.Expedite,
         Long.toString(rollout.revision()),
@@ -110,8 +117,9 @@ final class Orders {
       // sources.
       if (ready != null
           && rollout != null
-          && rollout.sourceVersions() != null
-          && Standing.behind(rollout.sourceVersions(), versions) == null) {
+          && (ready.getReason().equals(Reason.WaitingForTrust.name())
+              || (rollout.sourceVersions() != null
+                  && Standing.behind(rollout.sourceVersions(), versions) == null))) {
         return stored;
       }
       if (Uptime.CLOCK.instant().isAfter(deadline)) {
@@ -162,9 +170,8 @@ final class Orders {
     return "revision " + rollout.revision() + " of " + name;
   }
 
-  /** The webhook refuses the annotation if a newer revision has come meanwhile. */
-  private void give(Steering.Order order, String value, String inWords)
-      throws IOException, Refusal {
+  /** {@code value} is null to remove the annotation. */
+  private void annotate(Steering.Order order, @Nullable String value) throws ApiFailure, Refusal {
     ObjectNode patch = Json.object();
     patch.putObject("metadata").putObject("annotations").put(order.annotation(), value);
     try {
@@ -175,6 +182,12 @@ final class Orders {
     } catch (ApiFailure e) {
       throw e.during("cannot annotate the ClusterSecret " + name);
     }
+  }
+
+  /** The webhook refuses the annotation if a newer revision has come meanwhile. */
+  private void give(Steering.Order order, String value, String inWords)
+      throws IOException, Refusal {
+    annotate(order, value);
     if (kubectl.format() == Kubectl.Format.json) {
       kubectl.console().printJson(new Steered(name, order.annotation(), value));
     } else {

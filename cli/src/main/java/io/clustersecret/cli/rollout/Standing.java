@@ -57,7 +57,8 @@ record Standing(
     }
     if (!"True".equals(ready.getStatus())) {
       boolean mayMove =
-          List.of(Reason.Syncing.name(), Reason.RollingOut.name()).contains(ready.getReason());
+          List.of(Reason.Syncing.name(), Reason.RollingOut.name(), Reason.WaitingForTrust.name())
+              .contains(ready.getReason());
       return of(
               mayMove ? State.UnderWay : State.Failed,
               ready.getReason(),
@@ -120,14 +121,17 @@ record Standing(
   private static @Nullable String awaitedBy(
       ClusterSecretStatus.Staged rollout, Steering steering, Map<Place, ResourceVersion> sources) {
     if (steering.revision(Steering.Order.Undo) == rollout.revision() && !rollout.wasUndone()) {
-      return "the undo";
+      return "the undo"
+          + (rollout.cannotUndo() == null ? "" : ", which waits since " + rollout.cannotUndo());
     }
     if (steering.wasGiven(Steering.Order.Retry, rollout.revision()) && rollout.isUnfinished()) {
       return "the retry";
     }
     if (steering.wasGiven(Steering.Order.Expedite, rollout.revision())
         && !rollout.wasUndone()
-        && (rollout.stage() != null || rollout.previousRevision() != null)) {
+        && (rollout.stage() != null
+            || rollout.previousRevision() != null
+            || !rollout.isExpedited())) {
       return "the order to expedite";
     }
     return rollout.sourceVersions() == null ? null : behind(rollout.sourceVersions(), sources);

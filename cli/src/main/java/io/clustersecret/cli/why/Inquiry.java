@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.cli.kubectl.ReadyCondition;
 import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Desire;
 import io.clustersecret.common.desire.Facts;
@@ -28,6 +29,8 @@ import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.pki.Certificate;
+import io.clustersecret.common.rules.Bundles;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
 import io.clustersecret.common.rules.Parsed;
@@ -44,6 +47,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -182,12 +186,14 @@ final class Inquiry {
         return new Supply.Withheld(Causes.UNREAD, false);
       }
     }
-    WantedData wanted = WantedData.of(valid, found, types, reader.now());
+    WantedData wanted =
+        WantedData.of(
+            valid, found, types, new BundleContext(reader.now(), retainedIn(valid, status)));
     Composition composition = wanted.composition();
     if (composition instanceof Composition.Complete complete) {
       Explanation lack = lackByStatus(status);
-      if (lack.reason() == Reason.DataRejected) {
-        // Only the controller has the record of what was sound before.
+      if (lack.reason() == Reason.DataRejected || lack.reason() == Reason.WaitingForTrust) {
+        // Only the controller has the record of what the copies were given before.
         return new Supply.Withheld(lack, false);
       }
       return new Supply.Available(
@@ -199,11 +205,39 @@ final class Inquiry {
         composition.lacksASource() && valid.policies().revokeWithoutSource());
   }
 
+  /** The certificates of this namespace's copy that status lists as retained. */
+  private Map<String, Set<Certificate>> retainedIn(ClusterSecret valid, ClusterSecretStatus status)
+      throws Refusal, ApiFailure {
+    Map<String, Set<Certificate>> retained = new HashMap<>();
+    if (status.retained() != null) {
+      List<String> listed =
+          status.retained().stream().map(ClusterSecretStatus.Retained::certificate).toList();
+      Place target = valid.outline().target().in(namespace.name());
+      reader
+          .find(Request.get(Paths.of(target)), target.inWords())
+          .ifPresent(
+              copy ->
+                  Bundles.contents(valid, target.kind().valuesOf(copy))
+                      .forEach(
+                          (key, held) ->
+                              retained.put(
+                                  key,
+                                  held.stream()
+                                      .filter(each -> listed.contains(each.inWords()))
+                                      .collect(Collectors.toSet()))));
+    }
+    return retained;
+  }
+
   private static Explanation lackByStatus(ClusterSecretStatus status) {
     return status.readyCondition().stream()
         .flatMap(
             ready ->
-                Stream.of(Reason.SourceUnreachable, Reason.SourceNotFound, Reason.DataRejected)
+                Stream.of(
+                        Reason.SourceUnreachable,
+                        Reason.SourceNotFound,
+                        Reason.DataRejected,
+                        Reason.WaitingForTrust)
                     .filter(reason -> reason.name().equals(ready.getReason()))
                     .map(reason -> new Explanation(reason, ready.getMessage())))
         .findFirst()

@@ -27,7 +27,8 @@ final class TenantInquiry {
       Set.of(
           Reason.SourceNotFound.name(),
           Reason.SourceUnreachable.name(),
-          Reason.DataRejected.name());
+          Reason.DataRejected.name(),
+          Reason.WaitingForTrust.name());
 
   private final Reader reader;
   private final String namespace;

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Set;
 
 /** The recipe for one computed value. */
-public sealed interface Computed permits Template, DockerLogin, Truststore {
+public sealed interface Computed permits Template, DockerLogin, Bundle {
   /** Each mention of a key, in the order written. */
   List<KeyUse> uses();
 

@@ -2,6 +2,9 @@ package io.clustersecret.common.computed;
 
 import static java.util.Objects.requireNonNull;
 
+import io.clustersecret.common.pki.Certificate;
+import java.time.Instant;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,21 +21,35 @@ public final class Workspace {
   private static final int MOST_WORK = 32 << 20;
 
   private final Function<String, byte @Nullable []> inputs;
+  private final BundleContext context;
+  private Set<Certificate> retained = Set.of();
   private long work;
   private long made;
 
-  public Workspace(Function<String, byte @Nullable []> inputs) {
+  public Workspace(Function<String, byte @Nullable []> inputs, BundleContext context) {
+    this.context = context;
     this.inputs = inputs;
   }
 
   /** Fails as soon as all the values that it has made come to more than a copy can hold. */
-  public byte[] compute(String field, Computed recipe) throws ComputeException {
+  public byte[] compute(String key, Computed recipe) throws ComputeException {
+    retained = context.retained().getOrDefault(key, Set.of());
     byte[] value = recipe.compute(this);
     made += value.length;
     if (made > MOST_BYTES) {
-      throw new ComputeException(field, "with it, the computed values come to " + TOO_LARGE);
+      throw new ComputeException(
+          "computed[" + key + "]", "with it, the computed values come to " + TOO_LARGE);
     }
     return value;
+  }
+
+  /** For the key that is being computed. */
+  Set<Certificate> retained() {
+    return retained;
+  }
+
+  Instant now() {
+    return context.now();
   }
 
   byte[] read(KeyUse use) throws ComputeException {

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param keptTypes the types, other than the content's, that an existing copy may keep
  * @param size the bytes of its data and metadata in a request
  */
-public record Payload(Content content, Set<String> keptTypes, OurMetadata metadata, int size) {
+public record Payload(
+    Content content,
+    Set<String> keptTypes,
+    OurMetadata metadata,
+    int size,
+    HeldCertificates certificates) {
   /**
    * A payload of size 0, for callers that only compare it with existing objects and never write it.
    *
@@ -28,7 +33,8 @@ public record Payload(Content content, Set<String> keptTypes, OurMetadata metada
         Content.of(type.created(), target.immutable(), target.kind().split(values)),
         type.kept(),
         OurMetadata.of(target.markedLabels(), target.markedAnnotations(clusterSecret.name())),
-        0);
+        0,
+        HeldCertificates.NONE);
   }
 
   /** Whether an object with this content has the wanted data and type. */

@@ -7,12 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.model.Scope;
+import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.text.Json;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param observedGeneration the CRD makes it -1 until the controller has reported
  * @param conditions Ready is the first
  * @param confinedTo the installation's namespaces, unless it has rights in all
+ * @param lease the controllers' Lease, as {@code namespace/name}
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ClusterSecretStatus(
@@ -35,15 +38,19 @@ public record ClusterSecretStatus(
     @Nullable String lastSyncTime,
     @Nullable String lastDataChangeTime,
     @Nullable Staged rollout,
-    @Nullable List<String> confinedTo) {
+    @Nullable List<String> confinedTo,
+    @Nullable String certificatesExpire,
+    @Nullable List<Retained> retained,
+    @Nullable String lease) {
 
   public static final ClusterSecretStatus NONE =
       new ClusterSecretStatus(
-          null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   public ClusterSecretStatus {
     // Share one list between the cached statuses of all ClusterSecrets, to save memory.
     confinedTo = confinedTo == null ? null : Interner.intern(new Scope(confinedTo)).namespaces();
+    lease = lease == null ? null : lease.intern();
   }
 
   /**
@@ -56,6 +63,7 @@ public record ClusterSecretStatus(
    * @param sourceVersions those whose data the newest revision has; null unless it has the present
    *     data
    * @param history the last revisions, the oldest first
+   * @param cannotUndo why an undo would leave a certificate untrusted; null if it would not
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Staged(
@@ -66,16 +74,25 @@ public record ClusterSecretStatus(
       @Nullable String waitingUntil,
       @Nullable Boolean undone,
       @Nullable Map<String, String> sourceVersions,
-      @Nullable List<PastRevision> history) {
+      @Nullable List<PastRevision> history,
+      @Nullable String cannotUndo) {
     /** For a rollout whose present state is not known. */
     public Staged outdated() {
       return new Staged(
-          revision, previousRevision, stage, waitingFor, waitingUntil, undone, null, history);
+          revision,
+          previousRevision,
+          stage,
+          waitingFor,
+          waitingUntil,
+          undone,
+          null,
+          history,
+          cannotUndo);
     }
 
     public Staged asUndone() {
       return new Staged(
-          revision, previousRevision, null, null, null, true, sourceVersions, history);
+          revision, previousRevision, null, null, null, true, sourceVersions, history, null);
     }
 
     /**
@@ -90,6 +107,16 @@ public record ClusterSecretStatus(
         count++;
       }
       return count;
+    }
+
+    /** Whether the controller has carried out an order to expedite this revision. */
+    @JsonIgnore
+    public boolean isExpedited() {
+      return history != null
+          && history.stream()
+              .filter(past -> past.revision() == revision)
+              .flatMap(past -> Stream.ofNullable(past.orders()).flatMap(List::stream))
+              .anyMatch(given -> given.order().equals(Steering.Order.Expedite.name()));
     }
 
     @JsonIgnore
@@ -144,6 +171,16 @@ public record ClusterSecretStatus(
       return Objects.requireNonNullElse(user, "someone") + " " + verb;
     }
   }
+
+  /**
+   * A certificate that a bundle keeps, though it has left the inputs.
+   *
+   * @param until when {@code retain} is over
+   * @param neededBy the first of the ClusterSecrets for which it may stay longer; null if there is
+   *     none
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Retained(String certificate, String until, @Nullable List<String> neededBy) {}
 
   public record Failure(String namespace, String reason, String message) {}
 
@@ -220,7 +257,10 @@ public record ClusterSecretStatus(
         lastSyncTime,
         lastDataChangeTime,
         rollout,
-        confinedTo);
+        confinedTo,
+        certificatesExpire,
+        retained,
+        lease);
   }
 
   public ClusterSecretStatus withTimes(@Nullable String lastSync, @Nullable String lastDataChange) {
@@ -236,6 +276,9 @@ public record ClusterSecretStatus(
         lastSync,
         lastDataChange,
         rollout,
-        confinedTo);
+        confinedTo,
+        certificatesExpire,
+        retained,
+        lease);
   }
 }

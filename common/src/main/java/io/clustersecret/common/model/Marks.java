@@ -58,6 +58,11 @@ public final class Marks {
   /** On a record: which keys were sound in the last data that went to the copies. */
   public static final String SOUND = "clustersecret.io/sound";
 
+  /**
+   * On a record: it has the data key {@code certificates}, which a watch of metadata cannot see.
+   */
+  public static final String CERTIFICATES = "clustersecret.io/certificates";
+
   /** On a Secret in our own namespace: "true" if it holds the kubeconfig of another cluster. */
   public static final String CLUSTER = "clustersecret.io/cluster";
 
@@ -68,9 +73,6 @@ public final class Marks {
 
   /** On a ClusterSecret: who set each of those four. Only the webhook can write it. */
   public static final String STEERED_BY = "clustersecret.io/steered-by";
-
-  /** On the controller's Lease: a label by which the plugin finds it. */
-  public static final String LEASE = "clustersecret.io/lease";
 
   public static final String EXCLUDE = "clustersecret.io/exclude";
   public static final String FINALIZER = "clustersecret.io/copies";

@@ -8,6 +8,7 @@ public enum Reason {
   Synced,
   Syncing,
   RollingOut,
+  WaitingForTrust,
   Suspended,
   WrongType,
   Invalid,

@@ -8,14 +8,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param requiredKeys those that the copies must hold, with a value that is not blank
  * @param allowEmpty the keys that may lose their value; "*" stands for all
+ * @param trustedBy the ClusterSecret whose bundle must trust a new {@code tls.crt}
  */
 public record Safeguards(
     @Nullable Limit revocationLimit,
     List<String> requiredKeys,
     ValidCertificate validCertificate,
-    List<String> allowEmpty) {
+    List<String> allowEmpty,
+    @Nullable String trustedBy) {
   public static final Safeguards DEFAULT =
-      new Safeguards(null, List.of(), ValidCertificate.ONCE_VALID, List.of());
+      new Safeguards(null, List.of(), ValidCertificate.ONCE_VALID, List.of(), null);
 
   /** What {@code validCertificate} demands when it is true, absent and false. */
   public enum ValidCertificate {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,15 +17,21 @@ import org.jspecify.annotations.Nullable;
  * The annotations by which people steer a rollout.
  *
  * @param orders the value of each annotation that is there, as it is written
- * @param users who set each present value, as far as the webhook has recorded that
+ * @param givers who set each present value, as far as the webhook has recorded that
  */
-public record Steering(Map<Order, String> orders, Map<Order, String> users) {
+public record Steering(Map<Order, String> orders, Map<Order, Giver> givers) {
   public static final Steering NONE = new Steering(Map.of(), Map.of());
 
   /** Longer than any valid value. */
   private static final int LONGEST = 100;
 
   private static final Pattern REVISION = Pattern.compile("(\\d{1,18})(?:/(.+))?");
+
+  /**
+   * {@code version} is the ClusterSecret's just before, which tells an order from the same one
+   * given again.
+   */
+  public record Giver(String user, String version) {}
 
   /** Spelt as in the history. */
   public enum Order {
@@ -48,7 +55,7 @@ public record Steering(Map<Order, String> orders, Map<Order, String> users) {
     JsonNode annotations = clusterSecret.at("/metadata/annotations");
     JsonNode recorded = parse(annotations.path(Marks.STEERED_BY).asText());
     Map<Order, String> orders = new EnumMap<>(Order.class);
-    Map<Order, String> users = new EnumMap<>(Order.class);
+    Map<Order, Giver> givers = new EnumMap<>(Order.class);
     for (Order order : Order.values()) {
       String text = annotations.path(order.annotation).asText("").strip();
       String value = text.substring(0, Math.min(LONGEST, text.length()));
@@ -56,11 +63,11 @@ public record Steering(Map<Order, String> orders, Map<Order, String> users) {
         orders.put(order, value);
         JsonNode entry = recorded.path(order.name());
         if (entry.path("value").asText().equals(value) && entry.path("user").isTextual()) {
-          users.put(order, entry.path("user").asText());
+          givers.put(order, new Giver(entry.path("user").asText(), entry.path("version").asText()));
         }
       }
     }
-    return orders.isEmpty() ? NONE : new Steering(Map.copyOf(orders), Map.copyOf(users));
+    return orders.isEmpty() ? NONE : new Steering(Map.copyOf(orders), Map.copyOf(givers));
   }
 
   /** Empty if the annotation is absent. */
@@ -93,20 +100,44 @@ public record Steering(Map<Order, String> orders, Map<Order, String> users) {
    * user.
    */
   public boolean wasGiven(Order order, long revision) {
-    return revision(order) == revision && users.containsKey(order);
+    return revision(order) == revision && givers.containsKey(order);
+  }
+
+  /** Null if the webhook has recorded none. */
+  public @Nullable String userOf(Order order) {
+    Giver giver = givers.get(order);
+    return giver == null ? null : giver.user();
+  }
+
+  /** Differs each time that a person gives the order; empty if nobody has. */
+  public String identityOf(Order order) {
+    Giver giver = givers.get(order);
+    return giver == null ? "" : value(order) + " at " + giver.version();
+  }
+
+  /** The same, with an order that is there now naming this revision. */
+  public Steering carriedTo(Order order, long revision) {
+    Map<Order, String> next = new HashMap<>(orders);
+    next.replace(order, Long.toString(revision));
+    return new Steering(next, givers);
   }
 
   /**
-   * The annotation {@link Marks#STEERED_BY} for an update from {@code before} to this; empty for
+   * The annotation {@link Marks#STEERED_BY} for an update from {@code stored} to this; empty for
    * none. What the update itself says of users counts for nothing.
    */
-  public String recordOfUpdate(Steering before, String user) {
+  public String recordOfUpdate(JsonNode stored, String user) {
+    Steering before = of(stored);
+    Giver present = new Giver(Text.brief(user), stored.at("/metadata/resourceVersion").asText());
     ObjectNode recorded = Json.object();
     for (Order order : Order.values()) {
-      String by =
-          value(order).equals(before.value(order)) ? before.users.get(order) : Text.brief(user);
+      Giver by = value(order).equals(before.value(order)) ? before.givers.get(order) : present;
       if (by != null && orders.containsKey(order)) {
-        recorded.putObject(order.name()).put("value", value(order)).put("user", by);
+        recorded
+            .putObject(order.name())
+            .put("value", value(order))
+            .put("user", by.user())
+            .put("version", by.version());
       }
     }
     return recorded.isEmpty() ? "" : recorded.toString();

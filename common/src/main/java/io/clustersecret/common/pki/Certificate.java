@@ -1,29 +1,23 @@
 package io.clustersecret.common.pki;
 
+import io.clustersecret.common.model.Interner;
+import io.clustersecret.common.text.Text;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
-import org.bouncycastle.asn1.ASN1Encodable;
-import org.bouncycastle.asn1.ASN1Encoding;
-import org.bouncycastle.asn1.ASN1Integer;
-import org.bouncycastle.asn1.ASN1Sequence;
-import org.bouncycastle.asn1.ASN1TaggedObject;
+import javax.security.auth.x500.X500Principal;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
-import org.bouncycastle.asn1.x509.Time;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What we need to know of an X.509 certificate. The JDK's parser is not used, because it refuses
  * some that servers take, such as cert-manager's self-signed ones without a subject.
  */
-public record Certificate(
-    Instant start,
-    Instant end,
-    ASN1Encodable issuer,
-    ASN1Encodable subject,
-    SubjectPublicKeyInfo publicKey) {
+public final class Certificate {
   /** Far more bytes than a real certificate or key has. Parsers recurse into nested input. */
   public static final int LARGEST = 64 << 10;
 
@@ -42,6 +36,23 @@ public record Certificate(
           "CERTIFICATE REQUEST",
           "NEW CERTIFICATE REQUEST");
 
+  private final byte[] der;
+  private final int hash;
+  private final Instant start;
+  private final Instant end;
+  private final byte[] issuer;
+  private final byte[] subject;
+
+  // Only the bytes are kept, since the parsed form takes several times the memory.
+  private Certificate(byte[] der, Parts parts) throws IOException {
+    this.der = der;
+    hash = Arrays.hashCode(der);
+    start = parts.time(0);
+    end = parts.time(1);
+    issuer = parts.issuer().toASN1Primitive().getEncoded();
+    subject = parts.subject().toASN1Primitive().getEncoded();
+  }
+
   /** At least one certificate, provided that Go and OpenSSL would both read every one of them. */
   public static List<Certificate> readStrictly(byte[] pem) throws UnreadableException {
     List<Certificate> certificates = new ArrayList<>();
@@ -50,7 +61,7 @@ public record Certificate(
         throw new UnreadableException(
             "has a certificate with headers or the label X509 CERTIFICATE, which Go skips; convert it with openssl x509");
       }
-      certificates.add(parse(block.content(), certificates.size() + 1));
+      certificates.add(parseAsGo(block.content(), certificates.size() + 1));
     }
     if (certificates.isEmpty()) {
       throw new UnreadableException("has PEM blocks, but no certificate; give one");
@@ -77,13 +88,82 @@ public record Certificate(
     return certificates;
   }
 
+  public Instant start() {
+    return start;
+  }
+
+  public Instant end() {
+    return end;
+  }
+
+  public byte[] der() {
+    return der.clone();
+  }
+
+  /** Such as {@code "CN=root", serial 1f}. A renewed root often has the old one's name. */
+  public String inWords() {
+    String serial = parts().serial().toString(16);
+    return nameInWords(subject) + ", serial " + Text.brief(serial);
+  }
+
+  /** The issuer's name, and the identifier of its key if the certificate gives that. */
+  public String issuerInWords() {
+    String key = issuerKeyId();
+    return nameInWords(issuer) + (key == null ? "" : " with the key ID " + Text.brief(key));
+  }
+
   public boolean isValidAt(Instant time) {
     return !time.isBefore(start) && time.isBefore(end);
   }
 
   /** Whether the names say so. No signature is checked. */
   public boolean isIssuedBy(Certificate other) {
-    return !issuer.equals(subject) && issuer.equals(other.subject);
+    return !isSelfIssued() && namesAsIssuer(other);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Certificate that && hash == that.hash && Arrays.equals(der, that.der);
+  }
+
+  @Override
+  public int hashCode() {
+    return hash;
+  }
+
+  boolean isSelfIssued() {
+    return Arrays.equals(issuer, subject);
+  }
+
+  boolean namesAsIssuer(Certificate other) {
+    return Arrays.equals(issuer, other.subject);
+  }
+
+  /** Whether both name one issuer and one key of it. No signature is checked. */
+  boolean claimsSameIssuerAs(Certificate other) {
+    String key = issuerKeyId();
+    return Arrays.equals(issuer, other.issuer) && key != null && key.equals(other.issuerKeyId());
+  }
+
+  SubjectPublicKeyInfo publicKey() {
+    return parts().publicKey();
+  }
+
+  Parts parts() {
+    return Parts.of(der);
+  }
+
+  private @Nullable String issuerKeyId() {
+    byte[] id = parts().issuerKeyId();
+    return id == null ? null : HexFormat.of().formatHex(id);
+  }
+
+  private static String nameInWords(byte[] name) {
+    try {
+      return Text.quote(new X500Principal(name).getName());
+    } catch (IllegalArgumentException e) {
+      return "a name that cannot be read";
+    }
   }
 
   private static List<PemBlock> certificatesAmong(List<PemBlock> blocks)
@@ -113,30 +193,37 @@ public record Certificate(
     return certificates;
   }
 
-  private static Certificate parse(byte[] der, int number) throws UnreadableException {
-    String subject = "has a certificate, number " + number + ", ";
+  /** As {@link #parse}, but it also refuses what only Go refuses. */
+  public static Certificate parseAsGo(byte[] der, int number) throws UnreadableException {
+    Certificate certificate = parse(der, number);
+    if (certificate.parts().serial().signum() < 0) {
+      throw flawed(
+          number, "whose serial number is negative, which Go refuses; have it issued again");
+    }
+    return certificate;
+  }
+
+  /** {@code number} is its place in its file, for the message. */
+  public static Certificate parse(byte[] der, int number) throws UnreadableException {
     try {
       if (der.length <= LARGEST) {
-        ASN1Sequence whole = ASN1Sequence.getInstance(der);
-        ASN1Sequence body = ASN1Sequence.getInstance(whole.getObjectAt(0));
-        int serial = body.getObjectAt(0) instanceof ASN1TaggedObject ? 1 : 0;
-        if (ASN1Integer.getInstance(body.getObjectAt(serial)).getValue().signum() < 0) {
-          throw new UnreadableException(
-              subject + "whose serial number is negative, which Go refuses; have it issued again");
-        }
-        ASN1Sequence validity = ASN1Sequence.getInstance(body.getObjectAt(serial + 3));
-        if (whole.size() == 3 && Arrays.equals(der, whole.getEncoded(ASN1Encoding.DL))) {
-          return new Certificate(
-              Time.getInstance(validity.getObjectAt(0)).getDate().toInstant(),
-              Time.getInstance(validity.getObjectAt(1)).getDate().toInstant(),
-              body.getObjectAt(serial + 2),
-              body.getObjectAt(serial + 4),
-              SubjectPublicKeyInfo.getInstance(body.getObjectAt(serial + 5)));
+        Parts parts = Parts.of(der);
+        if (parts.isEncodedAs(der)) {
+          return new Certificate(der, parts);
         }
       }
     } catch (IOException | RuntimeException | StackOverflowError e) {
       // The library's message can quote the bytes.
     }
-    throw new UnreadableException(subject + "that cannot be read; give it whole");
+    throw flawed(number, "that cannot be read; give it whole");
+  }
+
+  /** An equal certificate that is shared, since many bundles hold the same public roots. */
+  public Certificate shared() {
+    return Interner.intern(this);
+  }
+
+  private static UnreadableException flawed(int number, String what) {
+    return new UnreadableException("has a certificate, number " + number + ", " + what);
   }
 }

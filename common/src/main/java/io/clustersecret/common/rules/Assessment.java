@@ -89,6 +89,17 @@ public final class Assessment {
       was = before.gradeOf(now.key());
     }
     boolean mayBeEmpty = safeguards.allowsEmpty(now.key());
+    String leftOut = now.flaws().get(Grade.Absent);
+    if (leftOut != null) {
+      return was == null || was == Grade.Absent || mayBeEmpty
+          ? Optional.empty()
+          : Optional.of(
+              new Problem(
+                  "computed[" + name + "]",
+                  "would leave the copies, since "
+                      + leftOut
+                      + ". If that is meant, add the key to safeguards.allowEmpty"));
+    }
     if (now.grade() == Grade.Absent) {
       // A new name that the source lacks, in place of one that it has, is most likely misspelt.
       boolean lost = was == null ? !gone.isEmpty() : was != Grade.Absent;

@@ -85,7 +85,7 @@ public final class ClusterSecretParser {
                 root.get("deletionPolicy").choice("Delete", "Orphan"),
                 root.get("missingSourcePolicy").choice("Keep", "Delete"),
                 root.get("suspend").flag()),
-            SafeguardRules.read(root.get("safeguards"), target),
+            SafeguardRules.read(root.get("safeguards"), name, target),
             RolloutRules.read(root, settings),
             settings.scope());
     return new Parsed(

@@ -1,5 +1,6 @@
 package io.clustersecret.common.rules;
 
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
@@ -22,7 +23,8 @@ public sealed interface Composition {
   /**
    * The data for the copies.
    *
-   * @param skipped keys that {@code valueFrom} names and its source lacks
+   * @param skipped keys that {@code valueFrom} names and its source lacks, and computed keys that
+   *     lack an optional input
    */
   record Complete(SecretData data, List<Problem> skipped) implements Composition {}
 
@@ -62,7 +64,8 @@ public sealed interface Composition {
    *
    * @param found the data of those sources that exist
    */
-  static Composition of(ClusterSecret clusterSecret, Map<Place, SecretData> found) {
+  static Composition of(
+      ClusterSecret clusterSecret, Map<Place, SecretData> found, BundleContext context) {
 
     List<Problem> missing = new ArrayList<>();
     List<Problem> skipped = new ArrayList<>();
@@ -104,12 +107,14 @@ public sealed interface Composition {
     if (!missing.isEmpty()) {
       return new Missing(missing, false);
     }
-    Output output = Output.of(clusterSecret, data, excused);
+    Output output = Output.of(clusterSecret, data, excused, context);
     if (output.problems().isEmpty()
         && output.data().keys().isEmpty()
         && clusterSecret.target().keys() != null) {
       Problem none =
-          new Problem("target.keys", "each of them needs an optional key that is missing");
+          new Problem(
+              "target.keys",
+              "each of them needs an optional key that is missing; to join the certificates that are there, use bundle");
       return new Missing(List.of(none), false);
     }
     List<Problem> rejections = rejections(clusterSecret, data, output);
@@ -120,13 +125,23 @@ public sealed interface Composition {
         new ArrayList<>(
             clusterSecret.target().holds(DockerConfig.KEY) ? layers.problems() : List.of());
     problems.addAll(misfits(clusterSecret, output, true));
+    Output.wanted(clusterSecret)
+        .forEach(
+            (key, recipe) -> {
+              if (output.data().get(key) == null) {
+                skipped.add(
+                    new Problem(
+                        "computed[" + key + "]",
+                        "is left out, since " + MissingKeys.ofOptionalInput(recipe, data)));
+              }
+            });
     return problems.isEmpty() ? new Complete(output.data(), skipped) : new Unfit(problems);
   }
 
   /** What is wrong with the values, whatever the sources may hold. Admission refuses these. */
   static List<Problem> foreseeable(ClusterSecret clusterSecret) {
     SecretData inline = clusterSecret.inline();
-    Output output = Output.of(clusterSecret, inline, Set.of());
+    Output output = Output.of(clusterSecret, inline, Set.of(), BundleContext.NONE);
     // The parser has checked inline values against the type.
     boolean checkType = clusterSecret.sources().isEmpty() && !clusterSecret.computed().isEmpty();
     return Stream.concat(

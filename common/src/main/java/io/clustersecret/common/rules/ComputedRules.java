@@ -1,11 +1,12 @@
 package io.clustersecret.common.rules;
 
+import io.clustersecret.common.computed.Bundle;
 import io.clustersecret.common.computed.Computed;
 import io.clustersecret.common.computed.DockerLogin;
 import io.clustersecret.common.computed.KeyUse;
 import io.clustersecret.common.computed.Template;
 import io.clustersecret.common.computed.TemplateParser;
-import io.clustersecret.common.computed.Truststore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,7 +19,9 @@ import java.util.stream.Stream;
 final class ComputedRules {
   private static final int MAX_VALUES = 100;
   private static final int MAX_TRUSTED_KEYS = 100;
-  private static final String[] RECIPES = {"template", "dockerConfig", "truststore"};
+  private static final String[] RECIPES = {"template", "dockerConfig", "bundle", "truststore"};
+
+  private static final Duration LONGEST_RETENTION = Duration.ofDays(3650);
 
   private int substitutions;
 
@@ -59,7 +62,7 @@ final class ComputedRules {
     if (given.size() != 1) {
       // An unknown field has been explained already.
       if (given.size() > 1 || entry.node().isEmpty()) {
-        entry.reject("needs exactly one of template, dockerConfig and truststore");
+        entry.reject("needs exactly one of template, dockerConfig, bundle and truststore");
       }
       return Optional.empty();
     }
@@ -67,7 +70,8 @@ final class ComputedRules {
     return switch (given.get(0)) {
       case "template" -> Optional.of(template(recipe));
       case "dockerConfig" -> dockerLogin(recipe);
-      default -> truststore(recipe);
+      case "bundle" -> bundle(recipe, Bundle.Format.PEM);
+      default -> bundle(recipe, Bundle.Format.PKCS12);
     };
   }
 
@@ -82,11 +86,11 @@ final class ComputedRules {
             template(login.get("password"))));
   }
 
-  private Optional<Computed> truststore(Field truststore) {
-    if (!truststore.isAbsentOrObjectOf("from")) {
+  private Optional<Computed> bundle(Field bundle, Bundle.Format format) {
+    if (!bundle.isAbsentOrObjectOf("from", "retain", "dropExpired")) {
       return Optional.empty();
     }
-    Field from = truststore.get("from");
+    Field from = bundle.get("from");
     if (!from.isPresent() || from.isEmptyList()) {
       from.reject("names no key; list those that hold the certificates, such as [ca.crt]");
     }
@@ -94,7 +98,13 @@ final class ComputedRules {
     for (Field item : from.items(MAX_TRUSTED_KEYS)) {
       Syntax.DATA_KEY.read(item).ifPresent(key -> uses.add(new KeyUse(key, item.path(), "")));
     }
-    return Optional.of(new Truststore(List.copyOf(uses)));
+    Field retain = bundle.get("retain");
+    return Optional.of(
+        new Bundle(
+            format,
+            List.copyOf(uses),
+            retain.isPresent() ? Durations.read(retain, LONGEST_RETENTION) : null,
+            bundle.get("dropExpired").flag()));
   }
 
   private Template template(Field field) {

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param key the name by which {@code allowEmpty} waives it
  * @param origin the source that the value is from; null if it is from the manifest
  * @param flaws why it does not have a higher grade, for those that were tried. Under {@code
- *     Certificates}, readable certificates have the flaw of their dates
+ *     Certificates}, readable certificates have the flaw of their dates. Under {@code Absent}, a
+ *     computed key has why it is left out
  * @param end of its certificates' validity, if it has any
  */
 record Finding(

@@ -2,9 +2,9 @@ package io.clustersecret.common.rules;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.clustersecret.common.computed.Bundle;
 import io.clustersecret.common.computed.Computed;
 import io.clustersecret.common.computed.KeyUse;
-import io.clustersecret.common.computed.Truststore;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
@@ -27,9 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Grader {
   static final String SOURCE = "source:";
 
-  /**
-   * Begins the name of a truststore's input, and of a template's that a computed value replaces.
-   */
+  /** Begins the name of a bundle's input, and of a template's that a computed value replaces. */
   static final String INPUT = "input:";
 
   private final ClusterSecret clusterSecret;
@@ -61,7 +59,10 @@ final class Grader {
     Layers layers = Layers.of(clusterSecret, found);
     grader.findPairs(layers);
     grader.gradeKeys(layers, output);
-    grader.gradeTruststoreInputs(layers);
+    grader.gradeBundleInputs(layers);
+    if (whole) {
+      grader.noteAbsentComputedKeys(layers.data(), output);
+    }
     for (Source source : clusterSecret.sources()) {
       SecretData data = found.get(source.place());
       if (data != null) {
@@ -90,12 +91,12 @@ final class Grader {
     }
   }
 
-  /** Only their dates can get worse unnoticed: a store refuses an input that it cannot read. */
-  private void gradeTruststoreInputs(Layers layers) {
+  /** Only their dates can get worse unnoticed: a bundle refuses an input that it cannot read. */
+  private void gradeBundleInputs(Layers layers) {
     SecretData inputs = layers.data();
     List<String> keys =
         Output.wanted(clusterSecret).values().stream()
-            .filter(Truststore.class::isInstance)
+            .filter(Bundle.class::isInstance)
             .flatMap(recipe -> recipe.uses().stream())
             .map(KeyUse::key)
             .distinct()
@@ -126,7 +127,12 @@ final class Grader {
         (name, value) -> {
           String key = name.startsWith(INPUT) ? name.substring(INPUT.length()) : name;
           Source origin = recipes.containsKey(name) ? null : layers.originOf(key);
-          findings.put(name, grade(key, origin, value, values));
+          // The order of a bundle's certificates does not make them a chain.
+          findings.put(
+              name,
+              recipes.get(name) instanceof Bundle bundle && bundle.format() == Bundle.Format.PEM
+                  ? dated(key, null, CertificateCheck.ofBundle(value, now).orElseThrow())
+                  : grade(key, origin, value, values));
         });
   }
 
@@ -183,6 +189,18 @@ final class Grader {
     } catch (UnreadableException toldOfTheCertificate) {
       return new Finding(key, origin, Grade.Value);
     }
+  }
+
+  private void noteAbsentComputedKeys(SecretData inputs, SecretData output) {
+    Output.wanted(clusterSecret)
+        .forEach(
+            (key, recipe) -> {
+              if (output.get(key) == null) {
+                String why = MissingKeys.ofOptionalInput(recipe, inputs);
+                findings.put(
+                    key, new Finding(key, null, Grade.Absent, Map.of(Grade.Absent, why), null));
+              }
+            });
   }
 
   private void noteAbsentKeys(Source source, SecretData data) {

@@ -1,5 +1,6 @@
 package io.clustersecret.common.rules;
 
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Safeguards;
 import io.clustersecret.common.model.SecretData;
@@ -57,7 +58,7 @@ public final class InlineValues {
   }
 
   private static SecretData outputOf(ClusterSecret clusterSecret) {
-    return Output.of(clusterSecret, clusterSecret.inline(), Set.of()).data();
+    return Output.of(clusterSecret, clusterSecret.inline(), Set.of(), BundleContext.NONE).data();
   }
 
   private static Assessment assess(ClusterSecret clusterSecret, SecretData data, Instant now) {

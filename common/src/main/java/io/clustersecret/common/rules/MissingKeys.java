@@ -2,6 +2,8 @@ package io.clustersecret.common.rules;
 
 import io.clustersecret.common.computed.Computed;
 import io.clustersecret.common.computed.KeyUse;
+import io.clustersecret.common.computed.Template;
+import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.text.Spelling;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
@@ -60,6 +62,21 @@ final class MissingKeys {
                       all));
     }
     return missing.problems;
+  }
+
+  /** Why a recipe that has an optional input gives no value. */
+  static String ofOptionalInput(Computed recipe, SecretData inputs) {
+    List<String> absent =
+        recipe.uses().stream()
+            .map(KeyUse::key)
+            .filter(key -> inputs.get(key) == null)
+            .distinct()
+            .toList();
+    return "no source gives "
+        + Text.some(absent)
+        + (recipe instanceof Template
+            ? "; to join the certificates that are there, use bundle"
+            : "");
   }
 
   private void add(Problem problem) {

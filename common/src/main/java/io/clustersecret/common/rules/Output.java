@@ -1,5 +1,6 @@
 package io.clustersecret.common.rules;
 
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.computed.ComputeException;
 import io.clustersecret.common.computed.Computed;
 import io.clustersecret.common.computed.DockerLogin;
@@ -27,7 +28,8 @@ record Output(SecretData data, List<Problem> problems, boolean badInput) {
    *
    * @param excused missing keys that a recipe should do without, if it can
    */
-  static Output of(ClusterSecret clusterSecret, SecretData inputs, Set<String> excused) {
+  static Output of(
+      ClusterSecret clusterSecret, SecretData inputs, Set<String> excused, BundleContext context) {
     Target target = clusterSecret.target();
     if (clusterSecret.computed().isEmpty() && target.keys() == null) {
       return new Output(inputs, List.of(), false);
@@ -45,7 +47,7 @@ record Output(SecretData data, List<Problem> problems, boolean badInput) {
     Layers layers = new Layers();
     layers.add("data", new SecretData(kept));
     try {
-      compute(recipes, inputs, layers);
+      compute(recipes, inputs, context, layers);
     } catch (ComputeException e) {
       return new Output(
           layers.data(), List.of(new Problem(e.field(), e.getMessage())), e.isBadInput());
@@ -64,14 +66,17 @@ record Output(SecretData data, List<Problem> problems, boolean badInput) {
     return recipe instanceof DockerLogin && key.equals(DockerConfig.KEY);
   }
 
-  private static void compute(Map<String, Computed> recipes, SecretData inputs, Layers into)
+  private static void compute(
+      Map<String, Computed> recipes, SecretData inputs, BundleContext context, Layers into)
       throws ComputeException {
-    Workspace workspace = new Workspace(inputs::get);
+    Workspace workspace = new Workspace(inputs::get, context);
     for (var entry : recipes.entrySet()) {
       Computed recipe = entry.getValue();
       if (recipe.uses().stream().allMatch(use -> inputs.get(use.key()) != null)) {
         String field = "computed[" + entry.getKey() + "]";
-        into.add(field, new SecretData(Map.of(entry.getKey(), workspace.compute(field, recipe))));
+        into.add(
+            field,
+            new SecretData(Map.of(entry.getKey(), workspace.compute(entry.getKey(), recipe))));
       }
     }
   }

@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code rollout}. */
@@ -25,9 +24,6 @@ public final class RolloutRules {
 
   /** A ClusterSecret's record keeps the selections of two revisions. */
   private static final int MAX_SELECTION_BYTES = 64 * 1024;
-
-  private static final Pattern DURATION =
-      Pattern.compile("(?=.)(\\d{1,6}h)?(\\d{1,6}m)?(\\d{1,7}s)?");
 
   private RolloutRules() {}
 
@@ -132,18 +128,6 @@ public final class RolloutRules {
   }
 
   private static Duration duration(Field field, Duration byDefault) {
-    if (!field.isPresent()) {
-      return byDefault;
-    }
-    String text = field.node().asText();
-    if (!DURATION.matcher(text).matches()) {
-      field.reject("must be a time in hours, minutes and seconds, such as 90s, 10m or 1h30m");
-      return byDefault;
-    }
-    Duration duration = Duration.parse("PT" + text);
-    if (duration.compareTo(LONGEST) > 0) {
-      field.reject("is more than 720h (30 days), which is the limit");
-    }
-    return duration;
+    return field.isPresent() ? Durations.read(field, LONGEST) : byDefault;
   }
 }

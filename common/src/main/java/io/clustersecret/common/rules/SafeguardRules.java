@@ -17,8 +17,9 @@ final class SafeguardRules {
 
   private SafeguardRules() {}
 
-  static Safeguards read(Field field, Target target) {
-    if (!field.isObjectOf("revocationLimit", "requiredKeys", "validCertificate", "allowEmpty")) {
+  static Safeguards read(Field field, String name, Target target) {
+    if (!field.isObjectOf(
+        "revocationLimit", "requiredKeys", "validCertificate", "allowEmpty", "trustedBy")) {
       return Safeguards.DEFAULT;
     }
     List<String> keys = new ArrayList<>();
@@ -41,7 +42,19 @@ final class SafeguardRules {
                     item.node().asText().equals("*")
                         ? Stream.of("*")
                         : Syntax.DATA_KEY.read(item).stream())
-            .toList());
+            .toList(),
+        trustedBy(field.get("trustedBy"), name, target));
+  }
+
+  private static @Nullable String trustedBy(Field field, String name, Target target) {
+    String trusted = field.isPresent() ? Syntax.NAME.read(field).orElse(null) : null;
+    if (name.equals(trusted)) {
+      field.reject(
+          "names this ClusterSecret itself, which would wait for ever; give the bundle a ClusterSecret of its own");
+    } else if (trusted != null) {
+      requireHeld(field, CertificateCheck.CERTIFICATE, target);
+    }
+    return trusted;
   }
 
   private static Safeguards.ValidCertificate validCertificate(Field field, Target target) {

@@ -1,5 +1,6 @@
 package io.clustersecret.common.rules;
 
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
@@ -31,9 +32,13 @@ public record WantedData(
    * @param types the types of those sources
    */
   public static WantedData of(
-      ClusterSecret clusterSecret, Map<Place, SecretData> found, Set<String> types, Instant now) {
+      ClusterSecret clusterSecret,
+      Map<Place, SecretData> found,
+      Set<String> types,
+      BundleContext context) {
+    Instant now = context.now();
     String type = types.size() == 1 ? types.iterator().next() : "";
-    Composition composition = Composition.of(clusterSecret, found);
+    Composition composition = Composition.of(clusterSecret, found, context);
     if (!(composition instanceof Composition.Complete complete)) {
       return new WantedData(composition, null, type, null);
     }
@@ -44,7 +49,10 @@ public record WantedData(
     }
     Assessment assessment = Grader.assess(clusterSecret, found, complete.data(), true, now);
     Instant changesAt =
-        Stream.of(checks.changesAt(), assessment.changesAt())
+        Stream.of(
+                checks.changesAt(),
+                assessment.changesAt(),
+                Bundles.nextDrop(clusterSecret, complete.data()))
             .filter(Objects::nonNull)
             .min(Comparator.naturalOrder())
             .orElse(null);

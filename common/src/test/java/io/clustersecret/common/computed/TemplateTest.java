@@ -115,7 +115,7 @@ class TemplateTest {
 
   @Test
   void urlTakesAnyBytesAndJsonOnlyText() throws ComputeException {
-    Workspace binary = new Workspace(key -> new byte[] {(byte) 0xff, 0});
+    Workspace binary = new Workspace(key -> new byte[] {(byte) 0xff, 0}, BundleContext.NONE);
 
     assertThat(parse("$(a | url)").compute(binary)).asString(UTF_8).isEqualTo("%FF%00");
     assertThatThrownBy(() -> parse("x $(a | json)").compute(binary))
@@ -137,7 +137,7 @@ class TemplateTest {
               .mapToObj(i -> "|" + List.of(Filter.values()).get(i).word())
               .collect(Collectors.joining());
       Template template = parse(("$(a" + filters + ")").repeat(1000));
-      Workspace workspace = new Workspace(key -> value);
+      Workspace workspace = new Workspace(key -> value, BundleContext.NONE);
       long before = thread.getCurrentThreadAllocatedBytes();
 
       long made = 0;
@@ -194,6 +194,8 @@ class TemplateTest {
   private static String render(String template, Map<String, String> values)
       throws ComputeException {
     return new String(
-        parse(template).compute(new Workspace(key -> values.get(key).getBytes(UTF_8))), UTF_8);
+        parse(template)
+            .compute(new Workspace(key -> values.get(key).getBytes(UTF_8), BundleContext.NONE)),
+        UTF_8);
   }
 }

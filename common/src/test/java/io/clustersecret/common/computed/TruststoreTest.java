@@ -156,7 +156,8 @@ class TruststoreTest {
         IntStream.range(0, values.length)
             .mapToObj(i -> new KeyUse(Integer.toString(i), "from", ""))
             .toList();
-    return new Truststore(uses).compute(new Workspace(key -> values[Integer.parseInt(key)]));
+    return new Bundle(Bundle.Format.PKCS12, uses, null, false)
+        .compute(new Workspace(key -> values[Integer.parseInt(key)], BundleContext.NONE));
   }
 
   private static String resource(String name) {

@@ -36,7 +36,11 @@ class DecisionTest {
   private static final OurMetadata MARKS = OurMetadata.of(Map.of(Marks.LABEL, "true"), Map.of());
   private static final Payload PAYLOAD =
       new Payload(
-          Content.of("Opaque", false, Kind.SECRET.split(SecretData.EMPTY)), Set.of(), MARKS, 0);
+          Content.of("Opaque", false, Kind.SECRET.split(SecretData.EMPTY)),
+          Set.of(),
+          MARKS,
+          0,
+          HeldCertificates.NONE);
 
   /** {@code outline} is null for a ClusterSecret that is frozen or deleted. */
   private record Subject(Plan plan, Outline outline, boolean deleted) {}

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.clustersecret.common.computed.Truststore;
+import io.clustersecret.common.computed.Bundle;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -118,7 +118,7 @@ class PrivateKeyScanTest {
   }
 
   private static byte[] certificatePem() {
-    try (InputStream in = Truststore.class.getResourceAsStream("first.pem")) {
+    try (InputStream in = Bundle.class.getResourceAsStream("first.pem")) {
       return in.readAllBytes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -4,6 +4,7 @@ import static io.clustersecret.common.rules.Fixtures.data;
 import static io.clustersecret.common.rules.Fixtures.valid;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
@@ -291,7 +292,7 @@ class AssessmentTest {
             valid(fields),
             Map.of(A, source, B, other, new Place(Kind.SECRET, "n", "ca"), data("tls.crt", CA)),
             Set.of(),
-            now)
+            new BundleContext(now, Map.of()))
         .assessment();
   }
 }

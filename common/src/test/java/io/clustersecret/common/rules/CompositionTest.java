@@ -5,6 +5,7 @@ import static io.clustersecret.common.rules.Fixtures.valid;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
@@ -34,7 +35,7 @@ class CompositionTest {
   @Test
   void laterSourcesWinThenDataThenStringData() {
     Composition result =
-        Composition.of(
+        compose(
             valid(BOTH + ", data: {y: 'ZA==', z: 'ZA=='}, stringData: {z: 's'}"),
             Map.of(
                 A,
@@ -67,7 +68,7 @@ class CompositionTest {
         .isEqualTo(new Composition.Missing(noY, false));
     assertThat(fromA("keys: ['x', 'y'], optional: true", data("x", "1")))
         .isEqualTo(complete(data("x", "1")));
-    assertThat(Composition.of(valueFrom, Map.of(A, data("x", "1"))))
+    assertThat(compose(valueFrom, Map.of(A, data("x", "1"))))
         .isEqualTo(
             new Composition.Complete(
                 data("x", "1"),
@@ -79,8 +80,7 @@ class CompositionTest {
   void aMissingSourceNeverComesToEmptyData() {
     for (String optional : List.of("true", "false")) {
       assertThat(
-              Composition.of(
-                  valid("sources: [{" + FROM_A + ", optional: " + optional + "}]"), Map.of()))
+              compose(valid("sources: [{" + FROM_A + ", optional: " + optional + "}]"), Map.of()))
           .isInstanceOfSatisfying(
               Composition.Missing.class, missing -> assertThat(missing.sourceGone()).isTrue());
     }
@@ -90,12 +90,12 @@ class CompositionTest {
   void whatNoSecretOfTheTypeCouldHoldIsUnfit() {
     String half = "x".repeat(SecretRules.MAX_BYTES / 2);
 
-    assertThat(Composition.of(valid(BOTH), Map.of(A, data("x", half), B, data("y", half))))
+    assertThat(compose(valid(BOTH), Map.of(A, data("x", half), B, data("y", half))))
         .isInstanceOf(Composition.Complete.class);
-    assertThat(Composition.of(valid(BOTH), Map.of(A, data("x", half), B, data("y", half + "x"))))
+    assertThat(compose(valid(BOTH), Map.of(A, data("x", half), B, data("y", half + "x"))))
         .isInstanceOf(Composition.Unfit.class);
     assertThat(
-            Composition.of(
+            compose(
                 valid(BOTH + ", type: 'kubernetes.io/tls'"),
                 Map.of(A, data("tls.crt", ""), B, data())))
         .isInstanceOf(Composition.Unfit.class);
@@ -176,15 +176,19 @@ class CompositionTest {
   }
 
   private static Composition docker(String earlier, String later) {
-    return Composition.of(
+    return compose(
         valid(BOTH), Map.of(A, data(DockerConfig.KEY, earlier), B, data(DockerConfig.KEY, later)));
   }
 
   private static Composition fromA(String fields, SecretData source) {
-    return Composition.of(valid("sources: [{" + FROM_A + ", " + fields + "}]"), Map.of(A, source));
+    return compose(valid("sources: [{" + FROM_A + ", " + fields + "}]"), Map.of(A, source));
   }
 
   private static Composition complete(SecretData data) {
     return new Composition.Complete(data, List.of());
+  }
+
+  private static Composition compose(ClusterSecret clusterSecret, Map<Place, SecretData> found) {
+    return Composition.of(clusterSecret, found, BundleContext.NONE);
   }
 }

@@ -8,7 +8,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.computed.Truststore;
+import io.clustersecret.common.computed.Bundle;
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Scope;
@@ -141,7 +142,7 @@ class ComputedRulesTest {
   @Test
   void aTruststoreDoesWithoutAMissingOptionalKey() throws IOException {
     String pem;
-    try (InputStream in = Truststore.class.getResourceAsStream("first.pem")) {
+    try (InputStream in = Bundle.class.getResourceAsStream("first.pem")) {
       pem = new String(in.readAllBytes(), UTF_8);
     }
     String fields =
@@ -244,7 +245,7 @@ class ComputedRulesTest {
   }
 
   private static Composition compose(String fields, String... source) {
-    return Composition.of(valid(fields), Map.of(PLACE, data(source)));
+    return Composition.of(valid(fields), Map.of(PLACE, data(source)), BundleContext.NONE);
   }
 
   private static SecretData complete(String fields, String... source) {

@@ -29,7 +29,7 @@ class SafeguardsTest {
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
   private static final Instant END = Instant.parse("2030-04-01T00:00:00Z");
   private static final Safeguards CERTIFICATE =
-      new Safeguards(null, List.of(), Safeguards.ValidCertificate.ALWAYS, List.of());
+      new Safeguards(null, List.of(), Safeguards.ValidCertificate.ALWAYS, List.of(), null);
 
   @ParameterizedTest
   @CsvSource(

@@ -1,6 +1,7 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.computed.Bundle;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Outline;
@@ -8,6 +9,7 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Source;
+import io.clustersecret.common.rules.Bundles;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Parsed;
 import io.clustersecret.common.rules.Problem;
@@ -46,6 +48,7 @@ public record Definition(
    * @param orphans whether it asks for {@code deletionPolicy: Orphan}, even if it is invalid
    * @param manifestBytes the memory that its {@link Manifest} takes
    * @param terms null without {@code rollout}
+   * @param trustedBy the ClusterSecret that this field names, even if it is invalid
    */
   public record Meaning(
       @Nullable Outline outline,
@@ -53,7 +56,13 @@ public record Definition(
       Set<Place> sources,
       boolean orphans,
       long manifestBytes,
-      @Nullable RevisionTerms terms) {}
+      @Nullable RevisionTerms terms,
+      @Nullable String trustedBy,
+      Map<String, Bundle> bundles) {
+    public boolean retains() {
+      return bundles.values().stream().anyMatch(bundle -> bundle.retain() != null);
+    }
+  }
 
   /**
    * What a revision remembers of the manifest.
@@ -119,6 +128,7 @@ public record Definition(
       JsonNode object, Edition edition, Settings settings, Consumer<Manifest> manifests) {
     Parsed parsed = ClusterSecretParser.parse(object, settings);
     boolean orphans = object.path("deletionPolicy").asText().equalsIgnoreCase("Orphan");
+    String trustedBy = object.at("/safeguards/trustedBy").textValue();
     ClusterSecret valid = parsed.valid();
     if (valid == null) {
       return new Meaning(
@@ -127,7 +137,9 @@ public record Definition(
           Source.places(parsed.sources()),
           orphans,
           0,
-          null);
+          null,
+          trustedBy,
+          Map.of());
     }
     Manifest manifest = new Manifest(edition, valid);
     manifests.accept(manifest);
@@ -138,7 +150,15 @@ public record Definition(
             : new RevisionTerms(
                 valid.target().kind() + " " + valid.target().name() + " " + valid.type(),
                 outline.stages().isEmpty() ? "" : RolloutRules.selectionOf(object).toString());
-    return new Meaning(outline, "", outline.sources(), orphans, manifest.bytes(), terms);
+    return new Meaning(
+        outline,
+        "",
+        outline.sources(),
+        orphans,
+        manifest.bytes(),
+        terms,
+        trustedBy,
+        Bundles.of(valid));
   }
 
   private boolean selectsAs(Edition otherEdition, @Nullable Outline other) {

@@ -19,6 +19,7 @@ public final class Interests {
   private final Map<ObjectName, Set<String>> writers = new ConcurrentHashMap<>();
   private final Map<Place, Set<String>> readers = new ConcurrentHashMap<>();
   private final Map<ObjectName, Set<String>> readersByName = new ConcurrentHashMap<>();
+  private final Map<String, Set<String>> leaves = new ConcurrentHashMap<>();
   private final Set<String> withPullSecrets = ConcurrentHashMap.newKeySet();
 
   public Set<String> writersOf(ObjectName name) {
@@ -27,6 +28,11 @@ public final class Interests {
 
   public Set<String> readersOf(Place place) {
     return readers.getOrDefault(place, Set.of());
+  }
+
+  /** The ClusterSecrets that name this one in {@code trustedBy}. */
+  public Set<String> trustedBy(String bundle) {
+    return leaves.getOrDefault(bundle, Set.of());
   }
 
   public Set<Place> sources() {
@@ -38,7 +44,10 @@ public final class Interests {
     return withPullSecrets;
   }
 
-  /** The ClusterSecrets with a source that another one might write. */
+  /**
+   * The ClusterSecrets with a source that another one might write, or in a chain of {@code
+   * trustedBy}.
+   */
   public Set<String> chained() {
     Set<String> chained = new HashSet<>();
     readers.forEach(
@@ -51,6 +60,11 @@ public final class Interests {
             }
           }
         });
+    leaves.forEach(
+        (bundle, names) ->
+            names.stream()
+                .filter(name -> leaves.containsKey(name) || chained.contains(bundle))
+                .forEach(chained::add));
     return chained;
   }
 
@@ -64,6 +78,7 @@ public final class Interests {
     Set<ObjectName> dropped = new HashSet<>(targets(before));
     dropped.addAll(sourceNames(before));
     move(writers, name, targets(before), targets(after));
+    move(leaves, name, bundleOf(before), bundleOf(after));
     move(readers, name, sources(before), sources(after));
     move(readersByName, name, sourceNames(before), sourceNames(after));
     Outline outline = after == null ? null : after.outline();
@@ -93,6 +108,11 @@ public final class Interests {
   private static Set<ObjectName> targets(@Nullable Definition definition) {
     Outline outline = definition == null ? null : definition.outline();
     return outline == null ? Set.of() : Set.of(outline.target());
+  }
+
+  private static Set<String> bundleOf(@Nullable Definition definition) {
+    String name = definition == null ? null : definition.meaning().trustedBy();
+    return name == null ? Set.of() : Set.of(name);
   }
 
   private static Set<Place> sources(@Nullable Definition definition) {

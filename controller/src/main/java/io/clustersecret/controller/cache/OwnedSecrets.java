@@ -41,7 +41,8 @@ public final class OwnedSecrets implements Store {
       ResourceVersion version,
       String owner,
       String ownerUid,
-      String markedUid) {
+      String markedUid,
+      boolean hasCertificates) {
     /** Whether someone has created it again, as from a backup. */
     public boolean isRestored() {
       return !markedUid.isEmpty() && !markedUid.equals(uid);
@@ -194,6 +195,7 @@ public final class OwnedSecrets implements Store {
         ResourceVersion.ofMetadata(metadata),
         annotations.path(mark).asText(),
         metadata.path("labels").path(mark).asText(),
-        annotations.path(Marks.UID).asText());
+        annotations.path(Marks.UID).asText(),
+        annotations.has(Marks.CERTIFICATES));
   }
 }

@@ -1,8 +1,5 @@
 package io.clustersecret.controller.leader;
 
-import io.clustersecret.common.model.Marks;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderElectionRecord;
@@ -26,11 +23,6 @@ final class FencedLease extends LeaseLock {
   FencedLease(String namespace, String name, String identity, Duration safeFor) {
     super(namespace, name, identity);
     this.safeNanos = safeFor.toNanos();
-  }
-
-  @Override
-  protected Lease toResource(LeaderElectionRecord record, ObjectMetaBuilder metadata) {
-    return super.toResource(record, metadata.addToLabels(Marks.LEASE, "true"));
   }
 
   boolean isHeld() {

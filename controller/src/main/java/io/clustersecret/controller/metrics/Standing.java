@@ -17,6 +17,7 @@ public record Standing(
     int failed,
     int held,
     @Nullable Instant dataChanged,
+    @Nullable Instant certificatesExpire,
     @Nullable OfRollout rollout) {
   /** Only a ClusterSecret with {@code rollout} has these. */
   public record OfRollout(

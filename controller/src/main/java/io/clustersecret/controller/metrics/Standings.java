@@ -23,6 +23,10 @@ final class Standings extends Collector {
     var ready = family("clustersecret_ready", "1 while the Ready condition is true.");
     var changed =
         family("clustersecret_data_changed_timestamp_seconds", "When the data last changed.");
+    var expiry =
+        family(
+            "clustersecret_certificates_expire_timestamp_seconds",
+            "When the certificates in the copies expire.");
     var stale =
         family(
             "clustersecret_consumers_stale", "Workloads that may hold older data than their copy.");
@@ -61,12 +65,26 @@ final class Standings extends Collector {
               waiting.addMetric(List.of(name, standing.rollout().waitingFor()), 1);
             }
           }
+          if (standing.certificatesExpire() != null) {
+            expiry.addMetric(labels, (double) standing.certificatesExpire().getEpochSecond());
+          }
           if (standing.dataChanged() != null) {
             changed.addMetric(labels, (double) standing.dataChanged().getEpochSecond());
           }
         });
     return List.of(
-        wanted, synced, failed, held, ready, reason, changed, stale, restarts, waiting, superseded);
+        wanted,
+        synced,
+        failed,
+        held,
+        ready,
+        reason,
+        changed,
+        expiry,
+        stale,
+        restarts,
+        waiting,
+        superseded);
   }
 
   private static GaugeMetricFamily family(String name, String help) {

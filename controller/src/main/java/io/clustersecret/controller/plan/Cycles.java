@@ -19,8 +19,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds ClusterSecrets that feed one another in a circle. */
+/** Finds ClusterSecrets that feed or wait for one another in a circle. */
 final class Cycles {
   private final Api api;
   private final Caches caches;
@@ -30,32 +32,57 @@ final class Cycles {
     this.caches = caches;
   }
 
-  /** The problem, if one of this ClusterSecret's sources comes from itself by way of others. */
-  Optional<Problem> find(String start, List<Source> sources) throws ApiFailure {
+  /**
+   * The problem, if one of this ClusterSecret's sources, or its trust, comes from itself by way of
+   * others.
+   */
+  Optional<Problem> find(Definition start, List<Source> sources) throws ApiFailure {
     Set<String> visited = new HashSet<>();
     for (Source source : sources) {
-      Deque<String> upstream = new ArrayDeque<>(writersOf(source.place(), start));
-      while (!upstream.isEmpty()) {
-        Definition next = caches.clusterSecrets().get(upstream.remove());
-        if (next == null || !visited.add(next.name())) {
-          continue;
-        }
-        for (Place further : next.sources()) {
-          List<String> writers = writersOf(further, next.name());
-          if (writers.contains(start)) {
-            return Optional.of(
-                new Problem(
-                    source.field(),
-                    source.place().inWords()
-                        + " comes from this ClusterSecret's own copy, by way of the ClusterSecret "
-                        + next.name()
-                        + "; break the cycle"));
-          }
-          upstream.addAll(writers);
-        }
+      String via = lastBefore(start.name(), writersOf(source.place(), start.name()), visited);
+      if (via != null) {
+        return Optional.of(
+            new Problem(
+                source.field(),
+                source.place().inWords()
+                    + " comes from this ClusterSecret's own copy, by way of the ClusterSecret "
+                    + via
+                    + "; break the cycle"));
       }
     }
-    return Optional.empty();
+    String trustedBy = start.meaning().trustedBy();
+    return Optional.ofNullable(
+            trustedBy == null ? null : lastBefore(start.name(), List.of(trustedBy), visited))
+        .map(
+            via ->
+                new Problem(
+                    "safeguards.trustedBy",
+                    "the ClusterSecret " + via + " in turn depends on this one; break the cycle"));
+  }
+
+  /**
+   * The ClusterSecret, among these and those upstream of them, that depends on {@code start}
+   * directly; null if none does.
+   */
+  private @Nullable String lastBefore(String start, List<String> first, Set<String> visited)
+      throws ApiFailure {
+    Deque<String> upstream = new ArrayDeque<>(first);
+    while (!upstream.isEmpty()) {
+      Definition next = caches.clusterSecrets().get(upstream.remove());
+      if (next == null || !visited.add(next.name())) {
+        continue;
+      }
+      List<String> further =
+          new ArrayList<>(Stream.ofNullable(next.meaning().trustedBy()).toList());
+      for (Place source : next.sources()) {
+        further.addAll(writersOf(source, next.name()));
+      }
+      if (further.contains(start)) {
+        return next.name();
+      }
+      upstream.addAll(further);
+    }
+    return null;
   }
 
   /** The ClusterSecrets, other than its reader, that wrote the object or would create it. */

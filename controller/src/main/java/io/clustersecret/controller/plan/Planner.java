@@ -21,6 +21,7 @@ import io.clustersecret.controller.queue.Workers;
 import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.source.Bodies;
 import io.clustersecret.controller.source.Reading;
+import io.clustersecret.controller.trust.Trust;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -55,6 +56,10 @@ public final class Planner implements Reconciler<String> {
     void continuing(Planned planned);
   }
 
+  private interface RecordStep<T> {
+    T run() throws ApiFailure, NotYet;
+  }
+
   private final Caches caches;
   private final FreshLists namespaceLists;
   private final Bodies bodies;
@@ -63,6 +68,7 @@ public final class Planner implements Reconciler<String> {
   private final Confirmations confirmations;
   private final NamespaceChecks namespaceChecks;
   private final Records records;
+  private final Trust trust;
   private final Staging staging;
   private final Listener listener;
   private final WorkQueue<String> queue;
@@ -83,6 +89,7 @@ public final class Planner implements Reconciler<String> {
       Confirmations confirmations,
       NamespaceChecks namespaceChecks,
       Records records,
+      Trust trust,
       Staging staging,
       Listener listener,
       WorkQueue<String> queue,
@@ -95,6 +102,7 @@ public final class Planner implements Reconciler<String> {
     this.plans = plans;
     this.namespaceChecks = namespaceChecks;
     this.records = records;
+    this.trust = trust;
     this.staging = staging;
     this.listener = listener;
     this.queue = queue;
@@ -157,23 +165,27 @@ public final class Planner implements Reconciler<String> {
       awaitingListSince.remove(name);
       putOffSince.remove(name);
       namespaceChecks.forget(name);
+      if (definition == null) {
+        trust.forget(name);
+      }
       publish(withoutSources(name, definition));
       records.sweep(name, definition);
       return true;
     }
     awaitNamespaces(definition);
+    Trust.Terms terms = withRecord(definition, outline, () -> trust.termsOf(definition));
     Reading reading;
     Optional<Problem> cycle;
     try {
-      reading = read(definition, outline);
-      cycle = cycles.find(name, reading.sources());
+      reading = read(definition, outline, terms);
+      cycle = cycles.find(definition, reading.sources());
     } catch (ApiFailure e) {
       publish(
           Planning.unreadable(
               definition, outline, plans.latest(name), "cannot read a source: " + e.getMessage()));
       throw e;
     }
-    Planned planned = resolve(definition, outline, reading, cycle);
+    Planned planned = resolve(definition, outline, terms, reading, cycle);
     publish(planned);
     Optional<Instant> nextLook = Planning.nextLook(planned);
     nextLook.ifPresent(at -> queue.addAfter(name, Duration.between(clock.instant(), at)));
@@ -181,11 +193,27 @@ public final class Planner implements Reconciler<String> {
     return nextLook.isEmpty();
   }
 
-  private Reading read(Definition definition, Outline outline) throws ApiFailure, NotYet {
+  private <T> T withRecord(Definition definition, Outline outline, RecordStep<T> step)
+      throws ApiFailure, NotYet {
+    try {
+      return step.run();
+    } catch (ApiFailure e) {
+      publish(
+          Planning.unreadable(
+              definition,
+              outline,
+              plans.latest(definition.name()),
+              "cannot read or write its record: " + e.getMessage()));
+      throw e;
+    }
+  }
+
+  private Reading read(Definition definition, Outline outline, Trust.Terms terms)
+      throws ApiFailure, NotYet {
     String name = definition.name();
     Instant since = Objects.requireNonNullElseGet(putOffSince.remove(name), clock::instant);
     try {
-      return bodies.read(definition);
+      return bodies.read(definition, terms.kept());
     } catch (NotYet wait) {
       putOffSince.put(name, since);
       Planned last = plans.latest(name);
@@ -229,8 +257,12 @@ public final class Planner implements Reconciler<String> {
   }
 
   private Planned resolve(
-      Definition definition, Outline outline, Reading unjudged, Optional<Problem> cycle)
-      throws ApiFailure {
+      Definition definition,
+      Outline outline,
+      Trust.Terms terms,
+      Reading unjudged,
+      Optional<Problem> cycle)
+      throws ApiFailure, NotYet {
     String name = definition.name();
     if (cycle.isPresent() ? cyclic.add(name) : cyclic.remove(name)) {
       replanChains();
@@ -240,16 +272,18 @@ public final class Planner implements Reconciler<String> {
       return Planning.frozen(definition, Reason.Invalid, Problem.summary(problems));
     }
     Planned last = plans.latest(name);
-    Reading reading;
-    try {
-      reading =
-          records.judge(definition, unjudged, payload -> staging.stillServes(definition, payload));
-    } catch (ApiFailure e) {
-      publish(
-          Planning.unreadable(
-              definition, outline, last, "cannot read its record: " + e.getMessage()));
-      throw e;
-    }
+    Reading reading =
+        withRecord(
+            definition,
+            outline,
+            () ->
+                trust.judge(
+                    definition,
+                    terms,
+                    records.judge(
+                        definition,
+                        unjudged,
+                        payload -> staging.stillServes(definition, payload))));
     Planned planned =
         cleared(Planning.of(definition.edition(), outline, reading, last, clock.instant()));
     if (last != null && definition.edition().equals(last.edition()) && !last.wantsSameAs(planned)) {

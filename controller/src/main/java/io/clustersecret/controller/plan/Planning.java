@@ -58,8 +58,7 @@ final class Planning {
 
   static Planned of(
       Edition edition, Outline outline, Reading reading, @Nullable Planned last, Instant now) {
-    Map<String, String> versions = new HashMap<>();
-    reading.versions().forEach((place, at) -> versions.put(place.toString(), at.toString()));
+
     Supply supply;
     Offer offer = null;
     List<Problem> warnings = List.of();
@@ -83,7 +82,7 @@ final class Planning {
         plan,
         edition,
         Moment.now(),
-        Map.copyOf(versions),
+        reading.versionsAsText(),
         warnings,
         goneSince,
         expiresAt(reading, now),

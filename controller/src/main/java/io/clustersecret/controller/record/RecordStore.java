@@ -22,15 +22,22 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The requests for records. A record is a Secret in our own namespace, which holds no value. */
+/**
+ * The requests for records. A record is a Secret in our own namespace, which holds no value but
+ * certificates.
+ */
 public final class RecordStore {
   private static final String PREFIX = "clustersecret-record-";
   private static final String ACTION = "record";
   private static final String ROLLOUT = "rollout";
+  private static final String CERTIFICATES = "certificates";
   private static final int FIRST_PAGE = 10;
 
   /** A record with the text of its key {@code rollout}, which is null if it has none. */
   public record WithRollout(OwnedSecrets.Entry entry, @Nullable String rollout) {}
+
+  /** A record with the text of its key {@code certificates}, which is null if it has none. */
+  public record WithCertificates(OwnedSecrets.Entry entry, @Nullable String certificates) {}
 
   /** {@code sound} is the text of the annotation {@link Marks#SOUND}. */
   record Stored(ResourceVersion version, String sound) {
@@ -113,13 +120,41 @@ public final class RecordStore {
     return withRollout(metrics.count(ACTION, () -> api.send(request)));
   }
 
+  public Optional<OwnedSecrets.Entry> find(Definition owner) throws ApiFailure {
+    return api.find(Request.get(Paths.of(placeOf(owner))).metadataOnly())
+        .map(object -> index.entryOf(object.path("metadata")));
+  }
+
+  public Optional<WithCertificates> readCertificates(Definition owner) throws ApiFailure {
+    return api.find(Request.get(Paths.of(placeOf(owner))))
+        .map(
+            object ->
+                new WithCertificates(
+                    index.entryOf(object.path("metadata")), textOf(object, CERTIFICATES)));
+  }
+
+  /** {@code certificates} is null to remove them. */
+  public OwnedSecrets.Entry writeCertificates(
+      OwnedSecrets.Entry judged, @Nullable String certificates) throws ApiFailure {
+    ObjectNode patch = judged.version().newPatch();
+    patch
+        .putObject("data")
+        .put(CERTIFICATES, certificates == null ? null : certificates.getBytes(UTF_8));
+    patch
+        .withObject("/metadata/annotations")
+        .put(Marks.CERTIFICATES, certificates == null ? null : "true");
+    Request request =
+        Request.patch(Paths.of(judged.place()), Request.MERGE_PATCH, patch).metadataOnly();
+    return index.entryOf(metrics.count(ACTION, () -> api.send(request)).path("metadata"));
+  }
+
   private WithRollout withRollout(JsonNode object) {
-    JsonNode rollout = object.path("data").path(ROLLOUT);
-    return new WithRollout(
-        index.entryOf(object.path("metadata")),
-        rollout.isTextual()
-            ? new String(Base64.getDecoder().decode(rollout.asText()), UTF_8)
-            : null);
+    return new WithRollout(index.entryOf(object.path("metadata")), textOf(object, ROLLOUT));
+  }
+
+  private static @Nullable String textOf(JsonNode secret, String key) {
+    JsonNode value = secret.path("data").path(key);
+    return value.isTextual() ? new String(Base64.getDecoder().decode(value.asText()), UTF_8) : null;
   }
 
   public void delete(Place place, ResourceVersion judged) throws ApiFailure {

@@ -11,9 +11,12 @@ import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.RolloutPolicy;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +64,36 @@ final class ConsumerJudge {
         Observation.Copy gone =
             new Observation.Copy(copy.namespace(), copy.stage(), copy.state(), null, unknown, null);
         states.add(new ConsumerJudge(seen, alarm, times, group, gone, unknown).judge());
+      }
+    }
+    states.addAll(ownersWithoutPods(seen, alarm, times));
+    return states;
+  }
+
+  /**
+   * An owner of a kind that we do not watch vanishes with its only Pod. It counts until that is
+   * replaced, or until its copy changes again, since it may have been deleted.
+   */
+  private static List<ConsumerState> ownersWithoutPods(
+      Observation seen, Alarm alarm, RestartTimes times) {
+    RolloutRecord record = seen.stored().record();
+    if (record == null
+        || record.rounds().isEmpty()
+        || seen.policy().restart() == RolloutPolicy.Restart.Never) {
+      return List.of();
+    }
+    Set<String> present =
+        seen.consumers().groups().stream().map(PodGroup::id).collect(Collectors.toSet());
+    List<ConsumerState> states = new ArrayList<>();
+    for (RolloutRecord.Round round : record.rounds()) {
+      Observation.Copy copy = seen.copies().byNamespace().get(round.namespace());
+      if (!present.contains(round.consumer())
+          && copy != null
+          && copy.age() != null
+          && copy.age().sinceMicros() == round.change()) {
+        new EvictionJudge(seen, alarm, times, round.emptyGroup(), copy, List.of())
+            .judge(round)
+            .ifPresent(states::add);
       }
     }
     return states;

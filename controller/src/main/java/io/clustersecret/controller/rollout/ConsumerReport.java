@@ -10,11 +10,18 @@ import java.util.List;
  *
  * @param stale how many consumers may hold older data
  * @param failed how many restarts have failed
+ * @param replaced whether no copy and no consumer holds older data, though a namespace may lack its
+ *     copy
  */
-public record ConsumerReport(Verdict verdict, String message, int stale, int failed) {
+public record ConsumerReport(
+    Verdict verdict, String message, int stale, int failed, boolean replaced) {
   public static final String TYPE = "ConsumersCurrent";
   public static final ConsumerReport CHECKING =
       new ConsumerReport(Verdict.Checking, "looking at the Pods", 0, 0);
+
+  private ConsumerReport(Verdict verdict, String message, int stale, int failed) {
+    this(verdict, message, stale, failed, false);
+  }
 
   /** Spelt as in the condition. */
   public enum Verdict {
@@ -47,6 +54,10 @@ public record ConsumerReport(Verdict verdict, String message, int stale, int fai
     return watch == WatchState.SWITCHED_OFF
         ? "this installation has restarts switched off, and so sees no Pods; set the chart's restarts to true"
         : "the controller cannot watch the Pods and workloads; see its log";
+  }
+
+  ConsumerReport asReplaced() {
+    return new ConsumerReport(verdict, message, stale, failed, true);
   }
 
   /** Current consumers then prove nothing. */

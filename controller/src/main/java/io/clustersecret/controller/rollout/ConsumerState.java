@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param holdsSlot whether that restart counts against {@code maxRestarts}
  * @param timedOut whether that restart has run out of time
  * @param toEvict the Pod to evict when its turn comes; null if it restarts by its template
+ * @param lacksAPod whether a Pod that we evicted may have no ready replacement
  */
 record ConsumerState(
     PodGroup group,
@@ -32,7 +33,8 @@ record ConsumerState(
     @Nullable Instant restartedAt,
     boolean holdsSlot,
     boolean timedOut,
-    @Nullable PodView toEvict) {
+    @Nullable PodView toEvict,
+    boolean lacksAPod) {
   ConsumerState(
       PodGroup group,
       Observation.Copy copy,
@@ -42,7 +44,12 @@ record ConsumerState(
       @Nullable Instant restartedAt,
       boolean holdsSlot,
       boolean timedOut) {
-    this(group, copy, pods, restart, attempt, restartedAt, holdsSlot, timedOut, null);
+    this(group, copy, pods, restart, attempt, restartedAt, holdsSlot, timedOut, null, false);
+  }
+
+  ConsumerState lackingAPod() {
+    return new ConsumerState(
+        group, copy, pods, restart, attempt, restartedAt, holdsSlot, timedOut, toEvict, true);
   }
 
   record Pod(PodView view, Freshness freshness) {

@@ -59,9 +59,7 @@ final class Decider {
       record =
           record.with(
               new History(seen).after(last, record, delivered),
-              mayRestart
-                  ? EvictionJudge.roundsAfter(rounds, consumers, chosen, seen, alarm, times)
-                  : rounds);
+              mayRestart ? Rounds.after(rounds, consumers, chosen, seen.now(), alarm) : rounds);
     }
 
     Instant unchecked = latestUncheckedChange(seen, alarm);
@@ -71,9 +69,24 @@ final class Decider {
             consumers,
             steady && areSynced(seen, record),
             unchecked == null);
+    boolean seemsReplaced =
+        mayRestart
+            && report.stale() == 0
+            && seen.copies()
+                .all()
+                .allMatch(
+                    copy ->
+                        copy.state() != Observation.Copy.State.PENDING
+                            && (copy.digest() == null || copy.holds(seen.wanted())));
     Instant checkUpTo = gate == null ? null : gate.checkPodsUpTo();
-    if (mayRestart && report.verdict() == ConsumerReport.Verdict.Checking) {
-      checkUpTo = unchecked;
+    if (seemsReplaced && unchecked == null) {
+      report = report.asReplaced();
+    } else if (seemsReplaced
+        || (mayRestart && report.verdict() == ConsumerReport.Verdict.Checking)) {
+      checkUpTo =
+          checkUpTo == null || (unchecked != null && unchecked.isAfter(checkUpTo))
+              ? unchecked
+              : checkUpTo;
     }
     StageReport stages =
         record == null

@@ -10,15 +10,12 @@ import io.clustersecret.common.consumer.RestartChoice;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.RolloutPolicy;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +23,7 @@ import org.jspecify.annotations.Nullable;
  * replacement is ready. No I/O.
  */
 final class EvictionJudge {
-  /** Creation times are in whole seconds, and our reading of the server's clock can be ahead. */
-  private static final Duration CLOCK_ERROR = Duration.ofSeconds(2);
+  private static final String ONE_BY_ONE = "evicting its Pods one by one";
 
   private final Observation seen;
   private final Alarm alarm;
@@ -65,143 +61,128 @@ final class EvictionJudge {
                 && group.pods().stream().anyMatch(pod -> pod.choice() == RestartChoice.EVICT)));
   }
 
-  /** The rounds to store: those that still matter, with one for each eviction that was chosen. */
-  static List<RolloutRecord.Round> roundsAfter(
-      List<RolloutRecord.Round> last,
-      List<ConsumerState> consumers,
-      List<ConsumerState> chosen,
-      Observation seen,
-      Alarm alarm,
-      RestartTimes times) {
-    Map<String, RolloutRecord.Round> rounds = new LinkedHashMap<>();
-    Map<String, ConsumerState> byId =
-        last.isEmpty()
-            ? Map.of()
-            : consumers.stream()
-                .collect(
-                    Collectors.toMap(each -> each.group().id(), each -> each, (one, other) -> one));
-    for (RolloutRecord.Round round : last) {
-      ConsumerState consumer = byId.get(round.consumer());
-      boolean open =
-          consumer == null
-              ? !times.isOverdue(round.lastTried())
-              : consumer.isRestarting() || consumer.restart() instanceof Restart.Failed;
-      if (open || !alarm.hasCome(round.lastTried().plus(RestartTimes.GAP))) {
-        rounds.put(round.consumer(), round);
-      }
-    }
-    long now = seen.now().toEpochMilli();
-    for (ConsumerState consumer : chosen) {
-      PodView pod = consumer.toEvict();
-      if (pod != null) {
-        List<String> recent =
-            consumer.group().pods().stream()
-                .filter(each -> isNewAt(seen.now(), each))
-                .map(PodView::uid)
-                .toList();
-        rounds.compute(
-            consumer.group().id(),
-            (id, before) ->
-                new RolloutRecord.Round(
-                    id,
-                    consumer.change().epochMicros(),
-                    pod.uid(),
-                    recent,
-                    before != null && before.pod().equals(pod.uid()) ? before.since() : now,
-                    now));
-      }
-    }
-    return List.copyOf(rounds.values());
-  }
-
   /**
    * Empty if no eviction is due or under way. {@code round} is this owner's last, if it had one.
    */
   Optional<ConsumerState> judge(RolloutRecord.@Nullable Round round) {
-    List<ConsumerState.Pod> stale =
+    // A Pod on a lost node would never end.
+    List<PodView> stale =
         pods.stream()
-            .filter(pod -> pod.freshness() == Freshness.STALE && !pod.view().leaving())
+            .filter(
+                pod ->
+                    pod.freshness() == Freshness.STALE
+                        && !pod.view().leaving()
+                        && !pod.is(PodHealth.State.CUT_OFF))
+            .map(ConsumerState.Pod::view)
             .toList();
-    boolean begun = round != null && round.change() == change.epochMicros();
-    if (round != null) {
-      Optional<ConsumerState.Pod> stillThere =
-          stale.stream().filter(pod -> pod.view().uid().equals(round.pod())).findAny();
-      if (stillThere.isPresent()) {
-        return Optional.of(beforeItGoes(round, stillThere.get().view()));
-      }
-      if (!isReplaced(round)) {
-        if (!times.isOverdue(round.lastTried())) {
-          return Optional.of(
-              state(new Restart.UnderWay("evicting its Pods one by one"), round, true, null));
-        }
-        if (!mayGoOnWithoutReplacement(begun, stale.isEmpty())) {
-          return Optional.of(
-              state(
-                  new Restart.Failed(
-                      "an evicted Pod has no ready replacement within the timeout", null),
-                  round,
-                  false,
-                  null));
-        }
+    if (round != null && !Rounds.isStillThere(round, group) && !isReplaced(round)) {
+      Optional<ConsumerState> lacking = withoutReplacement(round, stale.isEmpty());
+      if (lacking.isPresent()) {
+        return lacking;
       }
     }
-    if (stale.isEmpty() || !alarm.hasCome(change.credibleFrom())) {
-      return Optional.empty();
-    }
-    Restart due = new Restart.Due(ConsumerJudge.WAITING, Instant.MIN);
-    Restart restart =
-        begun ? due : times.begin(due, change, round == null ? null : round.lastTried());
-    Optional<ConsumerState.Pod> missing =
-        pods.stream().filter(EvictionJudge::isOutOfService).findFirst();
-    if (restart instanceof Restart.Due && missing.isPresent()) {
-      String why = "no Pod is evicted while " + missing.get().view().name() + " is out of service";
-      Instant since =
-          Collections.max(List.of(missing.get().view().health().since(), change.instant()));
-      boolean failed = !missing.get().view().leaving() && times.isOverdue(since);
-      return Optional.of(
-          state(
-              failed ? new Restart.Failed(why, null) : new Restart.UnderWay(why),
-              round,
-              false,
-              null));
-    }
-    // A Pod that is not ready serves nobody, so it goes first.
-    PodView next =
-        Collections.min(stale, Comparator.comparing(pod -> pod.is(PodHealth.State.READY))).view();
-    return Optional.of(state(restart, round, begun, next));
+    return stale.isEmpty() || !alarm.hasCome(change.credibleFrom())
+        ? Optional.empty()
+        : Optional.of(beforeEvicting(round, choose(stale, round)));
   }
 
-  private ConsumerState beforeItGoes(RolloutRecord.Round round, PodView pod) {
-    Observation.Eviction last = seen.consumers().evictions().get(pod.uid());
-    if (last == null) {
-      return state(new Restart.Due(ConsumerJudge.WAITING, Instant.MIN), round, false, pod);
+  /** Empty if the owner has evidently been scaled down, so that no replacement is to come. */
+  private Optional<ConsumerState> withoutReplacement(
+      RolloutRecord.Round round, boolean noneIsStale) {
+    if (!times.isOverdue(Collections.max(List.of(round.lastTried(), change.instant())))) {
+      return Optional.of(state(new Restart.UnderWay(ONE_BY_ONE), round, true, null).lackingAPod());
     }
-    if (last.failure() == null) {
-      return state(
-          new Restart.Due("evicting its Pods one by one", last.retryAt()), round, true, pod);
+    Workload workload = group.workload();
+    if (pods.stream().noneMatch(EvictionJudge::isOutOfService)
+        && ((noneIsStale && !pods.isEmpty()) || (workload != null && workload.rolledOut()))) {
+      return Optional.empty();
     }
     Restart restart =
-        times.isOverdue(Instant.ofEpochMilli(round.since()))
-            ? new Restart.Failed(
-                last.failure(),
-                Collections.max(List.of(last.retryAt(), round.lastTried().plus(RestartTimes.GAP))))
-            : new Restart.Due(last.failure(), last.retryAt());
-    // Another Pod may have gone out of service since the first attempt.
-    return pods.stream()
-            .anyMatch(
-                other ->
-                    isOutOfService(other)
-                        || (!other.view().equals(pod)
-                            && pod.health().state() == PodHealth.State.READY
-                            && other.is(PodHealth.State.DOWN)))
-        ? state(
-            restart instanceof Restart.Failed
-                ? new Restart.Failed(last.failure(), null)
-                : new Restart.UnderWay(last.failure()),
-            round,
-            false,
-            null)
-        : state(restart, round, false, pod);
+        pods.stream()
+                .anyMatch(
+                    pod -> pod.view().uid().equals(round.pod()) && pod.is(PodHealth.State.CUT_OFF))
+            ? new Restart.LeftAlone("an evicted Pod is on a lost node")
+            : new Restart.Failed(
+                "an evicted Pod has no ready replacement within the timeout", null);
+    return Optional.of(state(restart, round, false, null).lackingAPod());
+  }
+
+  /**
+   * A Pod that is not ready serves nobody, so it goes first, unless another's eviction may be under
+   * way.
+   */
+  private PodView choose(List<PodView> stale, RolloutRecord.@Nullable Round round) {
+    Predicate<PodView> wasTried = pod -> round != null && pod.uid().equals(round.pod());
+    return Collections.min(
+        stale,
+        Comparator.comparing((PodView pod) -> !wasTried.test(pod) || failureOf(pod) != null)
+            .thenComparing(pod -> pod.health().state() == PodHealth.State.READY)
+            .thenComparing(pod -> !wasTried.test(pod)));
+  }
+
+  private ConsumerState beforeEvicting(RolloutRecord.@Nullable Round round, PodView pod) {
+    Restart restart = nextAttempt(round, pod);
+    boolean begun = Rounds.hasBegun(round, group, change);
+    if (!begun) {
+      restart =
+          times.begin(
+              restart,
+              change,
+              round == null || Rounds.isStillThere(round, group) ? null : round.lastTried());
+    }
+    Restart obstacle = restart instanceof Restart.AwaitsWindow ? null : obstacle();
+    if (obstacle != null) {
+      return state(obstacle, round, false, null);
+    }
+    boolean tried = seen.consumers().evictions().containsKey(pod.uid());
+    ConsumerState state = state(restart, round, tried ? failureOf(pod) == null : begun, pod);
+    // The watch has yet to show what came of it.
+    return tried && failureOf(pod) == null ? state.lackingAPod() : state;
+  }
+
+  private Restart nextAttempt(RolloutRecord.@Nullable Round round, PodView pod) {
+    Observation.Eviction last = seen.consumers().evictions().get(pod.uid());
+    if (last == null) {
+      return new Restart.Due(ConsumerJudge.WAITING, Instant.MIN);
+    }
+    if (last.failure() == null) {
+      return new Restart.Due(ONE_BY_ONE, last.retryAt());
+    }
+    return round != null
+            && Rounds.continues(round, pod, change, seen.now())
+            && times.isOverdue(Instant.ofEpochMilli(round.since()))
+        ? new Restart.Failed(
+            last.failure(),
+            Collections.max(List.of(last.retryAt(), round.lastTried().plus(RestartTimes.GAP))))
+        : new Restart.Due(last.failure(), last.retryAt());
+  }
+
+  /** Why no Pod of this owner may go now; null if one may. */
+  private @Nullable Restart obstacle() {
+    EvictionClaims.Claim other = seen.consumers().claims().get(group.id());
+    if (other != null) {
+      String why = "waiting for the evictions of the ClusterSecret " + other.clusterSecret();
+      return other.failed()
+          ? new Restart.Failed(why + ", which have failed", null)
+          : new Restart.UnderWay(why);
+    }
+    ConsumerState.Pod missing =
+        pods.stream().filter(EvictionJudge::isOutOfService).findFirst().orElse(null);
+    if (missing == null) {
+      return null;
+    }
+    String why = "no Pod is evicted while " + missing.view().name() + " is out of service";
+    // A Pod that someone else is removing says nothing of the data.
+    return !missing.view().leaving()
+            && times.isOverdue(
+                Collections.max(List.of(missing.view().health().since(), change.instant())))
+        ? new Restart.Failed(why, null)
+        : new Restart.UnderWay(why);
+  }
+
+  private @Nullable String failureOf(PodView pod) {
+    Observation.Eviction last = seen.consumers().evictions().get(pod.uid());
+    return last == null ? null : last.failure();
   }
 
   /** A replacement that a later change has made stale counts, so that it is itself evicted next. */
@@ -210,7 +191,7 @@ final class EvictionJudge {
         pods.stream()
             .filter(
                 pod ->
-                    isNewAt(round.lastTried(), pod.view())
+                    Rounds.isNewAt(round.lastTried(), pod.view())
                         && !pod.view().leaving()
                         && !round.recent().contains(pod.view().uid()))
             .toList();
@@ -222,21 +203,10 @@ final class EvictionJudge {
                 pod -> pod.view().uid().equals(round.pod()) && !pod.is(PodHealth.State.CUT_OFF));
   }
 
-  /** The owner may have been scaled down meanwhile. */
-  private boolean mayGoOnWithoutReplacement(boolean begun, boolean done) {
-    Workload workload = group.workload();
-    return pods.stream().noneMatch(EvictionJudge::isOutOfService)
-        && (done || !begun || (workload != null && workload.rolledOut()));
-  }
-
   private static boolean isOutOfService(ConsumerState.Pod pod) {
     return !pod.is(PodHealth.State.CUT_OFF)
         && (pod.view().leaving()
             || (pod.freshness() != Freshness.STALE && !pod.is(PodHealth.State.READY)));
-  }
-
-  private static boolean isNewAt(Instant time, PodView pod) {
-    return !pod.createdAt().isBefore(time.minus(CLOCK_ERROR));
   }
 
   private ConsumerState state(
@@ -253,6 +223,7 @@ final class EvictionJudge {
         round == null ? null : round.lastTried(),
         holdsSlot,
         restart instanceof Restart.Failed,
-        toEvict);
+        toEvict,
+        false);
   }
 }

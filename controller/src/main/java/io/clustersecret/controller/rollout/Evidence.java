@@ -149,7 +149,7 @@ final class Evidence {
       return Optional.of(
           ConsumerState.awaitedWindow(judged)
               .map(opens -> new Wait(Wait.Kind.Window, "", opens, List.of()))
-              .orElse(Wait.of(Wait.Kind.Restarts, "")));
+              .orElseGet(this::awaitedRestarts));
     }
     List<ConsumerState> down =
         judged.stream().filter(consumer -> hasPodOnTrial(consumer, PodHealth.State.DOWN)).toList();
@@ -194,6 +194,15 @@ final class Evidence {
             })
         .map(Observation.Copy::namespace)
         .toList();
+  }
+
+  /** It names only those that cannot go on, so that status is not written for each restart. */
+  private Wait awaitedRestarts() {
+    List<ConsumerState> held =
+        judged.stream()
+            .filter(each -> each.restart() instanceof Restart.UnderWay && !each.holdsSlot())
+            .toList();
+    return Wait.of(Wait.Kind.Restarts, held.isEmpty() ? "" : ConsumerState.inWords(held));
   }
 
   private List<String> awaitedCopies() {

@@ -18,9 +18,11 @@ final class History {
 
   private final Steering steering;
   private final String now;
+  private final boolean mayUndo;
 
   History(Observation seen) {
     steering = seen.steering();
+    mayUndo = seen.stored().cannotUndo() == null;
     now = seen.now().truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
@@ -36,7 +38,7 @@ final class History {
       ClusterSecretStatus.PastRevision entry = withOrders(take(entries, last.number()), last, next);
       boolean undone =
           last.progress().undone() != null
-              || steering.revision(Steering.Order.Undo) == last.number();
+              || (mayUndo && steering.revision(Steering.Order.Undo) == last.number());
       String result = last.progress().finished() ? "Completed" : "Superseded";
       entries.add(ended(entry, undone ? "Undone" : result));
     }
@@ -81,6 +83,28 @@ final class History {
     return started == null ? Instant.EPOCH : started.instant().plusSeconds(1);
   }
 
+  /**
+   * Whether a copy changed between an undo and the next revision. Its consumers may still hold the
+   * undone value.
+   */
+  static boolean isOfAnUndo(List<ClusterSecretStatus.PastRevision> history, ChangeTime change) {
+    for (int i = 0; i + 1 < history.size(); i++) {
+      ClusterSecretStatus.PastRevision entry = history.get(i);
+      ChangeTime undone =
+          "Undone".equals(entry.result())
+              ? ChangeTime.parse(Objects.requireNonNullElse(entry.ended(), ""))
+              : null;
+      ChangeTime next = ChangeTime.parse(history.get(i + 1).started());
+      if (undone != null
+          && next != null
+          && !change.instant().isBefore(undone.instant())
+          && change.instant().isBefore(next.instant())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private ClusterSecretStatus.PastRevision take(
       List<ClusterSecretStatus.PastRevision> entries, long revision) {
     return !entries.isEmpty() && entries.get(entries.size() - 1).revision() == revision
@@ -110,8 +134,7 @@ final class History {
                   given ->
                       given.order().equals(order.name()) && Objects.equals(given.stage(), stage))) {
         orders.add(
-            new ClusterSecretStatus.GivenOrder(
-                order.name(), stage, steering.users().get(order), now));
+            new ClusterSecretStatus.GivenOrder(order.name(), stage, steering.userOf(order), now));
       }
     }
     return orders.isEmpty()
@@ -128,7 +151,7 @@ final class History {
       case Approve ->
           !replaced
               && (progress.finished() || (stage != null && progress.passed().contains(stage)));
-      case Undo -> replaced || progress.undone() != null;
+      case Undo -> (replaced && mayUndo) || progress.undone() != null;
       case Retry -> replaced && steering.wasGiven(order, last.number());
       case Expedite ->
           !replaced && progress.reachedEveryone() && steering.wasGiven(order, last.number());

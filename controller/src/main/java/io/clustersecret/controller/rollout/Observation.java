@@ -43,6 +43,7 @@ record Observation(
    * @param digests by number, of the record's revisions that are intact
    * @param olderUnderstood false if the older revision's selection has a field that we do not know
    * @param highest the highest number of any stored revision
+   * @param cannotUndo why an undo would leave a certificate untrusted; null if it would not
    */
   record Stored(
       Definition.RevisionTerms terms,
@@ -52,7 +53,8 @@ record Observation(
       boolean fromBackup,
       Map<Long, String> digests,
       boolean olderUnderstood,
-      long highest) {}
+      long highest,
+      @Nullable String cannotUndo) {}
 
   /** What the wanted data was made from. */
   record Basis(long generation, Map<String, String> sourceVersions) {
@@ -124,6 +126,7 @@ record Observation(
    *     last
    * @param attempts by the workload's UID
    * @param evictions by the Pod's UID
+   * @param claims by owner, those of other ClusterSecrets
    */
   record Consumers(
       WatchState watch,
@@ -131,7 +134,8 @@ record Observation(
       Instant burstBegan,
       List<PodGroup> groups,
       Map<String, Attempt> attempts,
-      Map<String, Eviction> evictions) {}
+      Map<String, Eviction> evictions,
+      Map<String, EvictionClaims.Claim> claims) {}
 
   /** Our last attempt to evict a Pod. {@code failure} is null if nothing went wrong. */
   record Eviction(@Nullable String failure, Instant retryAt) {}

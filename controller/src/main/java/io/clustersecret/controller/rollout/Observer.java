@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.consumer.PodGroup;
 import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.model.Why;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
@@ -20,6 +23,7 @@ import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.plan.Offer;
 import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.trust.Trust;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
@@ -34,10 +38,14 @@ import org.jspecify.annotations.Nullable;
 /** Gathers an observation from the caches and the outcomes. It sends no request. */
 final class Observer {
   private final Caches caches;
+  private final Trust trust;
+  private final EvictionClaims claims;
   private final InstantSource serverClock;
 
-  Observer(Caches caches, InstantSource serverClock) {
+  Observer(Caches caches, Trust trust, EvictionClaims claims, InstantSource serverClock) {
     this.caches = caches;
+    this.trust = trust;
+    this.claims = claims;
     this.serverClock = serverClock;
   }
 
@@ -52,6 +60,7 @@ final class Observer {
     Outline outline = requireNonNull(definition.outline());
     Instant now = serverClock.instant();
     Offer offer = planned.offer();
+    RolloutPolicy policy = requireNonNull(outline.rollout());
     Map<String, Observation.Copy> copies = new HashMap<>();
     if (outcomes != null) {
       outcomes
@@ -83,8 +92,8 @@ final class Observer {
             caches.workloads()::find);
     return new Observation(
         now,
-        requireNonNull(outline.rollout()),
-        definition.edition().steering(),
+        policy,
+        steeringOf(definition, planned, stored),
         outline.target(),
         offer == null ? null : offer.payload().content().digest(),
         stored,
@@ -98,7 +107,27 @@ final class Observer {
             notes.burstBegan,
             groups,
             Map.copyOf(notes.attempts),
-            Map.copyOf(notes.evictions)));
+            Map.copyOf(notes.evictions),
+            claims.against(
+                definition.name(),
+                groups.stream()
+                    .filter(group -> EvictionJudge.appliesTo(group, policy.restart()))
+                    .toList())));
+  }
+
+  /**
+   * An order to expedite can itself change the data, and then holds for the revision of that data.
+   */
+  private Steering steeringOf(Definition definition, Planned planned, Observation.Stored stored) {
+    Steering steering = definition.edition().steering();
+    RolloutRecord record = stored.record();
+    Payload wanted = RolloutStates.wantedBy(planned);
+    return record != null
+            && wanted != null
+            && trust.isExpedited(definition, planned.sourceVersions())
+            && wanted.content().digest().equals(stored.digests().get(record.number()))
+        ? steering.carriedTo(Steering.Order.Expedite, record.number())
+        : steering;
   }
 
   private static void noteBurst(Collection<Observation.Copy> copies, Instant now, Notes notes) {

@@ -1,5 +1,6 @@
 package io.clustersecret.controller.rollout;
 
+import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Window;
 import java.time.Duration;
@@ -24,6 +25,7 @@ final class RestartTimes {
   private final boolean urgent;
   private final Instant retriedAt;
   private final Instant windowOpens;
+  private final List<ClusterSecretStatus.PastRevision> history;
 
   RestartTimes(Observation seen, Alarm alarm) {
     this.seen = seen;
@@ -31,7 +33,8 @@ final class RestartTimes {
     RolloutRecord record = seen.stored().record();
     urgent = record != null && record.isUrgent();
     retriedAt = History.retriedAt(record);
-    windowOpens = urgent ? seen.now() : Window.nextOpen(seen.policy().windows(), seen.now());
+    history = record == null ? List.of() : record.history();
+    windowOpens = Window.nextOpen(seen.policy().windows(), seen.now());
   }
 
   /**
@@ -39,10 +42,13 @@ final class RestartTimes {
    * one.
    */
   Restart begin(Restart wanted, ChangeTime change, @Nullable Instant last) {
+    if (urgent || History.isOfAnUndo(history, change)) {
+      return wanted;
+    }
     if (!alarm.hasCome(windowOpens)) {
       return new Restart.AwaitsWindow(windowOpens);
     }
-    if (urgent || !(wanted instanceof Restart.Due due)) {
+    if (!(wanted instanceof Restart.Due due)) {
       return wanted;
     }
     Instant settled =

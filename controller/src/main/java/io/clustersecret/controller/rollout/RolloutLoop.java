@@ -14,6 +14,7 @@ import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.OwnedSecrets;
+import io.clustersecret.controller.cache.WatchState;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcomes;
@@ -26,6 +27,7 @@ import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.record.Records;
+import io.clustersecret.controller.trust.Trust;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -58,12 +60,14 @@ public final class RolloutLoop implements Reconciler<String> {
   private final Observer observer;
   private final Restarter restarter;
   private final PodChecks podChecks;
+  private final EvictionClaims claims;
   private final Map<String, Notes> notesByName = new ConcurrentHashMap<>();
 
   public RolloutLoop(
       Api api,
       Pipeline pipeline,
       Records records,
+      Trust trust,
       RolloutStates states,
       WorkQueue<String> queue,
       Metrics metrics,
@@ -75,8 +79,9 @@ public final class RolloutLoop implements Reconciler<String> {
     this.queue = queue;
     this.planner = planner;
     this.listener = listener;
-    store = new RolloutStore(api, pipeline.caches(), records, pipeline.bodies(), metrics);
-    observer = new Observer(pipeline.caches(), api.serverClock());
+    store = new RolloutStore(api, pipeline.caches(), records, trust, pipeline.bodies(), metrics);
+    claims = new EvictionClaims(pipeline.caches(), name -> queue.addAfter(name, GATHERING));
+    observer = new Observer(pipeline.caches(), trust, claims, api.serverClock());
     restarter = new Restarter(api, pipeline.caches(), metrics, listener);
     podChecks = new PodChecks(api, pipeline.caches());
   }
@@ -142,6 +147,7 @@ public final class RolloutLoop implements Reconciler<String> {
         step = step.with(save(definition, planned, seen, step, notes));
       }
     } catch (UnreadableRecord e) {
+      claims.claim(definition.name(), List.of(), List.of());
       Explanation why = new Explanation(Reason.RevisionLost, requireNonNull(e.getMessage()));
       publishTrouble(
           definition,
@@ -215,6 +221,13 @@ public final class RolloutLoop implements Reconciler<String> {
             || !Decider.wantsSame(last, record, seen)
             || !last.revisions().equals(record.revisions()))) {
       pipeline.confirmations().require(planned, notes.jobBegan);
+    }
+    if (last != null
+        && (last.number() == record.number() ? record : StageGate.undoIfAsked(last, seen))
+                .progress()
+                .undone()
+            != null) {
+      store.beforeUndo(definition, notes.stored);
     }
     RolloutRecord saved =
         store.save(definition, record, RolloutStates.wantedBy(planned), notes.stored);
@@ -294,8 +307,12 @@ public final class RolloutLoop implements Reconciler<String> {
       pipeline.queue().add(new CopyKey(name, namespace));
       changed(name);
     }
-    List<PodView> evictions = mayEvict ? step.evictions() : List.of();
-    if (!step.restarts().isEmpty() || !evictions.isEmpty()) {
+    boolean knowsPods = seen.copies().surveyed() && seen.consumers().watch() == WatchState.WORKING;
+    List<PodView> evictions =
+        knowsPods
+            ? claims.claim(name, step.consumers(), mayEvict ? step.evictions() : List.of())
+            : List.of();
+    if (!step.restarts().isEmpty() || (mayEvict && !step.evictions().isEmpty())) {
       pipeline.confirmations().require(planned, notes.jobBegan);
       step.restarts()
           .forEach(consumer -> restarter.restart(planned, seen.target(), consumer, notes));
@@ -337,6 +354,7 @@ public final class RolloutLoop implements Reconciler<String> {
 
   private void forget(String name) {
     states.remove(name);
+    claims.forget(name);
     Notes notes = notesByName.remove(name);
     if (notes != null) {
       store.forget(notes.stored);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.clustersecret.common.consumer.Owner;
 import io.clustersecret.common.consumer.PodGroup;
 import io.clustersecret.common.desire.Holdback;
 import io.clustersecret.common.desire.Payload;
@@ -228,19 +229,37 @@ record RolloutRecord(
    * The last eviction among one owner's Pods. It is stored first, so that a new leader waits for
    * the replacement too. Times are in milliseconds of the API server's clock.
    *
-   * @param consumer as {@link PodGroup#id}
    * @param change the copy's change that it is for, in microseconds
+   * @param begun whether an earlier Pod has gone for that change
    * @param pod the UID of the Pod
    * @param recent the UIDs of the owner's other Pods that are so new that they could pass for its
    *     replacement
    * @param since when this Pod's eviction was first tried
    * @param at when it was last tried
    */
-  record Round(String consumer, long change, String pod, List<String> recent, long since, long at) {
+  record Round(
+      String namespace,
+      Owner owner,
+      long change,
+      boolean begun,
+      String pod,
+      List<String> recent,
+      long since,
+      long at) {
     Round {
-      requireNonNull(consumer);
+      requireNonNull(namespace);
+      requireNonNull(owner);
       requireNonNull(pod);
       recent = List.copyOf(recent);
+    }
+
+    /** Its owner, as if that had no Pod. */
+    PodGroup emptyGroup() {
+      return new PodGroup(namespace, owner, null, List.of());
+    }
+
+    String consumer() {
+      return emptyGroup().id();
     }
 
     Instant lastTried() {

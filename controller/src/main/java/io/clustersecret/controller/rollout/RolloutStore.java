@@ -26,6 +26,7 @@ import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.revision.RevisionStore;
 import io.clustersecret.controller.source.Bodies;
 import io.clustersecret.controller.source.CopyBody;
+import io.clustersecret.controller.trust.Trust;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -68,14 +69,17 @@ final class RolloutStore {
 
   private final Caches caches;
   private final Records soundness;
+  private final Trust trust;
   private final RecordStore records;
   private final RevisionStore revisions;
   private final Bodies bodies;
 
-  RolloutStore(Api api, Caches caches, Records soundness, Bodies bodies, Metrics metrics) {
+  RolloutStore(
+      Api api, Caches caches, Records soundness, Trust trust, Bodies bodies, Metrics metrics) {
     this.caches = caches;
     this.bodies = bodies;
     this.soundness = soundness;
+    this.trust = trust;
     records = soundness.store();
     revisions = new RevisionStore(api, caches.revisions(), metrics);
   }
@@ -131,7 +135,13 @@ final class RolloutStore {
         known.fromBackup,
         digests,
         older == null || selectionOf(older, known) != null,
-        highest);
+        highest,
+        trust.objectionToUndo(owner, olderPayload(known)));
+  }
+
+  /** Call before saving a record that sends the copies back to the older revision. */
+  void beforeUndo(Definition owner, Known known) throws ApiFailure, NotYet {
+    trust.beforeUndo(owner, olderPayload(known));
   }
 
   boolean isSaved(RolloutRecord record, Known known) {
@@ -244,6 +254,14 @@ final class RolloutStore {
           .all()
           .forEach(revision -> bodies.forgetStored(revisions.placeOf(revision.secret())));
     }
+  }
+
+  private static @Nullable Payload olderPayload(Known known) {
+    RolloutRecord.Revision older =
+        known.record == null || known.record.progress().undone() != null
+            ? null
+            : known.record.revisions().older();
+    return older == null ? null : known.payloads.get(older.uid());
   }
 
   private void readRecord(Definition owner, Known known) throws ApiFailure, UnreadableRecord {

@@ -44,10 +44,11 @@ final class StageGate {
     this.alarm = alarm;
   }
 
-  static RolloutRecord undoIfAsked(RolloutRecord record, Steering steering) {
+  static RolloutRecord undoIfAsked(RolloutRecord record, Observation seen) {
     boolean hadOlder = record.revisions().older() != null || record.revisions().lost() != 0;
-    return steering.revision(Steering.Order.Undo) == record.number()
+    return seen.steering().revision(Steering.Order.Undo) == record.number()
             && hadOlder
+            && seen.stored().cannotUndo() == null
             && record.progress().undone() == null
         ? record.undoing("by the annotation " + Marks.UNDO)
         : record;
@@ -179,7 +180,8 @@ final class StageGate {
       RolloutRecord record, RolloutRecord.Trial trial, RolloutRecord.Halt failure) {
     if (seen.policy().undoOnFailure()
         && record.revisions().older() != null
-        && seen.stored().olderUnderstood()) {
+        && seen.stored().olderUnderstood()
+        && seen.stored().cannotUndo() == null) {
       return new Result(
           record.undoing("after a failure in the stage " + trial.stage() + ": " + failure.why()),
           null);

@@ -5,6 +5,7 @@ import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.Stage;
+import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.model.Window;
 import io.clustersecret.common.text.Text;
 import java.time.Instant;
@@ -56,6 +57,7 @@ public record StageReport(
     int position = Stage.firstNotPassed(stages, record.progress().passed());
     Wait wait = position < stages.size() ? waiting : null;
     String undone = record.progress().undone();
+    String cannotUndo = previous == null || undone != null ? null : seen.stored().cannotUndo();
     ClusterSecretStatus.Staged status;
     Explanation readiness;
     if (wait == null) {
@@ -68,7 +70,8 @@ public record StageReport(
               window == null ? null : window.toString(),
               undone == null ? null : true,
               versions,
-              record.history());
+              record.history(),
+              cannotUndo);
       readiness =
           undone == null
               ? null
@@ -94,8 +97,9 @@ public record StageReport(
               until,
               null,
               versions,
-              record.history());
-      readiness = explain(record, stage, wait, until, previous != null);
+              record.history(),
+              cannotUndo);
+      readiness = explain(record, stage, wait, until, previous != null && cannotUndo == null);
     }
     if (!ofWantedData) {
       return new StageReport(true, status, null, "");
@@ -103,6 +107,12 @@ public record StageReport(
     long lost = older != null && !olderUnderstood ? older.number() : record.revisions().lost();
     if (lost != 0) {
       return withoutOlder(status, readiness, lost);
+    }
+    if (cannotUndo != null
+        && (status.isHalted()
+            || seen.steering().revision(Steering.Order.Undo) == record.number())) {
+      return new StageReport(
+          true, status, readiness, "; warning: it cannot be undone: " + cannotUndo);
     }
     return new StageReport(
         true,
@@ -129,7 +139,7 @@ public record StageReport(
     String rest =
         switch (wait.kind()) {
           case Copies -> "waiting for its copies" + wait.detail();
-          case Restarts -> "waiting for its restarts";
+          case Restarts -> "waiting for its restarts" + detail;
           case Window -> "waiting for the window at " + until + " to restart its consumers";
           case Evidence -> "waiting for evidence or for " + approval + detail + unproven;
           case Time -> "waiting until " + until + detail + unproven;

@@ -48,7 +48,7 @@ final class Succession {
     if (last == null) {
       return Optional.of(withoutOlder(RolloutRecord.Revisions.only(fresh(stored.highest()))));
     }
-    RolloutRecord kept = StageGate.undoIfAsked(last.with(usable(last)), seen.steering());
+    RolloutRecord kept = StageGate.undoIfAsked(last.with(usable(last)), seen);
     if (!unchanged) {
       return Optional.of(after(kept));
     }

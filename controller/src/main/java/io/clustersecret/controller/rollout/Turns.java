@@ -13,9 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which consumers restart next, and which stuck Pods are evicted. No I/O. */
@@ -48,7 +46,7 @@ final class Turns {
         state -> shares.computeIfAbsent(state.group().namespace(), name -> new Share());
     List<ConsumerState> chosen = new ArrayList<>();
     List<ConsumerState> waiting = new ArrayList<>();
-    int free = seen.policy().maxRestarts() - ownersBetweenPods(all);
+    int free = seen.policy().maxRestarts();
     for (ConsumerState state : all) {
       Share share = shareOf.apply(state);
       share.timedOut |= state.timedOut();
@@ -91,17 +89,6 @@ final class Turns {
         .filter(this::isRestartedStatefulSet)
         .flatMap(state -> stuckPod(state).stream())
         .toList();
-  }
-
-  /** An owner whose only Pod was evicted is no consumer for a moment, but keeps its slot. */
-  private int ownersBetweenPods(List<ConsumerState> all) {
-    RolloutRecord last = seen.stored().record();
-    if (last == null || last.rounds().isEmpty()) {
-      return 0;
-    }
-    Set<String> present = all.stream().map(state -> state.group().id()).collect(Collectors.toSet());
-    return (int)
-        last.rounds().stream().filter(round -> !present.contains(round.consumer())).count();
   }
 
   private boolean mayRestart(ConsumerState state) {

@@ -3,6 +3,7 @@ package io.clustersecret.controller.source;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.time.Signal;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.SizedCache;
@@ -10,6 +11,7 @@ import io.clustersecret.controller.queue.NotYet;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +31,10 @@ public final class Bodies {
     this.sources = sources;
   }
 
-  /** Reads a valid ClusterSecret's data. */
-  public Reading read(Definition definition) throws ApiFailure, NotYet {
-    return sources.read(definition);
+  /** As {@link SourceReader#read}. */
+  public Reading read(Definition definition, @Nullable Map<String, Set<Certificate>> retained)
+      throws ApiFailure, NotYet {
+    return sources.read(definition, retained);
   }
 
   /**
@@ -105,7 +108,7 @@ public final class Bodies {
     if (revision != null) {
       return sources.readStored(definition, revision, payload.content().type());
     }
-    return read(definition).result() instanceof Reading.Data data
+    return read(definition, payload.certificates().bundles()).result() instanceof Reading.Data data
         ? Optional.of(data.body())
         : Optional.empty();
   }

@@ -2,6 +2,7 @@ package io.clustersecret.controller.source;
 
 import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.OurMetadata;
+import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.SecretData;
@@ -39,7 +40,8 @@ public final class CopyBody {
             Content.of(type.created(), target.immutable(), sections),
             type.kept(),
             OurMetadata.of(labels, annotations),
-            size + Json.bytes(List.of(labels, annotations)).length);
+            size + Json.bytes(List.of(labels, annotations)).length,
+            HeldCertificates.of(clusterSecret, values));
   }
 
   public Payload payload() {

@@ -6,11 +6,15 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Source;
+import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.rules.Assessment;
 import io.clustersecret.common.rules.Problem;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,13 +38,26 @@ public record Reading(
     @Nullable Duration holdsFor) {
 
   public Reading rejected(String why) {
-    return new Reading(
-        sources,
-        versions,
-        ages,
-        ownCopies,
-        new NoData(new Explanation(Reason.DataRejected, why), false),
-        holdsFor);
+    return withheld(new Explanation(Reason.DataRejected, why));
+  }
+
+  public Reading withheld(Explanation why) {
+    return new Reading(sources, versions, ages, ownCopies, new NoData(why, false), holdsFor);
+  }
+
+  /** It holds no longer than until this time, if there is one. */
+  public Reading holdingUntil(@Nullable Instant end, Instant now) {
+    return end == null
+        ? this
+        : new Reading(
+            sources, versions, ages, ownCopies, result, atMost(Duration.between(now, end)));
+  }
+
+  /** As status spells them. */
+  public Map<String, String> versionsAsText() {
+    Map<String, String> text = new HashMap<>();
+    versions.forEach((place, at) -> text.put(place.toString(), at.toString()));
+    return Map.copyOf(text);
   }
 
   /** For a reading with data: it gets one more warning, and holds for no longer than the limit. */
@@ -52,15 +69,28 @@ public record Reading(
         versions,
         ages,
         ownCopies,
-        new Data(data.body(), data.assessment(), warnings),
-        holdsFor == null || limit.compareTo(holdsFor) < 0 ? limit : holdsFor);
+        new Data(data.body(), data.assessment(), warnings, data.bundleInputs()),
+        atMost(limit));
+  }
+
+  private Duration atMost(Duration limit) {
+    return holdsFor == null || limit.compareTo(holdsFor) < 0 ? limit : holdsFor;
   }
 
   /** The data, or why there is none. */
   public sealed interface Result {}
 
-  /** {@code warnings} are for Ready's message, such as a named key that the copies go without. */
-  public record Data(CopyBody body, Assessment assessment, List<Problem> warnings)
+  /**
+   * The data.
+   *
+   * @param warnings for Ready's message, such as a named key that the copies go without
+   * @param bundleInputs the certificates that each bundle has from its inputs, if the reader asked
+   */
+  public record Data(
+      CopyBody body,
+      Assessment assessment,
+      List<Problem> warnings,
+      Map<String, Set<Certificate>> bundleInputs)
       implements Result {}
 
   /** {@code sourceGone} is whether a whole source is missing, not just a key. */

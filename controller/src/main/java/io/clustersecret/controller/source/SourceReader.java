@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -21,6 +22,8 @@ import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Source;
+import io.clustersecret.common.pki.Certificate;
+import io.clustersecret.common.rules.Bundles;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
 import io.clustersecret.common.rules.Problem;
@@ -49,6 +52,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,8 +89,14 @@ public final class SourceReader {
     this.budget = new ByteBudget(BUDGET_BYTES, SLOW_READ, clock);
   }
 
-  /** Reads the sources of a ClusterSecret, which must be valid. */
-  public Reading read(Definition definition) throws ApiFailure, NotYet {
+  /**
+   * Reads the sources of a ClusterSecret, which must be valid.
+   *
+   * @param retained as in {@link BundleContext}; null if the caller keeps no track of the bundles'
+   *     inputs
+   */
+  public Reading read(Definition definition, @Nullable Map<String, Set<Certificate>> retained)
+      throws ApiFailure, NotYet {
     String name = definition.name();
     long manifestBytes = definition.meaning().manifestBytes();
     long expected = Math.max(manifestBytes, lastHeld.getOrDefault(name, 0L));
@@ -109,7 +119,9 @@ public final class SourceReader {
           return sources.withoutData(clusterSecret, sources.unreachable);
         }
         now = api.serverClock().instant();
-        wanted = sources.compose(clusterSecret, now);
+        wanted =
+            sources.compose(
+                clusterSecret, new BundleContext(now, retained == null ? Map.of() : retained));
       } finally {
         lastHeld.compute(
             name,
@@ -124,7 +136,11 @@ public final class SourceReader {
           sources.versions,
           sources.agesFor(clusterSecret),
           sources.ownCopies,
-          resultOf(clusterSecret, wanted),
+          resultOf(
+              clusterSecret,
+              wanted,
+              () ->
+                  retained == null ? Map.of() : Bundles.inputs(clusterSecret, sources.found, now)),
           changesAt == null ? null : Duration.between(now, changesAt));
     }
   }
@@ -170,14 +186,18 @@ public final class SourceReader {
     return manifest;
   }
 
-  private static Reading.Result resultOf(ClusterSecret clusterSecret, WantedData wanted) {
+  private static Reading.Result resultOf(
+      ClusterSecret clusterSecret,
+      WantedData wanted,
+      Supplier<Map<String, Set<Certificate>>> bundleInputs) {
     Composition composition = wanted.composition();
     if (composition instanceof Composition.Complete complete) {
 
       return new Reading.Data(
           new CopyBody(clusterSecret, complete.data(), wanted.sourceType()),
           requireNonNull(wanted.assessment()),
-          complete.skipped());
+          complete.skipped(),
+          bundleInputs.get());
     }
     return new Reading.NoData(requireNonNull(composition.lack()), composition.lacksASource());
   }
@@ -248,8 +268,8 @@ public final class SourceReader {
     }
 
     /** Templates can produce far more than they read, so the share grows before encoding. */
-    WantedData compose(ClusterSecret clusterSecret, Instant now) throws NotYet {
-      WantedData wanted = WantedData.of(clusterSecret, found, types, now);
+    WantedData compose(ClusterSecret clusterSecret, BundleContext context) throws NotYet {
+      WantedData wanted = WantedData.of(clusterSecret, found, types, context);
       if (wanted.composition() instanceof Composition.Complete complete
           && complete.data().size() > held) {
         held = complete.data().size();

@@ -51,7 +51,10 @@ final class Announcements {
       reason = next.name();
       message = ready.getMessage();
       boolean warning =
-          next != Reason.Synced && next != Reason.Suspended && next != Reason.RollingOut;
+          next != Reason.Synced
+              && next != Reason.Suspended
+              && next != Reason.RollingOut
+              && next != Reason.WaitingForTrust;
       String text = rollout == null ? message : message + " (" + rollout + ")";
       events.record(new Notice(Notice.Subject.of(subject), warning, reason, text), now);
     }

@@ -16,7 +16,6 @@ import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.cache.Caches;
@@ -35,6 +34,7 @@ import io.clustersecret.controller.rollout.ConsumerReport;
 import io.clustersecret.controller.rollout.RolloutListener;
 import io.clustersecret.controller.rollout.RolloutStates;
 import io.clustersecret.controller.rollout.StageReport;
+import io.clustersecret.controller.trust.TrustReports;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
 import java.time.Instant;
@@ -94,10 +94,11 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
 
   private final Api api;
   private final Cache<Definition> definitions;
-  private final Scope scope;
+  private final Installation installation;
   private final Outcomes outcomes;
   private final WorkQueue<String> queue;
   private final RolloutStates rollouts;
+  private final TrustReports trust;
   private final Notices notices;
   private final Metrics metrics;
   private final InstantSource uptime;
@@ -107,8 +108,10 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
   public Reporter(
       Api api,
       Caches caches,
+      String lease,
       Outcomes outcomes,
       RolloutStates rollouts,
+      TrustReports trust,
       WorkQueue<String> queue,
       Notices notices,
       Metrics metrics,
@@ -116,9 +119,10 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
       InstantSource wallClock) {
     this.api = api;
     this.definitions = caches.clusterSecrets();
-    this.scope = caches.scope();
+    this.installation = new Installation(caches.scope(), lease);
     this.outcomes = outcomes;
     this.rollouts = rollouts;
+    this.trust = trust;
     this.queue = queue;
     this.notices = notices;
     this.metrics = metrics;
@@ -244,8 +248,8 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
         state.writtenAs.isAfter(definition.version())
             ? state.written
             : definition.status().withOnlyConditions(Statuses.CONDITIONS);
-    StageReport stages = StageReport.NONE;
-    ConsumerReport consumers = null;
+    StageReport stages;
+    ConsumerReport consumers;
     if (fromLoop != null) {
       stages = fromLoop.stages();
       consumers = fromLoop.consumers();
@@ -255,11 +259,25 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
       stages = StageReport.unknown(null);
       consumers =
           stored.condition(ConsumerReport.TYPE).isPresent() ? ConsumerReport.CHECKING : null;
+    } else {
+      stages = StageReport.NONE;
+      consumers = null;
     }
+    TrustReports.Report ofTrust =
+        trust.report(
+            definition, planned, () -> Deliveries.of(planned, tally, stages, consumers), stored);
     boolean newData = state.data.isNew(planned, stages.status(), stored);
     ClusterSecretStatus status =
         Statuses.next(
-            planned, tally, stages, consumers, scope, stored, newData, wallClock.instant());
+            planned,
+            tally,
+            stages,
+            consumers,
+            ofTrust,
+            installation,
+            stored,
+            newData,
+            wallClock.instant());
     state.reported = true;
     state.journal.noteStage(stages.readiness());
     Condition ready = status.readyCondition().orElseThrow();
@@ -302,6 +320,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
         tally.failures().size(),
         tally.held(),
         dataChanged == null ? null : OffsetDateTime.parse(dataChanged).toInstant(),
+        status.certificatesExpire() == null ? null : Instant.parse(status.certificatesExpire()),
         consumers == null
             ? null
             : new Standing.OfRollout(

@@ -2,16 +2,18 @@ package io.clustersecret.controller.status;
 
 import static java.util.Objects.requireNonNull;
 
+import io.clustersecret.common.desire.Holdback;
 import io.clustersecret.common.desire.Plan;
+import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Reason;
-import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.rollout.ConsumerReport;
 import io.clustersecret.controller.rollout.StageReport;
+import io.clustersecret.controller.trust.TrustReports;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -20,7 +22,9 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a ClusterSecret's status from its tally. No I/O. */
@@ -85,7 +89,8 @@ final class Statuses {
       Tally tally,
       StageReport stages,
       @Nullable ConsumerReport consumers,
-      Scope scope,
+      TrustReports.Report trust,
+      Installation installation,
       ClusterSecretStatus stored,
       boolean newData,
       Instant now) {
@@ -104,7 +109,8 @@ final class Statuses {
                 .map(problem -> "; warning: " + problem)
                 .collect(Collectors.joining())
             + TypeStatus.warning(planned.plan(), tally)
-            + stages.warning();
+            + stages.warning()
+            + trust.remark();
     List<Condition> conditions = new ArrayList<>();
     conditions.add(
         condition("Ready", synced, readiness.reason().name(), readiness.message() + warnings));
@@ -148,12 +154,36 @@ final class Statuses {
             stages.known() || stored.rollout() == null
                 ? stages.status()
                 : stored.rollout().outdated(),
-            scope.isConfined() ? scope.namespaces() : null);
+            installation.scope().isConfined() ? installation.scope().namespaces() : null,
+            certificatesExpire(planned.plan(), tally, stored.certificatesExpire()),
+            trust.retained(),
+            installation.lease());
     if (!newData && status.equals(stored)) {
       return status;
     }
     return status.withTimes(
         synced ? time : stored.lastSyncTime(), newData ? time : dataChangeTime(stored));
+  }
+
+  /** It moves to a later time only once no namespace can still hold the older certificates. */
+  private static @Nullable String certificatesExpire(
+      Plan plan, Tally tally, @Nullable String stored) {
+    if (plan.standstill() != null || !(plan.supply() instanceof Supply.Available available)) {
+      return tally.held() == 0 && tally.pending() == 0 ? null : stored;
+    }
+    Holdback.Older older = available.holdback() == null ? null : available.holdback().older();
+    boolean newestIsOut = available.holdback() == null || available.holdback().open() > 0;
+    boolean behind =
+        tally.pending() > 0
+            || tally.held() > tally.synced() + (older == null ? 0 : tally.heldBack());
+    return Stream.of(
+            newestIsOut ? available.payload().certificates().expire() : null,
+            older == null ? null : older.payload().certificates().expire(),
+            behind && stored != null ? Instant.parse(stored) : null)
+        .filter(Objects::nonNull)
+        .min(Comparator.naturalOrder())
+        .map(Instant::toString)
+        .orElse(null);
   }
 
   /** A status that version 0.1.0 wrote has no such time, and its last sync is the nearest thing. */

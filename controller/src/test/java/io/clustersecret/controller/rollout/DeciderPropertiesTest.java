@@ -129,7 +129,9 @@ class DeciderPropertiesTest {
   private Steering given(Steering.Order order, String value) {
     Map<Steering.Order, String> orders = new HashMap<>(cluster.steering.orders());
     orders.put(order, value);
-    return new Steering(orders, orders);
+    Map<Steering.Order, Steering.Giver> givers = new HashMap<>();
+    orders.forEach((each, text) -> givers.put(each, new Steering.Giver("alice", text)));
+    return new Steering(orders, givers);
   }
 
   private void heal() {

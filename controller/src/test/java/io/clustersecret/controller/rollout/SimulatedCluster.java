@@ -12,6 +12,7 @@ import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.copy.OurMetadata;
 import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
@@ -268,7 +269,8 @@ final class SimulatedCluster {
         new Content("Opaque", false, Set.of(), Integer.toString(value)),
         Set.of(),
         new OurMetadata(null, ""),
-        0);
+        0,
+        HeldCertificates.NONE);
   }
 
   private Observation observe(Instant at) {
@@ -332,10 +334,18 @@ final class SimulatedCluster {
         COPY,
         Integer.toString(wanted),
         new Observation.Stored(
-            TERMS, new Observation.Basis(1, Map.of()), false, record, false, digests, true, 0),
+            TERMS,
+            new Observation.Basis(1, Map.of()),
+            false,
+            record,
+            false,
+            digests,
+            true,
+            0,
+            null),
         new Observation.Copies(true, true, copies),
         new Observation.Consumers(
-            watch, checkedAt, Instant.EPOCH, groups, Map.copyOf(attempts), Map.of()));
+            watch, checkedAt, Instant.EPOCH, groups, Map.copyOf(attempts), Map.of(), Map.of()));
   }
 
   private Tenant tenant(String name) {

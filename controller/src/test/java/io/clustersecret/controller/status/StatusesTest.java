@@ -22,6 +22,7 @@ import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.rollout.StageReport;
 import io.clustersecret.controller.source.CopyBody;
+import io.clustersecret.controller.trust.TrustReports;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -141,7 +142,8 @@ class StatusesTest {
         Tally.of(planned, Moment.NEVER, outcomes, Map.of()),
         StageReport.NONE,
         null,
-        Scope.CLUSTER,
+        TrustReports.Report.NONE,
+        new Installation(Scope.CLUSTER, "home/lease"),
         stored,
         false,
         now);

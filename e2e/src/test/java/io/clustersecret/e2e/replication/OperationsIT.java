@@ -21,9 +21,9 @@ class OperationsIT extends Scenario {
     cluster.awaitReady(second);
     Guide guide = new Guide("operations.md", cluster, dir).set("NAMESPACE", a);
 
-    guide.set("NAME", name()).run("A leaked credential", 0);
+    guide.set("NAME", name()).run("A leaked credential", 1);
     awaitNoCopy(a);
-    guide.set("NAME", second).run("A leaked credential", 0);
+    guide.set("NAME", second).run("A leaked credential", 1);
 
     cluster.awaitNoSecret(a, second);
     awaitQuiet();

@@ -185,7 +185,7 @@ class PluginIT extends RolloutScenario {
     cluster.controller().stop();
     cluster.putSecret(home, "source", token(2));
     assertThat(plugin("rollout", "status", name(), "--watch=false").out())
-        .startsWith("Pending: waiting for the controller to report on the change of");
+        .startsWith("NoLeader: waiting for a controller to lead");
 
     cluster.controller().launch();
     Command script =

@@ -22,7 +22,8 @@ public record KnownClusterSecret(boolean writes, @Nullable Plan pullSecrets) {
           Reason.Invalid.name(),
           Reason.SourceNotFound.name(),
           Reason.SourceUnreachable.name(),
-          Reason.DataRejected.name());
+          Reason.DataRejected.name(),
+          Reason.WaitingForTrust.name());
 
   public static KnownClusterSecret of(JsonNode object, Settings settings) {
     if (object.path("metadata").hasNonNull("deletionTimestamp")) {

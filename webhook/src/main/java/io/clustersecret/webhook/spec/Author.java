@@ -6,6 +6,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Scope;
@@ -96,6 +97,17 @@ final class Author {
                   + "patch ServiceAccounts "
                   + everywhere()
                   + ", which this field needs; remove it"));
+    }
+    String trusted = review.object().at("/safeguards/trustedBy").asText();
+    if (Marks.isName(trusted)
+        && !may("update", "clustersecret.io", "clustersecrets", Scope.EVERYWHERE, trusted)) {
+      problems.add(
+          new Problem(
+              "safeguards.trustedBy",
+              who
+                  + "update the ClusterSecret "
+                  + trusted
+                  + ", whose old certificates this field keeps in use; ask for that permission"));
     }
     problems.addAll(overreachOfRollout(parsed.rollout(), who));
     return problems;

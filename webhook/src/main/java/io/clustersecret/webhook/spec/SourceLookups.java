@@ -3,6 +3,7 @@ package io.clustersecret.webhook.spec;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -79,7 +80,11 @@ final class SourceLookups {
       return resultOf(
           clusterSecret,
           Map.of(),
-          WantedData.of(clusterSecret, Map.of(), Set.of(), api.serverClock().instant()));
+          WantedData.of(
+              clusterSecret,
+              Map.of(),
+              Set.of(),
+              new BundleContext(api.serverClock().instant(), Map.of())));
     }
     if (!enabled) {
       return Result.UNKNOWN;
@@ -124,7 +129,10 @@ final class SourceLookups {
     }
     WantedData wanted =
         WantedData.of(
-            clusterSecret, found, Set.copyOf(types.values()), api.serverClock().instant());
+            clusterSecret,
+            found,
+            Set.copyOf(types.values()),
+            new BundleContext(api.serverClock().instant(), Map.of()));
     boolean remote = clusterSecret.sources().stream().anyMatch(source -> source.place().isRemote());
     Result result = remote ? Result.UNKNOWN : resultOf(clusterSecret, found, wanted);
     Payload payload = result.payload();

@@ -36,8 +36,7 @@ public final class SteeringRecorder implements Reviewer {
   /** The orders on a new ClusterSecret are ignored, and so are nobody's. */
   private static String rightRecord(Review review) {
     return review.isUpdate()
-        ? Steering.of(review.object())
-            .recordOfUpdate(Steering.of(review.oldObject()), review.username())
+        ? Steering.of(review.object()).recordOfUpdate(review.oldObject(), review.username())
         : "";
   }
 }

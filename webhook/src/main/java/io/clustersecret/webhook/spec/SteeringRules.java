@@ -57,7 +57,8 @@ final class SteeringRules {
       ClusterSecretStatus.@Nullable Staged rollout,
       List<String> stages) {
     boolean needsStages = order != Steering.Order.Expedite;
-    if (rollout == null || (needsStages && stages.isEmpty())) {
+    if (rollout == null
+        || (needsStages && stages.isEmpty() && rollout.previousRevision() == null)) {
       return Optional.of(
           "this ClusterSecret has no revision to steer; it needs "
               + (needsStages ? "rollout.stages" : "rollout")
@@ -96,11 +97,14 @@ final class SteeringRules {
                     + "; the stages are "
                     + String.join(", ", stages));
       }
-      case Undo ->
-          rollout.previousRevision() != null && steering.revision(Steering.Order.Expedite) != number
-              ? Optional.empty()
-              : Optional.of(
-                  "no older revision is stored, so there is nothing to go back to; put the old value into the source");
+      case Undo -> {
+        if (rollout.previousRevision() == null
+            || steering.revision(Steering.Order.Expedite) == number) {
+          yield Optional.of(
+              "no older revision is stored, so there is nothing to go back to; put the old value into the source");
+        }
+        yield Optional.ofNullable(rollout.cannotUndo());
+      }
       case Retry ->
           undone || rollout.isHalted()
               ? Optional.empty()

@@ -1,0 +1,179 @@
+package io.clustersecret.controller.trust;
+
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.computed.Bundle;
+import io.clustersecret.common.pki.Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The certificates in a ClusterSecret's newest bundles. No I/O.
+ *
+ * @param retaining the keys whose recipe has {@code retain}
+ */
+record Anchors(Set<String> retaining, Map<Certificate, Entry> entries) {
+  static final Anchors NONE = new Anchors(Set.of(), Map.of());
+
+  /** Spelt as it is stored. */
+  enum State {
+    /** Some namespace or consumer may lack it. */
+    Offered,
+    Delivered,
+    /** An undo took it back, so it is not retained. */
+    Undone
+  }
+
+  /**
+   * Where one certificate is.
+   *
+   * @param inputOf the keys whose inputs have it
+   * @param leftAt for each key that retains it, when it left the inputs
+   */
+  record Entry(State state, Set<String> inputOf, Map<String, Instant> leftAt) {
+    private static final Entry NEW = new Entry(State.Offered, Set.of(), Map.of());
+
+    Entry in(State next) {
+      return new Entry(next, inputOf, leftAt);
+    }
+
+    boolean isInAny(Set<String> keys) {
+      return keys.stream().anyMatch(key -> inputOf.contains(key) || leftAt.containsKey(key));
+    }
+  }
+
+  Set<Certificate> all() {
+    return entries.keySet();
+  }
+
+  /** Those that stay whatever is needed. */
+  Set<Certificate> inInputs() {
+    return where((certificate, entry) -> !entry.inputOf().isEmpty() && entry.leftAt().isEmpty());
+  }
+
+  Set<Certificate> retained() {
+    return where((certificate, entry) -> !entry.leftAt().isEmpty());
+  }
+
+  /** Those on which a new leaf may rest. */
+  Set<Certificate> delivered() {
+    return where(
+        (certificate, entry) -> entry.state() == State.Delivered && entry.isInAny(retaining));
+  }
+
+  /**
+   * For each key, what its next value holds whatever the inputs are. That includes the present
+   * inputs, since they may just have changed.
+   */
+  Map<String, Set<Certificate>> toKeep(
+      Map<String, Bundle> recipes, Predicate<Certificate> outlasts, Instant now) {
+    Map<String, Set<Certificate>> kept = new HashMap<>();
+    recipes.forEach(
+        (key, recipe) -> {
+          Duration retain = recipe.retain();
+          if (retain != null && !retain.isZero()) {
+            kept.put(
+                key,
+                where(
+                    (certificate, entry) -> {
+                      Instant left = entry.leftAt().get(key);
+                      return entry.state() != State.Undone
+                          && recipe.admits(certificate, now)
+                          && (left == null
+                              ? entry.inputOf().contains(key)
+                              : now.isBefore(left.plus(retain)) || outlasts.test(certificate));
+                    }));
+          }
+        });
+    return kept;
+  }
+
+  /** The certificates of the bundles that were made from these inputs, with these kept. */
+  Anchors after(
+      Map<String, Bundle> recipes,
+      Map<String, Set<Certificate>> inputs,
+      Map<String, Set<Certificate>> kept,
+      Instant now) {
+    Map<Certificate, Entry> next = new HashMap<>();
+    inputs.forEach(
+        (key, given) -> {
+          Set<Certificate> held = new HashSet<>(given);
+          held.addAll(kept.getOrDefault(key, Set.of()));
+          for (Certificate certificate : held) {
+            Entry before = entries.getOrDefault(certificate, Entry.NEW);
+            Entry entry =
+                next.computeIfAbsent(
+                    certificate.shared(),
+                    unused -> new Entry(before.state(), new HashSet<>(), new HashMap<>()));
+            if (given.contains(certificate)) {
+              entry.inputOf().add(key);
+            } else {
+              entry.leftAt().put(key, before.leftAt().getOrDefault(key, now));
+            }
+          }
+        });
+    next.replaceAll(
+        (certificate, entry) ->
+            new Entry(entry.state(), Set.copyOf(entry.inputOf()), Map.copyOf(entry.leftAt())));
+    Set<String> keys = new HashSet<>(recipes.keySet());
+    keys.removeIf(key -> requireNonNull(recipes.get(key)).retain() == null);
+    return new Anchors(Set.copyOf(keys), next);
+  }
+
+  /** Every namespace and consumer has these. */
+  Anchors delivering(Set<Certificate> held) {
+    return moving(held::contains, State.Delivered);
+  }
+
+  /** The namespaces go back to a revision with these certificates. */
+  Anchors undoing(Set<Certificate> older) {
+    Anchors lacking = moving(certificate -> !older.contains(certificate), State.Offered);
+    // To drop a retained one changes the data, which would start the undone inputs again.
+    boolean inputsUndone = !older.containsAll(inInputs());
+    Set<Certificate> retained = retained();
+    return lacking.moving(
+        certificate ->
+            !older.contains(certificate) && !(inputsUndone && retained.contains(certificate)),
+        State.Undone);
+  }
+
+  /** When {@code retain} is over for this retained certificate in every key. */
+  Instant until(Certificate certificate, Map<String, Bundle> recipes) {
+    return ends(certificate, recipes).max(Comparator.naturalOrder()).orElseThrow();
+  }
+
+  /** When {@code retain} is over for it in each key that retains it. */
+  Stream<Instant> ends(Certificate certificate, Map<String, Bundle> recipes) {
+    return requireNonNull(entries.get(certificate)).leftAt().entrySet().stream()
+        .map(
+            left ->
+                left.getValue()
+                    .plus(
+                        Optional.ofNullable(recipes.get(left.getKey()))
+                            .map(Bundle::retain)
+                            .orElse(Duration.ZERO)));
+  }
+
+  private Anchors moving(Predicate<Certificate> which, State state) {
+    Map<Certificate, Entry> next = new HashMap<>(entries);
+    next.replaceAll((certificate, entry) -> which.test(certificate) ? entry.in(state) : entry);
+    return new Anchors(retaining, next);
+  }
+
+  private Set<Certificate> where(BiPredicate<Certificate, Entry> test) {
+    return entries.entrySet().stream()
+        .filter(each -> test.test(each.getKey(), each.getValue()))
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,289 @@
+package io.clustersecret.controller.trust;
+
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.computed.BundleContext;
+import io.clustersecret.common.desire.HeldCertificates;
+import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.Steering;
+import io.clustersecret.common.pki.Certificate;
+import io.clustersecret.common.pki.Chain;
+import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.record.Records;
+import io.clustersecret.controller.source.Reading;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Orders a CA's rollover. The planner asks it what a bundle retains and whether a leaf may go out,
+ * the rollout loop whether an undo is safe, and the reporter tells it what was delivered. Each
+ * answer is stored before a copy follows it.
+ */
+public final class Trust {
+  private static final Logger LOG = LoggerFactory.getLogger(Trust.class);
+  private static final Duration SOON = Duration.ofMillis(100);
+  private static final Duration NEXT_ATTEMPT = Duration.ofSeconds(10);
+
+  /**
+   * What one planning job goes by.
+   *
+   * @param kept as for {@link BundleContext#retained}; null for a ClusterSecret that takes no part
+   * @param expedited whether there is an order to expedite that has yet to be acted on
+   */
+  public record Terms(
+      @Nullable Map<String, Set<Certificate>> kept, boolean expedited, Instant now) {}
+
+  private final Api api;
+  private final Caches caches;
+  private final TrustStore store;
+  private final Relations relations;
+  private final TrustReports reports;
+
+  public Trust(Api api, Caches caches, Records records) {
+    this.api = api;
+    this.caches = caches;
+    store = new TrustStore(caches.records(), records);
+    relations = new Relations(caches, store);
+    reports = new TrustReports(store, relations, api.serverClock());
+  }
+
+  public TrustReports reports() {
+    return reports;
+  }
+
+  /** Call before reading the sources. */
+  public Terms termsOf(Definition definition) throws ApiFailure {
+    if (!relations.takesPart(definition)) {
+      return new Terms(null, false, Instant.EPOCH);
+    }
+    TrustStore.Known known = store.load(definition);
+    loadLeaves(definition, known, anchors -> !anchors.retained().isEmpty());
+    Instant now = api.serverClock().instant();
+    String order = definition.edition().steering().identityOf(Steering.Order.Expedite);
+    synchronized (store) {
+      boolean expedited = !order.isEmpty() && !order.equals(known.record.expediteSeen());
+      return new Terms(expedited ? Map.of() : toKeep(definition, known, now), expedited, now);
+    }
+  }
+
+  /** Returns the reading, or its wait for trust. Data that it lets pass is recorded. */
+  public Reading judge(Definition definition, Terms terms, Reading reading)
+      throws ApiFailure, NotYet {
+    Outline outline = requireNonNull(definition.outline());
+    boolean goesOut = reading.result() instanceof Reading.Data && !outline.policies().suspend();
+    if (terms.kept() == null) {
+      if (goesOut) {
+        store.clear(definition);
+      }
+      return reading;
+    }
+    TrustStore.Known known = store.load(definition);
+    Reading judged = goesOut ? decide(definition, known, terms, reading) : reading;
+    if (reading.result() instanceof Reading.Data) {
+      store.save(definition, known);
+    }
+    loadLeaves(definition, known, anchors -> !anchors.retained().isEmpty());
+    return judged.holdingUntil(nextLapse(definition, known, terms.now()), terms.now());
+  }
+
+  /** Why an undo to this data is refused; null if it is not. */
+  public @Nullable String objectionToUndo(Definition definition, @Nullable Payload older)
+      throws ApiFailure {
+    if (older == null || !relations.takesPart(definition)) {
+      return null;
+    }
+    TrustStore.Known known = store.load(definition);
+    loadQuietly(relations.bundleOf(definition));
+    loadLeaves(
+        definition, known, anchors -> !older.certificates().anchors().containsAll(anchors.all()));
+    synchronized (store) {
+      return relations.objectionToUndo(
+          definition, known.record, older.certificates(), api.serverClock().instant());
+    }
+  }
+
+  /**
+   * Records that the copies are about to go back. It postpones the job if that has become unsafe.
+   */
+  public void beforeUndo(Definition definition, @Nullable Payload older) throws ApiFailure, NotYet {
+    TrustStore.Known known = store.get(definition);
+    if (older == null || known == null) {
+      return;
+    }
+    HeldCertificates held = older.certificates();
+    synchronized (store) {
+      TrustRecord last = known.record;
+      if (relations.objectionToUndo(definition, last, held, api.serverClock().instant()) != null) {
+        throw NotYet.before(SOON);
+      }
+      known.changedAt = Moment.now();
+      reports.change(
+          definition,
+          known,
+          last.with(last.anchors().undoing(held.anchors()), last.leaves().undoing(held.chain())),
+          true);
+    }
+    store.save(definition, known);
+  }
+
+  /**
+   * Whether this plan's data is what an order to expedite has let out, so that its revision is
+   * expedited too.
+   */
+  public boolean isExpedited(Definition definition, Map<String, String> sourceVersions) {
+    TrustStore.Known known = store.get(definition);
+    if (known == null) {
+      return false;
+    }
+    synchronized (store) {
+      return known.record.expeditedBasis().equals(basis(definition, sourceVersions));
+    }
+  }
+
+  public void forget(String name) {
+    store.forget(name);
+  }
+
+  private Reading decide(
+      Definition definition, TrustStore.Known known, Terms terms, Reading reading)
+      throws ApiFailure, NotYet {
+    Reading.Data data = (Reading.Data) reading.result();
+    Payload payload = data.body().payload();
+    Chain wanted = payload.certificates().chain();
+    Instant now = terms.now();
+    Leaves found =
+        wanted == null ? Leaves.NONE : leavesBefore(definition, known, payload, wanted, now);
+    boolean bundleRead =
+        wanted == null
+            || wanted.equals(found.newest())
+            || loadQuietly(relations.bundleOf(definition));
+    synchronized (store) {
+      Map<String, Set<Certificate>> kept = requireNonNull(terms.kept());
+      if (!terms.expedited() && !kept.equals(toKeep(definition, known, now))) {
+        // A leaf came to need a certificate while the sources were being read.
+        throw NotYet.before(SOON);
+      }
+      TrustRecord last = known.record;
+      Leaves leaves = wanted == null || last.leaves().chains().isEmpty() ? found : last.leaves();
+      Chain present = leaves.present();
+      if (wanted != null
+          && present != null
+          && !terms.expedited()
+          && !wanted.equals(leaves.newest())) {
+        LeafGate gate = relations.gateOf(definition, now);
+        Optional<String> objection = gate.objection(wanted, present);
+        if (objection.isPresent()) {
+          reports.change(definition, known, last.with(last.anchors(), leaves), false);
+          known.waits = true;
+          return reading
+              .withheld(new Explanation(Reason.WaitingForTrust, objection.get()))
+              .holdingUntil(
+                  bundleRead ? gate.nextLook(wanted, present) : now.plus(NEXT_ATTEMPT), now);
+        }
+      }
+      known.waits = false;
+      TrustRecord next =
+          last.with(
+              last.anchors().after(definition.meaning().bundles(), data.bundleInputs(), kept, now),
+              wanted == null ? leaves : leaves.accepting(wanted, now));
+      if (!next.offersSameAs(last)) {
+        known.changedAt = Moment.now();
+      }
+      if (terms.expedited() || !next.offersSameAs(last)) {
+        next =
+            new TrustRecord(
+                next.anchors(),
+                next.leaves(),
+                terms.expedited()
+                    ? definition.edition().steering().identityOf(Steering.Order.Expedite)
+                    : last.expediteSeen(),
+                terms.expedited() ? basis(definition, reading.versionsAsText()) : "");
+      }
+      reports.change(definition, known, next, false);
+      return reading;
+    }
+  }
+
+  private Leaves leavesBefore(
+      Definition definition, TrustStore.Known known, Payload payload, Chain wanted, Instant now)
+      throws ApiFailure {
+    synchronized (store) {
+      if (!known.record.leaves().chains().isEmpty()) {
+        return known.record.leaves();
+      }
+    }
+    return ExistingLeaf.find(
+        api, caches, requireNonNull(definition.outline()), payload, wanted, now);
+  }
+
+  private Map<String, Set<Certificate>> toKeep(
+      Definition definition, TrustStore.Known known, Instant now) {
+    Anchors anchors = known.record.anchors();
+    // Otherwise a later stage would go from the old root to the new one with no time of both.
+    boolean inStages =
+        !requireNonNull(definition.outline()).stages().isEmpty()
+            && (known.delivery == null || known.delivery.inStages());
+    Set<Certificate> needed = relations.needs(definition.name(), anchors, now).keySet();
+    return anchors.toKeep(
+        definition.meaning().bundles(), each -> inStages || needed.contains(each), now);
+  }
+
+  /** When time alone may drop a retained certificate; null if it cannot. */
+  private @Nullable Instant nextLapse(Definition definition, TrustStore.Known known, Instant now) {
+    synchronized (store) {
+      Anchors anchors = known.record.anchors();
+      return anchors.retained().stream()
+          .flatMap(
+              each ->
+                  Stream.concat(
+                      anchors.ends(each, definition.meaning().bundles()), Stream.of(each.end())))
+          .filter(now::isBefore)
+          .min(Comparator.naturalOrder())
+          .orElse(null);
+    }
+  }
+
+  private void loadLeaves(Definition bundle, TrustStore.Known known, Predicate<Anchors> areNeeded) {
+    synchronized (store) {
+      if (!areNeeded.test(known.record.anchors())) {
+        return;
+      }
+    }
+    relations.leavesOf(bundle.name()).forEach(this::loadQuietly);
+  }
+
+  /** Another's record that cannot be read vouches for nothing, and its own status tells of that. */
+  private boolean loadQuietly(@Nullable Definition other) {
+    try {
+      if (other != null) {
+        store.load(other);
+      }
+      return true;
+    } catch (ApiFailure e) {
+      LOG.debug("Cannot read a record of certificates: {}", e.getMessage());
+      return false;
+    }
+  }
+
+  private static String basis(Definition definition, Map<String, String> sourceVersions) {
+    return definition.edition().generation() + " " + new TreeMap<>(sourceVersions);
+  }
+}
