@@ -4,7 +4,7 @@ groups:
       - alert: ClusterSecretSyncFailing
         expr: >-
           max by (cluster, clustersecret) (clustersecret_ready) == 0
-          unless on (cluster, clustersecret) (clustersecret_ready_reason{reason=~"Suspended|DataRejected|Halted|Undone|RevisionLost"}
+          unless on (cluster, clustersecret) (clustersecret_ready_reason{reason=~"Suspended|WaitingForTrust|DataRejected|Halted|Undone|RevisionLost"}
           or (clustersecret_ready_reason{reason="RollingOut"} unless on (cluster, clustersecret) clustersecret_copies_failed > 0))
         for: 15m
         labels:
@@ -57,7 +57,7 @@ groups:
       - alert: ClusterSecretConsumersStale
         expr: >-
           max by (cluster, clustersecret) (clustersecret_consumers_stale) > 0
-          unless on (cluster, clustersecret) clustersecret_rollout_waiting
+          unless on (cluster, clustersecret) clustersecret_rollout_waiting{waiting_for!="Restarts"}
         for: 24h
         labels:
           severity: warning
@@ -65,6 +65,39 @@ groups:
           summary: Pods have held an older value for a day.
           description: >-
             The old credential is still in use. `kubectl clustersecret holders {{ $labels.clustersecret }}` lists them.
+      # A short-lived certificate is always within a week of its end, so its time in the copies counts too.
+      - alert: ClusterSecretCopiesExpiring
+        expr: >-
+          max by (cluster, clustersecret) (clustersecret_certificates_expire_timestamp_seconds - time()
+          < clamp_max((clustersecret_certificates_expire_timestamp_seconds - clustersecret_data_changed_timestamp_seconds) / 4, 7 * 24 * 3600))
+        for: 15m
+        labels:
+          severity: critical
+        annotations:
+          summary: A certificate in a ClusterSecret's copies is about to expire.
+          description: >-
+            Renew it in the source. If that is done, `kubectl describe clustersecret {{ $labels.clustersecret }}` says what holds it back.
+      - alert: ClusterSecretRenewalHeldBack
+        expr: >-
+          max by (cluster, clustersecret) (clustersecret_certificates_expire_timestamp_seconds - time() < 30 * 24 * 3600)
+          and on (cluster, clustersecret) clustersecret_ready_reason{reason=~"WaitingForTrust|RollingOut|Halted|Undone"}
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: A certificate expires within 30 days, and its successor waits for trust or for a stage.
+          description: >-
+            `kubectl describe clustersecret {{ $labels.clustersecret }}` says what it waits for.
+      - alert: ClusterSecretTrustNeverComes
+        expr: max by (cluster, clustersecret) (clustersecret_ready_reason{reason="WaitingForTrust"})
+        for: 6h
+        labels:
+          severity: warning
+        annotations:
+          summary: A new certificate has waited for hours until its root is trusted.
+          description: >-
+            The copies keep the old one, and a new namespace gets none.
+            `kubectl describe clustersecret {{ $labels.clustersecret }}` says what it waits for.
       - alert: ClusterSecretRemoteUnreachable
         expr: min by (cluster, remote) (clustersecret_remote_up) == 0
         for: 5m

@@ -136,7 +136,7 @@ class RolloutTest {
   void anUndoThatStatusDoesNotShowYetIsWaitedFor() {
     rig.clusterSecret(
         "db",
-        "metadata: {annotations: {clustersecret.io/undo: '7'}}\nstatus: {rollout: {revision: 7}, conditions: ["
+        "metadata: {annotations: {clustersecret.io/undo: '7'}}\nstatus: {lease: home/ours, rollout: {revision: 7}, conditions: ["
             + SYNCED
             + "]}");
 

@@ -73,7 +73,7 @@ class RecordsTest extends TermRig {
     putSecret("home", "src", "");
     settle();
 
-    assertThat(ready("db")).startsWith("Syncing: cannot read its record");
+    assertThat(ready("db")).startsWith("Syncing: cannot read or write its record");
     assertThat(token("a", "db")).isEqualTo("one");
   }
 

@@ -117,7 +117,7 @@ final class Orders {
       // sources.
       if (ready != null
           && rollout != null
-          && (ready.getReason().equals(Reason.WaitingForTrust.name())
+          && (Reason.WaitingForTrust.name().equals(ready.getReason())
               || (rollout.sourceVersions() != null
                   && Standing.behind(rollout.sourceVersions(), versions) == null))) {
         return stored;

@@ -9,12 +9,11 @@ final class Durations {
 
   private Durations() {}
 
-  /** Zero if it is malformed. */
-  static Duration read(Field field, Duration longest) {
+  /** Gives the longest if it is malformed, so that no other rule objects to it too. */ static Duration read(Field field, Duration longest) {
     String text = field.node().asText();
     if (!FORM.matcher(text).matches()) {
       field.reject("must be a time in hours, minutes and seconds, such as 90s, 10m or 1h30m");
-      return Duration.ZERO;
+      return longest;
     }
     Duration duration = Duration.parse("PT" + text);
     if (duration.compareTo(longest) > 0) {

@@ -68,7 +68,15 @@ class TruststoreTest {
     assertThat(store(values.toArray(String[]::new))).isEqualTo(store(FIRST + SECOND));
   }
 
-  @Test
+  @ParameterizedTest
+@MethodSource("variants")
+void andTheSameBundle(List<String> values) throws ComputeException {
+  byte[] bundle = compute(Bundle.Format.PEM, values.stream().map(value -> value.getBytes(UTF_8)).toArray(byte[][]::new));
+
+  assertThat(new String(bundle, UTF_8)).isEqualTo(FIRST + SECOND);
+}
+
+@Test
   void aCertificateThatIsCommentedOutIsNotTrusted() throws ComputeException {
     assertThat(store(FIRST + SECOND.replaceAll("(?m)^", "# "))).isEqualTo(store(FIRST));
   }
@@ -150,13 +158,15 @@ class TruststoreTest {
     return storeOf(Stream.of(values).map(value -> value.getBytes(UTF_8)).toArray(byte[][]::new));
   }
 
-  /** Each value is a key of its own, named by its position. */
-  private static byte[] storeOf(byte[]... values) throws ComputeException {
+  private static byte[] storeOf(byte[]... values) throws ComputeException { return compute(Bundle.Format.PKCS12, values); }
+
+/** Each value is a key of its own, named by its position. */
+private static byte[] compute(Bundle.Format format, byte[]... values) throws ComputeException {
     List<KeyUse> uses =
         IntStream.range(0, values.length)
             .mapToObj(i -> new KeyUse(Integer.toString(i), "from", ""))
             .toList();
-    return new Bundle(Bundle.Format.PKCS12, uses, null, false)
+    return new Bundle(format, uses, null, false)
         .compute(new Workspace(key -> values[Integer.parseInt(key)], BundleContext.NONE));
   }
 

@@ -1,5 +1,8 @@
 package io.clustersecret.common.rules;
 
+import java.time.Instant;
+import java.util.Set;
+
 import static io.clustersecret.common.rules.Fixtures.data;
 import static io.clustersecret.common.rules.Fixtures.json;
 import static io.clustersecret.common.rules.Fixtures.parse;
@@ -137,6 +140,31 @@ class ComputedRulesTest {
     assertThat(complete(fields.formatted("['a', 'b', 'c']"), "a", "1")).isEqualTo(data("a", "1"));
     assertThat(compose(fields.formatted("['b', 'c']"), "a", "1"))
         .isInstanceOf(Composition.Missing.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"$(a)$(b)", "$(a) $(b)", "$(a)-----BEGIN CERTIFICATE-----"})
+  void aTemplateThatPutsTwoPemBlocksOnOneLineIsRejected(String template) {
+    String block = "-----BEGIN CERTIFICATE-----\\nAAAA\\n-----END CERTIFICATE-----";
+    String fields = "stringData: {a: '%s', b: '%1$s', flat: '%1$s%1$s'}, computed: {c: {template: '%s'}}";
+
+    assertThat(Composition.of(valid(fields.formatted(block, template)), Map.of(), BundleContext.NONE).lack().message())
+        .contains("joins two PEM blocks", "bundle");
+    assertThat(Composition.of(valid(fields.formatted(block, "$(a)\\n$(flat)")), Map.of(), BundleContext.NONE).lack()).isNull();
+  }
+
+  @Test
+  void aComputedKeyIsNotLostWithAnOptionalInput() {
+    String fields = "sources: [{secretRef: {namespace: 'n', name: 'old'}, keys: ['old.crt'], optional: true}], stringData: {'new.crt': 'n'}, computed: {'ca.crt': {template: '$(old.crt)$(new.crt)'}}";
+    BundleContext now = new BundleContext(Instant.EPOCH, Map.of());
+    Soundness before =
+        WantedData.of(valid(fields), Map.of(new Place(Kind.SECRET, "n", "old"), data("old.crt", "o")), Set.of(), now).assessment().soundness(null);
+
+    WantedData without = WantedData.of(valid(fields), Map.of(), Set.of(), now);
+
+    assertThat(without.composition().toString()).contains("is left out", "use bundle");
+    assertThat(Problem.summary(without.assessment().lossesSince(before))).contains("computed[ca.crt]: would leave the copies", "use bundle");
+    assertThat(WantedData.of(valid(fields + ", safeguards: {allowEmpty: ['ca.crt']}"), Map.of(), Set.of(), now).assessment().lossesSince(before)).isEmpty();
   }
 
   @Test

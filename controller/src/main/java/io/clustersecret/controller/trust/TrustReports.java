@@ -194,7 +194,7 @@ public final class TrustReports {
     String flaw = relations.flawOfBundle(definition);
     Explanation why = planned.plan().standstill();
     if (why == null || why.reason() != Reason.WaitingForTrust) {
-      return flaw == null ? "" : "; warning: " + flaw;
+      return flaw == null || why != null ? "" : "; warning: " + flaw;
     }
     if (flaw != null) {
       return "";

@@ -25,7 +25,7 @@ class ArgoHealthTest {
     "Synced,     1, 1, Progressing",
     "Invalid,    1, 1, Progressing",
     "Syncing,    2, 2, Progressing",
-    "RollingOut, 2, 2, Progressing",
+    "RollingOut, 2, 2, Progressing", "WaitingForTrust, 2, 2, Progressing",
     "Suspended,  2, 2, Suspended"
   })
   void readyCountsOnlyForThePresentGeneration(
@@ -36,7 +36,7 @@ class ArgoHealthTest {
   @ParameterizedTest
   @EnumSource(
       mode = EnumSource.Mode.EXCLUDE,
-      names = {"Synced", "Syncing", "RollingOut", "Suspended"})
+      names = {"Synced", "Syncing", "RollingOut", "WaitingForTrust", "Suspended"})
   void aFailureShowsEvenBeforeDeletionPolicyHasReachedTheCopies(Reason reason) {
     assertThat(ArgoHealth.of(reported(reason, 2, 1))).isEqualTo(new ArgoHealth("Degraded", "why"));
   }

@@ -1,5 +1,8 @@
 package io.clustersecret.e2e.chart;
 
+import java.time.Instant;
+import io.clustersecret.e2e.harness.TlsPairs;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -24,8 +27,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The chart's objects against a real API server and real scrapes. */
 class ObjectsIT {
-  /** In PromQL, a name with an underscore that no "(" follows is a metric's. */
-  private static final Pattern METRIC = Pattern.compile("\\b[a-z]+(_[a-z]+)++(?!\\()");
+  /** In PromQL, a name with an underscore is a metric's, unless it is a function's or a label's. */
+  private static final Pattern METRIC = Pattern.compile("\\b[a-z]+(_[a-z]+)++(?![(=!])");
 
   @RegisterExtension final TestCluster cluster = TestCluster.shared();
 
@@ -144,10 +147,8 @@ class ObjectsIT {
         .hasSizeGreaterThan(15)
         .contains("clustersecret_leader", "clustersecret_propagation_seconds_bucket");
 
-    // Some series exist only after a first copy, a first error and a first source in another
-    // cluster.
-    cluster.createNamespace("team-a");
-    String full = cluster.createNamespace("team-b");
+    // Some series exist only after a first copy, error, rollout, certificate and source in another cluster.
+    String team = cluster.createNamespace("team-a"); String full = cluster.createNamespace("team-b");
     cluster.kubectl("-n", full, "create", "quota", "none", "--hard=secrets=0").orThrow();
     await()
         .until(
@@ -158,7 +159,18 @@ class ObjectsIT {
     cluster.apply(
         PodCluster.manifest(cluster.name("measured"), "a")
             .replace("\"data\"", "\"rollout\": {}, \"data\""));
-    cluster.apply(
+    cluster.putSecret(team, "pair", TlsPairs.issuedAt(Instant.now()));
+cluster.apply("""
+    apiVersion: clustersecret.io/v1
+    kind: ClusterSecret
+    metadata: {name: '${test}-staged'}
+    matchNamespace: ['${test}-team-a']
+    sources: [{secretRef: {namespace: '${test}-team-a', name: pair}}]
+    rollout: {stages: [{name: first, matchNamespace: ['${test}-team-a'], approval: true}]}
+    """);
+cluster.awaitReady(cluster.name("staged"));
+cluster.putSecret(team, "pair", TlsPairs.issuedAt(Instant.now()));
+cluster.apply(
         PodCluster.manifest(cluster.name("remote"), "a")
             .replace(
                 "\"data\"",

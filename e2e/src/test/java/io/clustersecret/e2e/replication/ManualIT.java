@@ -1,5 +1,8 @@
 package io.clustersecret.e2e.replication;
 
+import io.clustersecret.e2e.harness.OpensslCa;
+import java.util.function.Supplier;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -89,4 +92,24 @@ class ManualIT extends Scenario {
     assertThat(audit).contains("orders-prod", "CHANGED");
     assertNoValueIn(audit);
   }
+
+@Test
+void theRecipeReplacesARoot() throws IOException {
+  Guide recipes = new Guide("recipes.md", cluster, dir);
+  String recipe = "Replacing a root CA";
+  OpensslCa old = OpensslCa.root(dir);
+  old.secretFor(old.leaf()).forEach((file, text) -> Disk.write(dir.resolve(file), text));
+  recipes.run(recipe, 0);
+  OpensslCa root = OpensslCa.root(dir);
+  OpensslCa leaf = root.intermediate().leaf();
+  root.secretFor(leaf).forEach((file, text) -> Disk.write(dir.resolve(file), text));
+  Supplier<String> bundle = () -> cluster.store(Kind.CONFIG_MAP).values("shop-web", "shop-roots").get("bundle.pem");
+
+  recipes.run(recipe, 1);
+  assertThat(cluster.values("shop-api", "shop-tls")).containsEntry("tls.crt", leaf.chain());
+  assertThat(bundle.get()).contains(old.certificate(), root.certificate());
+
+  recipes.run(recipe, 2);
+  assertThat(bundle.get()).isEqualTo(root.certificate());
+}
 }

@@ -1,5 +1,9 @@
 package io.clustersecret.e2e.replication;
 
+import java.time.Instant;
+import java.util.HashMap;
+import io.clustersecret.e2e.harness.TlsPairs;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -71,7 +75,11 @@ class WholeClusterIT extends Scenario {
     cluster.putSecret("databases", "app", Map.of("username", "app", "password", value("@")));
     configMaps.put("databases", "endpoint", Map.of("host", "db:5432"));
     cluster.putSecret("credentials", "registry-token", Map.of("token", value("\n")));
-    create("orders-prod");
+    Stream.of("pki", "shop-api").forEach(this::create);
+Map<String, String> issued = new HashMap<>(TlsPairs.issuedAt(Instant.now()));
+issued.put("ca.crt", issued.get("tls.crt"));
+cluster.putSecret("pki", "shop", issued);
+create("orders-prod");
     cluster.putSecret("databases", "orders", Map.of("password", value(3)));
 
     Path examples = Project.root().resolve("examples");
@@ -81,7 +89,7 @@ class WholeClusterIT extends Scenario {
         .orThrow();
 
     try (Stream<Path> files = Files.list(examples)) {
-      assertThat(files).as("the examples, each checked below or in TokenCronJobIT").hasSize(11);
+      assertThat(files).as("the examples, each checked below or in TokenCronJobIT").hasSize(12);
     }
     assertThat(configMaps.values("team-a", "trust"))
         .containsOnlyKeys("ca.crt", "truststore.p12")
@@ -98,7 +106,9 @@ class WholeClusterIT extends Scenario {
     assertThat(holders("registry")).containsExactlyInAnyOrder("registry-source", "team-a");
     assertThat(cluster.values("web-a", "wildcard-tls")).containsOnlyKeys("tls.crt", "tls.key");
     assertThat(cluster.values("team-a", "internal-ca")).isEqualTo(Map.of("ca.crt", "root"));
-    assertThat(holders("orders-db")).containsExactly("orders-prod");
+    assertThat(configMaps.values("shop-api", "shop-roots")).containsOnlyKeys("bundle.pem");
+assertThat(holders("shop-tls")).containsExactly("shop-api");
+assertThat(holders("orders-db")).containsExactly("orders-prod");
     assertThat(holders("tracing")).containsExactly("web-a");
     JsonNode merged =
         Json.MAPPER.readTree(cluster.values("app-a", "pull-secret").get(".dockerconfigjson"));
