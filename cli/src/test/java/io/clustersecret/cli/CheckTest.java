@@ -41,6 +41,14 @@ class CheckTest {
                 GOOD
                     + "  pin: !!str 1234\n  date: 2026-01-01\n  time: 12:30\n  version: 1.2.3\nsuspend: no\nrollout: {maxRestarts: 5}\n",
                 GOOD + "  text: gr\u00fc\u00df \ud83d\udd11\n",
+                GOOD + "  text: a" + "\ud83d\udd11".repeat(70_000) + "\n",
+                "kind: Secret\n---\n\ufeff" + GOOD,
+                "kind: Secret\n%YAML 1.1\n---\n" + GOOD,
+                GOOD + "data: {a: !!binary YUdrPQ==}",
+                "kind: List\nitems:\n- {kind: Secret, a: &a " + json + "}\n- {<<: *a}",
+                "apiVersion: clustersecret.io/v1\nkind: ClusterSecretList\nitems:\n- {metadata: {name: db}, stringData: {a: b}}",
+                "{\"kind\": \"Secret\", \"a\": \"\\\"}{\"}" + json,
+                "kind: List\nall: &all [" + json + "]\nitems: *all",
                 json,
                 json.replace("  ", "\t"),
                 "{\"kind\": \"Secret\"}\n" + json,
@@ -68,7 +76,8 @@ class CheckTest {
             + HEAD
             + "matchNamespace:\n  - web\n  - '*-qa'\nsources:\n  - secretRef:\n      name: a\n");
     Files.writeString(
-        Files.createDirectory(dir.resolve("inner")).resolve("b.yaml"), GOOD + "type: tls\n");
+        Files.createDirectory(dir.resolve("inner")).resolve("b.yaml"),
+        GOOD.replace("db", "b") + "type: tls\n");
 
     Rig.Result result =
         new Rig().run("check", "-R", "-f", dir.toString(), "-f", dir + "/gone.yaml");
@@ -78,7 +87,7 @@ class CheckTest {
             """
         a.yml:12: error: db: matchNamespace[1]: "*-qa" is a glob, not a regular expression; write ".*-qa$"
         a.yml:14: error: db: sources[0].secretRef.namespace: is missing; give a namespace's name
-        inner/b.yaml:6: warning: db: type: "tls" is not one of Kubernetes' own; did you mean "kubernetes.io/tls"?
+        inner/b.yaml:6: warning: b: type: "tls" is not one of Kubernetes' own; did you mean "kubernetes.io/tls"?
         gone.yaml: error: does not exist
         3 ClusterSecrets checked: 3 errors, 1 warning
         """);
@@ -96,6 +105,8 @@ class CheckTest {
         "a: 'CANARY|6: error: is not valid YAML or JSON: a quote is not closed",
         "a: {{ .Values.CANARY }}|6: error: has a key that is not text",
         "a: &a [*a]|1: error: is too complex",
+        "a: !!binary CANARY|6: error: has a !!binary value that is not base64",
+        "a: !!int CANARY|6: error: has a value that does not fit its tag",
         "a: on|6: error: db: stringData[a]: must be a string, but YAML read it as a boolean",
         "a: 1_000|6: error: db: stringData[a]: must be a string, but YAML read it as a number"
       })
@@ -129,8 +140,29 @@ class CheckTest {
   }
 
   @Test
+  void whatKubectlCannotSplitIntoDocumentsGetsItsCause() {
+    assertThat(check("---\n\ufeff" + GOOD).out()).contains(":2: error: has a byte-order mark");
+    assertThat(check("%YAML 1.1\n---\n" + GOOD).out()).contains(":1: error: has a directive");
+    assertThat(check("--- !!map\n" + GOOD).out()).contains(":1: error: has text after ---");
+    assertThat(check(GOOD + "...\n" + GOOD).out()).contains(":8: error: kubectl would ignore");
+  }
+
+  @Test
+  void bytesThatKubectlWouldReplaceAreAWarning() {
+    byte[] latin =
+        (GOOD + "  a: gr\u00fcn\n  b: !!binary /w==").getBytes(StandardCharsets.ISO_8859_1);
+
+    assertThat(new Rig().withInput(latin).run("check", "-f", "-").out())
+        .contains(
+            ":6: warning: db: stringData[a]: has bytes that are not UTF-8",
+            ":7: warning: db: stringData[b]: has bytes that are not UTF-8");
+  }
+
+  @Test
   void inputPastALimitIsRefused() {
-    assertThat(check(" ".repeat((32 << 20) + 1)).out()).contains("is larger than 32 MiB");
+    assertThat(check(GOOD + "  a: " + "a".repeat(9 << 20)).out()).contains("longer than 8 MiB");
+    assertThat(check("a: [" + "a,".repeat(250_000) + "]\n" + GOOD).out())
+        .contains("is too complex");
     assertThat(check("[".repeat(50_000)).exitCode()).isEqualTo(1);
     assertThat(check("\0").out()).contains("is not YAML or JSON text");
   }

@@ -1,85 +1,55 @@
 package io.clustersecret.cli.check;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
-import io.clustersecret.common.rules.Problem;
-import io.clustersecret.common.text.Text;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code kubectl clustersecret check}. */
 @Command(
     name = "check",
     description = {
       "Say whether admission's rules would accept these ClusterSecrets.",
-      "With -f it needs no cluster. Without, it checks those that are stored."
+      "With files it needs no cluster. Without, it checks those that are stored."
     },
     footerHeading = "%nExamples:%n",
     footer = {
       "  kubectl clustersecret check -f registry.yaml",
-      "  kubectl clustersecret check -R -f manifests/",
+      "  kubectl clustersecret check -R .",
       "  helm template platform ./chart | kubectl clustersecret check -f -"
     })
 public final class CheckCommand implements Callable<Integer> {
   private static final String STANDARD_INPUT = "(standard input)";
-  private static final Pattern MANIFEST = Pattern.compile("(?is).*\\.(ya?ml|json)");
 
-  /**
-   * One error or warning. For a stored ClusterSecret, {@code file} and {@code line} are null. For a
-   * finding about a whole file, {@code line} is null.
-   */
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Finding(
-      @Nullable String file,
-      @Nullable Integer line,
-      @Nullable String clusterSecret,
-      String severity,
-      @Nullable String field,
-      String message) {
-    boolean fails() {
-      return severity.equals("error");
-    }
-
-    String inWords() {
-      return Stream.of(
-              line == null ? file : file + ":" + line, severity, clusterSecret, field, message)
-          .filter(part -> part != null && !part.isEmpty())
-          .collect(Collectors.joining(": "));
-    }
-  }
-
-  record Result(int checked, List<Finding> findings) {}
+  /** {@code found} says that a directory held it, so that it need not be a manifest at all. */
+  private record Input(String name, boolean found) {}
 
   @Option(
       names = {"-f", "--filename"},
       paramLabel = "FILE",
       description =
-          "A file, a directory of .yaml, .yml and .json files, or - for standard input. Can be repeated. A file may have "
-              + Documents.MOST_MEBIBYTES
-              + " MiB.")
+          "A file, a directory of .yaml, .yml and .json files, or - for standard input. Can be repeated.")
   private List<String> files = new ArrayList<>();
+
+  @Parameters(paramLabel = "FILE", description = "The same as -f.")
+  private List<String> arguments = new ArrayList<>();
 
   @Option(
       names = {"-R", "--recursive"},
@@ -87,8 +57,10 @@ public final class CheckCommand implements Callable<Integer> {
   private boolean recursive;
 
   private final Kubectl kubectl;
-  private final List<Finding> findings = new ArrayList<>();
-  private int checked;
+  private final Report report = new Report();
+  private final Patches patches = new Patches();
+  private final Checker checker = new Checker(report, patches);
+  private final Set<Path> seen = new HashSet<>();
 
   public CheckCommand(Kubectl kubectl) {
     this.kubectl = kubectl;
@@ -97,107 +69,97 @@ public final class CheckCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, Refusal {
     Kubectl.Format format = kubectl.format();
-    if (files.isEmpty()) {
-      kubectl.forEach(
-          Request.get(Paths.CLUSTER_SECRETS),
-          "ClusterSecrets",
-          stored -> judge(stored, null, field -> null));
+    if (files.isEmpty() && arguments.isEmpty()) {
+      kubectl.forEach(Request.get(Paths.CLUSTER_SECRETS), "ClusterSecrets", checker::checkStored);
     }
-    files.forEach(this::check);
+    // List everything first, because an overlay's patch may come after its base.
+    List<Input> inputs =
+        Stream.concat(files.stream(), arguments.stream()).flatMap(this::list).toList();
+    inputs.forEach(this::check);
 
-    long errors = findings.stream().filter(Finding::fails).count();
-    Console console = kubectl.console();
     if (format == Kubectl.Format.json) {
-      console.printJson(new Result(checked, findings));
+      report.printJson(kubectl.console());
     } else {
-      for (Finding finding : findings) {
-        if (finding.fails()) {
-          console.printFailure(finding.inWords());
-        } else {
-          console.print(finding.inWords());
-        }
-      }
-      console.print(
-          Text.count(checked, "ClusterSecret")
-              + " checked: "
-              + Text.count(errors, "error")
-              + ", "
-              + Text.count(findings.size() - errors, "warning"));
+      report.print(kubectl.console());
     }
-    return errors == 0 ? 0 : 1;
+    return report.errors() == 0 ? 0 : 1;
   }
 
-  private void check(String name) {
+  private Stream<Input> list(String name) {
+    try {
+      if (name.equals("-") || !Files.isDirectory(Path.of(name))) {
+        return Stream.of(new Input(name, false));
+      }
+      List<Path> found = Directory.filesIn(Path.of(name), recursive);
+      if (found.isEmpty()) {
+        unreadable(
+            name,
+            "has no .yaml, .yml or .json file" + (recursive ? "" : "; for subdirectories, add -R"));
+      }
+      found.stream().filter(Patches::isKustomization).forEach(patches::addFrom);
+      return found.stream().map(path -> new Input(path.toString(), true));
+    } catch (IOException | InvalidPathException e) {
+      // Opening it reports the cause.
+      return Stream.of(new Input(name, false));
+    }
+  }
+
+  private void check(Input input) {
+    String name = input.name();
     try {
       if (name.equals("-")) {
-        read(STANDARD_INPUT, kubectl.console().in());
-      } else if (Files.isDirectory(Path.of(name))) {
-        checkDirectory(Path.of(name));
-      } else {
-        try (InputStream file = Files.newInputStream(Path.of(name))) {
-          read(name, file);
+        // An empty file is harmless, but empty standard input usually means that the command before
+        // the pipe failed.
+        if (!read(new Input(STANDARD_INPUT, false), kubectl.console().in()).hasText()) {
+          unreadable(STANDARD_INPUT, "is empty");
         }
+        return;
+      }
+      Path path = Path.of(name);
+      // A link, or a second argument, may lead to a file again. A pipe has no real path.
+      if (Files.isRegularFile(path) && !seen.add(path.toRealPath())) {
+        return;
+      }
+      if (input.found() && patches.contains(path)) {
+        report.skipFile(name, "a kustomize patch; pipe kustomize build to check -f -");
+        return;
+      }
+      try (InputStream file = Files.newInputStream(path)) {
+        read(input, file);
       }
     } catch (NoSuchFileException | InvalidPathException e) {
-      unreadable(name, 0, "does not exist");
-    } catch (IOException | UncheckedIOException e) {
-      unreadable(name, 0, "cannot be read; check its permissions");
-    }
-  }
-
-  private void checkDirectory(Path directory) throws IOException {
-    List<Path> manifests;
-    try (Stream<Path> paths =
-        Files.walk(directory, recursive ? Integer.MAX_VALUE : 1, FileVisitOption.FOLLOW_LINKS)) {
-      manifests =
-          paths
-              .filter(
-                  path -> Files.isRegularFile(path) && MANIFEST.matcher(path.toString()).matches())
-              .sorted()
-              .toList();
-    }
-    if (manifests.isEmpty()) {
-      unreadable(
-          directory.toString(),
-          0,
-          "has no .yaml, .yml or .json file" + (recursive ? "" : "; for subdirectories, add -R"));
-    }
-    manifests.forEach(path -> check(path.toString()));
-  }
-
-  private void read(String name, InputStream file) throws IOException {
-    try {
-      boolean hasText =
-          Documents.read(file, document -> judge(document.manifest(), name, document::lineOf));
-      // An empty file is harmless, but empty standard input usually means that the command before
-      // the pipe failed.
-      if (!hasText && name.equals(STANDARD_INPUT)) {
-        unreadable(name, 0, "is empty");
+      unreadable(name, "does not exist");
+    } catch (CharConversionException e) {
+      if (input.found()) {
+        report.skipFile(name, "not text");
+      } else {
+        unreadable(name, "is not YAML or JSON text; save it as UTF-8");
       }
-    } catch (Documents.Unreadable e) {
-      unreadable(name, e.line, String.valueOf(e.getMessage()));
+    } catch (IOException e) {
+      unreadable(name, "cannot be read; check its permissions");
     }
   }
 
-  private void judge(
-      JsonNode manifest, @Nullable String file, Function<String, @Nullable Integer> lines) {
-    checked++;
-    String name = Text.brief(manifest.at("/metadata/name").asText(""));
-    Judgement judgement = Judgement.of(manifest, Instant.now());
-    boolean fails = !judgement.problems().isEmpty();
-    for (Problem problem : fails ? judgement.problems() : judgement.warnings()) {
-      findings.add(
-          new Finding(
-              file,
-              lines.apply(problem.field()),
-              name,
-              fails ? "error" : "warning",
-              problem.field(),
-              problem.message()));
+  private Documents read(Input input, InputStream file) throws IOException {
+    String name = input.name();
+    Documents documents = Documents.read(file, document -> checker.check(name, document));
+    if (documents.hidesAKind()) {
+      report.skipFile(
+          name, "SOPS has encrypted even the kind; decrypt it, and pipe it to check -f -");
     }
+    Optional<String> excuse =
+        input.found() ? documents.excuse(Directory.isInChart(Path.of(name))) : Optional.empty();
+    if (excuse.isPresent()) {
+      report.skipFile(name, excuse.get());
+    } else {
+      for (Unreadable fault : documents.faults()) {
+        report.unreadable(new Location(name, fault.line), String.valueOf(fault.getMessage()));
+      }
+    }
+    return documents;
   }
 
-  private void unreadable(String file, int line, String message) {
-    findings.add(new Finding(file, line == 0 ? null : line, null, "error", null, message));
+  private void unreadable(String file, String message) {
+    report.unreadable(new Location(file, null), message);
   }
 }

@@ -1,167 +1,158 @@
 package io.clustersecret.cli.check;
 
-import java.io.ByteArrayInputStream;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Compose;
-import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
-import org.snakeyaml.engine.v2.nodes.MappingNode;
-import org.snakeyaml.engine.v2.nodes.Node;
-import org.snakeyaml.engine.v2.nodes.NodeTuple;
-import org.snakeyaml.engine.v2.nodes.ScalarNode;
-import org.snakeyaml.engine.v2.nodes.SequenceNode;
-import org.snakeyaml.engine.v2.nodes.Tag;
-import org.snakeyaml.engine.v2.schema.CoreSchema;
 
-/** Finds the ClusterSecrets in a file of YAML or JSON. */
+/** Finds the ClusterSecrets in a file of YAML or JSON, and holds one object at a time. */
 final class Documents {
-  static final int MOST_MEBIBYTES = 32;
-  private static final int MOST_BYTES = MOST_MEBIBYTES << 20;
+  private static final int MOST_FAULTS = 10;
+  private static final String NO_OBJECT =
+      "is not a Kubernetes object, which is a map with apiVersion and kind";
 
-  /**
-   * The buffer is large because the parser copies all that it has read of a long value at each
-   * refill.
-   */
-  private static final int BUFFER = 64 << 10;
+  private final DocumentText text;
+  private final Consumer<Document> clusterSecrets;
+  private final List<Unreadable> faults = new ArrayList<>();
+  private boolean holdsClusterSecret;
+  private boolean failsAtAnAction;
+  private boolean hidesAKind;
 
-  private static final LoadSettings SETTINGS =
-      LoadSettings.builder()
-          .setSchema(new CoreSchema())
-          .setAllowNonScalarKeys(true)
-          .setCodePointLimit(MOST_BYTES)
-          .setBufferSize(BUFFER)
-          // The class Document limits what the aliases expand to.
-          .setMaxAliasesForCollections(Integer.MAX_VALUE)
-          .build();
-
-  /**
-   * kubectl reads a file as JSON if it starts with a brace. This pattern skips white space and a
-   * byte-order mark before the brace.
-   */
-  private static final Pattern JSON = Pattern.compile("[^!-~]*+\\{");
-
-  private static final Pattern TAB_AFTER_TEXT = Pattern.compile("(?<=\\S)[ \\t]*\\t");
-
-  /**
-   * Maps the start of a parser's message to our own message, because the parser's can quote a
-   * value.
-   */
-  private static final Map<String, String> CAUSES =
-      Map.of(
-          "found character '\\t", "a tab cannot indent; use spaces",
-          "found character", "a value cannot start with this character; put it in quotes",
-          "found undefined alias", "a value that starts with * names an anchor; put it in quotes",
-          "mapping values are not allowed",
-              "a colon is out of place; check the indentation, or put the value in quotes",
-          "could not find expected ':'", "the line before has no colon after its key",
-          "found unexpected end of stream", "a quote is not closed",
-          "found unknown escape",
-              "a backslash in double quotes starts an escape; use single quotes");
-
-  /** The file cannot be read as manifests. {@code line} is 0 if no single line is at fault. */
-  static final class Unreadable extends Exception {
-    final int line;
-
-    Unreadable(int line, String message) {
-      super(message);
-      this.line = line;
-    }
+  private Documents(DocumentText text, Consumer<Document> clusterSecrets) {
+    this.text = text;
+    this.clusterSecrets = clusterSecrets;
   }
 
-  private Documents() {}
-
-  /** Returns whether the file has anything but white space. */
-  static boolean read(InputStream file, Consumer<Document> clusterSecrets)
-      throws IOException, Unreadable {
-    byte[] bytes = file.readNBytes(MOST_BYTES + 1);
-    if (bytes.length > MOST_BYTES) {
-      throw new Unreadable(
-          0, "is larger than " + MOST_MEBIBYTES + " MiB, which is the limit; split it");
+  /** Hands on each ClusterSecret that can be read. The result tells of the rest of the file. */
+  static Documents read(InputStream file, Consumer<Document> clusterSecrets) throws IOException {
+    Documents documents = new Documents(new DocumentText(file), clusterSecrets);
+    while (documents.text.nextDocument()) {
+      documents.readDocument();
     }
+    return documents;
+  }
+
+  boolean hasText() {
+    return text.clues().hasText();
+  }
+
+  /** Why the first few documents that cannot be read cannot. */
+  List<Unreadable> faults() {
+    return faults;
+  }
+
+  /** Whether SOPS has encrypted an object's kind, so that it may be a ClusterSecret. */
+  boolean hidesAKind() {
+    return hidesAKind;
+  }
+
+  /**
+   * Why the faults are no errors in a file that was only found in a directory; empty if they are,
+   * or if there are none. kubectl stops at a fault, so one matters anywhere in a file with a
+   * ClusterSecret.
+   */
+  Optional<String> excuse(boolean inChart) {
+    if (faults.isEmpty()) {
+      return Optional.empty();
+    }
+    if (failsAtAnAction || (inChart && text.clues().hasBraces())) {
+      return Optional.of(
+          holdsClusterSecret
+              ? "a template of a ClusterSecret; render it, and pipe it to check -f -"
+              : "a template that names no ClusterSecret");
+    }
+    if (holdsClusterSecret) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        NO_OBJECT.equals(faults.get(0).getMessage())
+            ? "not a Kubernetes object"
+            : "not valid YAML or JSON, and names no ClusterSecret");
+  }
+
+  private void readDocument() throws IOException {
+    NodeParser parser = new NodeParser(text, this::readItem);
+    Node root = null;
+    Unreadable fault = null;
     try {
-      for (Node root : new Compose(SETTINGS).composeAllFromInputStream(asYaml(bytes))) {
-        for (Node object : objectsIn(root)) {
-          if (isClusterSecret(object)) {
-            clusterSecrets.accept(Document.of(object));
-          }
-        }
+      root = parser.parse();
+    } catch (Unreadable e) {
+      fault = e;
+    }
+    Unreadable ofText = text.finishDocument();
+    fault = fault != null ? fault : ofText;
+    int mention = text.clues().lastMention();
+    if (fault == null && root instanceof Node.Mapping map) {
+      readRoot(map);
+      if (mention <= parser.line()) {
+        return;
       }
-      return !new String(bytes, StandardCharsets.ISO_8859_1).isBlank();
-    } catch (MarkedYamlEngineException e) {
-      String cause =
-          CAUSES.keySet().stream()
-              .filter(String.valueOf(e.getProblem())::startsWith)
-              .max(Comparator.comparing(String::length))
-              .map(CAUSES::get)
-              .orElse("check the indentation, the quotes and the brackets here and just above");
-      throw new Unreadable(
-          e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(0),
-          "is not valid YAML or JSON: " + cause);
-    } catch (YamlEngineException e) {
-      throw new Unreadable(
-          0, "is not YAML or JSON text; save it as UTF-8, without control characters");
-    } catch (StackOverflowError e) {
-      throw new Unreadable(0, "is nested too deeply to read");
+      fault =
+          new Unreadable(
+              mention,
+              "kubectl would ignore this, since the document ended above; put --- before it");
+    } else if (fault == null && root != null) {
+      fault = new Unreadable(root.line(), NO_OBJECT);
+    }
+    if (fault != null) {
+      // An array may only point at our kind, as kustomize's do. Its items have told.
+      holdsClusterSecret |= mention >= text.firstLine() && !(root instanceof Node.Sequence);
+      add(fault);
     }
   }
 
-  /**
-   * Rewrites two things that kubectl accepts and the parser does not: tabs between tokens, and
-   * several JSON objects in a row. Line numbers stay the same. A tab inside a value may become a
-   * space too, which makes no difference to our rules.
-   */
-  private static InputStream asYaml(byte[] file) {
-    String bytes = new String(file, StandardCharsets.ISO_8859_1);
-    String yaml =
-        JSON.matcher(bytes).lookingAt()
-            ? bytes.replace('\t', ' ').replaceAll("(}\\s*+)(?<=\\n)\\{", "$1--- {")
-            : TAB_AFTER_TEXT.matcher(bytes).replaceAll(" ");
-    return new ByteArrayInputStream(yaml.getBytes(StandardCharsets.ISO_8859_1));
-  }
-
-  /** The items of a {@code List}, or else the object itself. */
-  private static List<Node> objectsIn(Node root) throws Unreadable {
-    if (!(root instanceof MappingNode) && !root.getTag().equals(Tag.NULL)) {
-      throw new Unreadable(
-          Document.lineOf(root),
-          "is not a Kubernetes object, which is a map with apiVersion and kind");
+  private void readRoot(Node.Mapping root) {
+    // The parser has handed on the items already, unless an alias gave them.
+    root.list("items").forEach(item -> readItem(root, item));
+    boolean isList =
+        root.field("items") instanceof Node.Sequence && root.text("kind").endsWith("List");
+    if (!isList) {
+      readObject(root);
     }
-    return field(root, "items") instanceof SequenceNode items && text(root, "kind").endsWith("List")
-        ? items.getValue()
-        : List.of(root);
   }
 
-  /**
-   * A slightly wrong apiVersion or kind counts too, so that the mistake is reported. Another
-   * project's kind of the same name does not count.
-   */
-  private static boolean isClusterSecret(Node object) {
-    String apiVersion = text(object, "apiVersion");
-    return apiVersion.matches("clustersecrets?\\.io.*")
-        || (text(object, "kind").equalsIgnoreCase("ClusterSecret") && !apiVersion.contains("."));
+  private void readItem(Node list, Node item) {
+    if (list instanceof Node.Sequence) {
+      holdsClusterSecret |= item.isClusterSecret() && item.field("metadata") != null;
+    } else if (item instanceof Node.Mapping map
+        && list.isClusterSecret()
+        && item.field("apiVersion") == null
+        && item.field("kind") == null) {
+      // kubectl gives the items of a ClusterSecretList their type.
+      Map<String, Node.Entry> entries = new LinkedHashMap<>(map.entries());
+      entries.put("apiVersion", entry(item.line(), list.text("apiVersion")));
+      entries.put("kind", entry(item.line(), "ClusterSecret"));
+      readObject(new Node.Mapping(map.line(), map.flow(), entries));
+    } else {
+      readObject(item);
+    }
   }
 
-  private static String text(Node object, String name) {
-    return field(object, name) instanceof ScalarNode scalar ? scalar.getValue() : "";
-  }
-
-  private static @Nullable Node field(Node object, String name) {
-    if (object instanceof MappingNode map) {
-      for (NodeTuple entry : map.getValue()) {
-        if (entry.getKeyNode() instanceof ScalarNode key && key.getValue().equals(name)) {
-          return entry.getValueNode();
-        }
+  private void readObject(Node object) {
+    hidesAKind |= Placeholder.in(object.text("kind"), false) == Placeholder.ENCRYPTED;
+    if (object.isClusterSecret()) {
+      holdsClusterSecret = true;
+      try {
+        clusterSecrets.accept(new Document(object));
+      } catch (Unreadable e) {
+        add(e);
       }
     }
-    return null;
+  }
+
+  private void add(Unreadable fault) {
+    failsAtAnAction |= text.clues().hasAction(fault.line);
+    if (faults.size() < MOST_FAULTS) {
+      faults.add(fault);
+    }
+  }
+
+  private static Node.Entry entry(int line, String value) {
+    return new Node.Entry(line, new Node.Scalar(line, TextNode.valueOf(value)));
   }
 }

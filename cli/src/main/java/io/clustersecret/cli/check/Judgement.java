@@ -21,9 +21,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What admission would say of a new manifest, as far as that needs no cluster. */
-record Judgement(List<Problem> problems, List<Problem> warnings) {
+/**
+ * What admission would say of a new manifest, as far as that needs no cluster.
+ *
+ * @param valid null if the manifest does not parse
+ */
+record Judgement(List<Problem> problems, List<Problem> warnings, @Nullable ClusterSecret valid) {
   private static final List<String> METADATA =
       List.of(
           "name",
@@ -57,17 +62,29 @@ record Judgement(List<Problem> problems, List<Problem> warnings) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException(e);
     }
-    if (valid == null || !problems.isEmpty()) {
-      return new Judgement(problems, List.of());
+    if (valid == null) {
+      return new Judgement(problems, List.of(), null);
     }
-    return new Judgement(
-        problems,
-        Stream.concat(
-                ManifestAdvice.on(valid).stream(),
-                ComputedAdvice.on(valid, valid.namedInputs(), valid.namesAllInputs()).stream())
-            .map(warning -> warning.split(": ", 2))
-            .map(parts -> new Problem(parts[0], parts[1]))
-            .toList());
+    List<Problem> warnings = new ArrayList<>(ofReplacedBytes(manifest));
+    Stream.concat(
+            ManifestAdvice.on(valid).stream(),
+            ComputedAdvice.on(valid, valid.namedInputs(), valid.namesAllInputs()).stream())
+        .map(warning -> warning.split(": ", 2))
+        .forEach(parts -> warnings.add(new Problem(parts[0], parts[1])));
+    return new Judgement(problems, warnings, valid);
+  }
+
+  private static List<Problem> ofReplacedBytes(JsonNode manifest) {
+    return manifest
+        .path("stringData")
+        .propertyStream()
+        .filter(entry -> entry.getValue().asText().indexOf('\ufffd') >= 0)
+        .map(
+            entry ->
+                new Problem(
+                    "stringData[" + entry.getKey() + "]",
+                    "has bytes that are not UTF-8, which kubectl replaces; save the file as UTF-8, or put the value in data as base64"))
+        .toList();
   }
 
   /** What Kubernetes itself refuses before it asks the webhook. */
