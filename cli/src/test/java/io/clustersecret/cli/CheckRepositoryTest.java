@@ -68,6 +68,7 @@ class CheckRepositoryTest {
         "[{\"apiVersion\": \"clustersecret.io/v1\", \"kind\": \"ClusterSecret\", \"metadata\": {}}]",
         "{\"kind\":\"ClusterSecret\",,}",
         "apiVersion:clustersecret.io/v1\nkind:ClusterSecret",
+        "apiVersion:\u00a0clustersecret.io/v1\nkind:\u00a0ClusterSecret",
         "kind: Secret\n...\nHEADstringData: {a: b}"
       })
   void aClusterSecretThatKubectlCannotApplyStillFails(String text) throws IOException {

@@ -9,7 +9,7 @@ final class Clues {
 
   /** It ends at a word's end, because ClusterSecretStore is another project's kind. */
   private static final Pattern CLUSTER_SECRET =
-      Pattern.compile("(?i)(kind|apiVersion)[\"'\\s:=]+clustersecrets?\\z");
+      Pattern.compile("(?i)(kind|apiVersion)[\"'\\s\\h:\uff1a=]+clustersecrets?\\z");
 
   private final StringBuilder tail = new StringBuilder();
   private final BitSet actions = new BitSet();
