@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param duplicateOf the ClusterSecret whose marks it has, if we wrote them in another place
  * @param reference its ownerReference to a ClusterSecret
  * @param adoptable whether it has the Python operator's mark, and none of ours
- * @param otherReplicator whether it has the marks of {@link OtherReplicators}
+ * @param otherReplicators the marks of other tools, which our next write removes
  * @param ours the labels and annotations that we set, as they are now
  * @param editor of the field managers other than us, the one that wrote it last; null if there is
  *     none
@@ -27,7 +27,7 @@ public record ObjectMarks(
     boolean otherController,
     boolean adoptable,
     boolean deleting,
-    boolean otherReplicator,
+    OtherReplicators otherReplicators,
     OurMetadata ours,
     @Nullable String editor) {
 
@@ -61,7 +61,7 @@ public record ObjectMarks(
             otherController,
             Marks.isAdoptable(kind, metadata),
             metadata.hasNonNull("deletionTimestamp"),
-            OtherReplicators.haveMarked(metadata),
+            OtherReplicators.of(metadata),
             OurMetadata.of(metadata),
             editor(metadata.path("managedFields"))));
   }

@@ -11,6 +11,7 @@ import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
+import io.clustersecret.common.model.OtherReplicators;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
@@ -209,7 +210,7 @@ class DecisionTest {
             false,
             false,
             false,
-            false,
+            OtherReplicators.NONE,
             MARKS,
             null);
     return new ObjectRecord(ResourceVersion.NONE, marks, PAYLOAD.content(), Moment.NEVER, null);
@@ -281,7 +282,7 @@ class DecisionTest {
                   oddity.equals("controlled"),
                   oddity.equals("adoptable") && owner == null,
                   oddity.equals("deleting"),
-                  false,
+                  OtherReplicators.NONE,
                   MARKS,
                   null);
           contents.forEach(

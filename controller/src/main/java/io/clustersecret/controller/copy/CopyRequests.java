@@ -93,10 +93,9 @@ final class CopyRequests {
     ObjectNode metadata = patch.withObjectProperty("metadata");
     new TreeSet<>(ours.labels()).forEach(metadata.withObjectProperty("labels")::putNull);
     new TreeSet<>(ours.annotations()).forEach(metadata.withObjectProperty("annotations")::putNull);
-    if (judged.marks().otherReplicator()) {
-      OtherReplicators.LABELS.forEach(metadata.withObjectProperty("labels")::putNull);
-      OtherReplicators.ANNOTATIONS.forEach(metadata.withObjectProperty("annotations")::putNull);
-    }
+    OtherReplicators theirs = judged.marks().otherReplicators();
+    theirs.labels().forEach(metadata.withObjectProperty("labels")::putNull);
+    theirs.annotations().forEach(metadata.withObjectProperty("annotations")::putNull);
     mark(body, place, metadata);
     Content held = requireNonNull(judged.content());
     ObjectNode annotations = metadata.withObjectProperty("annotations");
@@ -124,9 +123,10 @@ final class CopyRequests {
   /** The labels, annotations and owners that others added to an object with this metadata. */
   static JsonNode othersMetadata(JsonNode metadata) {
     OurMetadata.Keys ours = OurMetadata.Keys.of(metadata);
+    OtherReplicators theirs = OtherReplicators.of(metadata);
     ObjectNode others = Json.object();
     if (metadata.path("labels") instanceof ObjectNode labels) {
-      others.set("labels", labels.deepCopy().remove(ours.labels()).remove(OtherReplicators.LABELS));
+      others.set("labels", labels.deepCopy().remove(ours.labels()).remove(theirs.labels()));
     }
     if (metadata.path("annotations") instanceof ObjectNode annotations) {
       others.set(
@@ -134,7 +134,7 @@ final class CopyRequests {
           annotations
               .deepCopy()
               .remove(ours.annotations())
-              .remove(OtherReplicators.ANNOTATIONS)
+              .remove(theirs.annotations())
               .without(List.of(Marks.PLACE, Marks.CHANGED_AT, Marks.SEEN_AT)));
     }
     metadata
