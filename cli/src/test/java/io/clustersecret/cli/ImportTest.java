@@ -26,6 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ImportTest {
   private static final String PUSH =
@@ -73,7 +74,8 @@ class ImportTest {
 
     Outline outline =
         ClusterSecretParser.parse(
-                Rig.yaml(rig.run("import", "--from", tool).out()), Settings.DEFAULT)
+                Rig.yaml(rig.run("import", "--from", tool, "--widen", "db").out()),
+                Settings.DEFAULT)
             .valid()
             .outline();
 
@@ -102,7 +104,14 @@ class ImportTest {
     Selection selection =
         ClusterSecretParser.parse(
                 Rig.yaml(
-                    cluster.run("import", "--from", reflector ? "reflector" : "replicator").out()),
+                    cluster
+                        .run(
+                            "import",
+                            "--from",
+                            reflector ? "reflector" : "replicator",
+                            "--widen",
+                            "db")
+                        .out()),
                 Settings.DEFAULT)
             .valid()
             .selection();
@@ -171,12 +180,12 @@ class ImportTest {
         db: adopts 0 copies of the Secret home/db
         error: db: in 1 namespace (dev-3), its copy cannot be adopted: it has other data than the source; let replicator catch up, or delete that copy
         error: db: in 1 namespace (dev), its copy cannot be adopted: it has keys that the source lacks (own); move those to a Secret of another name
-        warning: db: in 1 namespace (my-prod), a foreign Secret holds the same data, and would be adopted too
+        error: db: in 1 namespace (my-prod), a foreign Secret holds the same data, and would be adopted and get every later value. The ClusterSecret is not printed; pass --keep-out db or --widen db
         error: db: in 1 namespace (prod), its copy is not selected, and would stay behind with no updates
-        warning: db: in 1 namespace (dev-2), there is no copy now, and one would be made
-        error: the Secret dev/twin is not translated: sources in dev, prod have this name; write a ClusterSecret for each, with target.name and selections that do not overlap
-        error: the Secret prod/twin is not translated: sources in dev, prod have this name; write a ClusterSecret for each, with target.name and selections that do not overlap
-        1 ClusterSecret printed, 6 errors
+        error: db: in 1 namespace (dev-2), there is no copy now, and one would be made. The ClusterSecret is not printed; pass --keep-out db or --widen db
+        error: the Secret dev/twin is not translated: the Secret dev/twin, the Secret prod/twin all make copies named twin; write a ClusterSecret for each, with target.name and selections that do not overlap
+        error: the Secret prod/twin is not translated: the Secret dev/twin, the Secret prod/twin all make copies named twin; write a ClusterSecret for each, with target.name and selections that do not overlap
+        0 ClusterSecrets printed, 8 errors
         """);
     assertThat(rig.requests).noneMatch(Request::isWrite);
   }
@@ -194,7 +203,7 @@ class ImportTest {
         .put("on", "yes")
         .put("user", Rig.CANARY);
 
-    assertThat(rig.run("import", "--from", "kubed").out())
+    assertThat(rig.run("import", "--from", "kubed", "--widen", "db").out())
         .isEqualTo(
             """
         ---
@@ -235,7 +244,115 @@ class ImportTest {
         .putObject("data")
         .put("padding", "ICAgICAgICAgICAg");
 
-    assertThat(rig.run("import", "--from", "kubed").out()).contains("note: \"hello\"");
+    assertThat(rig.run("import", "--from", "kubed", "--widen", "db").out())
+        .contains("note: \"hello\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Role, /apis/rbac.authorization.k8s.io/v1/namespaces/home/roles, replicate-to",
+    "RoleBinding, /apis/rbac.authorization.k8s.io/v1/namespaces/home/rolebindings, replicate-to-matching",
+    "ServiceAccount, /api/v1/namespaces/home/serviceaccounts, replicate-to",
+    "Role, /apis/rbac.authorization.k8s.io/v1/namespaces/home/roles, replicate-from"
+  })
+  void otherKindsThatReplicatorCopiesAreErrors(String kind, String path, String annotation) {
+    rig.put(path + "/ci", annotated("M/" + annotation + ": dev/ci"));
+    rig.put(path + "/plain", "");
+
+    Rig.Result result = rig.run("import", "--from", "replicator");
+
+    assertThat(result.err())
+        .startsWith("error: replicator also copies 1 " + kind + " (home/ci)")
+        .endsWith("1 error\n");
+    assertThat(result.exitCode()).isEqualTo(1);
+    assertThat(rig.run("import", "--from", "replicator", "-n", "prod").exitCode()).isZero();
+  }
+
+  @Test
+  void aKindThatCannotBeListedIsAnErrorAndTheRestIsTranslated() {
+    source("home", "db", "M/replicate-to: dev");
+    source("dev", "db", "M/replicated-from-version: '1'");
+    rig.forbid("rolebindings");
+
+    Rig.Result result = rig.run("import", "--from", "replicator");
+
+    assertThat(result.err()).startsWith("error: cannot list RoleBindings");
+    assertThat(result.out()).contains("name: \"db\"");
+    assertThat(result.exitCode()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      value = {
+        "reflector; " + PUSH,
+        "replicator; M/replicate-to: '.*'",
+        "replicator; M/replicate-to: 'not-yet-.*'",
+        "kubed; K/sync: ''"
+      })
+  void aSourceThatTheToolIgnoredIsNotSpread(String tool, String annotations) {
+    source("dev", "db", annotations);
+
+    Rig.Result result = rig.run("import", "--from", tool);
+
+    assertThat(result.exitCode()).isEqualTo(1);
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err()).contains("error: db: " + tool + " has made no copy", "--widen db");
+    assertThat(rig.run("import", "--from", tool, "--keep-out", "db").out()).isEmpty();
+    assertThat(rig.run("import", "--from", tool, "--widen", "db").exitCode()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNamespaceThatTheToolLeftOutNeedsAnAnswer(boolean holdsTodaysValue) {
+    source("home", "db", "M/replicate-to: 'dev.*'");
+    source("dev-2", "db", "M/replicated-from-version: '1'");
+    if (holdsTodaysValue) {
+      source("dev", "db", "");
+    }
+
+    Rig.Result unanswered = rig.run("import", "--from", "replicator");
+
+    assertThat(unanswered.exitCode()).isEqualTo(1);
+    assertThat(unanswered.out()).isEmpty();
+    assertThat(unanswered.err()).contains("error: db: in 1 namespace (dev), ", "--keep-out db");
+
+    Rig.Result keptOut = rig.run("import", "--from", "replicator", "--keep-out", "db");
+    assertThat(keptOut.exitCode()).isZero();
+    assertThat(Rig.yaml(keptOut.out()).path("avoidNamespaces")).hasToString("[\"dev$\"]");
+
+    Rig.Result widened = rig.run("import", "--from", "replicator", "--widen", "db");
+    assertThat(widened.exitCode()).isZero();
+    assertThat(widened.out()).contains("dev.*$").doesNotContain("avoidNamespaces");
+    assertThat(widened.err()).contains("warning: db: in 1 namespace (dev), ");
+  }
+
+  /** A copy that kubernetes-replicator pushed does not name its source. */
+  @Test
+  void aCopyOfOtherDataIsNoSignThatTheToolActs() {
+    source("home", "db", "M/replicate-to: 'dev,not-yet-.*'");
+    source("dev", "db", "M/replicated-from-version: '1'").putObject("data").put("token", "eA==");
+
+    assertThat(rig.run("import", "--from", "replicator").out()).isEmpty();
+  }
+
+  @Test
+  void aStoredClusterSecretThatSharesFewerKeysIsNotOverwritten() {
+    source("home", "db", "M/replicate-to: dev").withObjectProperty("data").put("admin", "eA==");
+    rig.copy("dev", "db");
+    rig.clusterSecret("db", "sources: [{secretRef: {namespace: home, name: db}, keys: [token]}]");
+
+    assertThat(rig.run("import", "--from", "replicator").err())
+        .contains("another ClusterSecret has the name db");
+  }
+
+  @Test
+  void anAnswerMustFitOneClusterSecret() {
+    assertThat(rig.run("import", "--from", "kubed", "--widen", "typo").err())
+        .startsWith("error: --widen or --keep-out names \"typo\", which is not imported");
+    assertThat(rig.run("import", "--from", "kubed", "--widen", "db", "--keep-out", "db").err())
+        .contains("--widen and --keep-out both name \"db\"");
   }
 
   private ObjectNode source(String namespace, String name, String annotations) {

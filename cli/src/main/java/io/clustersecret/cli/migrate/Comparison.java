@@ -8,6 +8,7 @@ import io.clustersecret.common.desire.Facts;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
@@ -24,9 +25,20 @@ import java.util.TreeSet;
  * What a translation would do to the objects that exist, by the controller's own decision. No I/O.
  */
 final class Comparison {
-  private final Replicator tool;
-  private final Place source;
-  private final SecretData data;
+  private enum Weight {
+    WARNING,
+    /** A copy that the tool made would no longer be updated. */
+    ERROR,
+    /** A namespace would get what the tool has not given it. */
+    WIDENS
+  }
+
+  private record Remark(Weight weight, String text) {}
+
+  private final Tool tool;
+  private final Translation translation;
+  private final Replication replication;
+  private final Kind kind;
   private final Plan plan;
   private final Map<String, NamespaceView> namespaces;
   private final Set<Place> anyonesSources;
@@ -37,101 +49,160 @@ final class Comparison {
 
   private int adopted;
 
-  /** {@code fails} is whether a copy that the tool made would no longer be updated. */
-  record Remark(boolean fails, String text) {}
+  /**
+   * Whether a copy shows that the tool acts on this source. One with other data may be another's.
+   */
+  private boolean copied;
 
   Comparison(
-      Replicator tool,
-      Place source,
+      Tool tool,
       Translation translation,
       Map<String, NamespaceView> namespaces,
       Set<Place> anyonesSources) {
     this.tool = tool;
-    this.source = source;
-    this.data = translation.data();
+    this.translation = translation;
     this.namespaces = namespaces;
     this.anyonesSources = anyonesSources;
+    replication = translation.replication();
+    kind = replication.target().kind();
     plan =
         Plan.of(
             translation.parsed().outline(),
             "",
-            new Supply.Available(Payload.unsized(translation.parsed(), data, "")));
+            new Supply.Available(Payload.unsized(translation.parsed(), translation.data(), "")));
   }
 
-  /** Call for each object that has the source's kind and name. */
+  Translation translation() {
+    return translation;
+  }
+
+  /** Call for each object that has the copies' kind and name. */
   void compare(JsonNode object) {
-    Place place = Place.of(source.kind(), object.path("metadata"));
+    JsonNode metadata = object.path("metadata");
+    Place place = Place.of(kind, metadata);
     NamespaceView namespace = namespaces.get(place.namespace());
     occupied.add(place.namespace());
-    if (namespace == null || namespace.isTerminating() || place.equals(source)) {
+    if (namespace == null
+        || namespace.isTerminating()
+        || replication.origin().places().contains(place)) {
       return;
     }
-    boolean pushed = tool.hasPushed(source, object.path("metadata"));
+    ObjectRecord existing = ObjectRecord.of(kind, object);
+    boolean made = replication.hasMade(metadata);
+    copied |=
+        (made && kind.valuesOf(object).equals(translation.data()))
+            || existing.isCopyOf(translation.name());
     Facts facts =
-        new Facts(
-            plan.claim(),
-            place,
-            ObjectRecord.of(source.kind(), object),
-            false,
-            anyonesSources.contains(place),
-            true,
-            null);
+        new Facts(plan.claim(), place, existing, false, anyonesSources.contains(place), true, null);
     Action action = Decision.decide(plan.desireIn(namespace), facts);
     if (action instanceof Action.Blocked blocked) {
       note(
-          pushed,
-          pushed
+          made ? Weight.ERROR : Weight.WARNING,
+          made
               ? "its copy cannot be adopted: " + obstacle(object, blocked)
-              : "a foreign " + source.kind() + " stays as it is, and Ready will say Conflict",
+              : "a foreign "
+                  + kind
+                  + " stays as it is, and Ready will say Conflict. If it is deleted, a copy takes its place",
           namespace);
     } else if (action instanceof Action.Skip) {
-      if (pushed) {
-        note(true, "its copy is not selected, and would stay behind with no updates", namespace);
+      if (made) {
+        note(
+            Weight.ERROR,
+            "its copy is not selected, and would stay behind with no updates",
+            namespace);
       }
-    } else if (pushed || !facts.isForeign()) {
+    } else if (made || existing.isCopyOf(translation.name())) {
       adopted++;
     } else {
       note(
-          false,
-          "a foreign " + source.kind() + " holds the same data, and would be adopted too",
+          replication.isPulledBy(metadata) ? Weight.WARNING : Weight.WIDENS,
+          facts.isForeign()
+              ? "a foreign "
+                  + kind
+                  + " holds the same data, and would be adopted and get every later value"
+              : "a " + kind + " with ClusterSecret marks would be taken over and get the data",
           namespace);
     }
   }
 
-  int adopted() {
-    return adopted;
+  /** Call after the last object. */
+  void finish() {
+    for (NamespaceView namespace : namespaces.values()) {
+      if (!occupied.contains(namespace.name()) && plan.desireIn(namespace).selected()) {
+        note(Weight.WIDENS, "there is no copy now, and one would be made", namespace);
+      }
+    }
   }
 
-  /** Call after the last object. */
-  List<Remark> remarks() {
-    namespaces.values().stream()
-        .filter(
-            namespace ->
-                !occupied.contains(namespace.name()) && plan.desireIn(namespace).selected())
-        .forEach(
-            namespace -> note(false, "there is no copy now, and one would be made", namespace));
-    return found.entrySet().stream()
-        .map(
-            each ->
-                new Remark(
-                    each.getKey().fails(),
-                    "in "
-                        + Text.count(each.getValue().size(), "namespace")
-                        + " ("
-                        + String.join(", ", each.getValue())
-                        + "), "
-                        + each.getKey().text()))
-        .toList();
+  /** The namespaces that would get what the tool has not given them. */
+  SortedSet<String> gaining() {
+    SortedSet<String> gaining = new TreeSet<>();
+    found.forEach(
+        (remark, where) -> {
+          if (remark.weight() == Weight.WIDENS) {
+            gaining.addAll(where);
+          }
+        });
+    return gaining;
+  }
+
+  /**
+   * Returns false if the ClusterSecret would widen access, and the user has not said that it may.
+   */
+  boolean report(Report report, Answers answers) {
+    String name = translation.name();
+    boolean mayWiden = answers.widen().contains(name);
+    // With no copy to go by, even a selection of no present namespace would serve future ones.
+    boolean unproven = !copied && !translation.reach().isNowhere();
+    report.note(
+        name
+            + ": adopts "
+            + Text.count(adopted, "copy")
+            + " of "
+            + replication.subject()
+            + (found.isEmpty() && copied ? ", and selects exactly their namespaces" : ""));
+    if (unproven && !mayWiden) {
+      report.fail(
+          name
+              + ": "
+              + tool
+              + " has made no copy of this data, so it may be set to ignore "
+              + replication.subject()
+              + ". The ClusterSecret is not printed; if it should be, pass --widen "
+              + name);
+    }
+    found.forEach(
+        (remark, where) -> {
+          String text =
+              "%s: in %s (%s), %s"
+                  .formatted(
+                      name,
+                      Text.count(where.size(), "namespace"),
+                      String.join(", ", where),
+                      remark.text());
+          if (remark.weight() == Weight.ERROR) {
+            report.fail(text);
+          } else if (remark.weight() == Weight.WIDENS && !mayWiden && !unproven) {
+            report.fail(
+                "%s. The ClusterSecret is not printed; pass --keep-out %s or --widen %s"
+                    .formatted(text, name, name));
+          } else {
+            report.warn(text);
+          }
+        });
+    translation.warnings().forEach(warning -> report.warn(name + ": " + warning));
+    return mayWiden || (!unproven && gaining().isEmpty());
   }
 
   private String obstacle(JsonNode object, Action.Blocked blocked) {
-    SecretData held = source.kind().valuesOf(object);
+    SecretData data = translation.data();
+    SecretData held = kind.valuesOf(object);
     List<String> extra = held.keys().stream().filter(key -> data.get(key) == null).toList();
     if (!extra.isEmpty()) {
       return "it has keys that the source lacks ("
           + Text.some(extra)
           + "); move those to a "
-          + source.kind()
+          + kind
           + " of another name";
     }
     // The controller's message advises Replace after its semicolon. That part is cut off, because
@@ -141,7 +212,9 @@ final class Comparison {
         : "it has other data than the source; let " + tool + " catch up, or delete that copy";
   }
 
-  private void note(boolean fails, String text, NamespaceView namespace) {
-    found.computeIfAbsent(new Remark(fails, text), unused -> new TreeSet<>()).add(namespace.name());
+  private void note(Weight weight, String text, NamespaceView namespace) {
+    found
+        .computeIfAbsent(new Remark(weight, text), unused -> new TreeSet<>())
+        .add(namespace.name());
   }
 }

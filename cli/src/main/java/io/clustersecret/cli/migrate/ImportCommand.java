@@ -1,6 +1,5 @@
 package io.clustersecret.cli.migrate;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
@@ -10,6 +9,7 @@ import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -19,13 +19,14 @@ import picocli.CommandLine.Option;
 @Command(
     name = "import",
     description = {
-      "Print the ClusterSecrets that would do what another replicator does.",
+      "Print the ClusterSecrets that would do what another replicator, or Kyverno, does.",
       "It writes nothing to the cluster. On standard error it compares them with the copies that exist, and it exits with 1 if something needs your hand."
     },
     footerHeading = "%nExamples:%n",
     footer = {
       "  kubectl clustersecret import --from reflector > clustersecrets.yaml",
-      "  kubectl clustersecret import --from kubed -n certs"
+      "  kubectl clustersecret import --from kubed -n certs",
+      "  kubectl clustersecret import --from kyverno --keep-out registry"
     })
 public final class ImportCommand implements Callable<Integer> {
   @Option(
@@ -33,7 +34,21 @@ public final class ImportCommand implements Callable<Integer> {
       required = true,
       paramLabel = "TOOL",
       description = "One of ${COMPLETION-CANDIDATES}.")
-  private Replicator tool;
+  private Tool tool;
+
+  @Option(
+      names = "--keep-out",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Make this ClusterSecret avoid the namespaces that have no copy now.")
+  private List<String> keepOut = new ArrayList<>();
+
+  @Option(
+      names = "--widen",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Let this ClusterSecret serve namespaces that have no copy now.")
+  private List<String> widen = new ArrayList<>();
 
   private final Kubectl kubectl;
 
@@ -44,25 +59,32 @@ public final class ImportCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, Refusal, InterruptedException {
     Kubectl.Format format = kubectl.format(Kubectl.Format.yaml);
-    Importer importer = new Importer(kubectl, tool);
-    List<JsonNode> manifests = importer.run(kubectl.givenNamespace());
     Console console = kubectl.console();
+    Report report = new Report(console);
+    List<Translation> translations =
+        new Importer(kubectl, tool, Answers.of(widen, keepOut), report)
+            .run(kubectl.givenNamespace());
     if (format == Kubectl.Format.json) {
       ObjectNode list = Json.object().put("apiVersion", "v1").put("kind", "List");
-      list.putArray("items").addAll(manifests);
+      list.putArray("items").addAll(translations.stream().map(Translation::manifest).toList());
       console.printJson(list);
     } else {
       // Every string stays in quotes, or kubectl would read a label such as "on" as a boolean.
       YAMLMapper yaml = YAMLMapper.builder().disable(YAMLGenerator.Feature.SPLIT_LINES).build();
-      for (JsonNode manifest : manifests) {
-        console.out().print(yaml.writeValueAsString(manifest));
+      for (Translation translation : translations) {
+        console.out().print(yaml.writeValueAsString(translation.manifest()));
+        String rule = translation.replication().rule();
+        if (rule != null) {
+          // The guide's commands find the rules by this line.
+          console.out().print("# replaces the Kyverno rule " + rule + "\n");
+        }
       }
       console.out().flush();
     }
     console.note(
-        Text.count(manifests.size(), "ClusterSecret")
+        Text.count(translations.size(), "ClusterSecret")
             + " printed, "
-            + Text.count(importer.failures(), "error"));
-    return importer.failures() == 0 ? 0 : 1;
+            + Text.count(report.errors(), "error"));
+    return report.errors() == 0 ? 0 : 1;
   }
 }

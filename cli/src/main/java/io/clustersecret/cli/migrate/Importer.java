@@ -16,86 +16,73 @@ import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what another tool replicates, translates it, and reports on standard error. */
+/** Translates what another tool replicates, and holds each result against the cluster. */
 final class Importer {
   private final Kubectl kubectl;
-  private final Replicator tool;
-  private final Map<ObjectName, List<Place>> sources =
-      new TreeMap<>(Comparator.comparing(ObjectName::kind).thenComparing(ObjectName::name));
+  private final Tool tool;
+  private final Answers answers;
+  private final Report report;
+  private final Map<ObjectName, List<Replication>> byTarget = new HashMap<>();
   private final Map<String, NamespaceView> namespaces = new HashMap<>();
 
-  /** The sources of each stored ClusterSecret. */
-  private final Map<String, Set<Place>> stored = new HashMap<>();
+  /** The sources of the stored ClusterSecrets, and of the new ones. */
+  private final Set<Place> anyonesSources = new HashSet<>();
 
-  private int failures;
+  /** The stored ClusterSecrets that have the name of a new one. */
+  private final Map<String, JsonNode> stored = new HashMap<>();
 
-  Importer(Kubectl kubectl, Replicator tool) {
+  Importer(Kubectl kubectl, Tool tool, Answers answers, Report report) {
     this.kubectl = kubectl;
     this.tool = tool;
+    this.answers = answers;
+    this.report = report;
   }
 
   /** {@code only} is the namespace whose sources are wanted; null for all. */
-  List<JsonNode> run(@Nullable String only) throws Refusal, ApiFailure, InterruptedException {
-    readCluster(only);
-    List<JsonNode> manifests = new ArrayList<>();
-    for (List<Place> namesakes : sources.values()) {
-      for (Place source : namesakes) {
-        try {
-          if (only == null || only.equals(source.namespace())) {
-            manifests.add(translate(source, namesakes));
-          }
-        } catch (Untranslatable e) {
-          fail(source.inWords() + " is not translated: " + e.getMessage());
-        }
+  List<Translation> run(@Nullable String only) throws Refusal, ApiFailure, InterruptedException {
+    Map<String, List<Replication>> bySubject = new LinkedHashMap<>();
+    for (Replication each : tool.survey(kubectl, report, only)) {
+      byTarget.computeIfAbsent(each.target(), unused -> new ArrayList<>()).add(each);
+      Set<Place> sources = each.origin().places();
+      if (only == null || sources.stream().anyMatch(source -> source.namespace().equals(only))) {
+        anyonesSources.addAll(sources);
+        bySubject.computeIfAbsent(each.subject(), unused -> new ArrayList<>()).add(each);
       }
     }
-    return manifests;
-  }
-
-  int failures() {
-    return failures;
-  }
-
-  private void readCluster(@Nullable String only) throws Refusal, ApiFailure {
-    SortedMap<String, List<String>> stubs = new TreeMap<>();
-    for (Kind kind : Kind.values()) {
-      kubectl.forEach(
-          Request.get(Paths.all(kind)).metadataList(),
-          kind + "s",
-          object -> {
-            JsonNode metadata = object.path("metadata");
-            Place place = Place.of(kind, metadata);
-            String pulled = tool.pulls(metadata);
-            if (tool.pushes(metadata)) {
-              sources.computeIfAbsent(place.objectName(), unused -> new ArrayList<>()).add(place);
-            } else if (pulled != null && (only == null || pulled.startsWith(only + "/"))) {
-              stubs
-                  .computeIfAbsent(
-                      "the " + kind + " " + Text.brief(pulled), unused -> new ArrayList<>())
-                  .add(place.namespace() + "/" + place.name());
-            }
-          });
+    Set<String> names =
+        bySubject.values().stream()
+            .flatMap(List::stream)
+            .map(each -> nameFor(each.target()))
+            .collect(Collectors.toSet());
+    for (String name : answers.names()) {
+      if (!names.contains(name)) {
+        report.fail("--widen or --keep-out names " + Text.quote(name) + ", which is not imported");
+      }
     }
-    stubs.forEach(
-        (source, places) ->
-            fail(
-                source
-                    + " is pulled by "
-                    + Text.count(places.size(), "stub")
-                    + " ("
-                    + String.join(", ", places)
-                    + "). A stub belongs to someone's chart or Git, so it is not translated; write a ClusterSecret in its place"));
+    readCluster(names);
+
+    List<Translation> translations = new ArrayList<>();
+    for (Map.Entry<String, List<Replication>> group : bySubject.entrySet()) {
+      try {
+        translations.addAll(allOrNone(group.getValue()));
+      } catch (Untranslatable e) {
+        report.fail(group.getKey() + " is not translated: " + e.getMessage());
+      }
+    }
+    return translations;
+  }
+
+  private void readCluster(Set<String> names) throws Refusal, ApiFailure {
     kubectl.forEach(
         Request.get(Paths.NAMESPACES).metadataList(),
         "namespaces",
@@ -104,10 +91,14 @@ final class Importer {
       kubectl.forEach(
           Request.get(Paths.CLUSTER_SECRETS),
           "ClusterSecrets",
-          object ->
-              stored.put(
-                  object.at("/metadata/name").asText(),
-                  Source.places(ClusterSecretParser.parse(object, Settings.DEFAULT).sources())));
+          object -> {
+            anyonesSources.addAll(
+                Source.places(ClusterSecretParser.parse(object, Settings.DEFAULT).sources()));
+            String name = object.at("/metadata/name").asText();
+            if (names.contains(name)) {
+              stored.put(name, object);
+            }
+          });
     } catch (ApiFailure e) {
       // The chart need not be installed yet.
       if (e.reason() != ApiFailure.Reason.NotFound) {
@@ -116,74 +107,76 @@ final class Importer {
     }
   }
 
-  private JsonNode translate(Place source, List<Place> namesakes)
+  private List<Translation> allOrNone(List<Replication> group)
       throws Untranslatable, Refusal, ApiFailure, InterruptedException {
+    List<Comparison> comparisons = new ArrayList<>();
+    for (Replication replication : group) {
+      JsonNode original = originalOf(replication);
+      Comparison comparison = compare(translate(replication, original, Set.of()));
+      if (answers.keepOut().contains(comparison.translation().name())) {
+        comparison = compare(translate(replication, original, comparison.gaining()));
+      }
+      comparisons.add(comparison);
+    }
+    boolean answered = true;
+    for (Comparison comparison : comparisons) {
+      answered &= comparison.report(report, answers);
+    }
+    if (!answered && group.size() > 1) {
+      report.note("nothing of " + group.get(0).subject() + " is printed until all is answered");
+    }
+    return answered ? comparisons.stream().map(Comparison::translation).toList() : List.of();
+  }
+
+  private JsonNode originalOf(Replication replication) throws Untranslatable, Refusal, ApiFailure {
+    if (replication.origin() instanceof Replication.Origin.Inline inline) {
+      return inline.object();
+    }
+    Place source = ((Replication.Origin.Stored) replication.origin()).source();
+    return kubectl
+        .find(Request.get(Paths.of(source)), source.inWords())
+        .orElseThrow(() -> new Untranslatable(source.inWords() + " does not exist"));
+  }
+
+  private Translation translate(Replication replication, JsonNode original, Set<String> keptOut)
+      throws Untranslatable, InterruptedException {
+    ObjectName target = replication.target();
+    List<Replication> namesakes = byTarget.getOrDefault(target, List.of());
     if (namesakes.size() > 1) {
       throw new Untranslatable(
-          "sources in "
-              + Text.some(namesakes.stream().map(Place::namespace).toList())
-              + " have this name; write a ClusterSecret for each, with target.name and selections that do not overlap");
+          Text.some(namesakes.stream().map(Replication::subject).toList())
+              + " all make copies named "
+              + target.name()
+              + "; write a ClusterSecret for each, with target.name and selections that do not overlap");
     }
-    boolean secretHasTheName =
-        source.kind() != Kind.SECRET
-            && sources.containsKey(new ObjectName(Kind.SECRET, source.name()));
-    String name = secretHasTheName ? source.name() + "-configmap" : source.name();
-    if (!stored.getOrDefault(name, Set.of(source)).equals(Set.of(source))
-        || (secretHasTheName
+    String name = nameFor(target);
+    Translation translation = Translation.of(replication, original, name, keptOut);
+    JsonNode existing = stored.get(name);
+    if ((existing != null && !translation.makesTheSameCopiesAs(existing))
+        || (!name.equals(target.name())
             && Stream.of(Kind.values())
-                .anyMatch(kind -> sources.containsKey(new ObjectName(kind, name))))) {
+                .anyMatch(kind -> byTarget.containsKey(new ObjectName(kind, name))))) {
       throw new Untranslatable(
           "another ClusterSecret has the name "
               + name
               + "; write one of another name, with target.name");
     }
-    JsonNode object =
-        kubectl
-            .find(Request.get(Paths.of(source)), source.inWords())
-            .orElseThrow(() -> new Untranslatable("it has just been deleted"));
-    Translation translation = Translation.of(tool, source.kind(), object, name);
-
-    Set<Place> anyonesSources =
-        stored.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
-    Comparison comparison = new Comparison(tool, source, translation, namespaces, anyonesSources);
-    kubectl.forEach(
-        Request.named(source.objectName(), Scope.EVERYWHERE),
-        source.kind() + "s",
-        comparison::compare);
-    List<Comparison.Remark> remarks = comparison.remarks();
-    kubectl
-        .console()
-        .note(
-            name
-                + ": adopts "
-                + Text.count(comparison.adopted(), "copy")
-                + " of "
-                + source.inWords()
-                + (remarks.isEmpty() ? ", and selects exactly their namespaces" : ""));
-    for (Comparison.Remark remark : remarks) {
-      if (remark.fails()) {
-        fail(name + ": " + remark.text());
-      } else {
-        kubectl.console().note("warning: " + name + ": " + remark.text());
-      }
-    }
-    translation
-        .leftOut()
-        .forEach(
-            key ->
-                kubectl
-                    .console()
-                    .note(
-                        "warning: "
-                            + name
-                            + ": the label or annotation "
-                            + key
-                            + " is left out, since it may show a value or its hash"));
-    return translation.manifest();
+    return translation;
   }
 
-  private void fail(String message) {
-    failures++;
-    kubectl.console().note("error: " + message);
+  private Comparison compare(Translation translation) throws Refusal, ApiFailure {
+    ObjectName target = translation.replication().target();
+    Comparison comparison = new Comparison(tool, translation, namespaces, anyonesSources);
+    kubectl.forEach(
+        Request.named(target, Scope.EVERYWHERE), target.kind() + "s", comparison::compare);
+    comparison.finish();
+    return comparison;
+  }
+
+  private String nameFor(ObjectName target) {
+    boolean secretHasTheName =
+        target.kind() != Kind.SECRET
+            && byTarget.containsKey(new ObjectName(Kind.SECRET, target.name()));
+    return secretHasTheName ? target.name() + "-configmap" : target.name();
   }
 }

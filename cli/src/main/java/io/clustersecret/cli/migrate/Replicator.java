@@ -3,26 +3,17 @@ package io.clustersecret.cli.migrate;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.OtherReplicators;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.PassedOn;
-import io.clustersecret.common.rules.Settings;
-import io.clustersecret.common.text.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Another tool, and what its annotations mean. Each method takes an object's metadata. */
+/** A tool that annotations steer, and what they mean. Each method takes an object's metadata. */
 enum Replicator {
   reflector(OtherReplicators.REFLECTOR),
   replicator(OtherReplicators.REPLICATOR),
   kubed(OtherReplicators.KUBED);
-
-  /** Blocks no label prefix. {@link PassedOn} still leaves out other tools' tracking keys. */
-  private static final Settings NO_BLOCKED_LABELS =
-      new Settings(false, List.of(), true, true, true, Scope.CLUSTER);
 
   private final String prefix;
 
@@ -104,26 +95,11 @@ enum Replicator {
 
   /** What the tool copies of the source's own labels and annotations. */
   PassedOn copiedMetadata(JsonNode metadata) {
-    PassedOn all = PassedOn.of(Json.object().set("metadata", metadata), NO_BLOCKED_LABELS);
+    PassedOn all = CopiedMetadata.of(metadata);
     // kubernetes-replicator strips the labels whatever that annotation's value is.
     boolean labels = this == kubed || (this == replicator && !has(metadata, "strip-labels"));
     return new PassedOn(
-        labels ? harmless(all.labels()) : Map.of(),
-        this == kubed ? harmless(all.annotations()) : Map.of());
-  }
-
-  /**
-   * Removes the keys that would make a replicator act on the copies, and the last-applied
-   * annotations, which hold a manifest with its values.
-   */
-  private static Map<String, String> harmless(Map<String, String> entries) {
-    Map<String, String> kept = new TreeMap<>(entries);
-    kept.keySet()
-        .removeIf(
-            key ->
-                key.contains("last-applied")
-                    || Stream.of(values()).anyMatch(tool -> key.startsWith(tool.prefix)));
-    return kept;
+        labels ? all.labels() : Map.of(), this == kubed ? all.annotations() : Map.of());
   }
 
   private List<Term> patternsOrSelector(JsonNode metadata, String annotation)

@@ -3,6 +3,7 @@ package io.clustersecret.cli.migrate;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.model.LabelRequirement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -26,7 +27,7 @@ record Term(@Nullable List<String> patterns, List<LabelRequirement> labels) {
 
   /** Writes the fields of a manifest that select what the terms do. */
   static void write(List<Term> terms, ObjectNode manifest) {
-    List<Term> useful = terms.stream().filter(term -> !List.of().equals(term.patterns)).toList();
+    List<Term> useful = terms.stream().filter(term -> !term.isEmpty()).toList();
     if (useful.isEmpty()) {
       manifest.putArray("matchNamespace");
     } else if (useful.size() == 1) {
@@ -37,7 +38,29 @@ record Term(@Nullable List<String> patterns, List<LabelRequirement> labels) {
     }
   }
 
-  private Term and(Term other) {
+  /** Whether it has a list of patterns with none in it, which selects nothing. */
+  boolean isEmpty() {
+    return List.of().equals(patterns);
+  }
+
+  /** The terms that select what this one does not. */
+  List<Term> opposite() {
+    List<Term> terms = new ArrayList<>();
+    if (patterns != null) {
+      terms.add(
+          isEmpty()
+              ? ALL
+              : new Term(List.of("(?!" + String.join("|", patterns) + ").*$"), List.of()));
+    }
+    for (LabelRequirement label : labels) {
+      terms.add(
+          new Term(
+              null, List.of(new LabelRequirement(label.key(), label.values(), !label.negated()))));
+    }
+    return terms;
+  }
+
+  Term and(Term other) {
     List<LabelRequirement> all =
         Stream.concat(labels.stream(), other.labels.stream()).distinct().toList();
     if (patterns == null || other.patterns == null) {

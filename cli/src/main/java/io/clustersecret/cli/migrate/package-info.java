@@ -1,4 +1,4 @@
-/** Translates other replicators' annotations into ClusterSecrets. */
+/** Translates other replicators' annotations and Kyverno's rules into ClusterSecrets. */
 @NullMarked
 package io.clustersecret.cli.migrate;
 
