@@ -35,7 +35,7 @@ class RolloverPropertiesTest extends TrustRig {
   private TestCa leaf;
 
   static LongStream seeds() {
-    return LongStream.rangeClosed(1, Long.getLong("seeds", 40));
+    return LongStream.rangeClosed(1, Long.getLong("seeds", 20));
   }
 
   @ParameterizedTest

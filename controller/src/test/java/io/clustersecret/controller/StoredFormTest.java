@@ -138,7 +138,7 @@ class StoredFormTest extends TermRig {
             "application/json-patch+json [{'op':'test','path':'/metadata/uid','value':'UID'},{'op':'add','path':'/status','value':"
                 + "{'observedGeneration':1,'conditions':[{'lastTransitionTime':'2030-01-01T12:00:00Z','message':'1 of 1 namespace synced',"
                 + "'observedGeneration':1,'reason':'Synced','status':'True','type':'Ready'}],"
-                + "'matched':1,'synced':1,'failed':0,'lastSyncTime':'2030-01-01T12:00:00Z','lastDataChangeTime':'2030-01-01T12:00:00Z'}}]");
+                + "'matched':1,'synced':1,'failed':0,'lastSyncTime':'2030-01-01T12:00:00Z','lastDataChangeTime':'2030-01-01T12:00:00Z','lease':'home/lease'}}]");
     assertThat(last("POST /api/v1/namespaces/default/events"))
         .isEqualTo(
             "application/json {'apiVersion':'v1','kind':'Event','metadata':{'generateName':'clustersecret-'},'count':1,"

@@ -128,7 +128,8 @@ final class RolloutPart {
     bench.inParallel(
         95 * size, i -> newDeployment(i % bench.namespaces, "unrelated-" + i, "other-" + i, true));
     bench.inParallel(300 * size, this::newUnrelatedPod);
-    long peak = bench.ownPeakMebibytes(bench.sandbox.controller());
+    awaitQuietCluster();
+long peak = bench.ownPeakMebibytes(bench.sandbox.controller());
     bench.peakThroughRestart(1);
     peak = Math.max(peak, bench.ownPeakMebibytes(bench.sandbox.controller()));
     Thread.sleep(rest.toMillis() / 2);
@@ -149,7 +150,17 @@ final class RolloutPart {
         percent < 2);
   }
 
-  private void reportReads(String what, ApiRequests before) {
+  /** Kubernetes' own controllers go on writing the status of so many new objects for minutes. */
+private void awaitQuietCluster() throws InterruptedException {
+  ApiRequests made;
+  do {
+    ApiRequests before = bench.requests();
+    Thread.sleep(10_000);
+    made = bench.requests().since(before);
+  } while (made.count("PUT", "deployments") + made.count("PUT", "replicasets") + made.count("POST", "pods") > 0);
+}
+
+private void reportReads(String what, ApiRequests before) {
     ApiRequests made = bench.requests().since(before);
     double reads =
         Stream.of("secrets", "clustersecrets")

@@ -72,7 +72,7 @@ class TokenCronJobIT extends Scenario {
     for (int version : List.of(1, 2)) {
       Command.Result run = job.withEnvironment("TOKEN", value(version)).run().orThrow();
 
-      assertThat(run.out()).contains("The rollout of cloud-registry is complete.");
+      assertThat(run.out()).contains("The rollout of cloud-registry is complete for the copies.");
       assertThat(run.err()).doesNotContain("you may not read the Secret");
       assertNoValueIn(run.out() + run.err());
       assertThat(cluster.values("web-shop", "cloud-registry").get(".dockerconfigjson"))
