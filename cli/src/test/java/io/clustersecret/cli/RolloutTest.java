@@ -55,7 +55,10 @@ class RolloutTest {
   void theCopiesAloneSufficeIfAskedForOrIfNothingMoreIsKnown() {
     rig.clusterSecret(
         "db",
-        "rollout: {}\nstatus: {lease: home/ours, conditions: [" + SYNCED + ", {type: ConsumersCurrent, reason: Stale}]}"); rig.clusterSecret("plain", "status: {conditions: [" + SYNCED + "]}");
+        "rollout: {}\nstatus: {lease: home/ours, conditions: ["
+            + SYNCED
+            + ", {type: ConsumersCurrent, reason: Stale}]}");
+    rig.clusterSecret("plain", "status: {conditions: [" + SYNCED + "]}");
 
     assertThat(rig.run("rollout", "status", "db", "--for=copies"))
         .isEqualTo(

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Kind;
@@ -115,7 +114,7 @@ record Translation(
     return other != null
         && other.target().objectName().equals(replication.target())
         && Source.places(other.sources()).equals(replication.origin().places())
-        && Composition.of(other, sources) instanceof Composition.Complete complete
+        && Composition.of(other, sources, BundleContext.NONE) instanceof Composition.Complete complete
         && complete.data().equals(data);
   }
 
@@ -166,7 +165,7 @@ record Translation(
     if (!Source.places(clusterSecret.sources()).equals(sources.keySet())) {
       throw new Untranslatable("its data.valueFrom is not base64");
     }
-    Composition composition = Composition.of(clusterSecret, sources);
+    Composition composition = Composition.of(clusterSecret, sources, BundleContext.NONE);
     if (composition instanceof Composition.Complete complete) {
       return complete.data();
     }

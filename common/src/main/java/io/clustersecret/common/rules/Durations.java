@@ -9,7 +9,8 @@ final class Durations {
 
   private Durations() {}
 
-  /** Gives the longest if it is malformed, so that no other rule objects to it too. */ static Duration read(Field field, Duration longest) {
+  /** Gives the longest if it is malformed, so that no other rule objects to it too. */
+  static Duration read(Field field, Duration longest) {
     String text = field.node().asText();
     if (!FORM.matcher(text).matches()) {
       field.reject("must be a time in hours, minutes and seconds, such as 90s, 10m or 1h30m");

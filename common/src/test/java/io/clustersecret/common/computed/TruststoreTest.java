@@ -69,14 +69,17 @@ class TruststoreTest {
   }
 
   @ParameterizedTest
-@MethodSource("variants")
-void andTheSameBundle(List<String> values) throws ComputeException {
-  byte[] bundle = compute(Bundle.Format.PEM, values.stream().map(value -> value.getBytes(UTF_8)).toArray(byte[][]::new));
+  @MethodSource("variants")
+  void andTheSameBundle(List<String> values) throws ComputeException {
+    byte[] bundle =
+        compute(
+            Bundle.Format.PEM,
+            values.stream().map(value -> value.getBytes(UTF_8)).toArray(byte[][]::new));
 
-  assertThat(new String(bundle, UTF_8)).isEqualTo(FIRST + SECOND);
-}
+    assertThat(new String(bundle, UTF_8)).isEqualTo(FIRST + SECOND);
+  }
 
-@Test
+  @Test
   void aCertificateThatIsCommentedOutIsNotTrusted() throws ComputeException {
     assertThat(store(FIRST + SECOND.replaceAll("(?m)^", "# "))).isEqualTo(store(FIRST));
   }
@@ -158,10 +161,12 @@ void andTheSameBundle(List<String> values) throws ComputeException {
     return storeOf(Stream.of(values).map(value -> value.getBytes(UTF_8)).toArray(byte[][]::new));
   }
 
-  private static byte[] storeOf(byte[]... values) throws ComputeException { return compute(Bundle.Format.PKCS12, values); }
+  private static byte[] storeOf(byte[]... values) throws ComputeException {
+    return compute(Bundle.Format.PKCS12, values);
+  }
 
-/** Each value is a key of its own, named by its position. */
-private static byte[] compute(Bundle.Format format, byte[]... values) throws ComputeException {
+  /** Each value is a key of its own, named by its position. */
+  private static byte[] compute(Bundle.Format format, byte[]... values) throws ComputeException {
     List<KeyUse> uses =
         IntStream.range(0, values.length)
             .mapToObj(i -> new KeyUse(Integer.toString(i), "from", ""))

@@ -1,8 +1,5 @@
 package io.clustersecret.common.rules;
 
-import java.time.Instant;
-import java.util.Set;
-
 import static io.clustersecret.common.rules.Fixtures.data;
 import static io.clustersecret.common.rules.Fixtures.json;
 import static io.clustersecret.common.rules.Fixtures.parse;
@@ -19,8 +16,10 @@ import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.SecretData;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -146,25 +145,49 @@ class ComputedRulesTest {
   @ValueSource(strings = {"$(a)$(b)", "$(a) $(b)", "$(a)-----BEGIN CERTIFICATE-----"})
   void aTemplateThatPutsTwoPemBlocksOnOneLineIsRejected(String template) {
     String block = "-----BEGIN CERTIFICATE-----\\nAAAA\\n-----END CERTIFICATE-----";
-    String fields = "stringData: {a: '%s', b: '%1$s', flat: '%1$s%1$s'}, computed: {c: {template: '%s'}}";
+    String fields =
+        "stringData: {a: '%s', b: '%1$s', flat: '%1$s%1$s'}, computed: {c: {template: '%s'}}";
 
-    assertThat(Composition.of(valid(fields.formatted(block, template)), Map.of(), BundleContext.NONE).lack().message())
+    assertThat(
+            Composition.of(valid(fields.formatted(block, template)), Map.of(), BundleContext.NONE)
+                .lack()
+                .message())
         .contains("joins two PEM blocks", "bundle");
-    assertThat(Composition.of(valid(fields.formatted(block, "$(a)\\n$(flat)")), Map.of(), BundleContext.NONE).lack()).isNull();
+    assertThat(
+            Composition.of(
+                    valid(fields.formatted(block, "$(a)\\n$(flat)")), Map.of(), BundleContext.NONE)
+                .lack())
+        .isNull();
   }
 
   @Test
   void aComputedKeyIsNotLostWithAnOptionalInput() {
-    String fields = "sources: [{secretRef: {namespace: 'n', name: 'old'}, keys: ['old.crt'], optional: true}], stringData: {'new.crt': 'n'}, computed: {'ca.crt': {template: '$(old.crt)$(new.crt)'}}";
+    String fields =
+        "sources: [{secretRef: {namespace: 'n', name: 'old'}, keys: ['old.crt'], optional: true}], stringData: {'new.crt': 'n'}, computed: {'ca.crt': {template: '$(old.crt)$(new.crt)'}}";
     BundleContext now = new BundleContext(Instant.EPOCH, Map.of());
     Soundness before =
-        WantedData.of(valid(fields), Map.of(new Place(Kind.SECRET, "n", "old"), data("old.crt", "o")), Set.of(), now).assessment().soundness(null);
+        WantedData.of(
+                valid(fields),
+                Map.of(new Place(Kind.SECRET, "n", "old"), data("old.crt", "o")),
+                Set.of(),
+                now)
+            .assessment()
+            .soundness(null);
 
     WantedData without = WantedData.of(valid(fields), Map.of(), Set.of(), now);
 
     assertThat(without.composition().toString()).contains("is left out", "use bundle");
-    assertThat(Problem.summary(without.assessment().lossesSince(before))).contains("computed[ca.crt]: would leave the copies", "use bundle");
-    assertThat(WantedData.of(valid(fields + ", safeguards: {allowEmpty: ['ca.crt']}"), Map.of(), Set.of(), now).assessment().lossesSince(before)).isEmpty();
+    assertThat(Problem.summary(without.assessment().lossesSince(before)))
+        .contains("computed[ca.crt]: would leave the copies", "use bundle");
+    assertThat(
+            WantedData.of(
+                    valid(fields + ", safeguards: {allowEmpty: ['ca.crt']}"),
+                    Map.of(),
+                    Set.of(),
+                    now)
+                .assessment()
+                .lossesSince(before))
+        .isEmpty();
   }
 
   @Test

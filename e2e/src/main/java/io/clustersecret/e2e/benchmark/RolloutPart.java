@@ -157,7 +157,7 @@ private void awaitQuietCluster() throws InterruptedException {
     ApiRequests before = bench.requests();
     Thread.sleep(10_000);
     made = bench.requests().since(before);
-  } while (made.count("PUT", "deployments") + made.count("PUT", "replicasets") + made.count("POST", "pods") > 0);
+  } while (made.writes("deployments", "deployments/status", "pods") > 0);
 }
 
 private void reportReads(String what, ApiRequests before) {
