@@ -2,20 +2,16 @@ package io.clustersecret.common.registration;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
-import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
@@ -30,7 +26,9 @@ import org.jspecify.annotations.Nullable;
  * used, because it would run the commands and read the files that a kubeconfig names.
  */
 public final class RegistrationParser {
-  private static final List<String> KEYS = List.of("kubeconfig", "value");
+  /** Ours, Cluster API's and vcluster's. */
+  private static final List<String> KEYS = List.of("kubeconfig", "value", "config");
+
   private static final int LONGEST = 256 * 1024;
   private static final Set<String> CLUSTER_FIELDS =
       Set.of(
@@ -41,8 +39,9 @@ public final class RegistrationParser {
           "extensions");
   private static final Set<String> USER_FIELDS =
       Set.of("token", "client-certificate-data", "client-key-data", "extensions");
-  private static final ObjectMapper YAML =
-      YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+
+  /** Even an empty mapping turns these on. */
+  private static final Set<String> PROGRAMS = Set.of("exec", "auth-provider");
 
   private final List<String> problems = new ArrayList<>();
 
@@ -107,8 +106,9 @@ public final class RegistrationParser {
     String token = matching(user, "token", "[!-~]+", "has a character that no token has");
     String chain = decoded(user, "client-certificate-data");
     String key = decoded(user, "client-key-data");
-    if (problems.isEmpty() && (chain == null) != (key == null)) {
-      problems.add("client-certificate-data and client-key-data must come together");
+    // Like kubectl, we ignore a key that has no certificate.
+    if (problems.isEmpty() && chain != null && key == null) {
+      problems.add("client-certificate-data needs client-key-data");
     } else if (problems.isEmpty() && token == null && chain == null) {
       problems.add("its user has neither a token nor client-certificate-data");
     }
@@ -128,9 +128,9 @@ public final class RegistrationParser {
       return MissingNode.getInstance();
     }
     try {
-      return YAML.readTree(kubeconfig);
-    } catch (IOException quotesTheText) {
-      problems.add("it is not valid YAML in UTF-8, or it repeats a field");
+      return KubeconfigSyntax.read(kubeconfig);
+    } catch (KubeconfigSyntax.Malformed e) {
+      problems.add(String.valueOf(e.getMessage()));
       return MissingNode.getInstance();
     }
   }
@@ -170,8 +170,12 @@ public final class RegistrationParser {
   private void refuseAllBut(Set<String> allowed, JsonNode fields) {
     fields.forEachEntry(
         (name, value) -> {
-          if (!allowed.contains(name) && isSet(value)) {
-            problems.add(objection(name));
+          if (!allowed.contains(name)) {
+            if (isSet(value) || (PROGRAMS.contains(name) && value.isObject())) {
+              problems.add(objection(name));
+            }
+          } else if (!name.equals("extensions") && value.isContainerNode() && isSet(value)) {
+            problems.add(name + " is not text");
           }
         });
   }
@@ -233,11 +237,11 @@ public final class RegistrationParser {
     }
   }
 
-  /** Tools write fields that they do not use as null, "", false or an empty list. */
+  /** Tools write fields that they do not use as null, "", false, [] or {}. */
   private static boolean isSet(JsonNode value) {
     return !Json.isAbsent(value)
         && !value.equals(BooleanNode.FALSE)
         && !value.equals(TextNode.valueOf(""))
-        && !value.equals(Json.array());
+        && !(value.isContainerNode() && value.isEmpty());
   }
 }

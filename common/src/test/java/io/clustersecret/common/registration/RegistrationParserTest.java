@@ -1,5 +1,6 @@
 package io.clustersecret.common.registration;
 
+import static io.clustersecret.common.rules.Fixtures.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,12 +10,15 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.rules.Fixtures;
+import java.io.IOException;
 import java.net.URI;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RegistrationParserTest {
@@ -36,7 +40,12 @@ class RegistrationParserTest {
       | as: canary                             | as is not supported
       | password: canary                       | password is not supported
       | "token:canary": x                      | a misspelt field is not supported
-      | client-key-data: Y2FuYXJ5              | must come together
+      | client-certificate-data: Y2FuYXJ5      | client-certificate-data needs client-key-data
+      | as-user-extra: {canary: [x]}           | as-user-extra is not supported
+      | <<: {exec: {command: canary}}          | exec would run a program
+      | <<: [{tokenFile: /canary}]             | tokenFile is a file's path
+      | <<: canary                             | it is not valid YAML
+      | extensions: *canary                    | it is not valid YAML
       | token: canary-2                        | it repeats a field
       | client-key-data: [canary               | it is not valid YAML
       certificate-authority: /canary      |    | certificate-authority is a file's path
@@ -74,12 +83,34 @@ class RegistrationParserTest {
     String good = kubeconfig(SERVER, TOKEN);
 
     assertRefused(kubeconfig(SERVER, ""), "neither a token nor");
+    assertRefused(kubeconfig(SERVER, "client-key-data: Y2FuYXJ5"), "neither a token nor");
+    assertRefused(kubeconfig(SERVER, "token: {canary: x}"), "token is not text");
+    assertRefused("{\n\t\"users\": [], \"users\": []}", "it repeats a field");
     assertRefused(kubeconfig(SERVER, "token: \"canary\\r\\nHost: x\""), "token has a character");
     assertRefused(
         good.replace("current-context: c", "current-context: canary"), "contexts has no item");
     assertRefused(base64(good), "base64-encoded twice");
     assertRefused("", "it is not a kubeconfig");
     assertRefused(good + "#".repeat(300_000), "larger than 256 KiB");
+  }
+
+  @Test
+  void aliasesCannotMakeASmallKubeconfigLarge() {
+    StringBuilder doubling = new StringBuilder("a0: &a0 [canary]\n");
+    for (int i = 1; i < 24; i++) {
+      doubling.append("a%d: &a%d [*a%d, *a%d]\n".formatted(i, i, i - 1, i - 1));
+    }
+
+    for (String aliases : List.of(doubling.toString(), "a: &a [*a]\n", "a: &a {<<: *a}\n")) {
+      assertRefused(aliases + kubeconfig(SERVER, TOKEN), "its aliases make it too large");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"kubeconfig", "value", "config"})
+  void theKubeconfigMayBeUnderTheKeyOfAnyUsualTool(String key) throws Unreachable {
+    assertThat(RegistrationParser.parse(PLACE, secret(key, kubeconfig(SERVER, TOKEN))).token())
+        .isEqualTo("canary-1");
   }
 
   @Test
@@ -92,28 +123,39 @@ class RegistrationParserTest {
             "the cluster hub is not registered; create the Secret home/hub with the label clustersecret.io/cluster=true");
   }
 
-  @Test
-  void theWaysInWhichToolsWriteOneKubeconfigAllGiveTheSameRegistration() throws Exception {
+  static Stream<String> variants() throws IOException {
     String good = kubeconfig(SERVER, TOKEN);
-    Registration expected =
-        new Registration(
-            URI.create("https://hub.example:6443/k8s/c-1"), null, null, "canary-1", null);
+    String json = new YAMLMapper().readTree(good).toPrettyString();
+    return Stream.of(
+        good,
+        "\ufeff---\r\n" + good.replace("\n", "\r\n"),
+        good.replace("current-context: c", "current-context: ''"),
+        good.replace("users: [", "users: [{name: unused, user: {exec: {command: x}}}, "),
+        json,
+        json.replace("  ", "\t"),
+        json.replace("/", "\\/"),
+        "{" + String.join(",\n", good.lines().toList()) + "}",
+        "x: &secret canary-1\n" + kubeconfig(SERVER, "token: *secret"),
+        "x: &user {" + TOKEN + "}\n" + kubeconfig(SERVER, "<<: *user"),
+        kubeconfig(SERVER, TOKEN + ", as-user-extra: {}"),
+        kubeconfig(SERVER, TOKEN + ", client-key-data: c3RyYXk="),
+        kubeconfig(SERVER + ", insecure-skip-tls-verify: no", TOKEN),
+        kubeconfig(
+            SERVER + ", insecure-skip-tls-verify: false, extensions: [{name: x}]",
+            "token: \"canary-1\\n\", exec: null, as-groups: []"));
+  }
 
-    for (String variant :
-        List.of(
-            good,
-            "\ufeff---\r\n" + good.replace("\n", "\r\n"),
-            good.replace("current-context: c", "current-context: ''"),
-            good.replace("users: [", "users: [{name: unused, user: {exec: {command: x}}}, "),
-            new YAMLMapper().readTree(good).toPrettyString(),
-            kubeconfig(
-                SERVER + ", insecure-skip-tls-verify: false, extensions: [{name: x}]",
-                "token: \"canary-1\\n\", exec: null, as-groups: []"))) {
-      assertThat(RegistrationParser.parse(PLACE, secret("kubeconfig", variant)))
-          .isEqualTo(expected);
-    }
-    assertThat(RegistrationParser.parse(PLACE, secret("value", good))).isEqualTo(expected);
-    assertThat(expected.toString()).doesNotContain("canary");
+  @ParameterizedTest
+  @MethodSource("variants")
+  void theWaysInWhichToolsWriteOneKubeconfigAllGiveTheSameRegistration(String variant)
+      throws Unreachable {
+    Registration registration = RegistrationParser.parse(PLACE, secret("kubeconfig", variant));
+
+    assertThat(registration)
+        .isEqualTo(
+            new Registration(
+                URI.create("https://hub.example:6443/k8s/c-1"), null, null, "canary-1", null));
+    assertThat(registration.toString()).doesNotContain("canary");
   }
 
   private static void assertRefused(String kubeconfig, String words) {
