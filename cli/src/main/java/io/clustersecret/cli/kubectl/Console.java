@@ -51,6 +51,12 @@ public record Console(
     err.println(Text.oneLine(line));
   }
 
+  /** Like {@link #note}, but leaves the cursor on the line. */
+  public void prompt(String question) {
+    err.print(Text.oneLine(question));
+    err.flush();
+  }
+
   public void printJson(Object value) throws IOException {
     out.println(Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value));
   }

@@ -1,24 +1,21 @@
 package io.clustersecret.cli.kubectl;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.connection.Connection;
+import io.clustersecret.cli.connection.ConnectionFlags;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.common.kube.ClusterConfig;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.rules.Syntax;
 import io.clustersecret.common.text.Text;
-import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -35,19 +32,7 @@ public final class Kubectl {
     yaml
   }
 
-  @Option(
-      names = "--kubeconfig",
-      paramLabel = "FILE",
-      scope = ScopeType.INHERIT,
-      description = "The kubeconfig. Default: the same as kubectl's.")
-  private @Nullable Path kubeconfig;
-
-  @Option(
-      names = "--context",
-      paramLabel = "NAME",
-      scope = ScopeType.INHERIT,
-      description = "The kubeconfig's context to use.")
-  private @Nullable String context;
+  @Mixin private final ConnectionFlags flags = new ConnectionFlags();
 
   @Option(
       names = {"-n", "--namespace"},
@@ -57,27 +42,6 @@ public final class Kubectl {
   private @Nullable String namespace;
 
   @Option(
-      names = "--as",
-      paramLabel = "USER",
-      scope = ScopeType.INHERIT,
-      description = "The user to impersonate.")
-  private @Nullable String user;
-
-  @Option(
-      names = "--as-group",
-      paramLabel = "GROUP",
-      scope = ScopeType.INHERIT,
-      description = "A group to impersonate. Can be repeated.")
-  private List<String> groups = new ArrayList<>();
-
-  @Option(
-      names = "--request-timeout",
-      paramLabel = "TIME",
-      scope = ScopeType.INHERIT,
-      description = "How long one request may take. Default: 30s.")
-  private Duration timeout = Duration.ofSeconds(30);
-
-  @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
       scope = ScopeType.INHERIT,
@@ -85,8 +49,7 @@ public final class Kubectl {
   private Format format = Format.table;
 
   private final Console console;
-  private @Nullable Api api;
-  private String contextsNamespace = "default";
+  private @Nullable Connection connection;
 
   public Kubectl(Console console) {
     this.console = console;
@@ -95,7 +58,7 @@ public final class Kubectl {
   /** Uses this API client in place of the one that the kubeconfig describes. */
   public Kubectl(Console console, Api api) {
     this.console = console;
-    this.api = api;
+    this.connection = new Connection(api, "default");
   }
 
   public Console console() {
@@ -120,8 +83,8 @@ public final class Kubectl {
 
   /** That of {@code -n}, or else the context's. */
   public String namespace() throws Refusal {
-    api();
-    return checked(Syntax.NAMESPACE, Objects.requireNonNullElse(namespace, contextsNamespace));
+    return checked(
+        Syntax.NAMESPACE, Objects.requireNonNullElse(namespace, connection().namespace()));
   }
 
   /** Takes {@code NAME} or, as kubectl prints it, {@code clustersecret.clustersecret.io/NAME}. */
@@ -131,13 +94,7 @@ public final class Kubectl {
   }
 
   public Api api() throws Refusal {
-    if (api == null) {
-      // As in kubectl, a timeout of zero means no timeout. A day stands in for that.
-      api =
-          Api.connect(
-              config(), "kubectl-clustersecret", timeout.isZero() ? Duration.ofDays(1) : timeout);
-    }
-    return api;
+    return connection().api();
   }
 
   /** Empty if it does not exist. {@code what} names it in a failure's message. */
@@ -177,29 +134,14 @@ public final class Kubectl {
     return name;
   }
 
-  private Config config() throws Refusal {
-    if (kubeconfig != null) {
-      if (!Files.isRegularFile(kubeconfig)) {
-        throw new Refusal("the kubeconfig " + Text.quote(kubeconfig.toString()) + " is not a file");
+  private Connection connection() throws Refusal {
+    if (connection == null) {
+      try {
+        connection = Connection.open(flags, console::prompt);
+      } catch (IOException e) {
+        throw new Refusal(String.valueOf(e.getMessage()));
       }
-      System.setProperty(Config.KUBERNETES_KUBECONFIG_FILE, kubeconfig.toString());
     }
-    if (user == null && !groups.isEmpty()) {
-      throw new Refusal("--as-group needs --as");
-    }
-    Config config;
-    try {
-      config = ClusterConfig.load(System.getenv(), context);
-    } catch (IOException e) {
-      throw new Refusal(String.valueOf(e.getMessage()));
-    } catch (RuntimeException quotesTheFile) {
-      throw new Refusal("the kubeconfig cannot be read; see what kubectl config view says of it");
-    }
-    if (user != null) {
-      config.setImpersonateUsername(user);
-      config.setImpersonateGroups(groups.toArray(String[]::new));
-    }
-    contextsNamespace = Objects.requireNonNullElse(config.getNamespace(), contextsNamespace);
-    return config;
+    return connection;
   }
 }

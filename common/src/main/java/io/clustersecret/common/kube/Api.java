@@ -8,9 +8,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +70,16 @@ public final class Api {
   public static Api connectRemote(
       URI server, SSLContext tls, @Nullable String token, String agent, Duration timeout) {
     return over(new RemoteTransport(server, tls, token, agent), timeout);
+  }
+
+  /**
+   * A client of the {@code kubectl proxy} on this Unix socket.
+   *
+   * @param loggingIn whether kubectl waits for a credential helper, which no timeout limits
+   */
+  public static Api connectThroughKubectl(
+      Path socket, BooleanSupplier loggingIn, String agent, Duration timeout) {
+    return over(new KubectlTransport(socket, loggingIn, agent), timeout);
   }
 
   public static Api over(Transport transport, Duration timeout) {

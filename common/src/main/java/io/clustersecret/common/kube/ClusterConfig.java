@@ -22,26 +22,28 @@ import org.jspecify.annotations.Nullable;
 public final class ClusterConfig {
   private ClusterConfig() {}
 
-  /** The Pod's own cluster, or the one in KUBECONFIG. */
+  /** The current context of the kubeconfig, or else the Pod's own cluster. */
   public static Config load(Map<String, String> environment) throws IOException {
-    return load(environment, null);
+    KubeconfigFiles files = KubeconfigFiles.read();
+    String context = files.currentContext();
+    Config config = context == null ? ofPod(environment) : files.load(context);
+    applyIgnoredSettings(config, environment);
+    return config;
   }
 
-  /** {@code context} is null for the kubeconfig's current one. */
-  public static Config load(Map<String, String> environment, @Nullable String context)
-      throws IOException {
-    Config config = Config.autoConfigure(context);
-    // fabric8 falls back on the current context, which may be another cluster.
-    if (context != null
-        && (config.getCurrentContext() == null
-            || !context.equals(config.getCurrentContext().getName()))) {
-      throw new IOException("the kubeconfig has no context " + Text.quote(context));
-    }
-    if (config.getCurrentContext() == null && !environment.containsKey("KUBERNETES_SERVICE_HOST")) {
+  private static Config ofPod(Map<String, String> environment) throws IOException {
+    String host = environment.getOrDefault("KUBERNETES_SERVICE_HOST", "");
+    if (host.isEmpty()) {
       throw new IOException(
           "no cluster is configured; run in a Pod, or set KUBECONFIG to a file with a current context");
     }
-    applyIgnoredSettings(config, environment);
+    Config config = Config.autoConfigure(null);
+    // fabric8 would send the Pod's token to KUBERNETES_MASTER, which client-go ignores.
+    config.setMasterUrl(
+        "https://%s:%s/"
+            .formatted(
+                host.contains(":") ? "[" + host + "]" : host,
+                environment.getOrDefault("KUBERNETES_SERVICE_PORT", "443")));
     return config;
   }
 
@@ -92,6 +94,14 @@ public final class ClusterConfig {
             }
             return token.get();
           });
+    }
+    // fabric8 would go on anonymously.
+    if (user.getExec() != null
+        && config.getOauthTokenProvider() == null
+        && !isSet(config.getAutoOAuthToken())
+        && !isSet(config.getClientCertData())
+        && !isSet(config.getClientCertFile())) {
+      throw new IOException("the kubeconfig's exec gave no credential; see whether kubectl works");
     }
   }
 

@@ -150,6 +150,10 @@ class HttpTransport implements Transport {
 
   /** The Status object of a failed request. */
   JsonNode status(InputStream body) {
+    return readStatus(body);
+  }
+
+  static JsonNode readStatus(InputStream body) {
     try {
       return Json.MAPPER.readTree(body.readNBytes(LONGEST_STATUS));
     } catch (IOException notAStatus) {
@@ -157,7 +161,7 @@ class HttpTransport implements Transport {
     }
   }
 
-  private static Duration retryAfter(@Nullable String header) {
+  static Duration retryAfter(@Nullable String header) {
     if (header == null || !header.matches("\\d{1,9}")) {
       return Duration.ZERO;
     }

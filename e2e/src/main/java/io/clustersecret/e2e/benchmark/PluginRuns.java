@@ -44,11 +44,12 @@ final class PluginRuns {
 
   private static Run run(Bench bench, String... arguments) throws Exception {
     Path output = bench.sandbox.dir().resolve("plugin.out");
+    Command plugin = bench.sandbox.kubeconfig().plugin().with(arguments);
     ProcessBuilder builder =
-        new ProcessBuilder(Command.of(Project.plugin()).with(arguments).words())
+        new ProcessBuilder(plugin.words())
             .redirectErrorStream(true)
             .redirectOutput(output.toFile());
-    builder.environment().putAll(bench.sandbox.kubeconfig().kubectl().environment());
+    builder.environment().putAll(plugin.environment());
     long began = System.nanoTime();
     Process process = builder.start();
     long peak = 0;

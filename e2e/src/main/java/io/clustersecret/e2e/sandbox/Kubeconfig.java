@@ -9,9 +9,11 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.File;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** A kubeconfig file with one context, and the clients that use it. */
@@ -44,6 +46,13 @@ public record Kubeconfig(Path file) {
         .command()
         .withEnvironment("KUBECONFIG", file)
         .withEnvironment("KUBECACHEDIR", file.resolveSibling("kubectl-cache"));
+  }
+
+  /** The built plugin, which finds the sandbox's kubectl before any other. */
+  public Command plugin() {
+    return new Command(List.of(Project.plugin().toString()), kubectl().environment(), "")
+        .withEnvironment(
+            "PATH", Tool.KUBECTL.path().getParent() + File.pathSeparator + System.getenv("PATH"));
   }
 
   public Command helm(Tool helm) {

@@ -10,7 +10,6 @@ import io.clustersecret.e2e.sandbox.ApiRequests;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Kubeconfig;
-import io.clustersecret.e2e.sandbox.Project;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -18,7 +17,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.util.Base64;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -79,8 +77,7 @@ public abstract class ClusterAccess {
 
   /** The plugin, as this cluster's administrator. */
   public Command plugin() {
-    return new Command(
-        List.of(Project.plugin().toString()), kubeconfig().kubectl().environment(), "");
+    return kubeconfig().plugin();
   }
 
   /** {@code kubectl apply}, which must succeed. Warnings are in the result's {@code err()}. */

@@ -40,7 +40,8 @@ class PluginIT extends RolloutScenario {
         cluster
             .kubeconfig()
             .kubectl()
-            .withEnvironment("PATH", bin + File.pathSeparator + System.getenv("PATH"));
+            .withEnvironment(
+                "PATH", bin + File.pathSeparator + cluster.plugin().environment().get("PATH"));
 
     assertThat(clean(kubectl.run("clustersecret", "why", name(), "-n", team)).orThrow().out())
         .startsWith("The namespace " + team + " has a copy of " + name())
