@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.client.Config;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,6 +42,21 @@ class ClusterConfigTest {
             Map.of("KUBERNETES_SERVICE_HOST", "fd00::1", "KUBERNETES_SERVICE_PORT", "6443"));
 
     assertThat(config.getMasterUrl()).isEqualTo("https://[fd00::1]:6443/");
+  }
+
+  @Test
+  void noVariableOverridesTheKubeconfigAndTheFirstFileThatHasANameWins() throws IOException {
+    write("hub", "https://hub.example", "first");
+    Path front =
+        Files.writeString(
+            dir.resolve("front"),
+            "clusters: [{name: hub, cluster: {server: 'https://front.example'}}]");
+    System.setProperty("kubeconfig", front + File.pathSeparator + dir.resolve("kubeconfig"));
+
+    Config config = ClusterConfig.load(Map.of());
+
+    assertThat(config.getMasterUrl()).startsWith("https://front.example");
+    assertThat(config.getAutoOAuthToken()).isEqualTo("first");
   }
 
   @Test

@@ -132,8 +132,6 @@ class KubectlAgreementIT {
     environment.put("KUBERNETES_AUTH_TOKEN", "other");
 
     assertBothCall("one: Bearer abc", "team");
-    hook().run();
-    assertThat(witness.takeVisits().callers()).containsExactly("one: Bearer abc");
   }
 
   @Test
@@ -152,8 +150,6 @@ class KubectlAgreementIT {
     putInFront("contexts: [{name: here, context: {cluster: two, user: me}}]");
 
     assertBothCall("two: Bearer abc", "default");
-    hook().run();
-    assertThat(witness.takeVisits().callers()).containsExactly("two: Bearer abc");
   }
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpsServer;
 import io.clustersecret.certs.CertificateAuthority;
 import io.clustersecret.certs.Pem;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
@@ -71,7 +72,7 @@ final class Witness implements AutoCloseable {
     keys.init(authority.issue(List.of(name), now, day).keyStore(password), password);
     SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(keys.getKeyManagers(), new TrustManager[] {new AnyClient()}, null);
-    server = HttpsServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setHttpsConfigurator(
         new HttpsConfigurator(tls) {
           @Override
