@@ -200,7 +200,7 @@ spec:
               description: "Map of objects; default: none. A recipe for each key. A recipe reads the keys that sources, data and stringData give, and its value wins over them."
               x-kubernetes-preserve-unknown-fields: true
               additionalProperties:
-                description: "One recipe, with exactly one of template, dockerConfig and truststore."
+                description: "One recipe, with exactly one of template, dockerConfig, bundle and truststore."
                 x-kubernetes-preserve-unknown-fields: true
                 properties:
                   template:
@@ -219,16 +219,38 @@ spec:
                       password:
                         description: "String; required. The password or token, as a template."
                         x-kubernetes-preserve-unknown-fields: true
+                  bundle:
+                    description: "Object; default: none. Certificates as PEM, each once and in a fixed order. It never holds a private key."
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      from:
+                        description: List of strings; required. The keys whose certificates it holds.
+                        x-kubernetes-preserve-unknown-fields: true
+                        items:
+                          description: A key.
+                          x-kubernetes-preserve-unknown-fields: true
+                      retain:
+                        description: "String; default: none. How long at least a certificate stays after it has left those keys, such as 24h. With 0s, retained certificates go at once."
+                        x-kubernetes-preserve-unknown-fields: true
+                      dropExpired:
+                        description: "Boolean; default: false. Whether a certificate goes when it expires."
+                        x-kubernetes-preserve-unknown-fields: true
                   truststore:
                     description: "Object; default: none. A PKCS#12 truststore with no password. It never holds a private key."
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       from:
-                        description: List of strings; required. The keys whose PEM certificates it holds.
+                        description: List of strings; required. The keys whose certificates it holds.
                         x-kubernetes-preserve-unknown-fields: true
                         items:
                           description: A key.
                           x-kubernetes-preserve-unknown-fields: true
+                      retain:
+                        description: "String; default: none. How long at least a certificate stays after it has left those keys, such as 24h. With 0s, retained certificates go at once."
+                        x-kubernetes-preserve-unknown-fields: true
+                      dropExpired:
+                        description: "Boolean; default: false. Whether a certificate goes when it expires."
+                        x-kubernetes-preserve-unknown-fields: true
             target:
               description: "Object; default: a Secret with the ClusterSecret's name. The copies' kind, name, keys and metadata."
               x-kubernetes-preserve-unknown-fields: true
@@ -287,6 +309,9 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                 validCertificate:
                   description: "Boolean; default: a certificate or a pair that was valid must stay so. If true, tls.crt must always parse, be in date, and match tls.key if there is one. If false, certificates are not checked."
+                  x-kubernetes-preserve-unknown-fields: true
+                trustedBy:
+                  description: "String; default: none. A ClusterSecret whose bundle or truststore has retain. A tls.crt from another root goes out only once that one has delivered the root."
                   x-kubernetes-preserve-unknown-fields: true
                 allowEmpty:
                   description: "List of strings; default: none. Keys that may lose their value. Without this, the copies keep their values when one becomes blank."
@@ -405,7 +430,7 @@ spec:
                         description: True or False.
                         type: string
                       reason:
-                        description: "For Ready, one of Synced, Syncing, RollingOut, Suspended, Invalid, SourceNotFound, SourceUnreachable, DataRejected, Undone, Halted, RevisionLost, Conflict and WriteFailed."
+                        description: "For Ready, one of Synced, Syncing, RollingOut, WaitingForTrust, Suspended, WrongType, Invalid, SourceNotFound, SourceUnreachable, DataRejected, Undone, Halted, RevisionLost, Conflict and WriteFailed."
                         type: string
                       message:
                         description: The reason in words.
@@ -476,6 +501,32 @@ spec:
                   items:
                     description: A namespace.
                     type: string
+                lease:
+                  description: "The controllers' Lease, as namespace/name. While nobody holds it, this status may be out of date."
+                  type: string
+                certificatesExpire:
+                  description: "When the certificates in the copies expire: the earliest end in tls.crt, or else the latest in a bundle."
+                  type: string
+                  format: date-time
+                retained:
+                  description: "The certificates that a bundle keeps, though they have left its inputs. It lists at most 50."
+                  type: array
+                  items:
+                    description: One certificate.
+                    type: object
+                    properties:
+                      certificate:
+                        description: Its subject and serial number.
+                        type: string
+                      until:
+                        description: When retain is over.
+                        type: string
+                      neededBy:
+                        description: The first ten of the ClusterSecrets for which it stays longer.
+                        type: array
+                        items:
+                          description: A ClusterSecret.
+                          type: string
                 lastSyncTime:
                   description: When the copies were last brought up to date.
                   type: string
@@ -502,6 +553,9 @@ spec:
                       type: string
                     waitingUntil:
                       description: "When the stage's wait is over, or the next window opens."
+                      type: string
+                    cannotUndo:
+                      description: Why an undo would leave a certificate untrusted. Absent if it would not.
                       type: string
                     undone:
                       description: true if the newest revision was undone.

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Kind;
@@ -114,7 +115,8 @@ record Translation(
     return other != null
         && other.target().objectName().equals(replication.target())
         && Source.places(other.sources()).equals(replication.origin().places())
-        && Composition.of(other, sources, BundleContext.NONE) instanceof Composition.Complete complete
+        && Composition.of(other, sources, BundleContext.NONE)
+            instanceof Composition.Complete complete
         && complete.data().equals(data);
   }
 

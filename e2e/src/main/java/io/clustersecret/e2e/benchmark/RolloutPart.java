@@ -129,7 +129,7 @@ final class RolloutPart {
         95 * size, i -> newDeployment(i % bench.namespaces, "unrelated-" + i, "other-" + i, true));
     bench.inParallel(300 * size, this::newUnrelatedPod);
     awaitQuietCluster();
-long peak = bench.ownPeakMebibytes(bench.sandbox.controller());
+    long peak = bench.ownPeakMebibytes(bench.sandbox.controller());
     bench.peakThroughRestart(1);
     peak = Math.max(peak, bench.ownPeakMebibytes(bench.sandbox.controller()));
     Thread.sleep(rest.toMillis() / 2);
@@ -151,16 +151,16 @@ long peak = bench.ownPeakMebibytes(bench.sandbox.controller());
   }
 
   /** Kubernetes' own controllers go on writing the status of so many new objects for minutes. */
-private void awaitQuietCluster() throws InterruptedException {
-  ApiRequests made;
-  do {
-    ApiRequests before = bench.requests();
-    Thread.sleep(10_000);
-    made = bench.requests().since(before);
-  } while (made.writes("deployments", "deployments/status", "pods") > 0);
-}
+  private void awaitQuietCluster() throws InterruptedException {
+    ApiRequests made;
+    do {
+      ApiRequests before = bench.requests();
+      Thread.sleep(10_000);
+      made = bench.requests().since(before);
+    } while (made.writes("deployments", "deployments/status", "pods") > 0);
+  }
 
-private void reportReads(String what, ApiRequests before) {
+  private void reportReads(String what, ApiRequests before) {
     ApiRequests made = bench.requests().since(before);
     double reads =
         Stream.of("secrets", "clustersecrets")

@@ -87,14 +87,27 @@ class AlertsIT {
               "an approval has just been asked for", Map.of(waiting("Approval"), "_x100 1x20")),
           new Story(
               "restarts wait for a window", Map.of(waiting("Window"), "1x120", STALE, "1x120")),
-          new Story("a restart never ends", Map.of(waiting("Restarts"), "1x120", STALE, "1x120"), "ConsumersStale"),
-new Story("a certificate of a year has six days left", certificate(-359 * 24, 6 * 24, "Synced"), "CopiesExpiring"),
-new Story("a certificate has expired", certificate(-24, 1, "Synced"), "CopiesExpiring"),
-new Story("a certificate of a day is due for renewal", certificate(-14, 10, "Synced")),
-new Story("a certificate has 20 days left", certificate(-70 * 24, 20 * 24, "Synced")),
-new Story("its successor waits for a stage", certificate(-70 * 24, 20 * 24, "RollingOut"), "RenewalHeldBack"),
-new Story("its successor waits for trust", certificate(-70 * 24, 20 * 24, "WaitingForTrust"), "RenewalHeldBack", "TrustNeverComes"),
-new Story("consumers stay stale", Map.of(STALE, "2x120"), "ConsumersStale"),
+          new Story(
+              "a restart never ends",
+              Map.of(waiting("Restarts"), "1x120", STALE, "1x120"),
+              "ConsumersStale"),
+          new Story(
+              "a certificate of a year has six days left",
+              certificate(-359 * 24, 6 * 24, "Synced"),
+              "CopiesExpiring"),
+          new Story("a certificate has expired", certificate(-24, 1, "Synced"), "CopiesExpiring"),
+          new Story("a certificate of a day is due for renewal", certificate(-14, 10, "Synced")),
+          new Story("a certificate has 20 days left", certificate(-70 * 24, 20 * 24, "Synced")),
+          new Story(
+              "its successor waits for a stage",
+              certificate(-70 * 24, 20 * 24, "RollingOut"),
+              "RenewalHeldBack"),
+          new Story(
+              "its successor waits for trust",
+              certificate(-70 * 24, 20 * 24, "WaitingForTrust"),
+              "RenewalHeldBack",
+              "TrustNeverComes"),
+          new Story("consumers stay stale", Map.of(STALE, "2x120"), "ConsumersStale"),
           new Story("consumers are stale for a while", Map.of(STALE, "0x100 2x20")),
           new Story(
               "newer data keeps coming",
@@ -209,13 +222,19 @@ new Story("consumers stay stale", Map.of(STALE, "2x120"), "ConsumersStale"),
   }
 
   /** The times are in hours from the start of the story. */
-private static Map<String, String> certificate(int delivered, int expires, String reason) {
-  return Map.of("data_changed_timestamp_seconds{clustersecret='db',}", delivered * 3600 + "+0x120",
-    "certificates_expire_timestamp_seconds{clustersecret='db',}", expires * 3600 + "x120",
-    READY, reason.equals("Synced") ? "1x120" : "0x120", reason(reason), "1x120");
-}
+  private static Map<String, String> certificate(int delivered, int expires, String reason) {
+    return Map.of(
+        "data_changed_timestamp_seconds{clustersecret='db',}",
+        delivered * 3600 + "+0x120",
+        "certificates_expire_timestamp_seconds{clustersecret='db',}",
+        expires * 3600 + "x120",
+        READY,
+        reason.equals("Synced") ? "1x120" : "0x120",
+        reason(reason),
+        "1x120");
+  }
 
-private static String waiting(String what) {
+  private static String waiting(String what) {
     return "rollout_waiting{clustersecret='db',waiting_for='" + what + "',}";
   }
 
@@ -227,7 +246,8 @@ private static String waiting(String what) {
                 "--set=prometheusRule.enabled=true",
                 // These wait for longer than a story lasts.
                 "--set=prometheusRule.durations.ClusterSecretApprovalForgotten=1h",
-                "--set=prometheusRule.durations.ClusterSecretConsumersStale=1h", "--set=prometheusRule.durations.ClusterSecretTrustNeverComes=1h",
+                "--set=prometheusRule.durations.ClusterSecretConsumersStale=1h",
+                "--set=prometheusRule.durations.ClusterSecretTrustNeverComes=1h",
                 "--show-only=templates/monitoring/alerts.yaml")
             .orThrow()
             .out();

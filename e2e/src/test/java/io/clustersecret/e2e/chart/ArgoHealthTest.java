@@ -25,7 +25,8 @@ class ArgoHealthTest {
     "Synced,     1, 1, Progressing",
     "Invalid,    1, 1, Progressing",
     "Syncing,    2, 2, Progressing",
-    "RollingOut, 2, 2, Progressing", "WaitingForTrust, 2, 2, Progressing",
+    "RollingOut, 2, 2, Progressing",
+    "WaitingForTrust, 2, 2, Progressing",
     "Suspended,  2, 2, Suspended"
   })
   void readyCountsOnlyForThePresentGeneration(

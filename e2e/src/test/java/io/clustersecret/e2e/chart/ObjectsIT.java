@@ -1,19 +1,18 @@
 package io.clustersecret.e2e.chart;
 
-import java.time.Instant;
-import io.clustersecret.e2e.harness.TlsPairs;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.harness.TlsPairs;
 import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Disk;
 import io.clustersecret.e2e.sandbox.Metrics;
 import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Tool;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -147,8 +146,10 @@ class ObjectsIT {
         .hasSizeGreaterThan(15)
         .contains("clustersecret_leader", "clustersecret_propagation_seconds_bucket");
 
-    // Some series exist only after a first copy, error, rollout, certificate and source in another cluster.
-    String team = cluster.createNamespace("team-a"); String full = cluster.createNamespace("team-b");
+    // Some series exist only after a first copy, error, rollout, certificate and source in another
+    // cluster.
+    String team = cluster.createNamespace("team-a");
+    String full = cluster.createNamespace("team-b");
     cluster.kubectl("-n", full, "create", "quota", "none", "--hard=secrets=0").orThrow();
     await()
         .until(
@@ -160,7 +161,8 @@ class ObjectsIT {
         PodCluster.manifest(cluster.name("measured"), "a")
             .replace("\"data\"", "\"rollout\": {}, \"data\""));
     cluster.putSecret(team, "pair", TlsPairs.issuedAt(Instant.now()));
-cluster.apply("""
+    cluster.apply(
+        """
     apiVersion: clustersecret.io/v1
     kind: ClusterSecret
     metadata: {name: '${test}-staged'}
@@ -168,9 +170,9 @@ cluster.apply("""
     sources: [{secretRef: {namespace: '${test}-team-a', name: pair}}]
     rollout: {stages: [{name: first, matchNamespace: ['${test}-team-a'], approval: true}]}
     """);
-cluster.awaitReady(cluster.name("staged"));
-cluster.putSecret(team, "pair", TlsPairs.issuedAt(Instant.now()));
-cluster.apply(
+    cluster.awaitReady(cluster.name("staged"));
+    cluster.putSecret(team, "pair", TlsPairs.issuedAt(Instant.now()));
+    cluster.apply(
         PodCluster.manifest(cluster.name("remote"), "a")
             .replace(
                 "\"data\"",

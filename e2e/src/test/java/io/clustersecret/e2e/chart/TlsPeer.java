@@ -24,7 +24,10 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
 
-/** The programs in the Pods of {@link RolloverPodsIT}. They read their files only at the start, and need only a JRE. */
+/**
+ * The programs in the Pods of {@link RolloverPodsIT}. They read their files only at the start, and
+ * need only a JRE.
+ */
 final class TlsPeer {
   static final int PORT = 8443;
   static final String REFUSED = "refused";
@@ -56,8 +59,12 @@ final class TlsPeer {
     }
   }
 
-  /** Shakes hands again and again, and tells the recorder each new result: the server's serial number, or a refusal. */
-  private static void call(String name, String server, String recorder) throws IOException, GeneralSecurityException {
+  /**
+   * Shakes hands again and again, and tells the recorder each new result: the server's serial
+   * number, or a refusal.
+   */
+  private static void call(String name, String server, String recorder)
+      throws IOException, GeneralSecurityException {
     SSLContext context = clientContext();
     String told = "";
     String result = "";
@@ -66,7 +73,10 @@ final class TlsPeer {
         socket.connect(new InetSocketAddress(server, PORT), TIMEOUT_MILLIS);
         socket.setSoTimeout(TIMEOUT_MILLIS);
         socket.startHandshake();
-        result = ((X509Certificate) socket.getSession().getPeerCertificates()[0]).getSerialNumber().toString(16);
+        result =
+            ((X509Certificate) socket.getSession().getPeerCertificates()[0])
+                .getSerialNumber()
+                .toString(16);
         socket.getSession().invalidate();
       } catch (IOException e) {
         result = e.getCause() instanceof CertificateException ? REFUSED : result;
@@ -82,9 +92,15 @@ final class TlsPeer {
   }
 
   private static SSLContext serverContext() throws IOException, GeneralSecurityException {
-    byte[] key = Base64.getMimeDecoder().decode(Files.readString(Path.of("/files/tls.key")).replaceAll("-----.*-----", ""));
+    byte[] key =
+        Base64.getMimeDecoder()
+            .decode(Files.readString(Path.of("/files/tls.key")).replaceAll("-----.*-----", ""));
     KeyStore store = emptyStore();
-    store.setKeyEntry("server", KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)), NO_PASSWORD, certificates("tls.crt"));
+    store.setKeyEntry(
+        "server",
+        KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)),
+        NO_PASSWORD,
+        certificates("tls.crt"));
     KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
     keys.init(store, NO_PASSWORD);
     SSLContext context = SSLContext.getInstance("TLS");
@@ -110,9 +126,12 @@ final class TlsPeer {
     return store;
   }
 
-  private static Certificate[] certificates(String file) throws IOException, GeneralSecurityException {
+  private static Certificate[] certificates(String file)
+      throws IOException, GeneralSecurityException {
     try (InputStream in = Files.newInputStream(Path.of("/files", file))) {
-      return CertificateFactory.getInstance("X.509").generateCertificates(in).toArray(Certificate[]::new);
+      return CertificateFactory.getInstance("X.509")
+          .generateCertificates(in)
+          .toArray(Certificate[]::new);
     }
   }
 }

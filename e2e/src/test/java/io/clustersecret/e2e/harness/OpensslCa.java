@@ -1,15 +1,15 @@
 package io.clustersecret.e2e.harness;
 
+import io.clustersecret.e2e.sandbox.Command;
+import io.clustersecret.e2e.sandbox.Disk;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.List;
-import io.clustersecret.e2e.sandbox.Disk;
-import io.clustersecret.e2e.sandbox.Command;
-
-import java.nio.file.Path;
 
 /**
- * A certificate and its key, made by OpenSSL. Every root has the same name, as cert-manager's renewed ones have.
+ * A certificate and its key, made by OpenSSL. Every root has the same name, as cert-manager's
+ * renewed ones have.
  *
  * @param chain what a server sends: this certificate, and those between it and the root
  */
@@ -27,7 +27,11 @@ public record OpensslCa(Path stem, String certificate, String key, String chain)
   }
 
   public OpensslCa leaf() {
-    return make(stem.getParent(), "server", this, EC + " -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1");
+    return make(
+        stem.getParent(),
+        "server",
+        this,
+        EC + " -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1");
   }
 
   /** A Secret's values, as cert-manager writes them for a leaf of this root. */
@@ -38,11 +42,20 @@ public record OpensslCa(Path stem, String certificate, String key, String chain)
   private static OpensslCa make(Path dir, String name, OpensslCa issuer, String options) {
     Path stem = dir.resolve(UUID.randomUUID().toString());
     Command request =
-        Command.of(List.of("openssl", "req", "-x509", "-nodes", "-days", "90", "-subj", "/CN=" + name))
+        Command.of(
+                List.of("openssl", "req", "-x509", "-nodes", "-days", "90", "-subj", "/CN=" + name))
             .with(options.split(" ", -1))
             .with("-keyout", stem + ".key", "-out", stem + ".crt");
-    (issuer == null ? request : request.with("-CA", issuer.stem + ".crt", "-CAkey", issuer.stem + ".key")).run().orThrow();
+    (issuer == null
+            ? request
+            : request.with("-CA", issuer.stem + ".crt", "-CAkey", issuer.stem + ".key"))
+        .run()
+        .orThrow();
     String certificate = Disk.read(Path.of(stem + ".crt"));
-    return new OpensslCa(stem, certificate, Disk.read(Path.of(stem + ".key")), issuer == null ? "" : certificate + issuer.chain);
+    return new OpensslCa(
+        stem,
+        certificate,
+        Disk.read(Path.of(stem + ".key")),
+        issuer == null ? "" : certificate + issuer.chain);
   }
 }

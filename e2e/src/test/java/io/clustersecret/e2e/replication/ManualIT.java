@@ -1,8 +1,5 @@
 package io.clustersecret.e2e.replication;
 
-import io.clustersecret.e2e.harness.OpensslCa;
-import java.util.function.Supplier;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +8,7 @@ import io.clustersecret.certs.Pem;
 import io.clustersecret.certs.ServingCertificate;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.e2e.harness.Guide;
+import io.clustersecret.e2e.harness.OpensslCa;
 import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.Disk;
 import java.io.IOException;
@@ -18,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,23 +92,24 @@ class ManualIT extends Scenario {
     assertNoValueIn(audit);
   }
 
-@Test
-void theRecipeReplacesARoot() throws IOException {
-  Guide recipes = new Guide("recipes.md", cluster, dir);
-  String recipe = "Replacing a root CA";
-  OpensslCa old = OpensslCa.root(dir);
-  old.secretFor(old.leaf()).forEach((file, text) -> Disk.write(dir.resolve(file), text));
-  recipes.run(recipe, 0);
-  OpensslCa root = OpensslCa.root(dir);
-  OpensslCa leaf = root.intermediate().leaf();
-  root.secretFor(leaf).forEach((file, text) -> Disk.write(dir.resolve(file), text));
-  Supplier<String> bundle = () -> cluster.store(Kind.CONFIG_MAP).values("shop-web", "shop-roots").get("bundle.pem");
+  @Test
+  void theRecipeReplacesARoot() throws IOException {
+    Guide recipes = new Guide("recipes.md", cluster, dir);
+    String recipe = "Replacing a root CA";
+    OpensslCa old = OpensslCa.root(dir);
+    old.secretFor(old.leaf()).forEach((file, text) -> Disk.write(dir.resolve(file), text));
+    recipes.run(recipe, 0);
+    OpensslCa root = OpensslCa.root(dir);
+    OpensslCa leaf = root.intermediate().leaf();
+    root.secretFor(leaf).forEach((file, text) -> Disk.write(dir.resolve(file), text));
+    Supplier<String> bundle =
+        () -> cluster.store(Kind.CONFIG_MAP).values("shop-web", "shop-roots").get("bundle.pem");
 
-  recipes.run(recipe, 1);
-  assertThat(cluster.values("shop-api", "shop-tls")).containsEntry("tls.crt", leaf.chain());
-  assertThat(bundle.get()).contains(old.certificate(), root.certificate());
+    recipes.run(recipe, 1);
+    assertThat(cluster.values("shop-api", "shop-tls")).containsEntry("tls.crt", leaf.chain());
+    assertThat(bundle.get()).contains(old.certificate(), root.certificate());
 
-  recipes.run(recipe, 2);
-  assertThat(bundle.get()).isEqualTo(root.certificate());
-}
+    recipes.run(recipe, 2);
+    assertThat(bundle.get()).isEqualTo(root.certificate());
+  }
 }

@@ -1,9 +1,5 @@
 package io.clustersecret.e2e.replication;
 
-import java.time.Instant;
-import java.util.HashMap;
-import io.clustersecret.e2e.harness.TlsPairs;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,6 +9,7 @@ import io.clustersecret.common.text.Json;
 import io.clustersecret.e2e.harness.KnownTruststore;
 import io.clustersecret.e2e.harness.ObjectStore;
 import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.harness.TlsPairs;
 import io.clustersecret.e2e.sandbox.ApiRequests;
 import io.clustersecret.e2e.sandbox.Project;
 import io.clustersecret.e2e.sandbox.Settings;
@@ -23,6 +20,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -76,10 +75,10 @@ class WholeClusterIT extends Scenario {
     configMaps.put("databases", "endpoint", Map.of("host", "db:5432"));
     cluster.putSecret("credentials", "registry-token", Map.of("token", value("\n")));
     Stream.of("pki", "shop-api").forEach(this::create);
-Map<String, String> issued = new HashMap<>(TlsPairs.issuedAt(Instant.now()));
-issued.put("ca.crt", issued.get("tls.crt"));
-cluster.putSecret("pki", "shop", issued);
-create("orders-prod");
+    Map<String, String> issued = new HashMap<>(TlsPairs.issuedAt(Instant.now()));
+    issued.put("ca.crt", issued.get("tls.crt"));
+    cluster.putSecret("pki", "shop", issued);
+    create("orders-prod");
     cluster.putSecret("databases", "orders", Map.of("password", value(3)));
 
     Path examples = Project.root().resolve("examples");
@@ -107,8 +106,8 @@ create("orders-prod");
     assertThat(cluster.values("web-a", "wildcard-tls")).containsOnlyKeys("tls.crt", "tls.key");
     assertThat(cluster.values("team-a", "internal-ca")).isEqualTo(Map.of("ca.crt", "root"));
     assertThat(configMaps.values("shop-api", "shop-roots")).containsOnlyKeys("bundle.pem");
-assertThat(holders("shop-tls")).containsExactly("shop-api");
-assertThat(holders("orders-db")).containsExactly("orders-prod");
+    assertThat(holders("shop-tls")).containsExactly("shop-api");
+    assertThat(holders("orders-db")).containsExactly("orders-prod");
     assertThat(holders("tracing")).containsExactly("web-a");
     JsonNode merged =
         Json.MAPPER.readTree(cluster.values("app-a", "pull-secret").get(".dockerconfigjson"));
