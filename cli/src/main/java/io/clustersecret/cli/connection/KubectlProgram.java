@@ -9,11 +9,13 @@ import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Runs the kubectl that is on the PATH. */
 final class KubectlProgram {
   private static final String UNREADABLE =
       "the kubeconfig cannot be read; see what kubectl config view says of it";
+  private static final Pattern DESCRIPTOR = Pattern.compile("/(dev|proc/self)/fd/\\d+");
 
   private KubectlProgram() {}
 
@@ -35,12 +37,9 @@ final class KubectlProgram {
 
   /** The kubeconfig as kubectl has merged it. {@code file} is empty for the usual files. */
   static JsonNode viewConfig(String file) throws IOException {
+    requireFiles(file, System.getenv().getOrDefault("KUBECONFIG", ""));
     List<String> arguments = new ArrayList<>(List.of("config", "view", "--output=json"));
     if (!file.isEmpty()) {
-      // kubectl reads it twice, so a pipe would not do.
-      if (!new File(file).isFile()) {
-        throw new IOException("the kubeconfig " + Text.quote(file) + " is not a file");
-      }
       arguments.add("--kubeconfig=" + file);
     }
     // Its complaint about a broken file can quote the credentials.
@@ -55,5 +54,23 @@ final class KubectlProgram {
       throw new IOException(UNREADABLE);
     }
     return view;
+  }
+
+  /**
+   * kubectl runs twice, and gets none of our file descriptors. It would take a pipe or {@code
+   * /dev/fd/63} for an empty file, and go on to the next one or to the Pod's own cluster.
+   *
+   * @param flag the value of {@code --kubeconfig}, which replaces the variable
+   * @param variable the value of KUBECONFIG, in which a file may be missing
+   */
+  static void requireFiles(String flag, String variable) throws IOException {
+    for (String name :
+        flag.isEmpty() ? List.of(variable.split(File.pathSeparator, -1)) : List.of(flag)) {
+      File file = new File(name);
+      boolean passedOver = flag.isEmpty() && (!file.exists() || name.equals("/dev/null"));
+      if (DESCRIPTOR.matcher(name).matches() || !(file.isFile() || passedOver)) {
+        throw new IOException("the kubeconfig " + Text.quote(name) + " is not a file");
+      }
+    }
   }
 }
