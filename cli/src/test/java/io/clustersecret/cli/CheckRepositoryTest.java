@@ -62,6 +62,8 @@ class CheckRepositoryTest {
       strings = {
         "HEADstringData:\n  a: b\n c: d",
         "HEADstringData:\n  a: '{{ .b }}'\n  c: d: '{{ .e }}'",
+        "HEADstringData:\n  password: {{a",
+        "HEADstringData:\n  password: a{%b: c",
         "a: b: c\nHEAD",
         "a: b: c\n---\nHEADstringData: {a: b}",
         "%YAML 1.1\n---\nHEADstringData: {a: b}",

@@ -14,6 +14,7 @@ final class Clues {
   private final StringBuilder tail = new StringBuilder();
   private final BitSet actions = new BitSet();
   private int lastMention;
+  private int lastClosing;
   private boolean hasText;
   private boolean hasBraces;
   private boolean afterQuote;
@@ -29,6 +30,9 @@ final class Clues {
       if (!afterQuote && !inComment) {
         actions.set(line);
       }
+    }
+    if (c == '}' && (previous == '}' || previous == '%')) {
+      lastClosing = line;
     }
     if (!inComment) {
       if (!Character.isLetter(c) && endsInMention()) {
@@ -61,9 +65,12 @@ final class Clues {
     return hasBraces;
   }
 
-  /** Whether an action of Helm or Jinja opens on the line, outside quotes. */
+  /**
+   * Whether an action of Helm or Jinja opens on the line, outside quotes. Braces that never close
+   * are more likely part of a password.
+   */
   boolean hasAction(int line) {
-    return actions.get(line);
+    return actions.get(line) && lastClosing >= line;
   }
 
   private boolean endsInMention() {
