@@ -97,6 +97,8 @@ class KyvernoImportTest {
         "match: {all: [{resources: {NS}}, {}]}; has an empty entry",
         "match: {any: [{resources: {NS}}], resources: {names: [dev]}}; its match.resources",
         "match: {resources: {NS, annotations: {a: b}}}; match.resources.annotations",
+        "match: {resources: {NS, annotations: {a: ''}}}; match.resources.annotations",
+        "match: {resources: {NS}}, exclude: {any: [{resources: {annotations: {a: ''}}}]}; exclude.resources.annotations",
         "match: {resources: {NS, namespaceSelector: {}}}; has a namespaceSelector",
         "match: {resources: {NS}, subjects: [{kind: User, name: ann}]}; match.subjects",
         "match: {resources: {NS, operations: [UPDATE]}}; applies only on UPDATE",

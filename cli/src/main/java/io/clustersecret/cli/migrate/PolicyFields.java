@@ -22,15 +22,23 @@ final class PolicyFields {
    */
   static boolean isSet(JsonNode field) {
     if (field.isContainerNode()) {
-      return field.isArray() ? !field.isEmpty() : field.valueStream().anyMatch(PolicyFields::isSet);
+      return field.isArray()
+          ? !field.isEmpty()
+          : field.propertyStream().anyMatch(PolicyFields::isSet);
     }
     return !Json.isAbsent(field) && !field.asText().isEmpty();
+  }
+
+  /** An annotation narrows a match even if its value is empty. */
+  private static boolean isSet(Map.Entry<String, JsonNode> field) {
+    return isSet(field.getValue())
+        || (field.getKey().equals("annotations") && !field.getValue().isEmpty());
   }
 
   /** Refuses any other field, since it might narrow who gets a clone. */
   static void allowOnly(JsonNode object, String path, String... known) throws Untranslatable {
     for (Map.Entry<String, JsonNode> field : object.properties()) {
-      if (isSet(field.getValue()) && !List.of(known).contains(field.getKey())) {
+      if (isSet(field) && !List.of(known).contains(field.getKey())) {
         throw new Untranslatable(
             "a ClusterSecret has no equivalent of its " + path + Text.brief(field.getKey()));
       }
