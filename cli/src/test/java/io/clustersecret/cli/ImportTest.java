@@ -328,6 +328,24 @@ class ImportTest {
     assertThat(widened.err()).contains("warning: db: in 1 namespace (dev), ");
   }
 
+  @Test
+  void aLeftoverOfADeletedClusterSecretDoesNotGetTheDataUnasked() {
+    source("home", "db", "M/replicate-to: 'dev.*'");
+    source("dev-2", "db", "M/replicated-from-version: '1'");
+    ObjectNode leftover = rig.copy("dev", "db");
+    leftover.withObjectProperty("metadata").remove("ownerReferences");
+    assertThat(rig.run("import", "--from", "replicator").exitCode()).as("with the data").isZero();
+
+    leftover.putObject("data").put("token", "eA==");
+    Rig.Result result = rig.run("import", "--from", "replicator");
+
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err()).contains("error: db: in 1 namespace (dev), ", "--keep-out db");
+    assertThat(rig.run("import", "--from", "replicator", "--keep-out", "db").err())
+        .contains("warning: db: in 1 namespace (dev), ", "would be deleted")
+        .endsWith("1 ClusterSecret printed, 0 errors\n");
+  }
+
   /** A copy that kubernetes-replicator pushed does not name its source. */
   @Test
   void aCopyOfOtherDataIsNoSignThatTheToolActs() {

@@ -42,6 +42,10 @@ final class Comparison {
   private final Plan plan;
   private final Map<String, NamespaceView> namespaces;
   private final Set<Place> anyonesSources;
+
+  /** Whether the ClusterSecret exists already, as after an earlier import. */
+  private final boolean stored;
+
   private final Set<String> occupied = new HashSet<>();
 
   /** The namespaces for each remark. */
@@ -58,11 +62,13 @@ final class Comparison {
       Tool tool,
       Translation translation,
       Map<String, NamespaceView> namespaces,
-      Set<Place> anyonesSources) {
+      Set<Place> anyonesSources,
+      boolean stored) {
     this.tool = tool;
     this.translation = translation;
     this.namespaces = namespaces;
     this.anyonesSources = anyonesSources;
+    this.stored = stored;
     replication = translation.replication();
     kind = replication.target().kind();
     plan =
@@ -89,9 +95,10 @@ final class Comparison {
     }
     ObjectRecord existing = ObjectRecord.of(kind, object);
     boolean made = replication.hasMade(metadata);
-    copied |=
-        (made && kind.valuesOf(object).equals(translation.data()))
-            || existing.isCopyOf(translation.name());
+    boolean holdsTheData = kind.valuesOf(object).equals(translation.data());
+    // Our marks alone prove nothing: a deleted ClusterSecret of this name may have left them.
+    boolean ours = existing.isCopyOf(translation.name()) && (stored || holdsTheData);
+    copied |= (made && holdsTheData) || ours;
     Facts facts =
         new Facts(plan.claim(), place, existing, false, anyonesSources.contains(place), true, null);
     Action action = Decision.decide(plan.desireIn(namespace), facts);
@@ -111,7 +118,12 @@ final class Comparison {
             "its copy is not selected, and would stay behind with no updates",
             namespace);
       }
-    } else if (made || existing.isCopyOf(translation.name())) {
+    } else if (action instanceof Action.Delete) {
+      note(
+          Weight.WARNING,
+          "a " + kind + " with this ClusterSecret's marks is not selected, and would be deleted",
+          namespace);
+    } else if (made || ours) {
       adopted++;
     } else {
       note(

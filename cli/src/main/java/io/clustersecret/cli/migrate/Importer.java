@@ -166,7 +166,9 @@ final class Importer {
 
   private Comparison compare(Translation translation) throws Refusal, ApiFailure {
     ObjectName target = translation.replication().target();
-    Comparison comparison = new Comparison(tool, translation, namespaces, anyonesSources);
+    Comparison comparison =
+        new Comparison(
+            tool, translation, namespaces, anyonesSources, stored.containsKey(translation.name()));
     kubectl.forEach(
         Request.named(target, Scope.EVERYWHERE), target.kind() + "s", comparison::compare);
     comparison.finish();
