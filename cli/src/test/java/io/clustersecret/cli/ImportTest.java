@@ -346,6 +346,19 @@ class ImportTest {
         .endsWith("1 ClusterSecret printed, 0 errors\n");
   }
 
+  @Test
+  void aTenantCannotGetTheDataByDeletingAnObjectThatIsInTheWay() {
+    source("home", "db", "M/replicate-to: 'dev.*'");
+    source("dev-2", "db", "M/replicated-from-version: '1'");
+    source("dev", "db", "own: 'yes'").putObject("data").put("token", "eA==");
+
+    Rig.Result result = rig.run("import", "--from", "replicator");
+
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err())
+        .contains("error: db: in 1 namespace (dev), a foreign Secret stays", "--keep-out db");
+  }
+
   /** A copy that kubernetes-replicator pushed does not name its source. */
   @Test
   void aCopyOfOtherDataIsNoSignThatTheToolActs() {

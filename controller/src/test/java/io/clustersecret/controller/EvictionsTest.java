@@ -111,11 +111,7 @@ class EvictionsTest extends RolloutRig {
 
   @Test
   void twoClusterSecretsNeverTakeTwoPodsOfOneOwnerEvenUnderANewLeader() {
-    spec =
-        "spec: {containers: [{name: 'app', envFrom: [{secretRef: {name: 'db'}}, {secretRef: {name: 'tls'}}]}]}";
-    apply("tls", "stringData: {token: 'one'}, " + ROLLOUT);
-    runFor(Duration.ofSeconds(3));
-    startAll("db-0", "db-1", "db-2");
+    shareAnOwner();
     apply("tls", "stringData: {token: 'two'}, " + ROLLOUT);
     rotate("two", ROLLOUT);
     assertThat(evicted()).containsExactly("db-0");
@@ -242,6 +238,43 @@ class EvictionsTest extends RolloutRig {
 
     assertThat(evicted()).containsExactly("db-0");
     assertThat(token("prod", "db")).isEqualTo("two");
+  }
+
+  @Test
+  void noSecondPodGoesAtOnceWhenTheFirstEvictorBecomesInvalid() {
+    shareAnOwner();
+    apply("tls", "stringData: {token: 'two'}, " + ROLLOUT);
+    runFor(Duration.ofSeconds(4));
+    deletePod("a/db-0");
+    rotate("two", ROLLOUT);
+
+    apply("tls", "matchNamespace: ['('], " + TOKEN);
+    runFor(Duration.ofMinutes(1));
+    assertThat(evicted()).containsExactly("db-0");
+
+    runFor(Duration.ofSeconds(70));
+    assertThat(evicted()).containsExactly("db-1");
+  }
+
+  @Test
+  void aNeighbourWhoseRecordCannotBeReadIsNamed() {
+    shareAnOwner();
+    failReadsOfTheRecordOf("tls");
+    changeLeader();
+
+    rotate("two", ROLLOUT);
+    runFor(Duration.ofMinutes(3));
+
+    assertThat(consumers()).startsWith("Stale").contains("the ClusterSecret tls may be evicting");
+  }
+
+  /** Three Pods use the copies of both db and tls. */
+  private void shareAnOwner() {
+    spec =
+        "spec: {containers: [{name: 'app', envFrom: [{secretRef: {name: 'db'}}, {secretRef: {name: 'tls'}}]}]}";
+    apply("tls", "stringData: {token: 'one'}, " + ROLLOUT);
+    runFor(Duration.ofSeconds(3));
+    startAll("db-0", "db-1", "db-2");
   }
 
   /** Starts these Pods, and then a staged revision. Returns the manifest's fields. */

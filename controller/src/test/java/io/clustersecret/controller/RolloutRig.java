@@ -3,6 +3,7 @@ package io.clustersecret.controller;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.consumer.WorkloadKind;
+import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Store;
 import io.clustersecret.common.model.Marks;
@@ -81,6 +82,15 @@ abstract class RolloutRig extends TermRig {
   }
 
   /** Such as "Stale: 1 consumer may hold older data". */
+  void failReadsOfTheRecordOf(String name) {
+    api.always(
+        "GET "
+            + HOME
+            + "clustersecret-record-"
+            + api.objects.get(Paths.clusterSecret(name)).at("/metadata/uid").asText(),
+        ApiFailure.Reason.ServerError);
+  }
+
   String consumers() {
     JsonNode condition = status("db").at("/conditions/1");
     return condition.path("reason").asText() + ": " + condition.path("message").asText();

@@ -31,24 +31,31 @@ record TestCa(KeyPair keys, X509Certificate certificate, List<X509Certificate> c
   private static final AtomicLong SERIALS = new AtomicLong();
 
   static TestCa root(Instant now, Duration life) {
-    return make("root", null, now, life);
+    return make("root", null, null, now, life);
+  }
+
+  /** This root again, as an intermediate of another. */
+  TestCa crossSignedBy(TestCa other, Instant now) {
+    return make("root", keys, other, now, Duration.ofDays(1000));
   }
 
   TestCa intermediate(Instant now) {
-    return make("intermediate", this, now, Duration.ofDays(1000));
+    return make("intermediate", null, this, now, Duration.ofDays(1000));
   }
 
   TestCa leaf(Instant now, Duration life) {
-    return make("leaf", this, now, life);
+    return make("leaf", null, this, now, life);
   }
 
   String pem() {
     return Pem.of(chain.isEmpty() ? List.of(certificate) : chain);
   }
 
-  private static TestCa make(String name, TestCa issuer, Instant now, Duration life) {
+  private static TestCa make(
+      String name, KeyPair given, TestCa issuer, Instant now, Duration life) {
     try {
-      KeyPair keys = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
+      KeyPair keys =
+          given != null ? given : KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
       KeyPair signer = issuer == null ? keys : issuer.keys;
       X500Name subject = new X500Name("CN=" + name);
       JcaX509ExtensionUtils ids = new JcaX509ExtensionUtils();

@@ -11,6 +11,8 @@ import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The ClusterSecrets {@code trust} and {@code db}, which take a root and a leaf from one source.
@@ -42,6 +44,20 @@ abstract class TrustRig extends RolloutRig {
             + (more.isEmpty() ? "" : ", " + more));
   }
 
+  /** The bundle's ClusterSecret, with these computed values and no other key. */
+  void applyComputed(String recipe, String... keys) {
+    apply(
+        "trust",
+        SOURCE.formatted("'ca.crt'")
+            + ", target: {keys: ['"
+            + String.join("', '", keys)
+            + "']}, computed: {"
+            + Stream.of(keys)
+                .map(key -> "'" + key + "': " + recipe)
+                .collect(Collectors.joining(", "))
+            + "}");
+  }
+
   void applyLeaf(String trustedBy, String more) {
     apply(
         "db",
@@ -52,8 +68,12 @@ abstract class TrustRig extends RolloutRig {
 
   /** One write of the source. No job runs. */
   void write(TestCa root, TestCa leaf) {
+    write(root.pem(), leaf);
+  }
+
+  void write(String roots, TestCa leaf) {
     ObjectNode secret = Manifests.json("metadata: {namespace: 'pki', name: 'ca'}, type: 'Opaque'");
-    secret.putObject("data").put("ca.crt", encode(root.pem())).put("tls.crt", encode(leaf.pem()));
+    secret.putObject("data").put("ca.crt", encode(roots)).put("tls.crt", encode(leaf.pem()));
     changeSecret(secret);
   }
 

@@ -104,7 +104,7 @@ final class Comparison {
     Action action = Decision.decide(plan.desireIn(namespace), facts);
     if (action instanceof Action.Blocked blocked) {
       note(
-          made ? Weight.ERROR : Weight.WARNING,
+          made ? Weight.ERROR : Weight.WIDENS,
           made
               ? "its copy cannot be adopted: " + obstacle(object, blocked)
               : "a foreign "

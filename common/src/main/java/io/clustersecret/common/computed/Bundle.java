@@ -48,7 +48,7 @@ public record Bundle(
   @Override
   public byte[] compute(Workspace workspace) throws ComputeException {
     Set<Certificate> all = inputs(workspace);
-    workspace.retained().stream().filter(each -> admits(each, workspace.now())).forEach(all::add);
+    all.addAll(workspace.retained());
     if (all.isEmpty()) {
       throw ComputeException.ofInput(
           uses.get(0).field(),

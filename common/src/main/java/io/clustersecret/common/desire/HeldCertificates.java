@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expire the earliest end in {@code tls.crt}, or else when the first bundle has none left
  *     that is valid
- * @param chain that of {@code tls.crt}; null without {@code trustedBy}, or without that key
- * @param bundles the contents of those that have {@code retain}, by key
+ * @param chain that of {@code tls.crt}; null without {@code trustedBy}
+ * @param bundles the contents of those that time can change, by key
  */
 public record HeldCertificates(
     @Nullable Instant expire, @Nullable Chain chain, Map<String, Set<Certificate>> bundles) {
@@ -31,7 +31,8 @@ public record HeldCertificates(
   public static HeldCertificates of(ClusterSecret clusterSecret, SecretData data) {
     byte[] pem = data.get(CHAIN_KEY);
     Map<String, List<Certificate>> contents = Bundles.contents(clusterSecret, data);
-    if (pem == null && contents.isEmpty()) {
+    boolean gated = clusterSecret.safeguards().trustedBy() != null;
+    if (pem == null && contents.isEmpty() && !gated) {
       return NONE;
     }
     List<Certificate> chain = pem == null ? List.of() : readable(pem);
@@ -52,16 +53,13 @@ public record HeldCertificates(
         .forEach(
             (key, bundle) -> {
               List<Certificate> held = contents.get(key);
-              if (bundle.retain() != null && held != null) {
+              if ((bundle.retain() != null || bundle.dropExpired()) && held != null) {
                 retaining.put(
                     key,
                     held.stream().map(Certificate::shared).collect(Collectors.toUnmodifiableSet()));
               }
             });
-    return new HeldCertificates(
-        expire,
-        pem == null || clusterSecret.safeguards().trustedBy() == null ? null : new Chain(chain),
-        Map.copyOf(retaining));
+    return new HeldCertificates(expire, gated ? new Chain(chain) : null, Map.copyOf(retaining));
   }
 
   /** Empty unless all of it can be read. */

@@ -115,6 +115,12 @@ public record Steering(Map<Order, String> orders, Map<Order, Giver> givers) {
     return giver == null ? "" : value(order) + " at " + giver.version();
   }
 
+  public Steering without(Order order) {
+    Map<Order, String> next = new HashMap<>(orders);
+    next.remove(order);
+    return new Steering(next, givers);
+  }
+
   /** The same, with an order that is there now naming this revision. */
   public Steering carriedTo(Order order, long revision) {
     Map<Order, String> next = new HashMap<>(orders);

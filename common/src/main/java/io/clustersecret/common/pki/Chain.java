@@ -26,7 +26,10 @@ public final class Chain {
   /** For each pair of a certificate and a possible issuer, whether the signature is right. */
   private final Map<List<Certificate>, Boolean> signed = new ConcurrentHashMap<>(0);
 
-  /** The server's own comes first. It is empty for a {@code tls.crt} that cannot be read. */
+  /**
+   * The server's own comes first. It is empty for a {@code tls.crt} that is missing or cannot be
+   * read.
+   */
   public Chain(List<Certificate> certificates) {
     this.certificates = certificates.stream().limit(LONGEST).toList();
   }
@@ -35,13 +38,36 @@ public final class Chain {
     return certificates;
   }
 
-  /** When the last tenth of the server's certificate's life begins. */
-  public Instant lastTenth() {
+  /**
+   * When the last tenth of its life begins. That life ends early if it would lose this bundle's
+   * trust before.
+   */
+  public Instant lastTenth(Set<Certificate> bundle, Instant now) {
     if (certificates.isEmpty()) {
       return Instant.EPOCH;
     }
     Certificate leaf = certificates.get(0);
-    return leaf.end().minus(Duration.between(leaf.start(), leaf.end()).dividedBy(10));
+    Instant end =
+        anchorsIn(bundle, now).isEmpty()
+            ? leaf.end()
+            : climb(bundle, now).stream()
+                .map(Certificate::end)
+                .sorted()
+                .filter(time -> time.equals(leaf.end()) || anchorsIn(bundle, time).isEmpty())
+                .findFirst()
+                .orElseThrow();
+    return end.minus(Duration.between(leaf.start(), end).dividedBy(10));
+  }
+
+  /**
+   * Whether it needs no trust that the other does not need: it names the same issuers, or has
+   * expired.
+   */
+  public boolean isCoveredBy(Chain other, Instant now) {
+    return certificates.isEmpty()
+        || !now.isBefore(certificates.get(0).end())
+        || (claimsSameRootAs(other, now)
+            && certificates.get(0).claimsSameIssuerAs(other.certificates.get(0)));
   }
 
   /** The certificates of this bundle to which it chains. */

@@ -14,6 +14,7 @@ import org.bouncycastle.asn1.ASN1BitString;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1Encoding;
 import org.bouncycastle.asn1.ASN1Integer;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.ASN1TaggedObject;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
@@ -22,6 +23,7 @@ import org.bouncycastle.asn1.x509.AuthorityKeyIdentifier;
 import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x509.Time;
+import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,8 +96,11 @@ record Parts(
         parameters.init(algorithm.getParameters().toASN1Primitive().getEncoded());
         signature.setParameter(parameters.getParameterSpec(PSSParameterSpec.class));
       }
+      ASN1ObjectIdentifier type = key.getAlgorithm().getAlgorithm();
+      // JDK 17 does not know elliptic-curve keys by their identifier.
       signature.initVerify(
-          KeyFactory.getInstance(key.getAlgorithm().getAlgorithm().getId())
+          KeyFactory.getInstance(
+                  type.equals(X9ObjectIdentifiers.id_ecPublicKey) ? "EC" : type.getId())
               .generatePublic(new X509EncodedKeySpec(key.getEncoded())));
       signature.update(body.getEncoded(ASN1Encoding.DL));
       return signature.verify(ASN1BitString.getInstance(whole.getObjectAt(2)).getOctets());

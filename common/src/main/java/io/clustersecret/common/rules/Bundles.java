@@ -77,7 +77,7 @@ public final class Bundles {
   }
 
   /** When {@code dropExpired} next changes this data; null if it never will. */
-  static @Nullable Instant nextDrop(ClusterSecret clusterSecret, SecretData data) {
+  static @Nullable Instant nextDrop(ClusterSecret clusterSecret, SecretData data, Instant now) {
     return of(clusterSecret).entrySet().stream()
         .filter(entry -> entry.getValue().dropExpired())
         .flatMap(
@@ -85,6 +85,7 @@ public final class Bundles {
                 Stream.ofNullable(data.get(entry.getKey()))
                     .flatMap(value -> entry.getValue().contentsOf(value).stream()))
         .map(Certificate::end)
+        .filter(now::isBefore)
         .min(Comparator.naturalOrder())
         .orElse(null);
   }

@@ -52,7 +52,7 @@ public record WantedData(
         Stream.of(
                 checks.changesAt(),
                 assessment.changesAt(),
-                Bundles.nextDrop(clusterSecret, complete.data()))
+                Bundles.nextDrop(clusterSecret, complete.data(), now))
             .filter(Objects::nonNull)
             .min(Comparator.naturalOrder())
             .orElse(null);

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
+import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.cache.Edition;
@@ -83,10 +85,17 @@ public record Planned(
         || (clearance != null && clearance.equals(offer.clearance()))) {
       return this;
     }
-    Offer next = new Offer(offer.outline(), offer.payload(), offer.sourceAges(), clearance);
+    Offer next =
+        new Offer(offer.outline(), offer.payload(), offer.sourceAges(), offer.waits(), clearance);
     Plan staged = Plan.of(offer.outline(), requireNonNull(edition).uid(), next.supply());
     return new Planned(
         staged, edition, Moment.now(), sourceVersions, warnings, goneSince, expiresAt, next);
+  }
+
+  /** Why the sources' data waits for trust; null if it does not. */
+  public @Nullable Explanation waitForTrust() {
+    Explanation why = offer == null ? plan.standstill() : offer.waits();
+    return why != null && why.reason() == Reason.WaitingForTrust ? why : null;
   }
 
   /** Whether some stage is kept from the data that the sources give. */

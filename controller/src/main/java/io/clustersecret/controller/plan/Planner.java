@@ -173,7 +173,8 @@ public final class Planner implements Reconciler<String> {
       return true;
     }
     awaitNamespaces(definition);
-    Trust.Terms terms = withRecord(definition, outline, () -> trust.termsOf(definition));
+    Trust.Terms terms =
+        withRecord(definition, outline, () -> trust.termsOf(definition, plans.latest(name)));
     Reading reading;
     Optional<Problem> cycle;
     try {

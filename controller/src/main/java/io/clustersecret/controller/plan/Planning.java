@@ -74,7 +74,7 @@ final class Planning {
       supply = new Supply.Available(data.body().payload());
       warnings = data.warnings();
       if (outline.rollout() != null && !outline.policies().suspend()) {
-        offer = new Offer(outline, data.body().payload(), reading.ages(), null);
+        offer = new Offer(outline, data.body().payload(), reading.ages(), data.waits(), null);
       }
     }
     Plan plan = Plan.of(outline, edition.uid(), supply);

@@ -5,6 +5,9 @@ import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,8 +21,20 @@ import java.util.function.Consumer;
  * owners that lack a Pod because of it, which a new leader learns from the stored rounds.
  */
 final class EvictionClaims {
-  /** {@code failed} is whether its evicted Pod has had no replacement within the timeout. */
-  record Claim(String clusterSecret, boolean failed) {}
+  /** Why a ClusterSecret has an owner, and since when. */
+  record Claim(String clusterSecret, State state, Instant since) {}
+
+  enum State {
+    EVICTING,
+    /** Its evicted Pod has had no replacement within the timeout. */
+    FAILED,
+    /** It was evicting, and is gone, is invalid or has no rollout any more. */
+    ABANDONED,
+    /** This leader has yet to read its record. */
+    UNKNOWN
+  }
+
+  private static final Duration FORGOTTEN = Duration.ofDays(1);
 
   private final Caches caches;
   private final Consumer<String> wake;
@@ -28,10 +43,14 @@ final class EvictionClaims {
   /** The ClusterSecrets whose claims this leader knows. */
   private final Set<String> heard = new HashSet<>();
 
+  private final InstantSource serverClock;
+  private final Instant startedAt;
   private final Set<String> waiting = new HashSet<>();
 
   /** {@code wake} hears of a ClusterSecret whose wait may be over. It must not block. */
-  EvictionClaims(Caches caches, Consumer<String> wake) {
+  EvictionClaims(Caches caches, InstantSource serverClock, Consumer<String> wake) {
+    this.serverClock = serverClock;
+    startedAt = serverClock.instant();
     this.caches = caches;
     this.wake = wake;
   }
@@ -42,7 +61,8 @@ final class EvictionClaims {
     for (PodGroup group : evictable) {
       Claim claim = byOwner.get(group.id());
       if (claim == null) {
-        unheardOf(group, name).ifPresent(other -> others.put(group.id(), new Claim(other, false)));
+        unheardOf(group, name)
+            .ifPresent(other -> others.put(group.id(), new Claim(other, State.UNKNOWN, startedAt)));
       } else if (!claim.clusterSecret().equals(name)) {
         others.put(group.id(), claim);
       }
@@ -55,10 +75,13 @@ final class EvictionClaims {
 
   /**
    * Replaces this ClusterSecret's claims, and returns those of the evictions whose owner is now its
-   * own.
+   * own. {@code seen} are the claims that the decision took into account.
    */
   synchronized List<PodView> claim(
-      String name, List<ConsumerState> consumers, List<PodView> evictions) {
+      String name,
+      Map<String, Claim> seen,
+      List<ConsumerState> consumers,
+      List<PodView> evictions) {
     Map<String, Claim> before = Map.copyOf(byOwner);
     byOwner.values().removeIf(claim -> claim.clusterSecret().equals(name));
     consumers.stream()
@@ -66,14 +89,21 @@ final class EvictionClaims {
         .forEach(
             each ->
                 byOwner.putIfAbsent(
-                    each.group().id(), new Claim(name, each.restart() instanceof Restart.Failed)));
+                    each.group().id(),
+                    new Claim(
+                        name,
+                        each.restart() instanceof Restart.Failed ? State.FAILED : State.EVICTING,
+                        startedAt)));
     Set<PodView> refused = new HashSet<>();
     for (ConsumerState each : consumers) {
       PodView pod = each.toEvict();
       if (pod != null
           && evictions.contains(pod)
           && !byOwner
-              .computeIfAbsent(each.group().id(), id -> new Claim(name, false))
+              .merge(
+                  each.group().id(),
+                  new Claim(name, State.EVICTING, startedAt),
+                  (held, own) -> held.equals(seen.get(each.group().id())) ? own : held)
               .clusterSecret()
               .equals(name)) {
         refused.add(pod);
@@ -87,7 +117,17 @@ final class EvictionClaims {
 
   synchronized void forget(String name) {
     heard.remove(name);
-    byOwner.values().removeIf(claim -> claim.clusterSecret().equals(name));
+    Instant now = serverClock.instant();
+    byOwner
+        .values()
+        .removeIf(
+            claim ->
+                claim.state() == State.ABANDONED && now.isAfter(claim.since().plus(FORGOTTEN)));
+    byOwner.replaceAll(
+        (owner, claim) ->
+            claim.clusterSecret().equals(name) && claim.state() != State.ABANDONED
+                ? new Claim(name, State.ABANDONED, now)
+                : claim);
     wakeAll();
   }
 

@@ -160,11 +160,9 @@ final class EvictionJudge {
   /** Why no Pod of this owner may go now; null if one may. */
   private @Nullable Restart obstacle() {
     EvictionClaims.Claim other = seen.consumers().claims().get(group.id());
-    if (other != null) {
-      String why = "waiting for the evictions of the ClusterSecret " + other.clusterSecret();
-      return other.failed()
-          ? new Restart.Failed(why + ", which have failed", null)
-          : new Restart.UnderWay(why);
+    Restart wait = other == null ? null : waitFor(other);
+    if (wait != null) {
+      return wait;
     }
     ConsumerState.Pod missing =
         pods.stream().filter(EvictionJudge::isOutOfService).findFirst().orElse(null);
@@ -178,6 +176,23 @@ final class EvictionJudge {
                 Collections.max(List.of(missing.view().health().since(), change.instant())))
         ? new Restart.Failed(why, null)
         : new Restart.UnderWay(why);
+  }
+
+  /** Null once the claim has lapsed. */
+  private @Nullable Restart waitFor(EvictionClaims.Claim claim) {
+    String why = "waiting for the evictions of the ClusterSecret " + claim.clusterSecret();
+    return switch (claim.state()) {
+      case EVICTING -> new Restart.UnderWay(why);
+      case FAILED -> new Restart.Failed(why + ", which have failed", null);
+      case ABANDONED -> times.isOverdue(claim.since()) ? null : new Restart.UnderWay(why);
+      case UNKNOWN ->
+          times.isOverdue(claim.since())
+              ? new Restart.LeftAlone(
+                  "the ClusterSecret "
+                      + claim.clusterSecret()
+                      + " may be evicting its Pods, and its rollout cannot be read")
+              : new Restart.UnderWay(why);
+    };
   }
 
   private @Nullable String failureOf(PodView pod) {

@@ -56,8 +56,8 @@ record Observation(
       long highest,
       @Nullable String cannotUndo) {}
 
-  /** What the wanted data was made from. */
-  record Basis(long generation, Map<String, String> sourceVersions) {
+  /** What the sources' data was made from. If that {@code waits}, no revision has it. */
+  record Basis(long generation, Map<String, String> sourceVersions, boolean waits) {
     @Override
     public String toString() {
       return generation + " " + new TreeMap<>(sourceVersions);

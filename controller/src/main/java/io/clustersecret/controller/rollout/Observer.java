@@ -95,7 +95,7 @@ final class Observer {
         policy,
         steeringOf(definition, planned, stored),
         outline.target(),
-        offer == null ? null : offer.payload().content().digest(),
+        wantedOf(offer, stored),
         stored,
         new Observation.Copies(
             outcomes != null,
@@ -120,6 +120,10 @@ final class Observer {
    */
   private Steering steeringOf(Definition definition, Planned planned, Observation.Stored stored) {
     Steering steering = definition.edition().steering();
+    if (planned.waitForTrust() != null) {
+      // A new revision would be made of the data that waits.
+      return steering.without(Steering.Order.Retry);
+    }
     RolloutRecord record = stored.record();
     Payload wanted = RolloutStates.wantedBy(planned);
     return record != null
@@ -128,6 +132,17 @@ final class Observer {
             && wanted.content().digest().equals(stored.digests().get(record.number()))
         ? steering.carriedTo(Steering.Order.Expedite, record.number())
         : steering;
+  }
+
+  /** While the sources' data waits, the newest revision goes on as if it were theirs. */
+  private static @Nullable String wantedOf(@Nullable Offer offer, Observation.Stored stored) {
+    if (offer == null) {
+      return null;
+    }
+    if (offer.waits() == null) {
+      return offer.payload().content().digest();
+    }
+    return stored.record() == null ? null : stored.digests().get(stored.record().number());
   }
 
   private static void noteBurst(Collection<Observation.Copy> copies, Instant now, Notes notes) {

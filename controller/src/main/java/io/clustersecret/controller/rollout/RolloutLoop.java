@@ -80,7 +80,9 @@ public final class RolloutLoop implements Reconciler<String> {
     this.planner = planner;
     this.listener = listener;
     store = new RolloutStore(api, pipeline.caches(), records, trust, pipeline.bodies(), metrics);
-    claims = new EvictionClaims(pipeline.caches(), name -> queue.addAfter(name, GATHERING));
+    claims =
+        new EvictionClaims(
+            pipeline.caches(), api.serverClock(), name -> queue.addAfter(name, GATHERING));
     observer = new Observer(pipeline.caches(), trust, claims, api.serverClock());
     restarter = new Restarter(api, pipeline.caches(), metrics, listener);
     podChecks = new PodChecks(api, pipeline.caches());
@@ -147,7 +149,7 @@ public final class RolloutLoop implements Reconciler<String> {
         step = step.with(save(definition, planned, seen, step, notes));
       }
     } catch (UnreadableRecord e) {
-      claims.claim(definition.name(), List.of(), List.of());
+      claims.claim(definition.name(), Map.of(), List.of(), List.of());
       Explanation why = new Explanation(Reason.RevisionLost, requireNonNull(e.getMessage()));
       publishTrouble(
           definition,
@@ -310,7 +312,11 @@ public final class RolloutLoop implements Reconciler<String> {
     boolean knowsPods = seen.copies().surveyed() && seen.consumers().watch() == WatchState.WORKING;
     List<PodView> evictions =
         knowsPods
-            ? claims.claim(name, step.consumers(), mayEvict ? step.evictions() : List.of())
+            ? claims.claim(
+                name,
+                seen.consumers().claims(),
+                step.consumers(),
+                mayEvict ? step.evictions() : List.of())
             : List.of();
     if (!step.restarts().isEmpty() || (mayEvict && !step.evictions().isEmpty())) {
       pipeline.confirmations().require(planned, notes.jobBegan);

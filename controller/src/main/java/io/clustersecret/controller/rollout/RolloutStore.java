@@ -89,7 +89,8 @@ final class RolloutStore {
       throws ApiFailure, NotYet, UnreadableRecord {
     Payload wanted = RolloutStates.wantedBy(planned);
     Observation.Basis basis =
-        new Observation.Basis(owner.edition().generation(), planned.sourceVersions());
+        new Observation.Basis(
+            owner.edition().generation(), planned.sourceVersions(), planned.waitForTrust() != null);
     readRecord(owner, known);
     // A rollout without stages has only its history to lose, which is not worth a request to find.
     if (!known.searched
@@ -113,6 +114,9 @@ final class RolloutStore {
       if (revision.hasData()) {
         payloadOf(owner, revision, type, known)
             .ifPresent(payload -> digests.put(revision.number(), payload.content().digest()));
+      } else if (basis.waits() && hasStages(owner)) {
+        // Its data is not stored, so it cannot go on without the sources.
+        continue;
       } else if (known.unstored != null) {
         digests.put(revision.number(), known.unstored);
       } else if (wanted != null && revision.basis().equals(basis.toString())) {

@@ -51,7 +51,10 @@ public record StageReport(
     List<Stage> stages = seen.policy().stages();
     boolean olderUnderstood = seen.stored().olderUnderstood();
 
-    Map<String, String> versions = ofWantedData ? seen.stored().basis().sourceVersions() : null;
+    Map<String, String> versions =
+        ofWantedData && !seen.stored().basis().waits()
+            ? seen.stored().basis().sourceVersions()
+            : null;
     RolloutRecord.Revision older = record.revisions().older();
     Long previous = older != null && olderUnderstood ? older.number() : null;
     int position = Stage.firstNotPassed(stages, record.progress().passed());

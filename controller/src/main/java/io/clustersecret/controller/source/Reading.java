@@ -45,6 +45,18 @@ public record Reading(
     return new Reading(sources, versions, ages, ownCopies, new NoData(why, false), holdsFor);
   }
 
+  /** For a reading with data, under stages. */
+  public Reading waiting(Explanation why) {
+    Data data = (Data) result;
+    return new Reading(
+        sources,
+        versions,
+        ages,
+        ownCopies,
+        new Data(data.body(), data.assessment(), data.warnings(), data.bundleInputs(), why),
+        holdsFor);
+  }
+
   /** It holds no longer than until this time, if there is one. */
   public Reading holdingUntil(@Nullable Instant end, Instant now) {
     return end == null
@@ -69,7 +81,7 @@ public record Reading(
         versions,
         ages,
         ownCopies,
-        new Data(data.body(), data.assessment(), warnings, data.bundleInputs()),
+        new Data(data.body(), data.assessment(), warnings, data.bundleInputs(), data.waits()),
         atMost(limit));
   }
 
@@ -85,12 +97,14 @@ public record Reading(
    *
    * @param warnings for Ready's message, such as a named key that the copies go without
    * @param bundleInputs the certificates that each bundle has from its inputs, if the reader asked
+   * @param waits why it may not become a revision yet; null if it may
    */
   public record Data(
       CopyBody body,
       Assessment assessment,
       List<Problem> warnings,
-      Map<String, Set<Certificate>> bundleInputs)
+      Map<String, Set<Certificate>> bundleInputs,
+      @Nullable Explanation waits)
       implements Result {}
 
   /** {@code sourceGone} is whether a whole source is missing, not just a key. */

@@ -197,7 +197,8 @@ public final class SourceReader {
           new CopyBody(clusterSecret, complete.data(), wanted.sourceType()),
           requireNonNull(wanted.assessment()),
           complete.skipped(),
-          bundleInputs.get());
+          bundleInputs.get(),
+          null);
     }
     return new Reading.NoData(requireNonNull(composition.lack()), composition.lacksASource());
   }

@@ -42,6 +42,11 @@ final class Statuses {
     if (plan.standstill() != null) {
       return plan.standstill();
     }
+    Explanation waits = planned.waitForTrust();
+    if (waits != null
+        && (stages.readiness() == null || stages.readiness().reason() == Reason.RollingOut)) {
+      return waits;
+    }
     if (stages.readiness() != null) {
       return stages.readiness();
     }

@@ -3,6 +3,7 @@ package io.clustersecret.controller.trust;
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.computed.Bundle;
+import io.clustersecret.common.computed.KeyUse;
 import io.clustersecret.common.pki.Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,6 +11,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
@@ -21,9 +23,15 @@ import java.util.stream.Stream;
  * The certificates in a ClusterSecret's newest bundles. No I/O.
  *
  * @param retaining the keys whose recipe has {@code retain}
+ * @param from for each key, its inputs
+ * @param undone whether an undo has taken back the bundles of these inputs
  */
-record Anchors(Set<String> retaining, Map<Certificate, Entry> entries) {
-  static final Anchors NONE = new Anchors(Set.of(), Map.of());
+record Anchors(
+    Set<String> retaining,
+    Map<String, Set<String>> from,
+    Map<Certificate, Entry> entries,
+    boolean undone) {
+  static final Anchors NONE = new Anchors(Set.of(), Map.of(), Map.of(), false);
 
   /** Spelt as it is stored. */
   enum State {
@@ -80,20 +88,26 @@ record Anchors(Set<String> retaining, Map<Certificate, Entry> entries) {
     Map<String, Set<Certificate>> kept = new HashMap<>();
     recipes.forEach(
         (key, recipe) -> {
-          Duration retain = recipe.retain();
-          if (retain != null && !retain.isZero()) {
-            kept.put(
-                key,
-                where(
-                    (certificate, entry) -> {
-                      Instant left = entry.leftAt().get(key);
-                      return entry.state() != State.Undone
-                          && recipe.admits(certificate, now)
-                          && (left == null
-                              ? entry.inputOf().contains(key)
-                              : now.isBefore(left.plus(retain)) || outlasts.test(certificate));
-                    }));
-          }
+          String earlier = predecessorOf(key, recipe);
+          Duration retain = Objects.requireNonNullElse(recipe.retain(), Duration.ZERO);
+          kept.put(
+              key,
+              where(
+                  (certificate, entry) -> {
+                    if (!entry.isInAny(Set.of(earlier))) {
+                      return false;
+                    }
+                    if (!recipe.admits(certificate, now)) {
+                      // To drop it would change the data, and so start the undone inputs again.
+                      return undone;
+                    }
+                    Instant left = entry.leftAt().get(earlier);
+                    return !retain.isZero()
+                        && entry.state() != State.Undone
+                        && (left == null
+                            || now.isBefore(left.plus(retain))
+                            || outlasts.test(certificate));
+                  }));
         });
     return kept;
   }
@@ -118,7 +132,13 @@ record Anchors(Set<String> retaining, Map<Certificate, Entry> entries) {
             if (given.contains(certificate)) {
               entry.inputOf().add(key);
             } else {
-              entry.leftAt().put(key, before.leftAt().getOrDefault(key, now));
+              entry
+                  .leftAt()
+                  .put(
+                      key,
+                      before
+                          .leftAt()
+                          .getOrDefault(predecessorOf(key, requireNonNull(recipes.get(key))), now));
             }
           }
         });
@@ -127,12 +147,15 @@ record Anchors(Set<String> retaining, Map<Certificate, Entry> entries) {
             new Entry(entry.state(), Set.copyOf(entry.inputOf()), Map.copyOf(entry.leftAt())));
     Set<String> keys = new HashSet<>(recipes.keySet());
     keys.removeIf(key -> requireNonNull(recipes.get(key)).retain() == null);
-    return new Anchors(Set.copyOf(keys), next);
+    Map<String, Set<String>> uses = new HashMap<>();
+    recipes.forEach((key, recipe) -> uses.put(key, inputsOf(recipe)));
+    Anchors after = new Anchors(Set.copyOf(keys), Map.copyOf(uses), next, undone);
+    return after.validInputs(now).equals(validInputs(now)) ? after : after.withUndone(false);
   }
 
   /** Every namespace and consumer has these. */
   Anchors delivering(Set<Certificate> held) {
-    return moving(held::contains, State.Delivered);
+    return moving(held::contains, State.Delivered).withUndone(false);
   }
 
   /** The namespaces go back to a revision with these certificates. */
@@ -141,10 +164,12 @@ record Anchors(Set<String> retaining, Map<Certificate, Entry> entries) {
     // To drop a retained one changes the data, which would start the undone inputs again.
     boolean inputsUndone = !older.containsAll(inInputs());
     Set<Certificate> retained = retained();
-    return lacking.moving(
-        certificate ->
-            !older.contains(certificate) && !(inputsUndone && retained.contains(certificate)),
-        State.Undone);
+    return lacking
+        .moving(
+            certificate ->
+                !older.contains(certificate) && !(inputsUndone && retained.contains(certificate)),
+            State.Undone)
+        .withUndone(true);
   }
 
   /** When {@code retain} is over for this retained certificate in every key. */
@@ -164,10 +189,33 @@ record Anchors(Set<String> retaining, Map<Certificate, Entry> entries) {
                             .orElse(Duration.ZERO)));
   }
 
+  /** A key that is new, or renamed, goes on from one with the same inputs. */
+  private String predecessorOf(String key, Bundle recipe) {
+    return from.containsKey(key)
+        ? key
+        : from.keySet().stream()
+            .filter(other -> inputsOf(recipe).equals(from.get(other)))
+            .min(Comparator.naturalOrder())
+            .orElse(key);
+  }
+
+  private static Set<String> inputsOf(Bundle recipe) {
+    return recipe.uses().stream().map(KeyUse::key).collect(Collectors.toUnmodifiableSet());
+  }
+
+  private Set<Certificate> validInputs(Instant now) {
+    return where(
+        (certificate, entry) -> !entry.inputOf().isEmpty() && now.isBefore(certificate.end()));
+  }
+
+  private Anchors withUndone(boolean next) {
+    return new Anchors(retaining, from, entries, next);
+  }
+
   private Anchors moving(Predicate<Certificate> which, State state) {
     Map<Certificate, Entry> next = new HashMap<>(entries);
     next.replaceAll((certificate, entry) -> which.test(certificate) ? entry.in(state) : entry);
-    return new Anchors(retaining, next);
+    return new Anchors(retaining, from, next, undone);
   }
 
   private Set<Certificate> where(BiPredicate<Certificate, Entry> test) {

@@ -21,12 +21,13 @@ import org.jspecify.annotations.Nullable;
 record LeafGate(String trustedBy, Anchors bundle, @Nullable String flaw, Instant now) {
   /** Why it must wait; empty if it may go out. */
   Optional<String> objection(Chain wanted, Chain present) {
-    if (wanted.equals(present) || !now.isBefore(present.lastTenth()) || isSafe(wanted, present)) {
+    Instant deadline = present.lastTenth(bundle.all(), now);
+    if (wanted.equals(present) || !now.isBefore(deadline) || isSafe(wanted, present)) {
       return Optional.empty();
     }
     return Optional.of(
         "the copies keep their tls.crt until "
-            + present.lastTenth().truncatedTo(ChronoUnit.SECONDS)
+            + deadline.truncatedTo(ChronoUnit.SECONDS)
             + " at the latest, since "
             + lack(wanted));
   }
@@ -41,7 +42,10 @@ record LeafGate(String trustedBy, Anchors bundle, @Nullable String flaw, Instant
     }
     Set<Certificate> relied = present.anchorsIn(bundle.all(), now);
     Set<Certificate> known = new HashSet<>(bundle.delivered());
-    known.addAll(relied);
+    // A cross-signed one reaches a new root too, but clients may trust it only by the old.
+    if (!present.isTrustedBy(known, bundle.all(), now)) {
+      known.addAll(relied);
+    }
     return relied.isEmpty() || other.isTrustedBy(known, bundle.all(), now);
   }
 
@@ -51,7 +55,7 @@ record LeafGate(String trustedBy, Anchors bundle, @Nullable String flaw, Instant
         Stream.of(bundle.all(), wanted.certificates(), present.certificates())
             .flatMap(Collection::stream)
             .flatMap(each -> Stream.of(each.start(), each.end()));
-    return Stream.concat(dates, Stream.of(present.lastTenth()))
+    return Stream.concat(dates, Stream.of(present.lastTenth(bundle.all(), now)))
         .filter(now::isBefore)
         .min(Comparator.naturalOrder())
         .orElseThrow();
@@ -60,7 +64,7 @@ record LeafGate(String trustedBy, Anchors bundle, @Nullable String flaw, Instant
   private String lack(Chain wanted) {
     Certificate top = wanted.top(now);
     if (top == null) {
-      return "the new one cannot be read; give it as PEM certificates";
+      return "the new one is missing or cannot be read; give it as PEM certificates";
     }
     if (flaw != null) {
       return "nothing vouches for the new one's issuer, " + top.issuerInWords() + ": " + flaw;

@@ -33,7 +33,7 @@ record Leaves(List<Chain> chains, boolean undone) {
     }
     // A consumer that is never restarted must not make the list grow with each renewal.
     List<Chain> rest = new ArrayList<>(chains);
-    rest.removeIf(each -> each.equals(next) || each.claimsSameRootAs(next, now));
+    rest.removeIf(each -> each.equals(next) || each.isCoveredBy(next, now));
     rest.add(next);
     return new Leaves(List.copyOf(rest), false);
   }

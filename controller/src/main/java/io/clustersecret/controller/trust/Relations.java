@@ -2,6 +2,7 @@ package io.clustersecret.controller.trust;
 
 import static java.util.Objects.requireNonNull;
 
+import io.clustersecret.common.computed.Bundle;
 import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.pki.Chain;
@@ -35,7 +36,9 @@ final class Relations {
     return definition.meaning().trustedBy() != null
         || definition.meaning().retains()
         || (!definition.meaning().bundles().isEmpty()
-            && !caches.interests().trustedBy(definition.name()).isEmpty());
+            && !caches.interests().trustedBy(definition.name()).isEmpty())
+        || (definition.rollout() != null
+            && definition.meaning().bundles().values().stream().anyMatch(Bundle::dropExpired));
   }
 
   /** The one that it names; null if it names none that exists. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Explanation;
@@ -16,6 +17,7 @@ import io.clustersecret.common.pki.Chain;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.source.Reading;
@@ -47,19 +49,24 @@ public final class Trust {
    *
    * @param kept as for {@link BundleContext#retained}; null for a ClusterSecret that takes no part
    * @param expedited whether there is an order to expedite that has yet to be acted on
+   * @param leavesRead false if a certificate may be kept only because a leaf's record could not be
+   *     read
    */
   public record Terms(
-      @Nullable Map<String, Set<Certificate>> kept, boolean expedited, Instant now) {}
+      @Nullable Map<String, Set<Certificate>> kept,
+      boolean expedited,
+      boolean leavesRead,
+      Instant now) {}
 
   private final Api api;
-  private final Caches caches;
+  private final ExistingCertificates existing;
   private final TrustStore store;
   private final Relations relations;
   private final TrustReports reports;
 
   public Trust(Api api, Caches caches, Records records) {
     this.api = api;
-    this.caches = caches;
+    existing = new ExistingCertificates(api, caches);
     store = new TrustStore(caches.records(), records);
     relations = new Relations(caches, store);
     reports = new TrustReports(store, relations, api.serverClock());
@@ -69,18 +76,24 @@ public final class Trust {
     return reports;
   }
 
-  /** Call before reading the sources. */
-  public Terms termsOf(Definition definition) throws ApiFailure {
+  /** Call before reading the sources. {@code last} is the plan so far. */
+  public Terms termsOf(Definition definition, @Nullable Planned last) throws ApiFailure {
     if (!relations.takesPart(definition)) {
-      return new Terms(null, false, Instant.EPOCH);
+      return new Terms(null, false, true, Instant.EPOCH);
     }
     TrustStore.Known known = store.load(definition);
-    loadLeaves(definition, known, anchors -> !anchors.retained().isEmpty());
+    boolean leavesRead = loadLeaves(definition, known, anchors -> !anchors.retained().isEmpty());
     Instant now = api.serverClock().instant();
+    if (last != null
+        && definition.meaning().retains()
+        && last.plan().supply() instanceof Supply.Available given) {
+      beginWith(definition, known, given.payload(), now);
+    }
     String order = definition.edition().steering().identityOf(Steering.Order.Expedite);
     synchronized (store) {
       boolean expedited = !order.isEmpty() && !order.equals(known.record.expediteSeen());
-      return new Terms(expedited ? Map.of() : toKeep(definition, known, now), expedited, now);
+      return new Terms(
+          expedited ? Map.of() : toKeep(definition, known, now), expedited, leavesRead, now);
     }
   }
 
@@ -97,11 +110,17 @@ public final class Trust {
     }
     TrustStore.Known known = store.load(definition);
     Reading judged = goesOut ? decide(definition, known, terms, reading) : reading;
-    if (reading.result() instanceof Reading.Data) {
+    if (!goesOut && terms.expedited()) {
+      spendOrder(definition, known);
+    }
+    if (reading.result() instanceof Reading.Data || known.isStored()) {
       store.save(definition, known);
     }
-    loadLeaves(definition, known, anchors -> !anchors.retained().isEmpty());
-    return judged.holdingUntil(nextLapse(definition, known, terms.now()), terms.now());
+    Instant now = terms.now();
+    boolean leavesRead = loadLeaves(definition, known, anchors -> !anchors.retained().isEmpty());
+    return judged
+        .holdingUntil(nextLapse(definition, known, now), now)
+        .holdingUntil(leavesRead && terms.leavesRead() ? null : now.plus(NEXT_ATTEMPT), now);
   }
 
   /** Why an undo to this data is refused; null if it is not. */
@@ -193,8 +212,11 @@ public final class Trust {
         if (objection.isPresent()) {
           reports.change(definition, known, last.with(last.anchors(), leaves), false);
           known.waits = true;
-          return reading
-              .withheld(new Explanation(Reason.WaitingForTrust, objection.get()))
+          Explanation why = new Explanation(Reason.WaitingForTrust, objection.get());
+          // Under stages the stored revisions go on, so that they can still be approved or undone.
+          return (requireNonNull(definition.outline()).stages().isEmpty()
+                  ? reading.withheld(why)
+                  : reading.waiting(why))
               .holdingUntil(
                   bundleRead ? gate.nextLook(wanted, present) : now.plus(NEXT_ATTEMPT), now);
         }
@@ -222,6 +244,34 @@ public final class Trust {
     }
   }
 
+  /**
+   * An order to expedite that finds no data ends here, or it would skip the next rollover's steps.
+   */
+  private void spendOrder(Definition definition, TrustStore.Known known) {
+    synchronized (store) {
+      known.record =
+          new TrustRecord(
+              known.record.anchors(),
+              known.record.leaves(),
+              definition.edition().steering().identityOf(Steering.Order.Expedite),
+              "");
+    }
+  }
+
+  /** A bundle that has just got {@code retain} begins with what its copies hold. */
+  private void beginWith(Definition definition, TrustStore.Known known, Payload given, Instant now)
+      throws ApiFailure {
+    synchronized (store) {
+      if (!known.record.anchors().equals(Anchors.NONE)) {
+        return;
+      }
+    }
+    Anchors held = existing.anchors(definition, given, now);
+    synchronized (store) {
+      reports.change(definition, known, known.record.with(held, known.record.leaves()), false);
+    }
+  }
+
   private Leaves leavesBefore(
       Definition definition, TrustStore.Known known, Payload payload, Chain wanted, Instant now)
       throws ApiFailure {
@@ -230,8 +280,7 @@ public final class Trust {
         return known.record.leaves();
       }
     }
-    return ExistingLeaf.find(
-        api, caches, requireNonNull(definition.outline()), payload, wanted, now);
+    return existing.leaves(requireNonNull(definition.outline()), payload, wanted, now);
   }
 
   private Map<String, Set<Certificate>> toKeep(
@@ -261,13 +310,19 @@ public final class Trust {
     }
   }
 
-  private void loadLeaves(Definition bundle, TrustStore.Known known, Predicate<Anchors> areNeeded) {
+  /** Returns false if a record that is needed could not be read. */
+  private boolean loadLeaves(
+      Definition bundle, TrustStore.Known known, Predicate<Anchors> areNeeded) {
     synchronized (store) {
       if (!areNeeded.test(known.record.anchors())) {
-        return;
+        return true;
       }
     }
-    relations.leavesOf(bundle.name()).forEach(this::loadQuietly);
+    boolean all = true;
+    for (Definition leaf : relations.leavesOf(bundle.name())) {
+      all &= loadQuietly(leaf);
+    }
+    return all;
   }
 
   /** Another's record that cannot be read vouches for nothing, and its own status tells of that. */

@@ -45,7 +45,12 @@ record TrustRecord(Anchors anchors, Leaves leaves, String expediteSeen, String e
         Json.object()
             .put("expediteSeen", expediteSeen)
             .put("expeditedBasis", expeditedBasis)
-            .put("leafUndone", leaves.undone());
+            .put("leafUndone", leaves.undone())
+            .put("bundleUndone", anchors.undone());
+    anchors
+        .from()
+        .forEach(
+            (key, inputs) -> inputs.forEach(json.withObjectProperty("from").putArray(key)::add));
     anchors.retaining().forEach(json.putArray("retaining")::add);
     ArrayNode entries = json.putArray("anchors");
     anchors
@@ -81,6 +86,9 @@ record TrustRecord(Anchors anchors, Leaves leaves, String expediteSeen, String e
       for (JsonNode stored : json.path("anchors")) {
         entries.put(certificate(stored.path("der")).shared(), entry(stored));
       }
+      Map<String, Set<String>> from = new HashMap<>();
+      json.path("from")
+          .forEachEntry((key, inputs) -> from.put(key, Set.copyOf(Json.strings(inputs))));
       List<Chain> chains = new ArrayList<>();
       for (JsonNode stored : json.path("leaves")) {
         List<Certificate> chain = new ArrayList<>();
@@ -91,7 +99,11 @@ record TrustRecord(Anchors anchors, Leaves leaves, String expediteSeen, String e
       }
       return Optional.of(
           new TrustRecord(
-              new Anchors(Set.copyOf(Json.strings(json.path("retaining"))), entries),
+              new Anchors(
+                  Set.copyOf(Json.strings(json.path("retaining"))),
+                  from,
+                  entries,
+                  json.path("bundleUndone").asBoolean()),
               new Leaves(chains, json.path("leafUndone").asBoolean()),
               json.path("expediteSeen").asText(),
               json.path("expeditedBasis").asText()));

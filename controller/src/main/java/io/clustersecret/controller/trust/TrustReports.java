@@ -1,8 +1,10 @@
 package io.clustersecret.controller.trust;
 
+import static java.util.Objects.requireNonNull;
+
+import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.controller.cache.Change;
 import io.clustersecret.controller.cache.Definition;
@@ -98,7 +100,8 @@ public final class TrustReports {
       return;
     }
     known.record = next;
-    if (replanOwner) {
+    // What was kept only for an undo goes with the next planning.
+    if (replanOwner || (last.anchors().undone() && !next.anchors().undone())) {
       replan.accept(owner.name());
     }
     if (!next.anchors().equals(last.anchors())) {
@@ -192,9 +195,19 @@ public final class TrustReports {
       return "";
     }
     String flaw = relations.flawOfBundle(definition);
-    Explanation why = planned.plan().standstill();
-    if (why == null || why.reason() != Reason.WaitingForTrust) {
-      return flaw == null || why != null ? "" : "; warning: " + flaw;
+    Explanation why = planned.waitForTrust();
+    if (why == null) {
+      boolean noLeaf =
+          planned.plan().supply() instanceof Supply.Available available
+              && available.payload().certificates().chain() != null
+              && requireNonNull(available.payload().certificates().chain())
+                  .certificates()
+                  .isEmpty();
+      String warning =
+          noLeaf
+              ? "safeguards.trustedBy does nothing, since the data has no tls.crt that can be read"
+              : flaw;
+      return warning == null || planned.plan().standstill() != null ? "" : "; warning: " + warning;
     }
     if (flaw != null) {
       return "";
@@ -203,7 +216,7 @@ public final class TrustReports {
     if (bundle == null || bundle.delivery == null) {
       // A new leader keeps what the last one said, until it knows better.
       String said = stored.readyCondition().map(Condition::getMessage).orElse("");
-      return said.startsWith(why.message()) ? said.substring(why.message().length()) : "";
+      return said.startsWith(why.message() + "; in ") ? said.substring(why.message().length()) : "";
     }
     String obstacle = bundle.delivery.obstacle();
     return obstacle == null ? "" : "; in " + definition.meaning().trustedBy() + ", " + obstacle;

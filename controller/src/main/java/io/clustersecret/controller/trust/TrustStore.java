@@ -29,7 +29,7 @@ final class TrustStore {
   /** One ClusterSecret's. */
   static final class Known {
     private final String uid;
-    private @Nullable Saved saved;
+    private volatile @Nullable Saved saved;
     TrustRecord record;
 
     /** Outcomes from before this say nothing of what the record lets out. */
@@ -44,6 +44,10 @@ final class TrustStore {
     private Known(String uid, TrustRecord record) {
       this.uid = uid;
       this.record = record;
+    }
+
+    boolean isStored() {
+      return saved != null;
     }
   }
 

@@ -335,7 +335,7 @@ final class SimulatedCluster {
         Integer.toString(wanted),
         new Observation.Stored(
             TERMS,
-            new Observation.Basis(1, Map.of()),
+            new Observation.Basis(1, Map.of(), false),
             false,
             record,
             false,

@@ -1,5 +1,10 @@
 package io.clustersecret.e2e.chart;
 
+import io.clustersecret.e2e.harness.TlsPairs;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import io.clustersecret.common.text.Json;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -36,7 +41,7 @@ class DashboardIT {
   void everyQueryIsAcceptedAndShowsOnlyTheChosenCluster(String label) throws Exception {
     cluster.createNamespace("team-a");
     cluster.apply(PodCluster.manifest(cluster.name("measured"), "a"));
-    cluster.patchClusterSecret(cluster.name("measured"), "{\"rollout\":{}}");
+    cluster.patchClusterSecret(cluster.name("measured"), Json.object().<ObjectNode>set("rollout", Json.object()).set("stringData", Json.MAPPER.valueToTree(TlsPairs.issuedAt(Instant.now()))).toString());
     cluster.awaitReady(cluster.name("measured"));
     ConfigMap dashboard =
         JSON.unmarshal(

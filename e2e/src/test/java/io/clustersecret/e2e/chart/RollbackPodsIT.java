@@ -182,7 +182,7 @@ class RollbackPodsIT {
                 metrics ->
                     metrics.samples("clustersecret_ready").size()
                         == OneOfEverything.COUNT + ADDED.size() + staged().size());
-    assertThat(CopyWrites.of(controller)).isZero();
+    assertThat(CopyWrites.of(controller, "revision")).isZero();
     await()
         .during(Duration.ofSeconds(2))
         .untilAsserted(() -> assertThat(state()).isEqualTo(before));

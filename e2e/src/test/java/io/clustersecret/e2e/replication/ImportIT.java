@@ -70,14 +70,19 @@ class ImportIT extends Scenario {
   void everyPushedCopyIsAdoptedInPlace(OtherTool tool, @TempDir Path dir) throws IOException {
     leaveBehind(tool);
     Map<String, String> uids = uids();
-    String foreign = version(cluster.secret("web-3", "app"));
+    
     Guide guide =
         new Guide("import.md", cluster, dir)
             .set("TOOL", tool)
             .set("NAMESPACE", "home")
             .set("DEPLOYMENT", "old");
 
-    guide.run("The steps", 0, 1, 2, 3);
+    guide.run("The steps", 0);
+cluster.kubectl("-n", "web-3", "delete", "secret", "app").orThrow();
+cluster.kubectlWithInput(object(Kind.SECRET, "web-3", "", "", 0), "create", "-f", "-").orThrow();
+String foreign = version(cluster.secret("web-3", "app"));
+assertThat(cluster.plugin().run("import", "--from", tool.name()).err()).contains("--keep-out app");
+guide.run("The steps", 1, 2, 3);
 
     assertNoValueIn(Files.readString(dir.resolve("clustersecrets.yaml")));
     assertThat(cluster.store(Kind.SECRET).marked())
@@ -118,7 +123,7 @@ class ImportIT extends Scenario {
       PUSHED.forEach(
           namespace -> objects.append(object(kind, namespace, tool.copysLabels, tool.onCopy, 1)));
     }
-    objects.append(object(Kind.SECRET, "web-3", "", "", 0));
+    objects.append(object(Kind.SECRET, "web-3", tool.copysLabels, tool.onCopy, 1));
     objects.append(object(Kind.CONFIG_MAP, "web-3", tool.copysLabels, tool.onCopy, 1));
     cluster.kubectlWithInput(objects.toString(), "create", "-f", "-").orThrow();
     cluster.kubectl("-n", "home", "create", "deployment", "old", "--image=old").orThrow();
