@@ -90,7 +90,9 @@ final class RolloutStore {
     Payload wanted = RolloutStates.wantedBy(planned);
     Observation.Basis basis =
         new Observation.Basis(
-            owner.edition().generation(), planned.sourceVersions(), planned.waitForTrust() != null);
+            owner.edition().generation(),
+            planned.sourceVersions(),
+            planned.offer() != null && planned.offer().waits() != null);
     readRecord(owner, known);
     // A rollout without stages has only its history to lose, which is not worth a request to find.
     if (!known.searched
@@ -114,12 +116,9 @@ final class RolloutStore {
       if (revision.hasData()) {
         payloadOf(owner, revision, type, known)
             .ifPresent(payload -> digests.put(revision.number(), payload.content().digest()));
-      } else if (basis.waits() && hasStages(owner)) {
-        // Its data is not stored, so it cannot go on without the sources.
-        continue;
-      } else if (known.unstored != null) {
+      } else if (!basis.waits() && known.unstored != null) {
         digests.put(revision.number(), known.unstored);
-      } else if (wanted != null && revision.basis().equals(basis.toString())) {
+      } else if (!basis.waits() && wanted != null && revision.basis().equals(basis.toString())) {
         known.unstored = wanted.content().digest();
         digests.put(revision.number(), known.unstored);
       }

@@ -1,16 +1,14 @@
 package io.clustersecret.e2e.chart;
 
-import io.clustersecret.e2e.harness.TlsPairs;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.Instant;
-import io.clustersecret.common.text.Json;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.text.Json;
 import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.harness.TlsPairs;
 import io.clustersecret.e2e.sandbox.Disk;
 import io.clustersecret.e2e.sandbox.LoopbackServer;
 import io.clustersecret.e2e.sandbox.Tool;
@@ -19,6 +17,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -41,7 +40,12 @@ class DashboardIT {
   void everyQueryIsAcceptedAndShowsOnlyTheChosenCluster(String label) throws Exception {
     cluster.createNamespace("team-a");
     cluster.apply(PodCluster.manifest(cluster.name("measured"), "a"));
-    cluster.patchClusterSecret(cluster.name("measured"), Json.object().<ObjectNode>set("rollout", Json.object()).set("stringData", Json.MAPPER.valueToTree(TlsPairs.issuedAt(Instant.now()))).toString());
+    cluster.patchClusterSecret(
+        cluster.name("measured"),
+        Json.object()
+            .<ObjectNode>set("rollout", Json.object())
+            .set("stringData", Json.MAPPER.valueToTree(TlsPairs.issuedAt(Instant.now())))
+            .toString());
     cluster.awaitReady(cluster.name("measured"));
     ConfigMap dashboard =
         JSON.unmarshal(

@@ -70,7 +70,7 @@ class ImportIT extends Scenario {
   void everyPushedCopyIsAdoptedInPlace(OtherTool tool, @TempDir Path dir) throws IOException {
     leaveBehind(tool);
     Map<String, String> uids = uids();
-    
+
     Guide guide =
         new Guide("import.md", cluster, dir)
             .set("TOOL", tool)
@@ -78,11 +78,14 @@ class ImportIT extends Scenario {
             .set("DEPLOYMENT", "old");
 
     guide.run("The steps", 0);
-cluster.kubectl("-n", "web-3", "delete", "secret", "app").orThrow();
-cluster.kubectlWithInput(object(Kind.SECRET, "web-3", "", "", 0), "create", "-f", "-").orThrow();
-String foreign = version(cluster.secret("web-3", "app"));
-assertThat(cluster.plugin().run("import", "--from", tool.name()).err()).contains("--keep-out app");
-guide.run("The steps", 1, 2, 3);
+    cluster.kubectl("-n", "web-3", "delete", "secret", "app").orThrow();
+    cluster
+        .kubectlWithInput(object(Kind.SECRET, "web-3", "", "", 0), "create", "-f", "-")
+        .orThrow();
+    String foreign = version(cluster.secret("web-3", "app"));
+    assertThat(cluster.plugin().run("import", "--from", tool.name()).err())
+        .contains("--keep-out app");
+    guide.run("The steps", 1, 2, 3);
 
     assertNoValueIn(Files.readString(dir.resolve("clustersecrets.yaml")));
     assertThat(cluster.store(Kind.SECRET).marked())

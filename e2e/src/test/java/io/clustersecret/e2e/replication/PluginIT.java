@@ -199,7 +199,9 @@ class PluginIT extends RolloutScenario {
 
     assertThat(clean(script.run()).orThrow().out())
         .contains(
-            "\r\u001b[K", "[####################] Synced: 1 of 1 namespace synced", "is complete.");
+            "\r\u001b[K",
+            "[####################] Synced: 1 of 1 namespace synced",
+            "is complete for");
     assertToken(team, 2);
   }
 
