@@ -24,12 +24,14 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class RolloverPropertiesTest extends TrustRig {
   private static final int STEPS = 40;
+  private static final List<String> NAMES = List.of("trust", "db");
 
   private final List<String> tenants = new ArrayList<>(List.of("a", "b", "c"));
   private final List<String> log = new ArrayList<>();
   private final List<String> faults = new ArrayList<>();
   private final Map<List<X509Certificate>, Boolean> signed = new HashMap<>();
   private final List<TestCa> roots = new ArrayList<>();
+  private final Map<String, String> rollouts = new HashMap<>();
   private Random random;
   private TestCa root;
   private TestCa leaf;
@@ -46,8 +48,10 @@ class RolloverPropertiesTest extends TrustRig {
     root = anotherRoot();
     leaf = leafOf(root);
     write(root, leaf);
-    applyBundle(RETAIN, pick(List.of("", "rollout: {}", STAGES, STAGES)));
-    applyLeaf("trust", pick(List.of("", "rollout: {}", STAGES, STAGES)));
+    for (String name : NAMES) {
+      rollouts.put(name, pick(List.of("rollout: null", "rollout: {}", STAGES, STAGES)));
+      edit(name, false);
+    }
     follow();
     api.afterEachWrite = this::watch;
 
@@ -63,6 +67,7 @@ class RolloverPropertiesTest extends TrustRig {
       }
     }
     api.endFaults();
+    NAMES.forEach(name -> edit(name, false));
     root = anotherRoot();
     leaf = leafOf(root);
     write(root, leaf);
@@ -80,9 +85,9 @@ class RolloverPropertiesTest extends TrustRig {
   }
 
   private void step() {
-    String name = pick(List.of("trust", "db"));
+    String name = pick(NAMES);
     String namespace = pick(tenants);
-    int kind = random.nextInt(18);
+    int kind = random.nextInt(20);
     log.add(kind + " " + name + " " + namespace);
     switch (kind) {
       case 0, 1 -> {
@@ -99,6 +104,8 @@ class RolloverPropertiesTest extends TrustRig {
       case 12, 13 -> order(name, "approve");
       case 14 -> order(name, pick(List.of("undo", "undo", "retry")));
       case 15 -> api.always("PATCH /api/v1/namespaces/home/secrets", ApiFailure.Reason.ServerError);
+      case 17 -> write(root.pem().substring(1), leaf);
+      case 18 -> edit(name, random.nextInt(3) == 0);
       case 16 -> {
         tenants.add(namespace + tenants.size());
         namespaces(tenants.get(tenants.size() - 1));
@@ -111,6 +118,15 @@ class RolloverPropertiesTest extends TrustRig {
     }
     if (kind < 5) {
       write(root, leaf);
+    }
+  }
+
+  private void edit(String name, boolean suspend) {
+    String fields = rollouts.get(name) + ", suspend: " + suspend;
+    if (name.equals("trust")) {
+      applyBundle(RETAIN, fields);
+    } else {
+      applyLeaf("trust", fields);
     }
   }
 
