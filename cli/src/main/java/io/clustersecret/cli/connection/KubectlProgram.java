@@ -67,7 +67,8 @@ final class KubectlProgram {
     for (String name :
         flag.isEmpty() ? List.of(variable.split(File.pathSeparator, -1)) : List.of(flag)) {
       File file = new File(name);
-      boolean passedOver = flag.isEmpty() && (!file.exists() || name.equals("/dev/null"));
+      boolean passedOver =
+          flag.isEmpty() && (name.isEmpty() || !file.exists() || name.equals("/dev/null"));
       if (DESCRIPTOR.matcher(name).matches() || !(file.isFile() || passedOver)) {
         throw new IOException("the kubeconfig " + Text.quote(name) + " is not a file");
       }

@@ -1,6 +1,7 @@
 package io.clustersecret.common.desire;
 
 import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.pki.Chain;
@@ -48,6 +49,7 @@ public record HeldCertificates(
                 : chain.stream().map(Certificate::end))
             .min(Comparator.naturalOrder())
             .orElse(null);
+    // Many bundles hold the same public roots, so equal certificates are shared.
     Map<String, Set<Certificate>> retaining = new HashMap<>();
     Bundles.of(clusterSecret)
         .forEach(
@@ -56,7 +58,7 @@ public record HeldCertificates(
               if ((bundle.retain() != null || bundle.dropExpired()) && held != null) {
                 retaining.put(
                     key,
-                    held.stream().map(Certificate::shared).collect(Collectors.toUnmodifiableSet()));
+                    held.stream().map(Interner::intern).collect(Collectors.toUnmodifiableSet()));
               }
             });
     return new HeldCertificates(expire, gated ? new Chain(chain) : null, Map.copyOf(retaining));

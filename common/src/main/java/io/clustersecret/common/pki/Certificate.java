@@ -1,6 +1,5 @@
 package io.clustersecret.common.pki;
 
-import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.text.Text;
 import java.io.IOException;
 import java.time.Instant;
@@ -216,11 +215,6 @@ public final class Certificate {
       // The library's message can quote the bytes.
     }
     throw flawed(number, "that cannot be read; give it whole");
-  }
-
-  /** An equal certificate that is shared, since many bundles hold the same public roots. */
-  public Certificate shared() {
-    return Interner.intern(this);
   }
 
   private static UnreadableException flawed(int number, String what) {

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads {@code rollout.windows}. */
 final class WindowRules {
@@ -55,20 +56,21 @@ final class WindowRules {
                 if (DAYS.contains(day)) {
                   days.add(DayOfWeek.of(DAYS.indexOf(day) + 1));
                 } else {
-                  item.reject(
-                      Text.quote(day)
-                          + " is not a day; "
-                          + Spelling.nearest(day.substring(0, Math.min(3, day.length())), DAYS)
-                              .filter(near -> !day.contains("-") && !day.contains(","))
-                              .map(near -> "did you mean \"" + near + "\"?")
-                              .orElse(
-                                  "list each of "
-                                      + String.join(", ", DAYS)
-                                      + " as an item of its own"));
+                  item.reject(Text.quote(day) + " is not a day; " + adviceOnDay(day));
                 }
               });
     }
     return days.isEmpty() ? Set.of(DayOfWeek.values()) : Set.copyOf(days);
+  }
+
+  private static String adviceOnDay(String day) {
+    return Stream.of(DayOfWeek.values())
+        .filter(each -> day.length() >= 3 && each.name().startsWith(day.toUpperCase(Locale.ROOT)))
+        .findFirst()
+        .map(each -> DAYS.get(each.getValue() - 1))
+        .or(() -> Spelling.nearest(day, DAYS))
+        .map(near -> "did you mean \"" + near + "\"?")
+        .orElse("give each its own item; write Mon, Tue, Wed, Thu, Fri, Sat or Sun");
   }
 
   private static LocalTime time(Field field, boolean isEnd) {
@@ -76,8 +78,7 @@ final class WindowRules {
         field.requiredText("is missing; give a time of day such as \"22:00\"").orElse("00:00");
     Matcher time = TIME.matcher(isEnd && text.equals("24:00") ? "00:00" : text);
     if (!time.matches()) {
-      field.reject(
-          Text.quote(text) + " is not a time of day; write hours and minutes, such as \"22:00\"");
+      field.reject("must be a time of day in hours and minutes, such as \"22:00\"");
       return LocalTime.MIDNIGHT;
     }
     return LocalTime.of(Integer.parseInt(time.group(1)), Integer.parseInt(time.group(2)));

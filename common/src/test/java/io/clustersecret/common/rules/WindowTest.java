@@ -54,7 +54,7 @@ class WindowTest {
       days: ['Mon']                      | timeZone: is missing
       timeZone: 'UTC', days: ['Monday']  | did you mean "Mon"?
       timeZone: 'UTC', days: ['thr']     | did you mean "Thu"?
-      timeZone: 'UTC', days: ['Mon-Fri'] | as an item of its own
+      timeZone: 'UTC', days: ['Mon-Fri'] | give each its own item
       timeZone: 'UTC', days: []          | would never open
       """)
   void aMistakeIsRefusedWithASuggestion(String fields, String message) {

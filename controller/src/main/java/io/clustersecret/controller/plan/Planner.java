@@ -173,8 +173,12 @@ public final class Planner implements Reconciler<String> {
       return true;
     }
     awaitNamespaces(definition);
+    Planned last = plans.latest(name);
     Trust.Terms terms =
-        withRecord(definition, outline, () -> trust.termsOf(definition, plans.latest(name)));
+        withRecord(
+            definition,
+            outline,
+            () -> trust.termsOf(definition, last == null ? null : last.plan()));
     Reading reading;
     Optional<Problem> cycle;
     try {

@@ -265,7 +265,11 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     }
     TrustReports.Report ofTrust =
         trust.report(
-            definition, planned, () -> Deliveries.of(planned, tally, stages, consumers), stored);
+            definition,
+            planned.plan(),
+            planned.waitForTrust(),
+            () -> Deliveries.of(planned, tally, stages, consumers),
+            stored);
     boolean newData = state.data.isNew(planned, stages.status(), stored);
     ClusterSecretStatus status =
         Statuses.next(

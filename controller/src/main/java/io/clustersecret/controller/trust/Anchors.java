@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.computed.Bundle;
 import io.clustersecret.common.computed.KeyUse;
+import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.pki.Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -127,7 +128,7 @@ record Anchors(
             Entry before = entries.getOrDefault(certificate, Entry.NEW);
             Entry entry =
                 next.computeIfAbsent(
-                    certificate.shared(),
+                    Interner.intern(certificate),
                     unused -> new Entry(before.state(), new HashSet<>(), new HashMap<>()));
             if (given.contains(certificate)) {
               entry.inputOf().add(key);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -17,7 +18,6 @@ import io.clustersecret.common.pki.Chain;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
-import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.source.Reading;
@@ -77,7 +77,7 @@ public final class Trust {
   }
 
   /** Call before reading the sources. {@code last} is the plan so far. */
-  public Terms termsOf(Definition definition, @Nullable Planned last) throws ApiFailure {
+  public Terms termsOf(Definition definition, @Nullable Plan last) throws ApiFailure {
     if (!relations.takesPart(definition)) {
       return new Terms(null, false, true, Instant.EPOCH);
     }
@@ -86,7 +86,7 @@ public final class Trust {
     Instant now = api.serverClock().instant();
     if (last != null
         && definition.meaning().retains()
-        && last.plan().supply() instanceof Supply.Available given) {
+        && last.supply() instanceof Supply.Available given) {
       beginWith(definition, known, given.payload(), now);
     }
     String order = definition.edition().steering().identityOf(Steering.Order.Expedite);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.pki.Chain;
 import io.clustersecret.common.pki.UnreadableException;
@@ -84,7 +85,7 @@ record TrustRecord(Anchors anchors, Leaves leaves, String expediteSeen, String e
       }
       Map<Certificate, Anchors.Entry> entries = new HashMap<>();
       for (JsonNode stored : json.path("anchors")) {
-        entries.put(certificate(stored.path("der")).shared(), entry(stored));
+        entries.put(Interner.intern(certificate(stored.path("der"))), entry(stored));
       }
       Map<String, Set<String>> from = new HashMap<>();
       json.path("from")

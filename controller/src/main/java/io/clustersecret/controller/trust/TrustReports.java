@@ -2,13 +2,13 @@ package io.clustersecret.controller.trust;
 
 import static java.util.Objects.requireNonNull;
 
+import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.controller.cache.Change;
 import io.clustersecret.controller.cache.Definition;
-import io.clustersecret.controller.plan.Planned;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -74,7 +74,8 @@ public final class TrustReports {
   /** {@code delivery} is asked only of a ClusterSecret that takes part. */
   public Report report(
       Definition definition,
-      Planned planned,
+      Plan plan,
+      @Nullable Explanation waits,
       Supplier<Delivery> delivery,
       ClusterSecretStatus stored) {
     TrustStore.Known known = store.get(definition);
@@ -87,7 +88,7 @@ public final class TrustReports {
     synchronized (store) {
       note(definition, known, now);
       return new Report(
-          retained(definition, known.record.anchors()), remark(definition, planned, stored));
+          retained(definition, known.record.anchors()), remark(definition, plan, waits, stored));
     }
   }
 
@@ -190,15 +191,16 @@ public final class TrustReports {
     return retained.isEmpty() ? null : retained;
   }
 
-  private String remark(Definition definition, Planned planned, ClusterSecretStatus stored) {
+  private String remark(
+      Definition definition, Plan plan, @Nullable Explanation why, ClusterSecretStatus stored) {
     if (definition.meaning().trustedBy() == null || definition.outline() == null) {
       return "";
     }
     String flaw = relations.flawOfBundle(definition);
-    Explanation why = planned.waitForTrust();
+
     if (why == null) {
       boolean noLeaf =
-          planned.plan().supply() instanceof Supply.Available available
+          plan.supply() instanceof Supply.Available available
               && available.payload().certificates().chain() != null
               && requireNonNull(available.payload().certificates().chain())
                   .certificates()
@@ -207,7 +209,7 @@ public final class TrustReports {
           noLeaf
               ? "safeguards.trustedBy does nothing, since the data has no tls.crt that can be read"
               : flaw;
-      return warning == null || planned.plan().standstill() != null ? "" : "; warning: " + warning;
+      return warning == null || plan.standstill() != null ? "" : "; warning: " + warning;
     }
     if (flaw != null) {
       return "";

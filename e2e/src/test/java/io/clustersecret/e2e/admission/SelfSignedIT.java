@@ -32,7 +32,7 @@ class SelfSignedIT {
   void aWipedCaBundleAndADeletedSecretArePutBackAsTheyWere() {
     List<String> bundles = Direct.bundles(cluster);
     Map<String, String> stored = stored();
-    assertThat(bundles).hasSize(4).containsOnly(stored.get("ca.crt"));
+    assertThat(bundles).hasSize(5).containsOnly(stored.get("ca.crt"));
 
     Direct.setBundles(cluster, null);
     deleteSecret();

@@ -168,6 +168,7 @@ class SchemaTest {
     assertFieldsOf(ClusterSecretStatus.Staged.class, "/properties/rollout");
     assertFieldsOf(ClusterSecretStatus.Failure.class, "/properties/failures/items");
     assertFieldsOf(ClusterSecretStatus.Cause.class, "/properties/causes/items");
+    assertFieldsOf(ClusterSecretStatus.Retained.class, "/properties/retained/items");
   }
 
   @Test
@@ -237,7 +238,8 @@ class SchemaTest {
     for (String name : Json.strings(schema.json().path("required"))) {
       SchemaNode field = schema.fields().get(name);
       if (field.types().contains("string")) {
-        object.put(name, field.json().at("/enum/0").asText("a"));
+        object.put(
+            name, field.json().at("/enum/0").asText(field.json().at("/examples/0").asText("a")));
       }
     }
     return object;
