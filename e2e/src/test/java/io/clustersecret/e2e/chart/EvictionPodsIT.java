@@ -37,7 +37,7 @@ class EvictionPodsIT {
       {terminationGracePeriodSeconds: 1, containers: [{name: app, image: '%s', imagePullPolicy: IfNotPresent,
         command: [/bin/busybox, sh, -c, 'echo "$password"; exec /bin/busybox sleep 3600'],
         envFrom: [{secretRef: {name: orders-db}}],
-        readinessProbe: {initialDelaySeconds: 3, periodSeconds: 1, exec: {command: [/bin/busybox, sh, -c, '[ "$password" != bad ]']}}}]}"""
+        readinessProbe: {initialDelaySeconds: 3, periodSeconds: 1, timeoutSeconds: 10, exec: {command: [/bin/busybox, sh, -c, '[ "$password" != bad ]']}}}]}"""
           .formatted(IMAGE)
           .replace("\n", " ");
 
@@ -218,11 +218,6 @@ class EvictionPodsIT {
 
   /** What each Pod read as it started. */
   private List<String> passwords(String namespace) {
-    return cluster
-        .kubectl("-n", namespace, "logs", "-l", "app=web")
-        .orThrow()
-        .out()
-        .lines()
-        .toList();
+    return cluster.logs(namespace, "app=web");
   }
 }

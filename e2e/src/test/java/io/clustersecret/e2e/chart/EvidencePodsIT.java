@@ -123,7 +123,7 @@ class EvidencePodsIT {
                     - -c
                     - 'echo "$PASSWORD"; /bin/busybox sleep 10; [ "$PASSWORD" != crashes ] && exec /bin/busybox sleep 3600'
                   envFrom: [{secretRef: {name: %3$s}}]
-                  readinessProbe: {periodSeconds: 1, exec: {command: [/bin/busybox, sh, -c, '[ "$PASSWORD" != unready ]']}}
+                  readinessProbe: {periodSeconds: 1, timeoutSeconds: 10, exec: {command: [/bin/busybox, sh, -c, '[ "$PASSWORD" != unready ]']}}
         """
         .formatted(kind, staging, name, IMAGE);
   }
@@ -159,6 +159,6 @@ class EvidencePodsIT {
                         .getItems()
                         .size()
                     == 1);
-    return cluster.kubectl("-n", staging, "logs", "-l", "app=" + name).orThrow().out().strip();
+    return String.join(" and ", cluster.logs(staging, "app=" + name));
   }
 }

@@ -163,6 +163,20 @@ final class PodCluster extends ClusterAccess implements BeforeEachCallback, Afte
         .getItems();
   }
 
+  /** What each of these Pods has printed. One that has ended can linger, and is left out. */
+  List<String> logs(String namespace, String selector) {
+    return client()
+        .pods()
+        .inNamespace(namespace)
+        .withLabelSelector(selector)
+        .list()
+        .getItems()
+        .stream()
+        .filter(pod -> !List.of("Succeeded", "Failed").contains(pod.getStatus().getPhase()))
+        .map(pod -> client().pods().resource(pod).getLog().strip())
+        .toList();
+  }
+
   /** The Pods of both Deployments. */
   List<Pod> pods() {
     return Stream.of(Role.values()).flatMap(role -> pods(role).stream()).toList();

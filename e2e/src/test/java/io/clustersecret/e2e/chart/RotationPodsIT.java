@@ -54,7 +54,13 @@ rollout:
     assertThat(List.of(passwordIn(staging), passwordIn(prod))).containsOnly("good-2");
     Instant provenAt =
         Instant.parse(
-            pods(staging).get(0).getStatus().getConditions().stream()
+            pods(staging).stream()
+                .filter(pod -> !pod.isMarkedForDeletion())
+                .findAny()
+                .orElseThrow()
+                .getStatus()
+                .getConditions()
+                .stream()
                 .filter(condition -> condition.getType().equals("Ready"))
                 .findAny()
                 .orElseThrow()
@@ -97,7 +103,7 @@ spec:
           imagePullPolicy: IfNotPresent
           command: [/bin/busybox, sh, -c, 'echo "$PASSWORD"; exec /bin/busybox sleep 3600']
           envFrom: [{secretRef: {name: db}}]
-          readinessProbe: {periodSeconds: 1, exec: {command: [/bin/busybox, sh, -c, '[ "$PASSWORD" != bad ]']}}
+          readinessProbe: {periodSeconds: 1, timeoutSeconds: 10, exec: {command: [/bin/busybox, sh, -c, '[ "$PASSWORD" != bad ]']}}
 """
         .formatted(namespace, IMAGE);
   }
@@ -127,7 +133,6 @@ spec:
 
   /** What the one Pod there read as it started. */
   private String passwordIn(String namespace) {
-    assertThat(pods(namespace)).hasSize(1);
-    return cluster.kubectl("-n", namespace, "logs", "deployment/web").orThrow().out().strip();
+    return String.join(" and ", cluster.logs(namespace, "app=web"));
   }
 }

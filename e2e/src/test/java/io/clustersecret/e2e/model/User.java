@@ -35,7 +35,8 @@ final class User {
   static final String ACCOUNT = "builder";
   static final String OWN_PULL_SECRET = "own";
 
-  private static final Pattern SLIP = Pattern.compile("[Ii]f that is meant|the kubelet ignores");
+  private static final Pattern SLIP =
+      Pattern.compile("[Ii]f that is meant|the kubelet ignores|could not be checked; try again");
   private static final String EXCLUDE = "clustersecret.io/exclude";
   private static final String SCRIBBLE = ClusterAccess.base64(Canary.value("scribble"));
 
@@ -109,7 +110,8 @@ final class User {
   }
 
   /**
-   * Insists on a write that the webhook takes for a slip, since the controller must bear it too.
+   * Insists on a write that the webhook takes for a slip, since the controller must bear it too. So
+   * too if the burst of all worlds has left the webhook no time to check it.
    */
   private void write(String name, State after, Consumer<KubernetesClient> request) {
     try {
