@@ -27,6 +27,7 @@ import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.record.Records;
+import io.clustersecret.controller.source.CopyBody;
 import io.clustersecret.controller.trust.Trust;
 import java.time.Duration;
 import java.util.Collections;
@@ -218,6 +219,9 @@ public final class RolloutLoop implements Reconciler<String> {
       return record;
     }
     RolloutRecord last = seen.stored().record();
+    Payload wanted = RolloutStates.wantedBy(planned);
+    // The body comes first: a job that has to wait for it would send each confirmation in vain.
+    CopyBody body = store.bodyToStore(definition, record, wanted);
     if (RolloutStore.hasStages(definition)
         && (last == null
             || !Decider.wantsSame(last, record, seen)
@@ -231,8 +235,7 @@ public final class RolloutLoop implements Reconciler<String> {
             != null) {
       store.beforeUndo(definition, notes.stored);
     }
-    RolloutRecord saved =
-        store.save(definition, record, RolloutStates.wantedBy(planned), notes.stored);
+    RolloutRecord saved = store.save(definition, record, wanted, body, notes.stored);
     if (last == null || !Decider.wantsSame(last, saved, seen)) {
       notes.failures.clear();
     }
@@ -334,7 +337,7 @@ public final class RolloutLoop implements Reconciler<String> {
   private void tidy(
       Definition definition, Planned planned, @Nullable RolloutRecord saved, Notes notes)
       throws ApiFailure, NotYet {
-    if (store.needsTidying(definition, saved)) {
+    if (store.needsTidying(definition, saved, notes.stored)) {
       pipeline.confirmations().require(planned, notes.jobBegan);
       store.tidy(definition, saved, notes.stored);
     }

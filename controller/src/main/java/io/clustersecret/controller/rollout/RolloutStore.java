@@ -9,6 +9,7 @@ import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.model.Steering;
@@ -61,6 +62,9 @@ final class RolloutStore {
 
     /** By the revision's UID. They hold for one {@link #form} of the copies. */
     private final Map<String, Payload> payloads = new HashMap<>();
+
+    /** Our last revision had this version until we marked it. The watch may still show that one. */
+    private ResourceVersion beforeClaim = ResourceVersion.NONE;
 
     private List<Object> form = List.of();
     private String olderSelectionText = "";
@@ -151,9 +155,28 @@ final class RolloutStore {
     return record.equals(known.saved);
   }
 
-  /** Stores the data of a new revision, and then the record. Returns the record as it is stored. */
-  RolloutRecord save(Definition owner, RolloutRecord decided, @Nullable Payload wanted, Known known)
+  /** The data of this record's newest revision; null if it is stored already, or is not to be. */
+  @Nullable CopyBody bodyToStore(Definition owner, RolloutRecord decided, @Nullable Payload wanted)
       throws ApiFailure, NotYet {
+    if (wanted == null || !hasStages(owner) || decided.revisions().newest().hasData()) {
+      return null;
+    }
+    // Without a body the data has changed again, and a new plan is on its way.
+    return bodies.find(owner, wanted, null).orElseThrow(() -> NotYet.before(Duration.ofSeconds(1)));
+  }
+
+  /**
+   * Stores the data of a new revision, and then the record. Returns the record as it is stored.
+   *
+   * @param body from {@link #bodyToStore}
+   */
+  RolloutRecord save(
+      Definition owner,
+      RolloutRecord decided,
+      @Nullable Payload wanted,
+      @Nullable CopyBody body,
+      Known known)
+      throws ApiFailure {
     boolean begins = known.saved == null || known.saved.number() != decided.number();
     if (wanted == null || !hasStages(owner)) {
       // No copy waits for this record, so the loop goes by it even if it cannot be saved. An
@@ -168,13 +191,11 @@ final class RolloutStore {
     }
     RolloutRecord record = decided;
     RolloutRecord.Revision newest = decided.revisions().newest();
-    if (wanted != null && hasStages(owner) && !newest.hasData()) {
-      // Without a body the data has changed again, and a new plan is on its way.
-      CopyBody body =
-          bodies.find(owner, wanted, null).orElseThrow(() -> NotYet.before(Duration.ofSeconds(1)));
+    if (body != null) {
       OwnedSecrets.Entry created = revisions.create(owner, newest.number(), body);
       revisions.claim(owner, created);
-      known.payloads.put(created.uid(), wanted);
+      known.beforeClaim = created.version();
+      known.payloads.put(created.uid(), body.payload());
       known.unstored = null;
       record =
           decided.with(
@@ -215,10 +236,10 @@ final class RolloutStore {
    * Whether {@link #tidy} has anything to do. {@code record} is null to remove the rollout
    * altogether.
    */
-  boolean needsTidying(Definition owner, @Nullable RolloutRecord record) {
+  boolean needsTidying(Definition owner, @Nullable RolloutRecord record, Known known) {
     Set<String> used = uidsOf(record);
     return caches.revisions().of(owner.name()).stream()
-            .anyMatch(entry -> isUnused(owner, entry, used) || isUnclaimed(entry, used))
+            .anyMatch(entry -> isUnused(owner, entry, used) || isUnclaimed(entry, used, known))
         || caches.records().of(owner.name()).stream()
             .anyMatch(entry -> isUnused(owner, entry, record));
   }
@@ -237,7 +258,7 @@ final class RolloutStore {
     for (OwnedSecrets.Entry entry : caches.revisions().of(owner.name())) {
       if (isUnused(owner, entry, used)) {
         delete(entry);
-      } else if (isUnclaimed(entry, used)) {
+      } else if (isUnclaimed(entry, used, known)) {
         revisions.claim(owner, entry);
       }
     }
@@ -429,8 +450,10 @@ final class RolloutStore {
         : entry.isRestored();
   }
 
-  private static boolean isUnclaimed(OwnedSecrets.Entry revision, Set<String> used) {
-    return used.contains(revision.uid()) && !revision.markedUid().equals(revision.uid());
+  private static boolean isUnclaimed(OwnedSecrets.Entry revision, Set<String> used, Known known) {
+    return used.contains(revision.uid())
+        && !revision.markedUid().equals(revision.uid())
+        && !revision.version().equals(known.beforeClaim);
   }
 
   private static boolean isOwn(Definition owner, OwnedSecrets.Entry entry) {

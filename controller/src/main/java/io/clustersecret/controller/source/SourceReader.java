@@ -99,8 +99,7 @@ public final class SourceReader {
       throws ApiFailure, NotYet {
     String name = definition.name();
     long manifestBytes = definition.meaning().manifestBytes();
-    long expected = Math.max(manifestBytes, lastHeld.getOrDefault(name, 0L));
-    try (ByteBudget.Share share = budget.take(need(expected))) {
+    try (ByteBudget.Share share = reserve(definition)) {
       ClusterSecret clusterSecret = manifest(definition).clusterSecret();
       share.growTo(need(manifestBytes), manifestBytes);
       Sources sources = new Sources(name, share, manifestBytes);
@@ -123,12 +122,7 @@ public final class SourceReader {
             sources.compose(
                 clusterSecret, new BundleContext(now, retained == null ? Map.of() : retained));
       } finally {
-        lastHeld.compute(
-            name,
-            (key, last) ->
-                need(sources.held) > 0 && caches.clusterSecrets().get(name) != null
-                    ? sources.held
-                    : null);
+        remember(name, sources.held);
       }
       Instant changesAt = wanted.changesAt();
       return new Reading(
@@ -152,10 +146,16 @@ public final class SourceReader {
   Optional<CopyBody> readStored(Definition definition, Place place, String sourceType)
       throws ApiFailure, NotYet {
     long manifestBytes = definition.meaning().manifestBytes();
-    try (ByteBudget.Share share = budget.take(need(manifestBytes))) {
+    try (ByteBudget.Share share = reserve(definition)) {
       ClusterSecret clusterSecret = manifest(definition).clusterSecret();
       Sources stored = new Sources(definition.name(), share, manifestBytes);
-      stored.read(new Source("", place, null, Map.of(), Source.Need.OBJECT));
+      try {
+        stored.read(new Source("", place, null, Map.of(), Source.Need.OBJECT));
+      } catch (NotYet noRoom) {
+        remember(
+            definition.name(), Math.max(stored.held, lastHeld.getOrDefault(definition.name(), 0L)));
+        throw noRoom;
+      }
       return Optional.ofNullable(stored.found.get(place))
           .map(values -> new CopyBody(clusterSecret, values, sourceType));
     }
@@ -163,6 +163,18 @@ public final class SourceReader {
 
   public void forget(String name) {
     lastHeld.remove(name);
+  }
+
+  private void remember(String name, long held) {
+    lastHeld.compute(
+        name,
+        (key, last) -> need(held) > 0 && caches.clusterSecrets().get(name) != null ? held : null);
+  }
+
+  /** Waits for room before the request, since a reply that finds none has to be read again. */
+  private ByteBudget.Share reserve(Definition definition) throws NotYet {
+    long last = lastHeld.getOrDefault(definition.name(), 0L);
+    return budget.take(need(Math.max(definition.meaning().manifestBytes(), last)));
   }
 
   private static long need(long held) {
