@@ -12,6 +12,7 @@ import io.clustersecret.common.process.ProbeServer;
 import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.process.Version;
 import io.clustersecret.common.rules.Settings;
+import io.clustersecret.common.time.Uptime;
 import io.clustersecret.webhook.guard.CopyGuard;
 import io.clustersecret.webhook.guard.DeletionGuard;
 import io.clustersecret.webhook.guard.EditWarnings;
@@ -103,7 +104,7 @@ public final class WebhookCommand implements Callable<Integer> {
     log.info("Webhook {} starting, in the namespace {}", Version.WITH_COMMIT, process.namespace());
     Clock clock = Clock.systemUTC();
     CollectorRegistry registry = new CollectorRegistry();
-    Routes routes = new Routes(registry);
+    Routes routes = new Routes(registry, Uptime.CLOCK);
     List<Informer> informers = addReviewers(api, routes);
     informers.forEach(Informer::start);
 

@@ -8,16 +8,13 @@ import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Counter;
 import io.prometheus.client.Histogram;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,20 +22,23 @@ import org.slf4j.LoggerFactory;
 /** Takes each request to its reviewer, on threads that bound how much memory reviews can hold. */
 public final class Routes {
   private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
-  private static final int WAITING = 128;
+
   private static final int HUGE_BYTES = 256 * 1024;
 
   /**
    * The heap holds two of the largest reviews and no more, so all reviewers share these threads.
    */
-  private final Executor huge = pool("huge-review", 2);
+  private final ReviewPool huge;
 
+  private final InstantSource clock;
   private final Counter decisions;
   private final Histogram durations;
   private final Map<String, Handler> handlers = new HashMap<>();
   private volatile boolean draining;
 
-  public Routes(CollectorRegistry registry) {
+  public Routes(CollectorRegistry registry, InstantSource clock) {
+    this.clock = clock;
+    huge = pool("huge-review", 2);
     decisions =
         Counter.build(
                 "clustersecret_admission_decisions_total", "Requests, by how they were answered.")
@@ -61,7 +61,7 @@ public final class Routes {
    * @param timeout how long the API server waits for this webhook
    */
   public void addQuick(String name, int largestBodies, Duration timeout, Reviewer reviewer) {
-    add(name, largestBodies, timeout, reviewer, Runnable::run, pool(name + "-large", 1));
+    add(name, largestBodies, timeout, reviewer, ReviewPool.inline(clock), pool(name + "-large", 1));
   }
 
   /** Adds a reviewer that may wait for the API server, and so gets threads of its own. */
@@ -95,31 +95,28 @@ public final class Routes {
       int largestBodies,
       Duration timeout,
       Reviewer reviewer,
-      Executor ordinary,
-      Executor large) {
+      ReviewPool ordinary,
+      ReviewPool large) {
     // After a longer wait for memory, the API server would time out before the review was done.
     Duration longestWait = timeout.multipliedBy(4).dividedBy(5);
     Room bodyBytes = new Room(largestBodies * Body.MAX_BYTES);
-    Function<Body, Executor> threads =
-        body -> body.length() > HUGE_BYTES ? huge : body.isLarge() ? large : ordinary;
+    Function<Body, CompletableFuture<Exchange>> review =
+        body -> {
+          ReviewPool pool = body.length() > HUGE_BYTES ? huge : body.isLarge() ? large : ordinary;
+          return pool.submit(timeout, () -> judge(body, reviewer));
+        };
     List.of("allowed", "denied", "refused").forEach(decision -> decisions.labels(name, decision));
     handlers.put(
         "/" + name,
         context ->
-            context.future(
-                () -> serve(context, name, new Body(bodyBytes, longestWait), reviewer, threads)));
+            context.future(() -> serve(context, name, new Body(bodyBytes, longestWait), review)));
   }
 
   private CompletableFuture<?> serve(
-      Context context,
-      String name,
-      Body body,
-      Reviewer reviewer,
-      Function<Body, Executor> threads) {
+      Context context, String name, Body body, Function<Body, CompletableFuture<Exchange>> review) {
     Histogram.Timer timer = durations.labels(name).startTimer();
     return body.collect(context.req())
-        .thenCompose(
-            full -> CompletableFuture.supplyAsync(() -> judge(full, reviewer), threads.apply(full)))
+        .thenCompose(review)
         .handle(
             (exchange, error) -> {
               body.close();
@@ -173,16 +170,7 @@ public final class Routes {
     return "refused";
   }
 
-  private static Executor pool(String name, int threads) {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            threads,
-            threads,
-            1,
-            TimeUnit.MINUTES,
-            new ArrayBlockingQueue<>(WAITING),
-            task -> new Thread(task, name));
-    pool.allowCoreThreadTimeOut(true);
-    return pool;
+  private ReviewPool pool(String name, int threads) {
+    return new ReviewPool(name, threads, clock);
   }
 }

@@ -29,7 +29,7 @@ public final class TlsServer {
 
   private static final Duration IDLE_WHEN_FULL = Duration.ofSeconds(2);
   private static final Duration DRAIN = Duration.ofSeconds(10);
-  private static final int MAX_CONNECTIONS = 512;
+  static final int MAX_CONNECTIONS = 512;
 
   private final InetSocketAddress address;
   private final SslContextFactory.Server tls = new SslContextFactory.Server();

@@ -17,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.security.KeyStore;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -42,7 +43,7 @@ class TlsServerTest {
 
   @BeforeEach
   void start() throws Exception {
-    Routes routes = new Routes(new CollectorRegistry());
+    Routes routes = new Routes(new CollectorRegistry(), InstantSource.fixed(Instant.EPOCH));
     routes.addQuick("quick", 1, MINUTE, review -> Verdict.allow());
     routes.addQuick(
         "broken",
