@@ -20,6 +20,10 @@
 - apiGroups: [""]
   resources: {{ include "clustersecret.copyResources" . }}
   verbs: [get, list, watch, create, update, patch, delete]
+# This is used only once a quota has refused a copy.
+- apiGroups: [""]
+  resources: [resourcequotas]
+  verbs: [list, watch]
 {{- if eq (include "clustersecret.restarts" .) "true" }}
 # These are used only once a ClusterSecret has rollout.
 - apiGroups: [apps]

@@ -45,6 +45,10 @@ public final class Paths {
     return collection("/api/v1", namespace, "serviceaccounts");
   }
 
+  public static String quotas(String namespace) {
+    return collection("/api/v1", namespace, "resourcequotas");
+  }
+
   /** Those that have not ended. */
   public static String livePods(String namespace) {
     return with(

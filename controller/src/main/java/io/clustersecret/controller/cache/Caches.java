@@ -35,6 +35,7 @@ public final class Caches {
       new Cache<>(KnownNamespace::of, this::namespaceChanged);
   private final Cache<Account> accounts = new Cache<>(Account::of, this::accountChanged);
   private final Workloads workloads = new Workloads(this::tell);
+  private final Quotas quotas = new Quotas(this::tell);
   private final Pods pods;
   private final ConsumerWatches consumerWatches;
   private final OwnedSecrets revisions;
@@ -128,6 +129,10 @@ public final class Caches {
 
   public Scope scope() {
     return scope;
+  }
+
+  public Quotas quotas() {
+    return quotas;
   }
 
   public Refusals refusals() {

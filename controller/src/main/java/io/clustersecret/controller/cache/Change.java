@@ -44,6 +44,9 @@ public sealed interface Change {
   /** A confined controller has lost or regained its rights in this namespace. */
   record OfRights(String namespace) implements Change {}
 
+  /** A ResourceQuota in this namespace was full, and now has room or is gone. */
+  record OfQuota(String namespace) implements Change {}
+
   /** The Secret that registers this cluster was made, changed or deleted. */
   record OfRegistration(String cluster) implements Change {}
 

@@ -16,7 +16,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -38,6 +40,9 @@ public final class Watches {
   private final List<Informer> workloads = new ArrayList<>();
   private final List<Informer> pods = new ArrayList<>();
 
+  /** By the part of the scope that each covers. One is removed when it starts. */
+  private final Map<String, Informer> unstartedQuotas = new ConcurrentHashMap<>();
+
   private final List<Informer> started = new CopyOnWriteArrayList<>();
   private final AtomicBoolean watchingConsumers = new AtomicBoolean();
 
@@ -55,6 +60,7 @@ public final class Watches {
 
     started.addAll(neededForCopies);
     caches.reportOutlinesTo(this::watchWhatIsNeeded);
+    caches.quotas().watchBy(this::watchQuotas);
   }
 
   /** Returns once every cache that copies need is full, however long the API server takes. */
@@ -72,7 +78,7 @@ public final class Watches {
     return namespaces;
   }
 
-  /** The informers in use. The list grows when the watches of consumers start. */
+  /** The informers in use. The list grows when the watches of consumers or quotas start. */
   public List<Informer> informers() {
     return Collections.unmodifiableList(started);
   }
@@ -110,6 +116,11 @@ public final class Watches {
       neededForCopies.add(
           informer(part, Paths.serviceAccounts(part), false, caches.accounts().part(part)));
     }
+    // No copy depends on this watch, so a refusal of it is not reported as a lack of rights.
+    Informer ofQuotas =
+        new Informer(api, Paths.quotas(part), false, timeout, caches.quotas().part(part))
+            .optional();
+    unstartedQuotas.put(part, coversHome(part) ? ofQuotas : optionalIn(part, ofQuotas));
     if (settings.restarts()) {
       for (WorkloadKind kind : WorkloadKind.values()) {
         Store store = caches.workloads().of(kind).part(part);
@@ -127,10 +138,11 @@ public final class Watches {
     Informer informer = new Informer(api, path, metadataOnly, timeout, store);
     return coversHome(part)
         ? informer
-        : informer
-            .describedAs(informer.resource() + " in " + part)
-            .optional()
-            .reportingTo(caches.refusals().of(part, informer.resource()));
+        : optionalIn(part, informer).reportingTo(caches.refusals().of(part, informer.resource()));
+  }
+
+  private static Informer optionalIn(String namespace, Informer informer) {
+    return informer.describedAs(informer.resource() + " in " + namespace).optional();
   }
 
   private Informer ofConsumers(
@@ -163,6 +175,14 @@ public final class Watches {
 
   private boolean coversHome(String part) {
     return Scope.covers(part, caches.revisions().namespace());
+  }
+
+  private void watchQuotas(String namespace) {
+    Informer informer = unstartedQuotas.remove(caches.scope().partOf(namespace));
+    if (informer != null) {
+      informer.start();
+      started.add(informer);
+    }
   }
 
   private void watchWhatIsNeeded(Outline outline) {

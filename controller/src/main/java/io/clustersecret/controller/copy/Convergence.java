@@ -82,6 +82,9 @@ public final class Convergence implements Reconciler<CopyKey> {
     try {
       pass.run();
     } catch (ApiFailure e) {
+      if (e.reason() == ApiFailure.Reason.Quota) {
+        pipeline.caches().quotas().watchIn(job.key().namespace());
+      }
       if (job.isWorthReporting(e)) {
         boolean local =
             e.reason() == ApiFailure.Reason.Quota || e.reason() == ApiFailure.Reason.Denied;

@@ -62,6 +62,8 @@ public final class Triggers {
       record(record, tasks);
     } else if (change instanceof Change.OfRights rights) {
       rights(rights.namespace(), tasks);
+    } else if (change instanceof Change.OfQuota quota) {
+      syncAllIn(quota.namespace(), tasks);
     } else if (change instanceof Change.OfRegistration registration) {
       caches.interests().sources().stream()
           .filter(source -> registration.cluster().equals(source.cluster()))
@@ -164,10 +166,14 @@ public final class Triggers {
   private void rights(String namespace, List<Task> tasks) {
     tasks.addAll(of(new Change.OfConsumerWatch()));
     tasks.add(checkFinalizer(namespace, Task.When.AFTER_THE_COPIES));
+    syncAllIn(namespace, tasks);
+    sourcesIn(namespace).forEach(source -> replanReaders(source, tasks));
+  }
+
+  private void syncAllIn(String namespace, List<Task> tasks) {
     for (String name : outcomes.clusterSecretsIn(namespace)) {
       tasks.add(new Task.SyncCopy(new CopyKey(name, namespace), true));
     }
-    sourcesIn(namespace).forEach(source -> replanReaders(source, tasks));
   }
 
   private List<Place> sourcesIn(String namespace) {

@@ -133,6 +133,14 @@ class IsolationIT {
         .isGreaterThanOrEqualTo(Duration.ofSeconds(3));
     assertThat(proxy.calls(call -> !call.isWrite() && full.contains(call.namespace())))
         .hasSize(count);
+    await()
+        .until(
+            () ->
+                cluster
+                        .controller()
+                        .metrics()
+                        .sum("clustersecret_watch_up", "resource", "resourcequotas")
+                    == 1);
     full.forEach(namespace -> quotas.inNamespace(namespace).withName("none").delete());
     assertThat(cluster.awaitReady(cluster.name("db")).path("synced").asInt()).isEqualTo(count);
   }
