@@ -29,6 +29,11 @@
       <artifactId>kubernetes-client-api</artifactId>
     </dependency>
     <dependency>
+      <!-- For the tests' own client. The product's has no WebSockets, which fabric8's watches need. -->
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-jdk</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>

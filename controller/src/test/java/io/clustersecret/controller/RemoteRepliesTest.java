@@ -171,6 +171,18 @@ class RemoteRepliesTest extends TermRig {
   }
 
   @Test
+  void largeHeadersAreRefusedSinceEachWatchWouldHoldThem() {
+    onWatch =
+        exchange -> {
+          exchange.getResponseHeaders().set("Padding", "x".repeat(10_000));
+          stayOpen(exchange);
+        };
+    apply("db", SOURCE.formatted("hub"));
+
+    awaitReady("SourceUnreachable", "MessageConstraintException");
+  }
+
+  @Test
   void largeMetadataInAListIsSkipped() {
     list =
         list.replace("'name':", "'annotations':{'applied':'" + "x".repeat(250_000) + "'},'name':");

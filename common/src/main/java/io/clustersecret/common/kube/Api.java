@@ -2,6 +2,7 @@ package io.clustersecret.common.kube;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.http.Connections;
 import io.clustersecret.common.text.Json;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -14,7 +15,6 @@ import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,18 +58,18 @@ public final class Api {
    * @param agent the User-Agent, from which the API server also takes our name as a field manager
    */
   public static Api connect(Config base, String agent, Duration timeout) {
-    return over(new HttpTransport(base, agent), timeout);
+    return over(new LocalTransport(base, agent), timeout);
   }
 
   /**
    * A client for another cluster. We do not trust that server, so the size and the duration of each
    * reply are limited.
    *
-   * @param token null if {@code tls} has a client certificate that says who we are
+   * @param token null if the connections have a client certificate that says who we are
    */
   public static Api connectRemote(
-      URI server, SSLContext tls, @Nullable String token, String agent, Duration timeout) {
-    return over(new RemoteTransport(server, tls, token, agent), timeout);
+      URI server, Connections connections, @Nullable String token, String agent, Duration timeout) {
+    return over(new RemoteTransport(server, connections, token, agent), timeout);
   }
 
   /**

@@ -2,6 +2,7 @@ package io.clustersecret.common.kube;
 
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.http.TunnelRefusedException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -139,6 +140,11 @@ public final class ApiFailure extends IOException {
     }
     if (cause instanceof StreamConstraintsException) {
       return new ApiFailure(Reason.Unreachable, "the API server's reply is too large");
+    }
+    if (cause instanceof TunnelRefusedException refusal) {
+      return new ApiFailure(
+          Reason.Unreachable,
+          "the proxy answered " + refusal.code() + ", and did not connect to the API server");
     }
     if (cause instanceof SSLHandshakeException) {
       return new ApiFailure(

@@ -21,8 +21,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Carries requests to {@code kubectl proxy} on a Unix socket, which the JDK's HTTP client cannot
- * use. It speaks HTTP/1.0, in which a reply's body is simply the rest of the connection.
+ * Carries requests to {@code kubectl proxy} on a Unix socket, where no timeout may run while a
+ * person logs in. It speaks HTTP/1.0, in which a reply's body is simply the rest of the connection.
  */
 final class KubectlTransport implements Transport {
   private static final Pattern STATUS_LINE = Pattern.compile("HTTP/1\\.\\d (\\d{3})");

@@ -5,18 +5,16 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.clustersecret.common.http.Connections;
+import io.clustersecret.common.http.Reply;
 import io.clustersecret.common.text.Json;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.RequestConfigBuilder;
-import io.fabric8.kubernetes.client.http.BasicBuilder;
-import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.Interceptor;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
-import javax.net.ssl.SSLContext;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +37,15 @@ final class RemoteTransport extends HttpTransport {
                       .build())
               .build());
 
-  RemoteTransport(URI server, SSLContext tls, @Nullable String token, String agent) {
-    super(Config.empty(), clientFor(tls, token, agent), server.toString());
+  private final Connections connections;
+  private final @Nullable String token;
+  private final String agent;
+
+  RemoteTransport(URI server, Connections connections, @Nullable String token, String agent) {
+    super(server.toString());
+    this.connections = connections;
+    this.token = token;
+    this.agent = agent;
   }
 
   @Override
@@ -64,40 +69,25 @@ final class RemoteTransport extends HttpTransport {
   }
 
   @Override
-  ReplyStream newBody(Duration patience) {
-    return ReplyStream.withLimitOnTheWhole(patience);
+  public KubernetesClient typed(Duration timeout) {
+    throw new UnsupportedOperationException("fabric8's client could write to the other cluster");
+  }
+
+  @Override
+  Reply send(Request request, URI uri, Duration timeout, Duration patience) throws IOException {
+    Map<String, List<String>> headers =
+        Map.of(
+            "Accept", List.of(request.accept()),
+            "User-Agent", List.of(agent),
+            "Authorization", token == null ? List.of() : List.of("Bearer " + token));
+    long began = System.nanoTime();
+    Reply reply = connections.send("GET", uri, headers, null, timeout);
+    return reply.limitTheWhole(patience.minusNanos(System.nanoTime() - began));
   }
 
   /** Ignores the body of an error, because another cluster's message could quote our token. */
   @Override
   JsonNode status(InputStream body) {
     return MissingNode.getInstance();
-  }
-
-  private static HttpClient clientFor(SSLContext tls, @Nullable String token, String agent) {
-    InlineClientFactory factory =
-        new InlineClientFactory() {
-          @Override
-          protected java.net.http.HttpClient.Builder createNewHttpClientBuilder() {
-            return super.createNewHttpClientBuilder().sslContext(tls);
-          }
-        };
-    Interceptor headers =
-        new Interceptor() {
-          @Override
-          public void before(BasicBuilder sent, HttpRequest request, RequestTags tags) {
-            sent.setHeader("User-Agent", agent);
-            if (token != null) {
-              sent.setHeader("Authorization", "Bearer " + token);
-            }
-          }
-        };
-    HttpClient.Builder builder = factory.newBuilder();
-    return builder
-        .proxyType(HttpClient.ProxyType.DIRECT)
-        .preferHttp11()
-        .tag(new RequestConfigBuilder().withRequestRetryBackoffLimit(0).build())
-        .addOrReplaceInterceptor("headers", headers)
-        .build();
   }
 }

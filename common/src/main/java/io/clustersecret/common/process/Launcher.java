@@ -33,14 +33,8 @@ public final class Launcher {
     System.exit(exitCode);
   }
 
-  /** Call first of all: the JDK reads these settings once. */
+  /** Call first of all: the JDK reads this setting once. */
   public static void configureJdk() {
-    // With fewer than two threads in this pool, Java 17 starts a new thread for every HTTP reply.
-    System.getProperties().putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
-    // Without this, the JDK does not send the user and password from a proxy's URL.
-    System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
-    // Close idle connections early, because one may have died without our noticing.
-    System.getProperties().putIfAbsent("jdk.httpclient.keepalive.timeout", "30");
     System.getProperties()
         .putIfAbsent("java.util.logging.manager", Logging.Manager.class.getName());
   }

@@ -5,19 +5,11 @@ import io.clustersecret.certs.ServingCertificate;
 import io.clustersecret.common.registration.Registration;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.security.KeyManagementException;
 import java.security.KeyStore;
-import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLContextSpi;
-import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLServerSocketFactory;
-import javax.net.ssl.SSLSessionContext;
-import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
 /** Makes the TLS settings of a registration. */
@@ -33,12 +25,7 @@ final class RemoteTls {
         registration.client() == null ? new KeyManager[0] : keys(registration.client()),
         trust.getTrustManagers(),
         null);
-    return registration.serverName() == null
-        ? context
-        : new SSLContext(
-            new Renaming(context, registration.serverName()),
-            context.getProvider(),
-            context.getProtocol()) {};
+    return context;
   }
 
   private static KeyStore roots(String pem) throws GeneralSecurityException {
@@ -68,55 +55,5 @@ final class RemoteTls {
           "in client-certificate-data or client-key-data, " + e.getMessage());
     }
     return keys.getKeyManagers();
-  }
-
-  /**
-   * The JDK's HTTP client has no setting for the server's name. It checks the certificate against
-   * the name that its engine was made for, so this puts the name there.
-   */
-  private static final class Renaming extends SSLContextSpi {
-    private final SSLContext context;
-    private final String serverName;
-
-    Renaming(SSLContext context, String serverName) {
-      this.context = context;
-      this.serverName = serverName;
-    }
-
-    @Override
-    protected SSLEngine engineCreateSSLEngine(String host, int port) {
-      return context.createSSLEngine(serverName, port);
-    }
-
-    @Override
-    protected SSLEngine engineCreateSSLEngine() {
-      return context.createSSLEngine(serverName, -1);
-    }
-
-    @Override
-    protected void engineInit(KeyManager[] keys, TrustManager[] trust, SecureRandom random)
-        throws KeyManagementException {
-      context.init(keys, trust, random);
-    }
-
-    @Override
-    protected SSLSocketFactory engineGetSocketFactory() {
-      return context.getSocketFactory();
-    }
-
-    @Override
-    protected SSLServerSocketFactory engineGetServerSocketFactory() {
-      return context.getServerSocketFactory();
-    }
-
-    @Override
-    protected SSLSessionContext engineGetServerSessionContext() {
-      return context.getServerSessionContext();
-    }
-
-    @Override
-    protected SSLSessionContext engineGetClientSessionContext() {
-      return context.getClientSessionContext();
-    }
   }
 }

@@ -3,6 +3,7 @@ package io.clustersecret.controller.remote;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.http.Connections;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -238,7 +239,7 @@ public final class Remotes implements AutoCloseable {
       Api api =
           Api.connectRemote(
               registration.server(),
-              RemoteTls.of(registration),
+              Connections.toRemote(RemoteTls.of(registration), registration.serverName()),
               registration.token(),
               Marks.MANAGER + "/" + Version.NUMBER,
               TIMEOUT);
