@@ -51,6 +51,10 @@ final class Bench implements AutoCloseable {
   static final String CONFIGURATION =
       "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/clustersecret-webhook";
 
+  interface Numbered {
+    void run(int index) throws ApiFailure;
+  }
+
   final Sandbox sandbox;
   final Api api;
   final int namespaces;
@@ -117,11 +121,15 @@ final class Bench implements AutoCloseable {
   }
 
   void inParallel(int atOnce, int count, IntFunction<Request> request) throws Exception {
+    eachInParallel(atOnce, count, i -> api.send(request.apply(i), JsonParser::skipChildren));
+  }
+
+  static void eachInParallel(int atOnce, int count, Numbered task) throws Exception {
     AtomicInteger next = new AtomicInteger();
     Callable<Void> writer =
         () -> {
           for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
-            api.send(request.apply(i), JsonParser::skipChildren);
+            task.run(i);
           }
           return null;
         };

@@ -28,7 +28,8 @@ public final class BenchmarkCommand implements Callable<Integer> {
     HEAVY,
     REFUSED,
     UNUSED,
-    ROLLOUT
+    ROLLOUT,
+    CONFINED
   }
 
   @Option(
@@ -40,7 +41,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
   @Option(
       names = "--namespaces",
       description =
-          "For speed and refused; scale has ten times as many, many five times, rollout a tenth, and the others half. Default 1000.")
+          "For speed and refused; scale has ten times as many, many five times, rollout and confined a tenth, and the others half. Default 1000.")
   int namespaces = 1000;
 
   @Option(names = "--runs", description = "Runs for each median. Default 5.")
@@ -56,7 +57,7 @@ public final class BenchmarkCommand implements Callable<Integer> {
       names = "--parts",
       split = ",",
       description =
-          "Some of speed, scale, large, many, heavy, refused, unused, rollout. Default: all.")
+          "Some of speed, scale, large, many, heavy, refused, unused, rollout, confined. Default: all.")
   List<Part> parts = List.of(Part.values());
 
   @Option(
@@ -121,6 +122,11 @@ public final class BenchmarkCommand implements Callable<Integer> {
       int size = Math.max(1, namespaces / 10);
       try (Bench bench = bench("rollout", Math.max(5, size))) {
         new RolloutPart(bench, report, size).run(rest);
+      }
+    }
+    if (parts.contains(Part.CONFINED)) {
+      try (Bench bench = bench("confined", Math.max(1, Math.min(100, namespaces / 10)))) {
+        ConfinedPart.run(bench, report, rest);
       }
     }
     return 0;

@@ -12,6 +12,8 @@ import io.clustersecret.e2e.sandbox.Settings;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import org.awaitility.Awaitility;
 
@@ -48,9 +50,25 @@ final class Floor implements AutoCloseable {
     return time(NAME, (place, secret) -> Request.put(Paths.of(place), secret));
   }
 
+  /** The seconds that it takes to put a finalizer on each namespace. It is then taken off again. */
+  double setFinalizers() throws Exception {
+    long began = System.nanoTime();
+    patchFinalizers(List.of(Marks.FINALIZER));
+    double seconds = Samples.secondsSince(began);
+    patchFinalizers(List.of());
+    return seconds;
+  }
+
   @Override
   public void close() {
     bench.close();
+  }
+
+  private void patchFinalizers(List<String> finalizers) throws Exception {
+    var patch = Map.of("metadata", Map.of("finalizers", finalizers));
+    bench.inParallel(
+        bench.namespaces,
+        i -> Request.patch(Paths.namespace(Bench.namespace(i)), Request.MERGE_PATCH, patch));
   }
 
   private double time(String name, BiFunction<Place, ObjectNode, Request> request)

@@ -91,7 +91,12 @@ final class LoadParts {
       began = System.nanoTime();
       bench.delete(quotas(0) + "/none");
       observer.awaitIn(Bench.namespace(0));
-      report.note("one quota is raised, until its copy exists", seconds(began));
+      double healed = Samples.secondsSince(began);
+      report.check(
+          "one quota is raised, until its copy exists",
+          String.format(Locale.ROOT, "%.2f s", healed),
+          "≤ 5 s",
+          healed <= 5);
       began = System.nanoTime();
       for (int i = 1; i < bench.namespaces; i++) {
         bench.delete(quotas(i) + "/none");

@@ -21,7 +21,7 @@ final class ScalePart {
     bench.create(name, bench.value(Bench.KIB));
     bench.awaitFinalizers(bench.namespaces);
     FanOut.Comparison rotation = FanOut.rotation(bench, floor, name, runs);
-    report.ratio("rotation" + size, rotation, 1.5);
+    report.ratio("rotation" + size, rotation, 1.3);
     bench.awaitReady(name);
     PluginRuns.holders(bench, report, name, runs);
     PluginRuns.check(bench, report, runs);

@@ -2,6 +2,7 @@ package io.clustersecret.e2e.benchmark;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.Informer;
 import io.clustersecret.common.kube.Paths;
@@ -45,7 +46,7 @@ final class SpeedPart {
     ApiRequests before = bench.requests();
     FanOut.Comparison rotation = FanOut.rotation(bench, floor, NAME, runs);
     bench.awaitReady(NAME);
-    report.ratio("rotation" + size, rotation, 1.5);
+    report.ratio("rotation" + size, rotation, 1.3);
     requests(bench.requests().since(before), (runs + 1L) * bench.namespaces, rest);
     reviews();
     bench.switchGuardOff();
@@ -55,8 +56,9 @@ final class SpeedPart {
     latencies();
 
     report.memory(
-        "controller's peak RSS, " + bench.namespaces + " copies", bench.peakThroughRestart(1), 134);
+        "controller's peak RSS, " + bench.namespaces + " copies", bench.peakThroughRestart(1), 115);
     report.memory("webhook's peak RSS", bench.peakMebibytes(bench.sandbox.webhook()), 128);
+    burst();
     return rotation.product();
   }
 
@@ -82,6 +84,7 @@ final class SpeedPart {
       namespaces.awaitSynced();
       for (int run = 0; run < runs; run++) {
         double plain = floor.create("floor-" + run);
+        double plainFinalizers = floor.setFinalizers();
         webhookStart.add(bench.restart(bench.sandbox.webhook()));
         controllerStart.add(bench.restart(bench.sandbox.controller()));
         Bench.await(() -> bench.sandbox.controller().metrics().sum("clustersecret_leader") == 1);
@@ -90,13 +93,17 @@ final class SpeedPart {
             FanOut.time(bench, observer, bench.namespaces, value -> bench.create(NAME, value));
         Bench.await(() -> finalized.get() == bench.namespaces);
         fanOut.add(copies, plain);
-        withFinalizers.add(Math.max(copies, (lastFinalized.get() - began) / 1e9), plain);
+        withFinalizers.add(
+            Math.max(copies, (lastFinalized.get() - began) / 1e9), plain + plainFinalizers);
         bench.delete(Paths.clusterSecret(NAME));
         Bench.await(() -> finalized.get() == 0);
       }
     }
-    report.ratio("first fan-out from cold JVMs, until the last copy", fanOut, 3);
-    report.ratio("and until the last finalizer", withFinalizers, 3);
+    report.ratio("first fan-out from cold JVMs, until the last copy", fanOut, 2.5);
+    report.ratio(
+        "and until the last finalizer, against a floor that also writes each namespace",
+        withFinalizers,
+        2.5);
     report.check(
         "controller, start to ready",
         controllerStart.seconds(),
@@ -140,6 +147,23 @@ final class SpeedPart {
         load.p99(
             "/validate", stored, Bench.clusterSecret(NAME, bench.value(Bench.KIB)), runs, count),
         10);
+  }
+
+  private void burst() throws Exception {
+    int count = Math.max(1, bench.namespaces / 5);
+    String value = bench.value(Bench.KIB);
+    AtomicInteger refused = new AtomicInteger();
+    Bench.eachInParallel(
+        count,
+        count,
+        i -> {
+          try {
+            bench.api.send(Bench.newClusterSecret("burst-" + i, value, i));
+          } catch (ApiFailure e) {
+            refused.incrementAndGet();
+          }
+        });
+    report.check(count + " small applies at once", refused + " fail", "none", refused.get() == 0);
   }
 
   private void latencies() throws Exception {
