@@ -12,7 +12,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A refused copy is tried again at once when its quota has room, and not for other changes. */
+/**
+ * A refused copy is tried again at once when its quota has room, and not for other changes. The
+ * clock stands still, so that no ordinary retry comes due.
+ */
 class QuotasTest extends TermRig {
   private final Store quotas = caches.quotas().part(Scope.EVERYWHERE);
 
@@ -44,7 +47,7 @@ class QuotasTest extends TermRig {
       String hard, String used, String newHard, String newUsed, boolean retried) {
     quotas.put(quota("team", hard, used));
     quotas.put(quota("team", newHard, newUsed));
-    settle();
+    runFor(Duration.ZERO);
 
     assertThat(token("team", "db")).isEqualTo(retried ? "one" : null);
   }
@@ -56,7 +59,7 @@ class QuotasTest extends TermRig {
       ObjectNode quota = quota(namespace, "secrets: '0'", "secrets: '0'");
       quotas.put(quota);
       quotas.remove(quota);
-      settle();
+      runFor(Duration.ZERO);
     }
 
     assertThat(token("team", "db")).isEqualTo("one");
