@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
 import java.nio.channels.ServerSocketChannel;
-import java.util.concurrent.CancellationException;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.io.ConnectionEndpoint;
@@ -31,7 +31,7 @@ class ConnectionPoolTest {
       new Watchdog(() -> true, context).abort();
 
       assertThatThrownBy(() -> pool.connect(endpoint, null, context))
-          .isInstanceOf(CancellationException.class);
+          .isInstanceOf(SocketTimeoutException.class);
       assertThat(server.accept()).isNull();
     }
   }

@@ -196,7 +196,12 @@ class RenderIT {
         .containsExactly("namespaces", "subjectaccessreviews");
     assertThat(resourcesOf("vault-clustersecret-controller", objects))
         .containsExactly(
-            "clustersecrets", "clustersecrets/status", "namespaces", "events", "secrets");
+            "clustersecrets",
+            "clustersecrets/status",
+            "namespaces",
+            "events",
+            "secrets",
+            "resourcequotas");
     assertThat(YAML.asJson(objects))
         .contains("/validate")
         .doesNotContain("/guard", "/pull-secrets");
