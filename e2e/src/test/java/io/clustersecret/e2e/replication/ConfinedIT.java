@@ -160,7 +160,7 @@ class ConfinedIT extends Scenario {
         .startsWith("the controller has no rights in this namespace; run helm upgrade");
     assertThat(cluster.controller().isReady()).isTrue();
     assertThat(cluster.controller().metrics().samples("clustersecret_watch_up"))
-        .hasSize(9)
+        .hasSize(10)
         .allMatch(watch -> watch.value() == 1);
 
     cluster.sandbox().confineTo(List.of(a, b));
@@ -201,7 +201,7 @@ class ConfinedIT extends Scenario {
             "role",
             "clustersecret-controller-copies",
             "--type=json",
-            "--patch=[{\"op\": \"remove\", \"path\": \"/rules/1\"}]")
+            "--patch=[{op: test, path: /rules/2/apiGroups, value: [apps]}, {op: remove, path: /rules/2}]")
         .orThrow();
     cluster.controller().set("WATCH_TIMEOUT", "3s").restart();
 
