@@ -11,7 +11,7 @@
   <description>The sandbox, the tests against a real API server, and the benchmark.</description>
 
   <properties>
-    <e2e.tags>!pods &amp; !long</e2e.tags>
+    <e2e.tags>!pods &amp; !long &amp; !limits</e2e.tags>
   </properties>
 
   <dependencies>
@@ -183,6 +183,13 @@
       <id>long</id>
       <properties>
         <e2e.tags>long</e2e.tags>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Goes with the profile pods, and replaces its tests. -->
+      <id>limits</id>
+      <properties>
+        <e2e.tags>limits</e2e.tags>
       </properties>
     </profile>
   </profiles>

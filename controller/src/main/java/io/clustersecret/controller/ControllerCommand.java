@@ -137,6 +137,7 @@ public final class ControllerCommand implements Callable<Integer> {
                 fenced,
                 caches,
                 watches.namespaces(),
+                watches::hasListedSecrets,
                 metrics,
                 options,
                 Uptime.CLOCK,

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Hands each change's tasks to their queues. It runs on the thread that saw the change. */
 final class Dispatcher implements Consumer<Change> {
@@ -49,6 +50,7 @@ final class Dispatcher implements Consumer<Change> {
   private final Chores chores;
   private final SlowPatterns patterns;
   private final Triggers triggers;
+  private volatile @Nullable HeadStart headStart;
 
   Dispatcher(
       Pipeline pipeline,
@@ -83,7 +85,21 @@ final class Dispatcher implements Consumer<Change> {
     } else if (change instanceof Change.OfRegistration) {
       chores.tidyRemotes().run();
     }
-    triggers.of(change).forEach(this::dispatch);
+    HeadStart standIn = headStart;
+    if (standIn == null) {
+      triggers.of(change).forEach(this::dispatch);
+    } else {
+      standIn.accept(change);
+    }
+  }
+
+  /**
+   * Passes changes to a head start in place of the triggers; null ends that. {@link #catchUp} must
+   * follow.
+   */
+  void divertTo(@Nullable HeadStart next) {
+    headStart = next;
+    planner.setHeadStart(next != null);
   }
 
   /** Queues whatever may have changed while this replica was not the leader. */

@@ -5,6 +5,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.KnownNamespace;
@@ -40,6 +41,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -76,19 +78,24 @@ final class Term implements Election.Work {
   private final Survey survey;
   private final Planner planner;
   private final Dispatcher dispatcher;
+  private final HeadStart headStart;
+  private final BooleanSupplier secretsListed;
   private final Thread starter = new Thread(this::begin, "term");
   private final AtomicBoolean over = new AtomicBoolean();
+  private boolean inHeadStart;
 
   Term(
       Api shared,
       Caches caches,
       FreshLists namespaceLists,
+      BooleanSupplier secretsListed,
       Metrics metrics,
       Options options,
       InstantSource clock,
       InstantSource wallClock) {
     this.caches = caches;
     this.metrics = metrics;
+    this.secretsListed = secretsListed;
 
     Pacing pacing = new Pacing(options.rateLimit(), clock);
     Api api = shared.behind(this::refuseOnceOver).behind(pacing);
@@ -184,6 +191,7 @@ final class Term implements Election.Work {
                 remotes::tidy,
                 trust.reports()::edited));
 
+    headStart = new HeadStart(sleepingApi, pipeline, planner, survey);
     workers = new Workers(metrics, clock);
     workers.add("plan the ClusterSecret", planning, planner);
     workers.add("sync the copy of", copies, convergence, this::isCountedInStatus);
@@ -203,6 +211,8 @@ final class Term implements Election.Work {
 
   @Override
   public void start() {
+    inHeadStart = !secretsListed.getAsBoolean();
+    dispatcher.divertTo(inHeadStart ? headStart : null);
     lead();
 
     starter.start();
@@ -220,23 +230,50 @@ final class Term implements Election.Work {
   }
 
   private void begin() {
-    Set<Kind> unread = caches.objects().unreadKinds();
-    if (!unread.isEmpty()) {
-      survey.beginReadingCopies();
-    }
-    dispatcher.catchUp();
-    workers.start();
-    if (!unread.isEmpty()) {
-      try {
-        for (Kind kind : unread) {
-          for (String part : caches.scope().parts()) {
-            ExistingCopies.read(sleepingApi, kind, part, caches.feed(kind, part));
-          }
-        }
-      } catch (InterruptedException termIsOver) {
-        return;
+    try {
+      if (inHeadStart) {
+        workers.start();
+        headStart.run(secretsListed);
       }
-      survey.endReadingCopies().forEach(planner::resurvey);
+      Set<Kind> unread = caches.objects().unreadKinds();
+      // No survey may count as complete before catchUp has named the namespaces that hold copies.
+      boolean reading = inHeadStart || !unread.isEmpty();
+      if (reading) {
+        survey.beginReadingCopies();
+      }
+      dispatcher.divertTo(null);
+      dispatcher.catchUp();
+      if (!inHeadStart) {
+        workers.start();
+      }
+      if (reading) {
+        readCopies(unread);
+        survey.endReadingCopies().forEach(planner::resurvey);
+      }
+    } catch (InterruptedException termIsOver) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /**
+   * Each copy is put right as soon as it is read. If a list fails, the workers read the rest one by
+   * one.
+   */
+  private void readCopies(Set<Kind> kinds) throws InterruptedException {
+    for (Kind kind : kinds) {
+      for (String part : caches.scope().parts()) {
+        ExistingCopies.read(
+            sleepingApi,
+            kind,
+            part,
+            copy -> {
+              caches.feed(kind, part).learn(copy);
+              String owner = Marks.ownerOf(kind, copy.metadata());
+              if (owner != null) {
+                survey.visit(new CopyKey(owner, copy.place().namespace()));
+              }
+            });
+      }
     }
   }
 

@@ -55,6 +55,7 @@ abstract class TermRig implements FreshLists {
             Api.over(api, Duration.ZERO),
             caches,
             this,
+            () -> true,
             metrics,
             new Term.Options(
                 Settings.DEFAULT, 16, 0, namespace -> false, Duration.ofSeconds(45), "home/lease"),

@@ -22,12 +22,23 @@ public final class Plan {
   private final Function<NamespaceView, Desire> desires;
   private final @Nullable Supply supply;
   private final @Nullable Explanation standstill;
+  private final boolean provisional;
 
   private Plan(
       Claim claim,
       Function<NamespaceView, Desire> desires,
       @Nullable Supply supply,
       @Nullable Explanation standstill) {
+    this(claim, desires, supply, standstill, false);
+  }
+
+  private Plan(
+      Claim claim,
+      Function<NamespaceView, Desire> desires,
+      @Nullable Supply supply,
+      @Nullable Explanation standstill,
+      boolean provisional) {
+    this.provisional = provisional;
     this.claim = claim;
     this.desires = desires;
     this.supply = supply;
@@ -72,6 +83,24 @@ public final class Plan {
   public static Plan deleted(String name) {
     Desire absent = new Desire.Absent(Why.DELETED, false);
     return new Plan(Claim.idle(name, Set.of(), false), namespace -> absent, null, null);
+  }
+
+  /**
+   * The same plan for a controller whose caches are not full: it delivers data, and revokes
+   * nothing.
+   */
+  public Plan provisional() {
+    Desire keep = Desire.Keep.everything(Why.FROZEN);
+    return new Plan(
+        claim,
+        desires.andThen(desire -> desire instanceof Desire.Present ? desire : keep),
+        supply,
+        standstill,
+        true);
+  }
+
+  public boolean isProvisional() {
+    return provisional;
   }
 
   public Desire desireIn(NamespaceView namespace) {

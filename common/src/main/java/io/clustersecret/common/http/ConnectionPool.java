@@ -22,14 +22,13 @@ final class ConnectionPool extends PoolingHttpClientConnectionManager {
   /** A connection that was idle for longer is checked first, which costs a millisecond. */
   private static final Duration TRUSTED_IDLE = Duration.ofMillis(500);
 
-  private static final int BUFFER_BYTES = 8 * 1024;
-
   /** The limits on a reply's headers, which stay in memory for as long as a watch lasts. */
   record HeaderLimits(int count, int bytesEach) {}
 
   private final AtomicBoolean sweeping = new AtomicBoolean();
 
-  ConnectionPool(SSLContext tls, @Nullable String serverName, HeaderLimits headers) {
+  ConnectionPool(
+      SSLContext tls, @Nullable String serverName, HeaderLimits headers, int bufferBytes) {
     super(
         new Connector(tls, serverName),
         // The callers' threads limit the number of connections.
@@ -44,9 +43,9 @@ final class ConnectionPool extends PoolingHttpClientConnectionManager {
         ManagedHttpClientConnectionFactory.builder()
             .http1Config(
                 Http1Config.custom()
-                    .setBufferSize(BUFFER_BYTES)
+                    .setBufferSize(bufferBytes)
                     // Puts a small request's head and body into one TLS record.
-                    .setChunkSizeHint(BUFFER_BYTES)
+                    .setChunkSizeHint(bufferBytes)
                     .setMaxLineLength(headers.bytesEach())
                     .setMaxHeaderCount(headers.count())
                     .build())

@@ -35,6 +35,11 @@ public final class Connections {
   private static final ConnectionPool.HeaderLimits UNTRUSTED =
       new ConnectionPool.HeaderLimits(48, 4 * 1024);
 
+  /** Small, because each watch holds a connection with three such buffers. A body bypasses them. */
+  private static final int READ_BUFFER_BYTES = 1024;
+
+  private static final int WRITE_BUFFER_BYTES = 8 * 1024;
+
   /** An HTTP proxy. {@code authorization} is the value of a Basic header. */
   record Proxy(InetSocketAddress address, @Nullable String authorization) {
     HttpHost host() {
@@ -47,8 +52,11 @@ public final class Connections {
     }
   }
 
-  private final ConnectionPool pool;
-  private final CloseableHttpClient client;
+  /** A pool, and the client that draws on it. */
+  private record Client(ConnectionPool pool, CloseableHttpClient http) {}
+
+  private final Client forReads;
+  private final Client forWrites;
   private final @Nullable Proxy proxy;
 
   /**
@@ -57,17 +65,25 @@ public final class Connections {
    * @param serverName the name that the server's certificate must have; null for the URL's host
    */
   public static Connections toRemote(SSLContext tls, @Nullable String serverName) {
-    return new Connections(new ConnectionPool(tls, serverName, UNTRUSTED), null);
+    return new Connections(tls, serverName, UNTRUSTED, null);
   }
 
   static Connections toLocal(SSLContext tls, @Nullable Proxy proxy) {
-    return new Connections(new ConnectionPool(tls, null, TRUSTED), proxy);
+    return new Connections(tls, null, TRUSTED, proxy);
   }
 
-  private Connections(ConnectionPool pool, @Nullable Proxy proxy) {
-    this.pool = pool;
+  private Connections(
+      SSLContext tls,
+      @Nullable String serverName,
+      ConnectionPool.HeaderLimits limits,
+      @Nullable Proxy proxy) {
     this.proxy = proxy;
-    client =
+    forReads = clientOn(new ConnectionPool(tls, serverName, limits, READ_BUFFER_BYTES), proxy);
+    forWrites = clientOn(new ConnectionPool(tls, serverName, limits, WRITE_BUFFER_BYTES), proxy);
+  }
+
+  private static Client clientOn(ConnectionPool pool, @Nullable Proxy proxy) {
+    CloseableHttpClient http =
         HttpClients.custom()
             .setConnectionManager(pool)
             .setProxy(proxy == null ? null : proxy.host())
@@ -86,6 +102,7 @@ public final class Connections {
             .disableDefaultUserAgent()
             .disableRedirectHandling()
             .build();
+    return new Client(pool, http);
   }
 
   /**
@@ -101,11 +118,12 @@ public final class Connections {
     HttpUriRequestBase request = new HttpUriRequestBase(method, uri);
     headers.forEach((name, values) -> values.forEach(value -> request.addHeader(name, value)));
     request.setEntity(body);
+    Client client = method.equals("GET") ? forReads : forWrites;
     HttpClientContext context = newContext();
     Watchdog watchdog = new Watchdog(request, context);
     ClassicHttpResponse response =
-        watchdog.within(timeout, () -> client.executeOpen(null, request, context));
-    pool.sweepLater();
+        watchdog.within(timeout, () -> client.http().executeOpen(null, request, context));
+    client.pool().sweepLater();
     if ("https".equalsIgnoreCase(uri.getScheme()) && context.getSSLSession() == null) {
       // This is the proxy's own reply. Its 403 or 404 must not pass for the server's.
       watchdog.abort();

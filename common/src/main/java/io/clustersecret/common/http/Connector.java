@@ -73,6 +73,7 @@ final class Connector implements HttpClientConnectionOperator {
         (SSLSocket) tls.getSocketFactory().createSocket(plain, name, host.getPort(), true);
     SSLParameters parameters = socket.getSSLParameters();
     parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    Ciphers.preferChaCha(parameters);
     socket.setSSLParameters(parameters);
     socket.startHandshake();
     connection.bind(socket, plain);

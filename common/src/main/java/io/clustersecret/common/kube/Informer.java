@@ -55,13 +55,14 @@ public final class Informer implements FreshLists, AutoCloseable {
     void changed(@Nullable ApiFailure failure);
   }
 
+  private record OpenWatch(Request request, InputStream events, long beganNanos) {}
+
   private final Api api;
   private final String path;
   private final String resource;
   private final boolean metadataOnly;
   private final Duration watchTimeout;
   private final Store store;
-  private final Thread thread;
 
   private volatile @Nullable String labelSelector;
   private volatile boolean closed;
@@ -74,6 +75,9 @@ public final class Informer implements FreshLists, AutoCloseable {
   private volatile Moment listWanted = Moment.NEVER;
   private volatile Moment listed = Moment.NEVER;
   private volatile @Nullable ApiFailure lastingFailure;
+  private volatile @Nullable Thread thread;
+  private boolean oneOfMany;
+  private @Nullable OpenWatch unread;
   private String subject;
   private Health health = failure -> {};
   private Signal nextAttempt = new Signal();
@@ -90,8 +94,6 @@ public final class Informer implements FreshLists, AutoCloseable {
     this.metadataOnly = metadataOnly;
     this.watchTimeout = watchTimeout;
     this.store = store;
-    this.thread = new Thread(this::run, "watch-" + resource());
-    thread.setDaemon(true);
   }
 
   /**
@@ -104,11 +106,12 @@ public final class Informer implements FreshLists, AutoCloseable {
   }
 
   /**
-   * Call before {@link #start}. The log then uses these words for the watch, such as "secrets in
-   * team-a".
+   * Call before {@link #start}, for a watch of which there can be hundreds. It then takes less
+   * memory, and the log uses these words for it, such as "secrets in team-a".
    */
-  public Informer describedAs(String words) {
+  public Informer oneOfMany(String words) {
     subject = words;
+    oneOfMany = true;
     return this;
   }
 
@@ -136,7 +139,11 @@ public final class Informer implements FreshLists, AutoCloseable {
   }
 
   public void start() {
-    thread.start();
+    Thread next = oneOfMany ? VirtualThreads.FACTORY.newThread(this::run) : new Thread(this::run);
+    next.setName("watch-" + resource);
+    next.setDaemon(true);
+    thread = next;
+    next.start();
   }
 
   public String resource() {
@@ -197,20 +204,28 @@ public final class Informer implements FreshLists, AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    thread.interrupt();
+    Thread running = thread;
+    if (running != null) {
+      running.interrupt();
+    }
   }
 
   private void run() {
     while (!closed) {
       try {
-        if (isListWanted()) {
-          long began = System.nanoTime();
-          list();
-          rest(Math.min(REST_FACTOR * (System.nanoTime() - began), LONGEST_REST.toNanos()));
-        } else if (version == null) {
-          list();
+        if (unread == null) {
+          listIfNeeded();
+          unread = open();
+          if (oneOfMany) {
+            // A virtual thread keeps the memory of its deepest stack, so a new one does the
+            // waiting.
+            start();
+            return;
+          }
         }
-        follow();
+        OpenWatch opened = unread;
+        unread = null;
+        follow(opened);
       } catch (IOException e) {
         if (version != null && isListWanted()) {
           // We ended that watch ourselves.
@@ -225,6 +240,17 @@ public final class Informer implements FreshLists, AutoCloseable {
         report(ApiFailure.of(e));
         pause(Backoff.WATCHES.longest());
       }
+    }
+    closeWatch();
+  }
+
+  private void listIfNeeded() throws ApiFailure {
+    if (isListWanted()) {
+      long began = System.nanoTime();
+      list();
+      rest(Math.min(REST_FACTOR * (System.nanoTime() - began), LONGEST_REST.toNanos()));
+    } else if (version == null) {
+      list();
     }
   }
 
@@ -278,7 +304,7 @@ public final class Informer implements FreshLists, AutoCloseable {
     ended.fire();
   }
 
-  private void follow() throws IOException {
+  private OpenWatch open() throws IOException {
     Request request =
         selected()
             .with("watch", "true")
@@ -288,9 +314,14 @@ public final class Informer implements FreshLists, AutoCloseable {
     Request sent = metadataOnly ? request.metadataOnly() : request;
     Duration patience = watchTimeout.plus(watchTimeout.dividedBy(3));
     long began = System.nanoTime();
+    InputStream events = api.open(sent, patience);
+    watch = events;
+    return new OpenWatch(sent, events, began);
+  }
+
+  private void follow(OpenWatch opened) throws IOException {
     boolean empty = true;
-    try (InputStream events = api.open(sent, patience)) {
-      watch = events;
+    try (InputStream events = opened.events()) {
       if (isListWanted()) {
         return;
       }
@@ -301,7 +332,7 @@ public final class Informer implements FreshLists, AutoCloseable {
       if (unprovenWatches++ < 2) {
         reportHealthy();
       }
-      try (JsonParser json = api.parse(sent, events)) {
+      try (JsonParser json = api.parse(opened.request(), events)) {
         while (json.nextToken() != null) {
           apply(Api.TREE.read(json));
           heard();
@@ -309,7 +340,7 @@ public final class Informer implements FreshLists, AutoCloseable {
         }
       }
     }
-    if (System.nanoTime() - began >= SHORTEST_WATCH.toNanos()) {
+    if (System.nanoTime() - opened.beganNanos() >= SHORTEST_WATCH.toNanos()) {
       heard();
     } else if (empty) {
       // As on a server that is shutting down, or behind a proxy that cannot carry watches.

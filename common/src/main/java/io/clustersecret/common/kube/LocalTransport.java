@@ -1,9 +1,13 @@
 package io.clustersecret.common.kube;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.http.BlockingClient;
 import io.clustersecret.common.http.BodyParts;
 import io.clustersecret.common.http.Reply;
+import io.clustersecret.common.text.Json;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -17,6 +21,9 @@ import java.util.concurrent.TimeUnit;
 
 /** Carries requests to our own cluster, with fabric8's configuration and none of its retries. */
 final class LocalTransport extends HttpTransport {
+  private static final JsonFactory FOR_WATCHES =
+      WatchParsers.from(new JsonFactoryBuilder(Json.MAPPER.getFactory()));
+
   private final Config config;
   private final BlockingClient http;
 
@@ -34,6 +41,11 @@ final class LocalTransport extends HttpTransport {
   public KubernetesClient typed(Duration timeout) {
     Config timed = new ConfigBuilder(config).withRequestTimeout((int) timeout.toMillis()).build();
     return new KubernetesClientImpl(http, timed);
+  }
+
+  @Override
+  public JsonParser parse(Request request, InputStream body) throws IOException {
+    return request.isWatch() ? FOR_WATCHES.createParser(body) : super.parse(request, body);
   }
 
   @Override

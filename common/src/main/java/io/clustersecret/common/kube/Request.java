@@ -3,6 +3,7 @@ package io.clustersecret.common.kube;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.ResourceVersion;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.text.Json;
 import java.util.List;
 
@@ -68,6 +69,10 @@ public record Request(
       length += part.length;
     }
     return length;
+  }
+
+  boolean isWatch() {
+    return path.contains("watch=true");
   }
 
   public boolean isWrite() {

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.model.ResourceVersion;
 import java.util.List;
 
-/** Where an {@link Informer} puts what it learns. All calls come from its one thread, in order. */
+/** Where an {@link Informer} puts what it learns. The calls come one at a time, in order. */
 public interface Store {
   /** A full list begins; it may be abandoned, and then another begins. */
   void beginList();

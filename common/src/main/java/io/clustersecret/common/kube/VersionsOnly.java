@@ -5,7 +5,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.clustersecret.common.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,8 +33,8 @@ final class VersionsOnly extends JsonParserDelegate {
   /** The most tokens that one event, or one list, may pass on. */
   private static final int MOST_KEPT_TOKENS = 100;
 
-  private static final ObjectMapper MAPPER =
-      new ObjectMapper(
+  private static final JsonFactory PARSERS =
+      WatchParsers.from(
           Json.forUsersKeys()
               .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
               // The limit on strings applies only to those that we keep, because the parser does
@@ -44,13 +43,12 @@ final class VersionsOnly extends JsonParserDelegate {
                   StreamReadConstraints.builder()
                       .maxDocumentLength(RemoteTransport.LONGEST_REPLY)
                       .maxStringLength(1024)
-                      .build())
-              .build());
+                      .build()));
 
   private int kept;
 
   VersionsOnly(InputStream body) throws IOException {
-    super(MAPPER.createParser(body));
+    super(PARSERS.createParser(body));
   }
 
   @Override

@@ -4,7 +4,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Base64 as the API server reads it: line breaks are skipped, and padding is required. */
 final class ServerBase64 {
@@ -15,15 +14,19 @@ final class ServerBase64 {
   /** Decodes the text, or tells why not without showing any of it. */
   static Optional<byte[]> decode(String wrapped, Consumer<String> complaint) {
     String text = wrapped.replace("\n", "").replace("\r", "");
-    String fault = fault(text);
-    if (fault != null) {
-      complaint.accept("is not base64: " + fault);
-      return Optional.empty();
+    try {
+      // The JDK would accept missing padding.
+      if (text.length() % 4 == 0) {
+        return Optional.of(Base64.getDecoder().decode(text));
+      }
+    } catch (IllegalArgumentException notBase64) {
+      // Its message could quote a character, so we find the fault ourselves.
     }
-    return Optional.of(Base64.getDecoder().decode(text));
+    complaint.accept("is not base64: " + fault(text));
+    return Optional.empty();
   }
 
-  private static @Nullable String fault(String text) {
+  private static String fault(String text) {
     boolean spaces = false;
     boolean urlSafe = false;
     for (int i = 0; i < text.length(); i++) {
@@ -46,10 +49,7 @@ final class ServerBase64 {
     if (padding >= 0 && !List.of("=", "==").contains(text.substring(padding))) {
       return "it goes on after the \"=\" padding; " + ENCODE;
     }
-    if (text.length() % 4 != 0) {
-      return "its length is not a multiple of 4, so it is plain text or lacks its \"=\" padding; "
-          + ENCODE;
-    }
-    return null;
+    return "its length is not a multiple of 4, so it is plain text or lacks its \"=\" padding; "
+        + ENCODE;
   }
 }

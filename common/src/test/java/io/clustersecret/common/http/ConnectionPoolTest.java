@@ -23,7 +23,7 @@ class ConnectionPoolTest {
             ServerSocketChannel.open().bind(new InetSocketAddress(loopback, 0));
         ConnectionPool pool =
             new ConnectionPool(
-                SSLContext.getDefault(), null, new ConnectionPool.HeaderLimits(1, 100))) {
+                SSLContext.getDefault(), null, new ConnectionPool.HeaderLimits(1, 100), 1024)) {
       server.configureBlocking(false);
       HttpRoute route = new HttpRoute(new HttpHost(loopback, server.socket().getLocalPort()));
       ConnectionEndpoint endpoint = pool.lease("test", route, null).get(Timeout.ofMinutes(1));

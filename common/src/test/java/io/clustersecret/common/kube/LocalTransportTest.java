@@ -27,14 +27,18 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import javax.net.ServerSocketFactory;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Timeouts, tokens and proxies, against servers that misbehave on cue. */
@@ -83,6 +87,29 @@ class LocalTransportTest {
 
     assertUnreachable(() -> api(LONG).send(GET), "the TLS handshake");
     assertThat(heads).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, TLS_CHACHA20_POLY1305_SHA256", "false, TLS_AES_128_GCM_SHA256"})
+  void chaChaIsPreferredAndNotRequired(boolean offered, String chosen) throws Exception {
+    ScriptedServer server =
+        serve(
+            connection -> {
+              SSLSocket socket = (SSLSocket) connection;
+              SSLParameters parameters =
+                  new SSLParameters(
+                      Stream.of("TLS_AES_128_GCM_SHA256", "TLS_CHACHA20_POLY1305_SHA256")
+                          .limit(offered ? 2 : 1)
+                          .toArray(String[]::new));
+              parameters.setUseCipherSuitesOrder(false);
+              socket.setSSLParameters(parameters);
+              answer(socket);
+            });
+
+    api(LONG).send(GET);
+
+    assertThat(((SSLSocket) server.connections.get(0)).getSession().getCipherSuite())
+        .isEqualTo(chosen);
   }
 
   @Test

@@ -50,6 +50,7 @@ public final class ObjectFeed implements Store {
   private final Map<Place, UnderWay> underWay = new HashMap<>();
   private int listNumber;
   private boolean listing;
+  private boolean everListed;
   private ResourceVersion newest = ResourceVersion.NONE;
   private ResourceVersion newestBeforeList = ResourceVersion.NONE;
 
@@ -75,6 +76,22 @@ public final class ObjectFeed implements Store {
           new ObjectRecord(
               known.version(), known.marks(), reply.content(), known.seenAt(), known.age()));
     }
+  }
+
+  /**
+   * Records an object that the watch's first list has yet to reach. After that list, it is {@link
+   * #learn}.
+   */
+  public synchronized void learnAhead(ObjectReply reply) {
+    whenIdle(
+        reply.place(),
+        () -> {
+          if (everListed) {
+            learn(reply);
+          } else {
+            store(reply.place(), reply, false);
+          }
+        });
   }
 
   public void read(Place place, Requests requests) throws ApiFailure, NotYet {
@@ -156,6 +173,7 @@ public final class ObjectFeed implements Store {
   @Override
   public synchronized void endList(ResourceVersion version) {
     listing = false;
+    everListed = true;
     int ended = listNumber;
     ResourceVersion gone = version.orLater(newestBeforeList);
     interests.sources().stream()

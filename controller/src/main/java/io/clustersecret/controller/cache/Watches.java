@@ -12,7 +12,9 @@ import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.time.Moment;
+import io.clustersecret.common.time.Uptime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -29,11 +31,15 @@ import java.util.stream.Stream;
  */
 public final class Watches {
 
+  /** A first list of Secrets that takes longer than this goes on beside a head start. */
+  private static final Duration SLOW_LIST = Duration.ofSeconds(2);
+
   private final Api api;
   private final Caches caches;
   private final Duration timeout;
   private final Informer clusterSecrets;
   private final Informer namespaces;
+  private final List<Informer> secrets = new ArrayList<>();
   private final List<Informer> configMaps = new ArrayList<>();
   private final List<Informer> neededForCopies = new ArrayList<>();
 
@@ -63,15 +69,31 @@ public final class Watches {
     caches.quotas().watchBy(this::watchQuotas);
   }
 
-  /** Returns once every cache that copies need is full, however long the API server takes. */
+  /**
+   * Returns once every cache that copies need is full, however long the API server takes. Only a
+   * slow list of all Secrets may still be under way: see {@link #hasListedSecrets}.
+   */
   public void start() throws InterruptedException {
     // ClusterSecrets come first, because they decide which objects the index keeps records of.
     clusterSecrets.start();
     clusterSecrets.awaitSynced();
     neededForCopies.stream().skip(1).forEach(Informer::start);
+    Instant slowAt = Uptime.CLOCK.instant().plus(SLOW_LIST);
     for (Informer informer : neededForCopies) {
-      informer.awaitSynced();
+      if (caches.scope().isConfined() || !secrets.contains(informer)) {
+        informer.awaitSynced();
+      }
     }
+    for (Informer informer : secrets) {
+      informer.awaitSynced(slowAt);
+      while (!hasListedSecrets() && informer.lastingFailure() != null) {
+        informer.awaitSynced(Uptime.CLOCK.instant().plus(SLOW_LIST));
+      }
+    }
+  }
+
+  public boolean hasListedSecrets() {
+    return caches.scope().isConfined() || secrets.stream().allMatch(Informer::isSynced);
   }
 
   public FreshLists namespaces() {
@@ -98,13 +120,15 @@ public final class Watches {
 
   /** Makes the informers of one namespace, or of all together. */
   private void prepare(String part, Settings settings) {
-    Store secrets = caches.feed(Kind.SECRET, part);
+    Store ofObjects = caches.feed(Kind.SECRET, part);
     if (coversHome(part)) {
       // Registrations are updated first, because the work that the feed triggers asks whether a
       // Secret is one.
-      secrets = caches.registrations().and(secrets).and(caches.revisions()).and(caches.records());
+      ofObjects =
+          caches.registrations().and(ofObjects).and(caches.revisions()).and(caches.records());
     }
-    Informer ofSecrets = informer(part, Paths.all(Kind.SECRET, part), true, secrets);
+    Informer ofSecrets = informer(part, Paths.all(Kind.SECRET, part), true, ofObjects);
+    secrets.add(ofSecrets);
     neededForCopies.add(ofSecrets);
     if (settings.configMaps()) {
       // Until a ClusterSecret uses ConfigMaps, only the copies that an earlier one left matter.
@@ -118,9 +142,8 @@ public final class Watches {
     }
     // No copy depends on this watch, so a refusal of it is not reported as a lack of rights.
     Informer ofQuotas =
-        new Informer(api, Paths.quotas(part), false, timeout, caches.quotas().part(part))
-            .optional();
-    unstartedQuotas.put(part, coversHome(part) ? ofQuotas : optionalIn(part, ofQuotas));
+        new Informer(api, Paths.quotas(part), false, timeout, caches.quotas().part(part));
+    unstartedQuotas.put(part, coversHome(part) ? ofQuotas.optional() : optionalIn(part, ofQuotas));
     if (settings.restarts()) {
       for (WorkloadKind kind : WorkloadKind.values()) {
         Store store = caches.workloads().of(kind).part(part);
@@ -142,7 +165,7 @@ public final class Watches {
   }
 
   private static Informer optionalIn(String namespace, Informer informer) {
-    return informer.describedAs(informer.resource() + " in " + namespace).optional();
+    return informer.oneOfMany(informer.resource() + " in " + namespace).optional();
   }
 
   private Informer ofConsumers(

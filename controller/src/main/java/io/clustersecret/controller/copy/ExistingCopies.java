@@ -6,8 +6,9 @@ import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
-import io.clustersecret.controller.cache.ObjectFeed;
+import io.clustersecret.common.model.Scope;
 import io.clustersecret.controller.cache.ObjectReply;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,20 +24,24 @@ public final class ExistingCopies {
 
   private ExistingCopies() {}
 
-  /** Lists the copies into the feed. If the list fails, the workers read the rest one by one. */
-  public static void read(Api api, Kind kind, String part, ObjectFeed feed)
+  /**
+   * Lists the copies in one namespace, or in {@link Scope#EVERYWHERE}. Returns false if that fails.
+   */
+  public static boolean read(Api api, Kind kind, String namespace, Consumer<ObjectReply> copies)
       throws InterruptedException {
     try {
       api.list(
-          Request.get(Paths.all(kind, part)).with("labelSelector", Marks.SELECTOR),
+          Request.get(Paths.all(kind, namespace)).with("labelSelector", Marks.SELECTOR),
           FIRST_PAGE,
           ObjectReply.reader(kind),
-          feed::learn);
+          copies);
+      return true;
     } catch (ApiFailure e) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
       LOG.debug("Could not list the copies: {}", e.getMessage());
+      return false;
     }
   }
 }

@@ -39,8 +39,8 @@ public final class Survey implements Planner.Listener {
   }
 
   /**
-   * Call before a new leader lists its copies' bytes. Until {@link #endReadingCopies}, copies are
-   * made and revoked, but none is read by a request of its own, and no survey counts as complete.
+   * Call before a new leader lists its copies' bytes. Until {@link #endReadingCopies}, no copy is
+   * read by a request of its own, and no survey counts as complete.
    */
   public synchronized void beginReadingCopies() {
     incomplete = new HashSet<>();
@@ -51,6 +51,19 @@ public final class Survey implements Planner.Listener {
     Set<String> again = requireNonNull(incomplete);
     incomplete = null;
     return again;
+  }
+
+  /** Queues a pair whose copy has just been read, if it needs a write. Returns whether it does. */
+  public boolean visit(CopyKey key) {
+    Planned planned = pipeline.plans().current(key.clusterSecret());
+    Situation situation =
+        planned == null ? null : inspector.inspect(planned.plan(), key.namespace());
+    boolean needed = situation != null && needsWorker(situation, false);
+    if (needed) {
+      pipeline.outcomes().expect(key);
+      pipeline.queue().add(key);
+    }
+    return needed;
   }
 
   @Override
@@ -65,7 +78,7 @@ public final class Survey implements Planner.Listener {
 
   @Override
   public void survey(Planned planned, @Nullable Planned last) {
-    boolean complete = canComplete(planned.name());
+    boolean complete = !planned.plan().isProvisional() && canComplete(planned.name());
     for (String namespace : namespaces(planned, last)) {
       CopyKey key = new CopyKey(planned.name(), namespace);
       Outcome placeholder = pipeline.outcomes().expect(key);
@@ -93,8 +106,8 @@ public final class Survey implements Planner.Listener {
 
   /**
    * The namespaces to survey. All are checked against the selection only if the last plan was
-   * missing, frozen or of another edition. Otherwise the triggers have kept the involved ones up to
-   * date.
+   * missing, provisional, frozen or of another edition. Otherwise the triggers have kept the
+   * involved ones up to date.
    */
   private SortedSet<String> namespaces(Planned planned, @Nullable Planned last) {
     Plan plan = planned.plan();
@@ -102,9 +115,10 @@ public final class Survey implements Planner.Listener {
     ObjectName target = plan.claim().target();
     boolean sameSelection =
         last != null
+            && !last.plan().isProvisional()
             && last.plan().supply() != null
             && Objects.equals(last.edition(), planned.edition());
-    if (target != null && !sameSelection) {
+    if (target != null && !sameSelection && !plan.isProvisional()) {
       for (KnownNamespace namespace : pipeline.caches().namespaces().values()) {
         if (plan.desireIn(namespace.view()).selected()) {
           namespaces.add(namespace.name());

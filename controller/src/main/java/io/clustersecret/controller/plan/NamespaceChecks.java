@@ -100,7 +100,10 @@ public final class NamespaceChecks {
   public void require(Planned planned, KnownNamespace namespace) throws ApiFailure, NotYet {
     Check check = usableCheck(planned, namespace);
     if (check == null) {
-      Set<String> wanted = new HashSet<>(involved.apply(planned.name()));
+      // A head start finds its namespaces one by one, and asking for a single one is cheap.
+      Set<String> wanted =
+          new HashSet<>(
+              planned.plan().isProvisional() ? List.of() : involved.apply(planned.name()));
       wanted.add(namespace.name());
       check = list(planned.name(), wanted);
     }
@@ -207,6 +210,10 @@ public final class NamespaceChecks {
       return List.of(all);
     }
     List<String> names = named.stream().sorted().toList();
+    if (names.size() == 1) {
+      // For a label selector, the API server reads every namespace.
+      return List.of(all.with("fieldSelector", "metadata.name=" + names.get(0)));
+    }
     return IntStream.iterate(0, from -> from < names.size(), from -> from + MOST_NAMED)
         .mapToObj(
             from ->

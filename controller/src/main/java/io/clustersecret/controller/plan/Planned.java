@@ -47,6 +47,11 @@ public record Planned(
     return new Planned(plan, edition, Moment.now(), Map.of(), List.of(), Map.of(), null, null);
   }
 
+  Planned provisional() {
+    return new Planned(
+        plan.provisional(), edition, madeAt, sourceVersions, warnings, goneSince, expiresAt, offer);
+  }
+
   public String name() {
     return plan.claim().clusterSecret();
   }
@@ -58,6 +63,7 @@ public record Planned(
   /** Whether both want the same of every namespace. */
   public boolean wantsSameAs(Planned other) {
     return Objects.equals(edition, other.edition)
+        && plan.isProvisional() == other.plan.isProvisional()
         && Objects.equals(plan.supply(), other.plan.supply())
         && Objects.equals(plan.standstill(), other.plan.standstill());
   }

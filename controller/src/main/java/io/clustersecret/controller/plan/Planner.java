@@ -6,6 +6,7 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Reason;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.time.Moment;
@@ -80,6 +81,11 @@ public final class Planner implements Reconciler<String> {
   private final Map<String, Instant> putOffSince = new ConcurrentHashMap<>();
   private final Set<String> cyclic = ConcurrentHashMap.newKeySet();
 
+  /** The ClusterSecrets whose latest planning job began during a head start. */
+  private final Set<String> provisional = ConcurrentHashMap.newKeySet();
+
+  private volatile boolean inHeadStart;
+
   public Planner(
       Api api,
       Caches caches,
@@ -132,6 +138,24 @@ public final class Planner implements Reconciler<String> {
     queue.add(name);
   }
 
+  /** During a head start, plans are provisional. Once it is over, replan every ClusterSecret. */
+  public void setHeadStart(boolean on) {
+    inHeadStart = on;
+  }
+
+  /**
+   * Whether its plan needs nothing of the index: no record of a rollout or of certificates, and no
+   * registration.
+   */
+  public static boolean suitsHeadStart(Definition definition) {
+    return definition.outline() != null
+        && !definition.edition().deleting()
+        && definition.rollout() == null
+        && definition.meaning().trustedBy() == null
+        && definition.meaning().bundles().isEmpty()
+        && definition.sources().stream().noneMatch(Place::isRemote);
+  }
+
   @Override
   public void reconcile(Job<String> job) throws ApiFailure, NotYet {
     String name = job.key();
@@ -156,8 +180,18 @@ public final class Planner implements Reconciler<String> {
     }
   }
 
-  /** Returns false if the plan expires, in which case the key is queued for that time. */
+  /**
+   * Returns false if the ClusterSecret must be planned again: when the plan expires, or after a
+   * head start.
+   */
   private boolean plan(String name, @Nullable Definition definition) throws ApiFailure, NotYet {
+    if (!inHeadStart) {
+      provisional.remove(name);
+    } else if (definition != null && suitsHeadStart(definition)) {
+      provisional.add(name);
+    } else {
+      return false;
+    }
     Outline outline = definition == null ? null : definition.outline();
     if (definition == null || outline == null || definition.edition().deleting()) {
       cyclic.remove(name);
@@ -172,7 +206,9 @@ public final class Planner implements Reconciler<String> {
       records.sweep(name, definition);
       return true;
     }
-    awaitNamespaces(definition);
+    if (!provisional.contains(name)) {
+      awaitNamespaces(definition);
+    }
     Planned last = plans.latest(name);
     Trust.Terms terms =
         withRecord(
@@ -291,7 +327,10 @@ public final class Planner implements Reconciler<String> {
                         payload -> staging.stillServes(definition, payload))));
     Planned planned =
         cleared(Planning.of(definition.edition(), outline, reading, last, clock.instant()));
-    if (last != null && definition.edition().equals(last.edition()) && !last.wantsSameAs(planned)) {
+    if (last != null
+        && !last.plan().isProvisional()
+        && definition.edition().equals(last.edition())
+        && !last.wantsSameAs(planned)) {
       // The planner confirms new data itself. If the workers did, a source that keeps changing
       // would keep them waiting for confirmations.
       confirmations.readAhead(name);
@@ -311,7 +350,7 @@ public final class Planner implements Reconciler<String> {
   }
 
   private void publish(Planned made) {
-    Planned next = cleared(made);
+    Planned next = provisional.contains(made.name()) ? made.provisional() : cleared(made);
     Planned last = plans.latest(next.name());
     boolean same = last != null && last.wantsSameAs(next);
     Planned planned = same ? next.continuing(requireNonNull(last)) : next;

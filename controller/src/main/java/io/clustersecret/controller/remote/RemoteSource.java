@@ -57,7 +57,7 @@ final class RemoteSource implements Store, AutoCloseable {
                 true,
                 watchTimeout,
                 this)
-            .describedAs(place.inWords())
+            .oneOfMany(place.inWords())
             .reportingTo(this::watchChanged);
   }
 

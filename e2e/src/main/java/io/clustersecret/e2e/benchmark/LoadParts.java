@@ -35,7 +35,7 @@ final class LoadParts {
     bench.awaitFinalizers(count);
     AtomicInteger next = new AtomicInteger();
     Samples cpu = Samples.of(runs, () -> cpuForALabel(bench, next));
-    allReady(bench, report, load, count, filled);
+    restart(bench, report, load, count, filled);
     report.latency(
         "a namespace event that changes no selection there, the controller's CPU", cpu, 20);
   }
@@ -49,7 +49,7 @@ final class LoadParts {
     long began = System.nanoTime();
     bench.inParallel(2, count, i -> Bench.newClusterSecret("heavy-" + i, value, i));
     bench.awaitJudged(count + 1);
-    allReady(
+    restart(
         bench, report, count + " ClusterSecrets of 1 MiB", count + 1, Samples.secondsSince(began));
     try (Observer observer = new Observer(bench.api, "small")) {
       Samples times =
@@ -91,12 +91,7 @@ final class LoadParts {
       began = System.nanoTime();
       bench.delete(quotas(0) + "/none");
       observer.awaitIn(Bench.namespace(0));
-      double healed = Samples.secondsSince(began);
-      report.check(
-          "one quota is raised, until its copy exists",
-          String.format(Locale.ROOT, "%.2f s", healed),
-          "≤ 5 s",
-          healed <= 5);
+      report.duration("one quota is raised, until its copy exists", Samples.secondsSince(began), 5);
       began = System.nanoTime();
       for (int i = 1; i < bench.namespaces; i++) {
         bench.delete(quotas(i) + "/none");
@@ -106,17 +101,11 @@ final class LoadParts {
     }
   }
 
-  /** The waits before this fail the benchmark unless every ClusterSecret becomes Ready. */
-  private static void allReady(Bench bench, Report report, String load, int count, double filled) {
+  private static void restart(Bench bench, Report report, String load, int count, double filled) {
     long began = System.nanoTime();
     long peak = bench.peakThroughRestart(count);
-    String times =
-        "all Ready "
-            + Math.round(filled)
-            + " s after the first is created, and "
-            + seconds(began)
-            + " after a restart";
-    report.check(load, times, "all Ready", true);
+    report.note(load + ", from the first create until all are Ready", Math.round(filled) + " s");
+    report.duration("and all Ready after a restart", Samples.secondsSince(began), 60);
     report.memory("controller's peak RSS there", peak, bench.limitMebibytes(Role.CONTROLLER));
   }
 

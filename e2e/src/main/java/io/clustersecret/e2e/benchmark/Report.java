@@ -57,6 +57,11 @@ final class Report {
     check(what, time.millis(), "≤ " + limitMillis + " ms", time.median() * 1000 <= limitMillis);
   }
 
+  void duration(String what, double seconds, int limit) {
+    check(
+        what, String.format(Locale.ROOT, "%.2f s", seconds), "≤ " + limit + " s", seconds <= limit);
+  }
+
   void memory(String what, long mebibytes, int limit) {
     check(what, mebibytes + " MiB", "≤ " + limit + " MiB", mebibytes <= limit);
   }

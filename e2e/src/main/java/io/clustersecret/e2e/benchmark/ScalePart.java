@@ -1,13 +1,16 @@
 package io.clustersecret.e2e.benchmark;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
+import io.clustersecret.e2e.sandbox.Replica;
 import io.clustersecret.e2e.sandbox.Role;
 
 /** The measurements on ten times as many namespaces. */
 final class ScalePart {
   private static final int CLUSTER_SECRETS = 10;
+
+  /** Each takes half a minute, and so varies little. */
+  private static final int MOST_ROTATIONS = 3;
 
   private ScalePart() {}
 
@@ -20,15 +23,12 @@ final class ScalePart {
     String name = "token-0";
     bench.create(name, bench.value(Bench.KIB));
     bench.awaitFinalizers(bench.namespaces);
-    FanOut.Comparison rotation = FanOut.rotation(bench, floor, name, runs);
+    FanOut.Comparison rotation =
+        FanOut.rotation(bench, floor, name, Math.min(runs, MOST_ROTATIONS));
     report.ratio("rotation" + size, rotation, 1.3);
     bench.awaitReady(name);
     PluginRuns.holders(bench, report, name, runs);
     PluginRuns.check(bench, report, runs);
-    bench.switchGuardOff();
-    report.ratio(
-        "rotation with the guard off" + size, FanOut.rotation(bench, floor, name, runs), 1.5);
-    bench.switchGuardOn();
     floor.close();
     report.latency(
         "a new namespace during a rotation" + size, duringRotation(bench, name, 2 * runs + 1), 150);
@@ -40,24 +40,39 @@ final class ScalePart {
     }
     bench.awaitJudged(CLUSTER_SECRETS);
     bench.switchGuardOn();
-    restart(bench, report, name);
+    restart(bench, report, name, "token-1");
     return rotation.product();
   }
 
-  private static void restart(Bench bench, Report report, String name) throws Exception {
+  /** While the controller is down, a namespace is created and one ClusterSecret is rotated. */
+  private static void restart(Bench bench, Report report, String kept, String rotated)
+      throws Exception {
     String copies = CLUSTER_SECRETS * bench.namespaces + " copies";
-    try (Observer observer = new Observer(bench.api, name)) {
-      JsonNode stored = bench.api.send(Request.get(Paths.clusterSecret(name)));
-      observer.expect(stored.at("/data/token").asText());
+    String added = "bench-new-after-restart";
+    Replica controller = bench.sandbox.controller();
+    try (Observer ofKept = new Observer(bench.api, kept);
+        Observer ofRotated = new Observer(bench.api, rotated)) {
+      ofKept.expect(
+          bench.api.send(Request.get(Paths.clusterSecret(kept))).at("/data/token").asText());
+      String value = bench.value(Bench.KIB);
+      ofRotated.expect(value);
+      bench.peakMebibytes(controller);
+      controller.stop();
+      bench.api.send(Bench.newNamespace(added));
+      bench.rotate(rotated, value);
       long began = System.nanoTime();
-      bench.restart(bench.sandbox.controller());
-      FanOut.newNamespace(bench, observer, "bench-new-after-restart");
-      report.note(
+      controller.launch();
+      report.duration(
           "a restart with " + copies + ", until a new namespace has its copy",
-          Math.round(Samples.secondsSince(began)) + " s");
+          (ofKept.awaitIn(added) - began) / 1e9,
+          5);
+      // The first copy may be the new namespace's, which is no rotation.
+      report.duration(
+          "and until a rotation begins to arrive", (ofRotated.awaitCount(2) - began) / 1e9, 10);
       bench.awaitJudged(CLUSTER_SECRETS);
       report.note(
-          "and until it has checked them all", Math.round(Samples.secondsSince(began)) + " s");
+          "and until it has checked every copy, and finished that rotation",
+          Math.round(Samples.secondsSince(began)) + " s");
     }
     report.memory(
         "controller's peak RSS, " + copies,

@@ -21,7 +21,8 @@ class BenchmarkIT {
     assertThat(table)
         .contains(
             "| rotation, 2 namespaces",
-            "| rotation with the guard off, 20 namespaces",
+            "| rotation, 20 namespaces",
+            "| rotation with the guard off, 2 namespaces",
             "| first fan-out",
             "| the plugin's holders, 20 namespaces",
             "| the plugin's check",
@@ -33,6 +34,8 @@ class BenchmarkIT {
             "10× the namespaces",
             "peak RSS, 2 copies",
             "| a restart with 200 copies, until a new namespace has its copy",
+            "| and until a rotation begins to arrive",
+            "| and all Ready after a restart",
             "peak RSS, 200 copies",
             "unrelated Secrets",
             "ConfigMaps that no ClusterSecret uses",

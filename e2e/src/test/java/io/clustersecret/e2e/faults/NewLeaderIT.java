@@ -51,6 +51,24 @@ class NewLeaderIT {
   }
 
   @Test
+  void aRotationReachesEachCopyAsSoonAsThatIsRead() {
+    Rotation rotation = Rotation.delivered(cluster, 30);
+    Controller controller = controllers.add(Map.of());
+    Injection secondPage =
+        controller
+            .proxy()
+            .inject(
+                call -> listsCopies(call) && call.target().contains("continue="), new Fault.Hold());
+    rotation.rotate();
+
+    controller.replica().start();
+
+    cluster.awaitValues(rotation.namespaces().get(0), rotation.name(), rotation.values());
+    secondPage.end();
+    rotation.awaitDelivery();
+  }
+
+  @Test
   void stoppedWhileItReadsItLeavesStatusAlone() {
     Rotation rotation = Rotation.delivered(cluster, 2);
     Controller controller = controllers.add(Map.of());
@@ -78,6 +96,8 @@ class NewLeaderIT {
   }
 
   private static boolean listsCopies(Call call) {
-    return call.lists("secrets") && call.target().contains("labelSelector");
+    return call.lists("secrets")
+        && call.namespace().isEmpty()
+        && call.target().contains("labelSelector");
   }
 }

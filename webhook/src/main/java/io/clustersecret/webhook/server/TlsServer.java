@@ -1,6 +1,7 @@
 package io.clustersecret.webhook.server;
 
 import io.clustersecret.certs.ServingCertificate;
+import io.clustersecret.common.http.Ciphers;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import java.io.IOException;
@@ -8,6 +9,7 @@ import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.time.Duration;
+import javax.net.ssl.SSLParameters;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
@@ -32,7 +34,15 @@ public final class TlsServer {
   static final int MAX_CONNECTIONS = 512;
 
   private final InetSocketAddress address;
-  private final SslContextFactory.Server tls = new SslContextFactory.Server();
+  private final SslContextFactory.Server tls =
+      new SslContextFactory.Server() {
+        @Override
+        public SSLParameters customize(SSLParameters given) {
+          SSLParameters parameters = super.customize(given);
+          Ciphers.preferChaCha(parameters);
+          return parameters;
+        }
+      };
   private final Javalin javalin;
 
   public TlsServer(InetSocketAddress address, Routes routes) {

@@ -163,6 +163,12 @@ class TlsServerTest {
         .isEqualTo("500 the webhook met a bug; see its log\n");
   }
 
+  @Test
+  void itChoosesChaChaThoughTheClientPrefersAes() throws Exception {
+    assertThat(post("quick", "{}").get().sslSession().orElseThrow().getCipherSuite())
+        .isEqualTo("TLS_CHACHA20_POLY1305_SHA256");
+  }
+
   private CompletableFuture<HttpResponse<String>> post(String route, String object) {
     String review =
         "{\"apiVersion\":\"admission.k8s.io/v1\",\"request\":{\"uid\":\"7\",\"object\":"
