@@ -1,10 +1,15 @@
 package io.clustersecret.e2e;
 
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.Map;
+
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.clustersecret.e2e.sandbox.Project;
 import java.util.stream.Stream;
@@ -51,27 +56,14 @@ class ArchitectureTest {
   }
 
   @Test
-  void theRulesAndTheDecisionDoNoInputOrOutput() {
-    noClasses()
-        .that()
-        .resideInAnyPackage(
-            "..common.model..",
-            "..common.rules..",
-            "..common.pattern..",
-            "..common.text..",
-            "..common.copy..",
-            "..common.computed..",
-            "..common.pki..",
-            "..common.desire..")
+  void theDomainDoesNoInputOrOutput() { noClasses().that().resideInAPackage("io.clustersecret.common..").and().resideOutsideOfPackages("..common.kube..", "..common.http..", "..common.process..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
             "..common.kube..",
-            "..common.process..",
-            "io.fabric8..",
+            "..common.http..", "..common.process..", "org.apache.hc..", "io.fabric8..",
             "org.slf4j..",
-            "java.net..",
-            "java.nio.file..")
+            "java.nio.channels..", "java.nio.file..").orShould().dependOnClassesThat().haveNameMatching("java\\.(io\\.File.*|lang\\.Process.*|net\\.(?!URI).*)")
         .check(PRODUCT);
   }
 
@@ -108,7 +100,13 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
-  @Test
+  @Test void noTypeSharesItsNameWithATopLevelType() {
+ Map<String, List<JavaClass>> byName = PRODUCT.stream().filter(type -> !type.isAnonymousClass() && !type.getSimpleName().equals("package-info")).collect(Collectors.groupingBy(JavaClass::getSimpleName));
+
+ assertThat(byName.values()).isNotEmpty().noneMatch(types -> types.size() > 1 && types.stream().anyMatch(JavaClass::isTopLevelClass));
+}
+
+@Test
   void everyPackageIsNullMarked() {
     assertThat(PRODUCT.stream().map(type -> type.getPackage()).distinct())
         .isNotEmpty()

@@ -66,11 +66,7 @@ record Judgement(List<Problem> problems, List<Problem> warnings, @Nullable Clust
       return new Judgement(problems, List.of(), null);
     }
     List<Problem> warnings = new ArrayList<>(ofReplacedBytes(manifest));
-    Stream.concat(
-            ManifestAdvice.on(valid).stream(),
-            ComputedAdvice.on(valid, valid.namedInputs(), valid.namesAllInputs()).stream())
-        .map(warning -> warning.split(": ", 2))
-        .forEach(parts -> warnings.add(new Problem(parts[0], parts[1])));
+    warnings.addAll(ManifestAdvice.on(valid)); warnings.addAll(ComputedAdvice.on(valid, valid.namedInputs(), valid.namesAllInputs()));
     return new Judgement(problems, warnings, valid);
   }
 

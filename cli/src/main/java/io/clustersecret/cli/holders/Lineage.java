@@ -52,7 +52,7 @@ record Lineage(
       ClusterSecret valid = parsed.valid();
       return new Link(
           stored.at("/metadata/name").asText(),
-          Source.places(parsed.sources()).stream().filter(place -> !place.isRemote()).toList(),
+          Source.places(parsed.partial().sources()).stream().filter(place -> !place.isRemote()).toList(),
           valid == null ? null : valid.target().objectName(),
           ClusterSecretStatus.of(stored).scope());
     }

@@ -75,7 +75,7 @@ final class Comparison {
         Plan.of(
             translation.parsed().outline(),
             "",
-            new Supply.Available(Payload.unsized(translation.parsed(), translation.data(), "")));
+            new Supply.Available(Payload.of(translation.parsed(), translation.data(), "", 0)));
   }
 
   Translation translation() {
@@ -217,10 +217,9 @@ final class Comparison {
           + kind
           + " of another name";
     }
-    // The controller's message advises Replace after its semicolon. That part is cut off, because
-    // Replace would overwrite foreign objects in every namespace.
+    // The controller's own remedy is Replace, which would overwrite foreign objects in every namespace.
     return held.equals(data)
-        ? blocked.why().message().split("; ", 2)[0] + "; delete that copy"
+        ? blocked.why().cause() + "; delete that copy"
         : "it has other data than the source; let " + tool + " catch up, or delete that copy";
   }
 

@@ -1,5 +1,7 @@
 package io.clustersecret.cli.why;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.desire.Action;
@@ -36,7 +38,7 @@ final class Causes {
       return subject.desire().isBecause(Why.PATTERN_TOO_COSTLY)
               && blocked.why().reason() == Reason.Invalid
           ? of(Why.PATTERN_TOO_COSTLY, subject)
-          : of(blocked.why().reason().name(), blocked.why().message());
+          : of(blocked.why().reason().name(), blocked.why().cause(), blocked.why().remedy());
     }
     if (action instanceof Action.Delete && subject.desire() instanceof Desire.Absent absent) {
       Answer.Cause cause = of(absent.why(), subject);
@@ -250,16 +252,14 @@ final class Causes {
     return causes(subject).stream()
         .filter(cause -> cause.namespaces().contains(subject.namespace().name()))
         .findFirst()
-        .map(cause -> of(cause.reason(), cause.message()));
+        .map(cause -> of(cause.reason(), cause.message(), null));
   }
 
   private static List<ClusterSecretStatus.Cause> causes(Case subject) {
     return Objects.requireNonNullElse(subject.status().causes(), List.of());
   }
 
-  /** The controller's messages give their remedy, if they have one, after a semicolon. */
-  private static Answer.Cause of(String reason, String message) {
-    String[] parts = message.split("; ", 2);
+  private static Answer.Cause of(String reason, String cause, @Nullable String remedy) {
     String otherwise =
         reason.equals(Reason.Conflict.name())
             ? "remove what is in the way, or give the copies another target.name"
@@ -268,7 +268,6 @@ final class Causes {
         reason,
         "it is selected, but "
             + (reason.equals(Reason.WriteFailed.name()) ? "the copy cannot be written: " : "")
-            + parts[0],
-        parts.length > 1 ? parts[1] : otherwise);
+            + cause, Objects.requireNonNullElse(remedy, otherwise));
   }
 }

@@ -17,8 +17,7 @@ import java.util.regex.Pattern;
  * @param copy the copy's name
  */
 record FailureEvent(String clusterSecret, String copy, String time, String message) {
-  private static final Pattern MESSAGE =
-      Pattern.compile("the ClusterSecret (\\S+) cannot keep this \\w+ right: .*");
+  
 
   /** The oldest comes first. */
   static List<FailureEvent> in(Reader reader, String namespace) throws Refusal, ApiFailure {
@@ -30,14 +29,13 @@ record FailureEvent(String clusterSecret, String copy, String time, String messa
         .listOnce(events, "the namespace's Events")
         .forEach(
             event -> {
-              Matcher message = MESSAGE.matcher(event.path("message").asText());
-              if (message.matches()) {
+              if (event.at("/related/kind").asText().equals("ClusterSecret")) {
                 failures.add(
                     new FailureEvent(
-                        message.group(1),
+                        event.at("/related/name").asText(),
                         event.at("/involvedObject/name").asText(),
                         event.path("lastTimestamp").asText(),
-                        message.group()));
+                        event.path("message").asText()));
               }
             });
     failures.sort(Comparator.comparing(FailureEvent::time));

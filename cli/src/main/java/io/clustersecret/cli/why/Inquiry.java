@@ -136,7 +136,7 @@ final class Inquiry {
   private Plan plan(JsonNode stored, Parsed parsed, ClusterSecretStatus status)
       throws Refusal, ApiFailure {
     ClusterSecret valid = parsed.valid();
-    Set<Place> sources = Source.places(parsed.sources());
+    Set<Place> sources = Source.places(parsed.partial().sources());
     if (stored.path("metadata").hasNonNull("deletionTimestamp")) {
       return Plan.frozen(
           name, sources, false, new Explanation(Reason.Syncing, "it is being deleted"));
@@ -189,20 +189,17 @@ final class Inquiry {
     WantedData wanted =
         WantedData.of(
             valid, found, types, new BundleContext(reader.now(), retainedIn(valid, status)));
-    Composition composition = wanted.composition();
-    if (composition instanceof Composition.Complete complete) {
+    Supply supply = Supply.of(valid, wanted); if (supply instanceof Supply.Available available) {
       Explanation lack = lackByStatus(status);
       if (lack.reason() == Reason.DataRejected || lack.reason() == Reason.WaitingForTrust) {
         // Only the controller has the record of what the copies were given before.
         return new Supply.Withheld(lack, false);
       }
       return new Supply.Available(
-          Payload.unsized(valid, complete.data(), wanted.sourceType()),
+          available.payload(),
           holdback(valid.outline().stages(), status.rollout()));
     }
-    return new Supply.Withheld(
-        requireNonNull(composition.lack()),
-        composition.lacksASource() && valid.policies().revokeWithoutSource());
+    return supply;
   }
 
   /** The certificates of this namespace's copy that status lists as retained. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what to do about one place, from what is wanted in its namespace and what is there. */
 public final class Decision {
-  private static final Action SYNCED = new Action.Synced();
+  private static final Action SYNCED = new Action.Synced(); private static final String REPLACE = "delete it, or set conflictPolicy: Replace";
 
   private Decision() {}
 
@@ -31,7 +31,7 @@ public final class Decision {
       return withoutCopy(desire, facts);
     }
     if (existing.marks().deleting()) {
-      return blocked(Reason.WriteFailed, "the copy was deleted, and someone's finalizer holds it");
+      return new Action.Blocked(new Explanation(Reason.WriteFailed, "the copy was deleted, and someone's finalizer holds it", true));
     }
     if (desire instanceof Desire.Absent absent) {
       boolean orphaned = absent.why() == Why.DELETED && existing.marks().reference() == null;
@@ -50,11 +50,10 @@ public final class Decision {
       return skip(desire);
     }
     ObjectRecord other = facts.existing();
-    String conflict =
-        other == null || desire.isBecause(Why.PATTERN_TOO_COSTLY)
+    Action conflict = other == null || desire.isBecause(Why.PATTERN_TOO_COSTLY)
             ? null
             : conflict(facts, other.marks());
-    return conflict == null ? provide(desire, facts) : blocked(Reason.Conflict, conflict);
+    return conflict == null ? provide(desire, facts) : conflict;
   }
 
   private static Action underOldName(Desire desire, Facts facts, ObjectRecord copy) {
@@ -76,8 +75,7 @@ public final class Decision {
           facts);
     }
     if (desire.isBecause(Why.PATTERN_TOO_COSTLY)) {
-      return blocked(
-          Reason.Invalid, "a pattern takes too many steps on this namespace's name; simplify it");
+      return new Action.Blocked(new Explanation(Reason.Invalid, "a pattern takes too many steps on this namespace's name", "simplify it", false));
     }
     if (desire instanceof Desire.Keep keep && keep.heldBack() != null) {
       Action action = compare(keep.heldBack(), facts);
@@ -101,10 +99,7 @@ public final class Decision {
             ? payload.content()
             : payload.contentInPlaceOf(held);
     if (policy == ConflictPolicy.Adopt && facts.isForeign()) {
-      String objection = objectionToAdopting(held, wanted);
-      if (objection != null) {
-        return blocked(Reason.Conflict, "a foreign " + facts.place().kind() + objection);
-      }
+      Action objection = objectionToAdopting(facts.place().kind(), held, wanted); if (objection != null) { return objection; }
     }
     if (!held.equals(wanted)) {
       return held.immutable() || !held.type().equals(wanted.type())
@@ -119,22 +114,18 @@ public final class Decision {
   }
 
   /**
-   * Why {@code Adopt} may not take the object, as the end of a sentence. Null if only its metadata
+   * Why {@code Adopt} may not take the object. Null if only its metadata
    * has to change.
    */
-  private static @Nullable String objectionToAdopting(Content held, Content wanted) {
-    if (!held.type().equals(wanted.type()) || !held.digest().equals(wanted.digest())) {
-      return " with "
-          + (held.type().equals(wanted.type()) ? "other data" : "another type")
-          + " is in the way; delete it, or set conflictPolicy: Replace";
-    }
-    return held.immutable() && !wanted.immutable()
-        ? ", which is immutable, is in the way; delete it, or set target.immutable: true"
-        : null;
-  }
+  private static @Nullable Action objectionToAdopting(Kind kind, Content held, Content wanted) {
+if (!held.type().equals(wanted.type()) || !held.digest().equals(wanted.digest())) {
+ String difference = held.type().equals(wanted.type()) ? "other data" : "another type";
+ return inTheWay("a foreign " + kind + " with " + difference + " is in the way", REPLACE);
+}
+return held.immutable() && !wanted.immutable() ? inTheWay("a foreign " + kind + ", which is immutable, is in the way", "delete it, or set target.immutable: true") : null; }
 
   /** Why we may not take an object that is not our copy; null if we may. */
-  private static @Nullable String conflict(Facts facts, ObjectMarks marks) {
+  private static @Nullable Action conflict(Facts facts, ObjectMarks marks) {
     String name = facts.claim().clusterSecret();
     if (name.equals(facts.heir()) && !marks.otherController() && !marks.deleting()) {
       return null;
@@ -143,20 +134,20 @@ public final class Decision {
     String owner = marks.owner();
     ObjectMarks.Reference reference = marks.reference();
     if (owner != null && (reference != null || facts.ownerExists())) {
-      return "the " + kind + " there is a copy of the ClusterSecret " + Text.brief(owner);
+      return inTheWay("the " + kind + " there is a copy of the ClusterSecret " + Text.brief(owner), null);
     }
     if (facts.anyonesSource()) {
-      return "the " + kind + " there is another ClusterSecret's source";
+      return inTheWay("the " + kind + " there is another ClusterSecret's source", null);
     }
     if (marks.otherController() || (reference != null && !reference.name().equals(name))) {
-      return "a foreign " + kind + ", which another controller owns, is in the way";
+      return inTheWay("a foreign " + kind + ", which another controller owns, is in the way", null);
     }
     if (marks.deleting()) {
-      return "a foreign " + kind + ", which is being deleted, is in the way";
+      return inTheWay("a foreign " + kind + ", which is being deleted, is in the way", null);
     }
     return marks.isAdoptableBy(name) || facts.claim().conflictPolicy() != ConflictPolicy.Skip
         ? null
-        : "a foreign " + kind + " is in the way; delete it, or set conflictPolicy: Replace";
+        : inTheWay("a foreign " + kind + " is in the way", REPLACE);
   }
 
   private static boolean isTarget(Facts facts) {
@@ -170,7 +161,5 @@ public final class Decision {
     return new Action.Skip(desire instanceof Desire.Keep keep ? keep.why() : Why.OLD_NAME);
   }
 
-  private static Action blocked(Reason reason, String message) {
-    return new Action.Blocked(new Explanation(reason, message, reason != Reason.Invalid));
-  }
+  private static Action inTheWay(String cause, @Nullable String remedy) { return new Action.Blocked(new Explanation(Reason.Conflict, cause, remedy, true)); }
 }

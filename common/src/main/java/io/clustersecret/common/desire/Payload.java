@@ -22,19 +22,19 @@ public record Payload(
     int size,
     HeldCertificates certificates) {
   /**
-   * A payload of size 0, for callers that only compare it with existing objects and never write it.
+   * The payload with these values.
    *
    * @param sourceType as for {@link CopyType#of}
+ * @param size 0 for a caller that never writes it
    */
-  public static Payload unsized(ClusterSecret clusterSecret, SecretData values, String sourceType) {
+  public static Payload of(ClusterSecret clusterSecret, SecretData values, String sourceType, int size) {
     Target target = clusterSecret.target();
     CopyType type = CopyType.of(clusterSecret, values, sourceType);
     return new Payload(
         Content.of(type.created(), target.immutable(), target.kind().split(values)),
         type.kept(),
         OurMetadata.of(target.markedLabels(), target.markedAnnotations(clusterSecret.name())),
-        0,
-        HeldCertificates.NONE);
+        size, HeldCertificates.of(clusterSecret, values));
   }
 
   /** Whether an object with this content has the wanted data and type. */

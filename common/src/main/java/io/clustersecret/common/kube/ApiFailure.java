@@ -1,5 +1,7 @@
 package io.clustersecret.common.kube;
 
+import io.clustersecret.common.registration.Unreachable;
+
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.http.TunnelRefusedException;
@@ -45,8 +47,7 @@ public final class ApiFailure extends IOException {
     }
   }
 
-  private static final String UNKNOWN_CALLER =
-      "the API server does not accept the credentials (401)";
+  
   private static final String NAME = "([-a-z0-9.]{1,253})";
   private static final String FORBIDDEN = "\\w+ \"[-a-z0-9.]+\" is forbidden: ";
   private static final Pattern WEBHOOK =
@@ -67,14 +68,13 @@ public final class ApiFailure extends IOException {
   private static final Pattern BUDGET = Pattern.compile("The disruption budget " + NAME);
 
   private final Reason reason;
-  private final Duration retryAfter;
+  private final Duration retryAfter; private final boolean unknownCaller;
 
   public ApiFailure(Reason reason, String message) {
-    this(reason, message, Duration.ZERO);
+    this(reason, message, Duration.ZERO, false);
   }
 
-  private ApiFailure(Reason reason, String message, Duration retryAfter) {
-    super(message);
+  private ApiFailure(Reason reason, String message, Duration retryAfter, boolean unknownCaller) { super(message); this.unknownCaller = unknownCaller;
     this.reason = reason;
     this.retryAfter = retryAfter;
   }
@@ -115,7 +115,7 @@ public final class ApiFailure extends IOException {
           Reason.Invalid, "the API server answered with a redirect, which is not followed");
     }
     if (code == 401) {
-      return new ApiFailure(Reason.Forbidden, UNKNOWN_CALLER);
+      return new ApiFailure(Reason.Forbidden, "the API server does not accept the credentials (401)", Duration.ZERO, true);
     }
     Reason reason =
         switch (code) {
@@ -130,7 +130,7 @@ public final class ApiFailure extends IOException {
           default -> code >= 500 ? Reason.ServerError : Reason.Invalid;
         };
     return new ApiFailure(
-        reason, "the API server answered " + code + " (" + reason + ")", retryAfter);
+        reason, "the API server answered " + code + " (" + reason + ")", retryAfter, false);
   }
 
   /** From a broken connection, or a reply that could not be read. */
@@ -175,17 +175,17 @@ public final class ApiFailure extends IOException {
 
   /** The same failure, to be retried no sooner than this. */
   public ApiFailure notBefore(Duration wait) {
-    return wait.compareTo(retryAfter) > 0 ? new ApiFailure(reason, getMessage(), wait) : this;
+    return wait.compareTo(retryAfter) > 0 ? new ApiFailure(reason, getMessage(), wait, unknownCaller) : this;
   }
 
   /** The same failure, with a message that begins by saying what was being done. */
   public ApiFailure during(String what) {
-    return new ApiFailure(reason, what + ": " + getMessage(), retryAfter);
+    return new ApiFailure(reason, what + ": " + getMessage(), retryAfter, unknownCaller);
   }
 
   /** The same failure, with a message that goes on to say more. */
   public ApiFailure adding(String more) {
-    return new ApiFailure(reason, getMessage() + "; " + more, retryAfter);
+    return new ApiFailure(reason, getMessage() + "; " + more, retryAfter, unknownCaller);
   }
 
   public boolean isExpected() {
@@ -194,7 +194,7 @@ public final class ApiFailure extends IOException {
 
   /** Whether the server accepted our credentials, but forbade the request (403 and not 401). */
   public boolean isLackOfRights() {
-    return reason == Reason.Forbidden && !getMessage().contains(UNKNOWN_CALLER);
+    return reason == Reason.Forbidden && !unknownCaller;
   }
 
   /** Whether the request may have been carried out all the same. */

@@ -88,14 +88,7 @@ public final class ClusterSecretParser {
             SafeguardRules.read(root.get("safeguards"), name, target),
             RolloutRules.read(root, settings),
             settings.scope());
-    return new Parsed(
-        problems.isEmpty() ? clusterSecret : null,
-        List.copyOf(problems),
-        data.sources(),
-        kind,
-        clusterSecret.policies().conflict(),
-        clusterSecret.serviceAccounts(),
-        clusterSecret.rollout());
+    return new Parsed(clusterSecret, List.copyOf(problems));
   }
 
   /** The problem with a source that the ClusterSecret itself wrote. */

@@ -12,16 +12,16 @@ public final class ComputedAdvice {
   private ComputedAdvice() {}
 
   /** Unless {@code all}, templates may be able to read further keys than {@code inputs}. */
-  public static List<String> on(ClusterSecret clusterSecret, Set<String> inputs, boolean all) {
-    Stream<String> unused =
+  public static List<Problem> on(ClusterSecret clusterSecret, Set<String> inputs, boolean all) {
+    Stream<Problem> unused =
         clusterSecret.computed().keySet().stream()
             .filter(key -> !clusterSecret.target().holds(key))
-            .map(key -> "computed[" + key + "]: no copy will hold it; add it to target.keys");
-    Stream<String> plainText =
+            .map(key -> new Problem("computed[" + key + "]", "no copy will hold it; add it to target.keys"));
+    Stream<Problem> plainText =
         clusterSecret.computed().values().stream()
             .flatMap(recipe -> recipe.templates().stream())
             .flatMap(template -> OtherSyntax.in(template, inputs, all))
-            .map(Problem::toString);
+            ;
     return Stream.concat(unused, plainText).distinct().limit(MOST_WARNINGS).toList();
   }
 }

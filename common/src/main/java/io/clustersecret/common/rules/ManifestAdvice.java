@@ -20,14 +20,13 @@ public final class ManifestAdvice {
 
   private ManifestAdvice() {}
 
-  public static List<String> on(ClusterSecret clusterSecret) {
-    List<String> warnings = new ArrayList<>();
+  public static List<Problem> on(ClusterSecret clusterSecret) {
+    List<Problem> warnings = new ArrayList<>();
     String type = clusterSecret.type();
     if (type.equalsIgnoreCase(Kind.CONFIG_MAP.toString())) {
-      warnings.add(
-          "type: the copies will be Secrets of the type "
+      warnings.add(new Problem("type", "the copies will be Secrets of the type "
               + Text.quote(type)
-              + "; for ConfigMaps, remove type and write target.kind: ConfigMap");
+              + "; for ConfigMaps, remove type and write target.kind: ConfigMap"));
     } else if (!SecretRules.BUILT_IN_TYPES.contains(type)) {
       SecretRules.BUILT_IN_TYPES.stream()
           .filter(known -> known.endsWith("/" + type))
@@ -35,12 +34,10 @@ public final class ManifestAdvice {
           .or(() -> Spelling.nearest(type, SecretRules.BUILT_IN_TYPES))
           .ifPresent(
               near ->
-                  warnings.add(
-                      "type: "
-                          + Text.quote(type)
-                          + " is not one of Kubernetes' own; did you mean \""
+                  warnings.add(new Problem("type", Text.quote(type)
+                          + " is not one of Kubernetes' own; did you mean \
                           + near
-                          + "\"?"));
+                          + "\"?")));
     }
 
     boolean takesNothing =
@@ -48,18 +45,16 @@ public final class ManifestAdvice {
     if (takesNothing
         && clusterSecret.inline().keys().isEmpty()
         && clusterSecret.computed().isEmpty()) {
-      warnings.add("data: there are no keys, so the copies will be empty");
+      warnings.add(new Problem("data", "there are no keys, so the copies will be empty"));
     }
     RolloutPolicy rollout = clusterSecret.rollout();
     if (rollout != null && rollout.undoOnFailure() && rollout.stages().isEmpty()) {
-      warnings.add(
-          "rollout.undoOnFailure: does nothing without stages, since only a named stage can fail");
+      warnings.add(new Problem("rollout.undoOnFailure", "does nothing without stages, since only a named stage can fail"));
     }
     if (rollout != null
         && !rollout.windows().isEmpty()
         && rollout.restart() == RolloutPolicy.Restart.Never) {
-      warnings.add(
-          "rollout.windows: does nothing without rollout.restart, since a window holds back only restarts");
+      warnings.add(new Problem("rollout.windows", "does nothing without rollout.restart, since a window holds back only restarts"));
     }
     Selection selection = clusterSecret.selection();
     selection
@@ -70,20 +65,18 @@ public final class ManifestAdvice {
   }
 
   /** Warns of patterns that match less than they seem to. */
-  private static List<String> onPatterns(String field, List<PythonPattern> patterns) {
-    List<String> warnings = new ArrayList<>();
+  private static List<Problem> onPatterns(String field, List<PythonPattern> patterns) {
+    List<Problem> warnings = new ArrayList<>();
     for (int i = 0; i < patterns.size() && warnings.size() < MOST_PATTERNS; i++) {
       String source = patterns.get(i).source();
-      String subject = field + "[" + i + "]: " + Text.quote(source);
+      String item = field + "[" + i + "]";
       if (Globs.hasInnerStar(source)) {
-        warnings.add(
-            subject
+        warnings.add(new Problem(item, Text.quote(source)
                 + " is read as a regular expression, where \"*\" repeats the character before it; for any text, write "
-                + Text.quote(Globs.toRegex(source)));
+                + Text.quote(Globs.toRegex(source))));
       } else if (NO_NAME.matcher(source).matches()) {
-        warnings.add(
-            subject
-                + " has a capital, \"_\", a comma or a space, which no namespace's name has; give each name as an item of its own, in lower case");
+        warnings.add(new Problem(item, Text.quote(source)
+                + " has a capital, \"_\", a comma or a space, which no namespace's name has; give each name as an item of its own, in lower case"));
       }
     }
     return warnings;

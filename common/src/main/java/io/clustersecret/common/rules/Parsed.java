@@ -1,29 +1,15 @@
 package io.clustersecret.common.rules;
 
-import io.clustersecret.common.model.ClusterSecret;
-import io.clustersecret.common.model.ConflictPolicy;
-import io.clustersecret.common.model.Kind;
-import io.clustersecret.common.model.RolloutPolicy;
-import io.clustersecret.common.model.Source;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
+import java.util.List;
+import io.clustersecret.common.model.ClusterSecret;
 
 /**
- * The verdict on a manifest.
+ * A manifest as far as it could be read, and its problems.
  *
- * @param valid null if there are problems
- * @param sources those that it names, even if it is invalid: they are protected all the same
- * @param kind of its copies, even if it is invalid
- * @param conflictPolicy the one in effect, even if it is invalid
- * @param serviceAccounts those that it names, even if it is invalid, so that one rejection can also
- *     list the rights that its author lacks
- * @param rollout its rollout policy, even if it is invalid, for the same reason
+ * @param partial has defaults in place of the fields with problems. It serves to protect the sources of an invalid ClusterSecret, and to list the rights that its author lacks
  */
-public record Parsed(
-    @Nullable ClusterSecret valid,
-    List<Problem> problems,
-    List<Source> sources,
-    Kind kind,
-    ConflictPolicy conflictPolicy,
-    List<String> serviceAccounts,
-    @Nullable RolloutPolicy rollout) {}
+public record Parsed(ClusterSecret partial, List<Problem> problems) {
+  /** Null if there are problems. */
+  public @Nullable ClusterSecret valid() { return problems.isEmpty() ? partial : null; }
+}

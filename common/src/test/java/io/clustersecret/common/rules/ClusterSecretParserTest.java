@@ -121,7 +121,7 @@ class ClusterSecretParserTest {
     Parsed parsed = parse("oops: 1, sources: [{secretRef: {namespace: 'a', name: 'b'}, keys: 1}]");
 
     assertThat(parsed.valid()).isNull();
-    assertThat(parsed.sources())
+    assertThat(parsed.partial().sources())
         .extracting(Source::place)
         .containsExactly(new Place(Kind.SECRET, "a", "b"));
   }
@@ -171,7 +171,7 @@ class ClusterSecretParserTest {
         .asString()
         .startsWith(
             "sources[1].configMapRef.namespace: \"b\" cannot be read, since this installation is confined to the namespaces a, home;");
-    assertThat(parsed.sources().get(2).place()).hasToString("cluster:hub:configmap:b/x");
+    assertThat(parsed.partial().sources().get(2).place()).hasToString("cluster:hub:configmap:b/x");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.clustersecret.controller.cache;
 
+import io.clustersecret.common.model.ClusterSecret;
+
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.kube.Cache;
@@ -29,7 +31,7 @@ public final class Caches {
   private final Map<String, Map<Kind, ObjectFeed>> feedsByPart = new HashMap<>();
   private final Refusals refusals = new Refusals(this::tell);
   private final Registrations registrations;
-  private final SizedCache<String, Manifest> manifests = new SizedCache<>(MANIFEST_BYTES);
+  private final SizedCache<Edition, ClusterSecret> manifests = new SizedCache<>(MANIFEST_BYTES);
   private final Cache<Definition> clusterSecrets;
   private final Cache<KnownNamespace> namespaces =
       new Cache<>(KnownNamespace::of, this::namespaceChanged);
@@ -148,14 +150,9 @@ public final class Caches {
   }
 
   /** The manifest of this edition, with its values; null if the cache had no room to keep it. */
-  public @Nullable Manifest manifestOf(Definition definition) {
-    Manifest manifest = manifests.get(definition.name());
-    return manifest != null && manifest.edition().equals(definition.edition()) ? manifest : null;
-  }
+  public @Nullable ClusterSecret manifestOf(Definition definition) { return manifests.get(definition.edition()); }
 
-  public void keep(Manifest manifest) {
-    manifests.put(manifest.clusterSecret().name(), manifest, manifest.bytes());
-  }
+public void keep(Edition edition, ClusterSecret manifest) { manifests.put(edition, manifest, MemoryUse.of(manifest)); }
 
   /** Whether some ServiceAccount has an entry that we added for this ClusterSecret. */
   public boolean hasPullSecretEntries(String clusterSecret) {
@@ -185,9 +182,7 @@ public final class Caches {
         outlineListener.accept(outline);
       }
     }
-    if (after == null || after.outline() == null) {
-      manifests.remove(name);
-    }
+    if (before != null && change.isNewEdition()) { manifests.remove(before.edition()); }
     tell(change);
   }
 

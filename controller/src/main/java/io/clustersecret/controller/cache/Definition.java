@@ -1,5 +1,7 @@
 package io.clustersecret.controller.cache;
 
+import java.util.function.BiConsumer;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.computed.Bundle;
 import io.clustersecret.common.kube.ClusterSecretStatus;
@@ -24,7 +26,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What we keep of a stored ClusterSecret, valid or not. Its values are in a {@link Manifest}.
+ * What we keep of a stored ClusterSecret, valid or not. For its values, see {@link Caches#manifestOf}.
  *
  * @param selectionSeenAt when we learnt which namespaces it selects
  * @param kopfAnnotations keys that the Python operator left on it
@@ -46,7 +48,7 @@ public record Definition(
    * @param problems why it is invalid; empty if it is not
    * @param sources the sources that it names; they are protected from writes even if it is invalid
    * @param orphans whether it asks for {@code deletionPolicy: Orphan}, even if it is invalid
-   * @param manifestBytes the memory that its {@link Manifest} takes
+   * @param manifestBytes the memory that it takes with its values
    * @param terms null without {@code rollout}
    * @param trustedBy the ClusterSecret that this field names, even if it is invalid
    */
@@ -77,7 +79,7 @@ public record Definition(
       JsonNode object,
       @Nullable Definition previous,
       Settings settings,
-      Consumer<Manifest> manifests) {
+      BiConsumer<Edition, ClusterSecret> manifests) {
     Edition edition = Edition.of(object, settings);
     Meaning meaning;
     if (previous != null && previous.edition.equals(edition)) {
@@ -125,7 +127,7 @@ public record Definition(
   }
 
   private static Meaning interpret(
-      JsonNode object, Edition edition, Settings settings, Consumer<Manifest> manifests) {
+      JsonNode object, Edition edition, Settings settings, BiConsumer<Edition, ClusterSecret> manifests) {
     Parsed parsed = ClusterSecretParser.parse(object, settings);
     boolean orphans = object.path("deletionPolicy").asText().equalsIgnoreCase("Orphan");
     String trustedBy = object.at("/safeguards/trustedBy").textValue();
@@ -134,15 +136,14 @@ public record Definition(
       return new Meaning(
           null,
           Problem.summary(parsed.problems()),
-          Source.places(parsed.sources()),
+          Source.places(parsed.partial().sources()),
           orphans,
           0,
           null,
           trustedBy,
           Map.of());
     }
-    Manifest manifest = new Manifest(edition, valid);
-    manifests.accept(manifest);
+    manifests.accept(edition, valid);
     Outline outline = valid.outline();
     RevisionTerms terms =
         outline.rollout() == null
@@ -155,7 +156,7 @@ public record Definition(
         "",
         outline.sources(),
         orphans,
-        manifest.bytes(),
+        MemoryUse.of(valid),
         terms,
         trustedBy,
         Bundles.of(valid));

@@ -1,12 +1,13 @@
 package io.clustersecret.controller.copy;
 
+import io.clustersecret.controller.cache.MemoryUse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.text.Json;
-import io.clustersecret.controller.cache.Manifest;
 import io.clustersecret.controller.cache.SizedCache;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.plan.Planned;
@@ -105,7 +106,7 @@ final class Attempts {
       return;
     }
     long entries = metadata.valueStream().mapToLong(JsonNode::size).sum();
-    long bytes = Json.bytes(metadata).length + Manifest.ENTRY_BYTES * (entries + 4);
+    long bytes = Json.bytes(metadata).length + MemoryUse.ENTRY_BYTES * (entries + 4);
     inheritances.put(key, new Inheritance(place, metadata), bytes);
   }
 

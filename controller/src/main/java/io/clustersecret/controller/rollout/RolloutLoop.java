@@ -1,5 +1,7 @@
 package io.clustersecret.controller.rollout;
 
+import io.clustersecret.controller.revision.RevisionStore;
+
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.consumer.PodView;
@@ -57,7 +59,7 @@ public final class RolloutLoop implements Reconciler<String> {
   private final WorkQueue<String> queue;
   private final Planner planner;
   private final RolloutListener listener;
-  private final RolloutStore store;
+  private final RolloutStore store; private final RevisionSweeper sweeper;
   private final Observer observer;
   private final Restarter restarter;
   private final PodChecks podChecks;
@@ -80,7 +82,9 @@ public final class RolloutLoop implements Reconciler<String> {
     this.queue = queue;
     this.planner = planner;
     this.listener = listener;
-    store = new RolloutStore(api, pipeline.caches(), records, trust, pipeline.bodies(), metrics);
+    RevisionStore revisions = new RevisionStore(api, pipeline.caches().revisions(), metrics);
+store = new RolloutStore(pipeline.caches(), records, revisions, trust, pipeline.bodies());
+sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pipeline.bodies());
     claims =
         new EvictionClaims(
             pipeline.caches(), api.serverClock(), name -> queue.addAfter(name, GATHERING));
@@ -117,7 +121,7 @@ public final class RolloutLoop implements Reconciler<String> {
     }
     for (OwnedSecrets.Entry leftover :
         pipeline.caches().revisions().leftovers(api, name, definition)) {
-      store.delete(leftover);
+      sweeper.delete(leftover);
     }
   }
 
@@ -337,9 +341,9 @@ public final class RolloutLoop implements Reconciler<String> {
   private void tidy(
       Definition definition, Planned planned, @Nullable RolloutRecord saved, Notes notes)
       throws ApiFailure, NotYet {
-    if (store.needsTidying(definition, saved, notes.stored)) {
+    if (sweeper.needsTidying(definition, saved, notes.stored)) {
       pipeline.confirmations().require(planned, notes.jobBegan);
-      store.tidy(definition, saved, notes.stored);
+      sweeper.tidy(definition, saved, notes.stored);
     }
   }
 

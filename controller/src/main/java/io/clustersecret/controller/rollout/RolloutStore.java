@@ -69,6 +69,10 @@ final class RolloutStore {
     private List<Object> form = List.of();
     private String olderSelectionText = "";
     private @Nullable Selection olderSelection;
+
+void keepOnly(Set<String> revisionUids) { payloads.keySet().retainAll(revisionUids); }
+
+boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().equals(beforeClaim); }
   }
 
   private final Caches caches;
@@ -76,16 +80,16 @@ final class RolloutStore {
   private final Trust trust;
   private final RecordStore records;
   private final RevisionStore revisions;
-  private final Bodies bodies;
+  private final Bodies bodies; private final Backups backups;
 
   RolloutStore(
-      Api api, Caches caches, Records soundness, Trust trust, Bodies bodies, Metrics metrics) {
+      Caches caches, Records soundness, RevisionStore revisions, Trust trust, Bodies bodies) {
     this.caches = caches;
     this.bodies = bodies;
     this.soundness = soundness;
     this.trust = trust;
     records = soundness.store();
-    revisions = new RevisionStore(api, caches.revisions(), metrics);
+    this.revisions = revisions; backups = new Backups(revisions);
   }
 
   /** It sends requests only for what has changed since the last call. */
@@ -232,43 +236,6 @@ final class RolloutStore {
         record.supply(stages, payloadOf, older == null ? null : selectionOf(older, known)), places);
   }
 
-  /**
-   * Whether {@link #tidy} has anything to do. {@code record} is null to remove the rollout
-   * altogether.
-   */
-  boolean needsTidying(Definition owner, @Nullable RolloutRecord record, Known known) {
-    Set<String> used = uidsOf(record);
-    return caches.revisions().of(owner.name()).stream()
-            .anyMatch(entry -> isUnused(owner, entry, used) || isUnclaimed(entry, used, known))
-        || caches.records().of(owner.name()).stream()
-            .anyMatch(entry -> isUnused(owner, entry, record));
-  }
-
-  /** Deletes the revisions that the saved record does not name, and marks those that it does. */
-  void tidy(Definition owner, @Nullable RolloutRecord record, Known known) throws ApiFailure {
-    Set<String> used = uidsOf(record);
-    known.payloads.keySet().retainAll(used);
-    for (OwnedSecrets.Entry entry : caches.records().of(owner.name())) {
-      if (isUnused(owner, entry, record) && isOwn(owner, entry)) {
-        records.writeRollout(entry, null);
-      } else if (isUnused(owner, entry, record)) {
-        records.delete(entry.place(), entry.version());
-      }
-    }
-    for (OwnedSecrets.Entry entry : caches.revisions().of(owner.name())) {
-      if (isUnused(owner, entry, used)) {
-        delete(entry);
-      } else if (isUnclaimed(entry, used, known)) {
-        revisions.claim(owner, entry);
-      }
-    }
-  }
-
-  void delete(OwnedSecrets.Entry revision) throws ApiFailure {
-    bodies.forgetStored(revision.place());
-    revisions.delete(revision);
-  }
-
   /** Drops the values of a rollout that is over from memory. */
   void forget(Known known) {
     if (known.record != null) {
@@ -323,46 +290,8 @@ final class RolloutStore {
     if (restored == null) {
       return;
     }
-    RolloutRecord record = parse(restored);
-    RolloutRecord.Revisions listed = record.revisions();
-    List<RolloutRecord.Revision> between = new ArrayList<>();
-    for (RolloutRecord.Revision revision : listed.between()) {
-      between.add(asRestored(revision));
-    }
-    RolloutRecord.Progress progress = record.progress();
-    RolloutRecord.Trial trial = progress.trial();
-    known.record =
-        new RolloutRecord(
-            new RolloutRecord.Revisions(
-                asRestored(listed.newest()),
-                listed.older() == null ? null : asRestored(listed.older()),
-                between,
-                listed.lost()),
-            trial == null
-                ? progress
-                : new RolloutRecord.Progress(
-                    progress.passed(),
-                    false,
-                    null,
-                    trial.with(null, trial.halt()),
-                    owner.edition().steering().value(Steering.Order.Approve)),
-            record.excused(),
-            record.history(),
-            List.of());
+known.record = backups.adopt(owner, parse(restored));
     known.fromBackup = true;
-  }
-
-  /** A restored Secret has a new UID, and its old one in a mark. */
-  private RolloutRecord.Revision asRestored(RolloutRecord.Revision revision) throws ApiFailure {
-    if (!revision.hasData()) {
-      // Its versions were those of the objects before the backup.
-      return revision.storedAs("", "");
-    }
-    return revisions
-        .find(revisions.placeOf(revision.secret()))
-        .filter(entry -> entry.markedUid().equals(revision.uid()))
-        .map(entry -> revision.storedAs(revision.secret(), entry.uid()))
-        .orElse(revision);
   }
 
   /** Empty if the revision was deleted or edited. */
@@ -428,35 +357,4 @@ final class RolloutStore {
         .orElseThrow(() -> new UnreadableRecord("the key rollout", secret.entry().place()));
   }
 
-  private static Set<String> uidsOf(@Nullable RolloutRecord record) {
-    return record == null
-        ? Set.of()
-        : record.revisions().all().stream()
-            .map(RolloutRecord.Revision::uid)
-            .collect(Collectors.toSet());
-  }
-
-  private static boolean isUnused(Definition owner, OwnedSecrets.Entry revision, Set<String> used) {
-    return !used.contains(revision.uid()) && (isOwn(owner, revision) || revision.isRestored());
-  }
-
-  /**
-   * Whether it is our own record with a rollout that is over, or a restored one that has served.
-   */
-  private static boolean isUnused(
-      Definition owner, OwnedSecrets.Entry entry, @Nullable RolloutRecord record) {
-    return isOwn(owner, entry)
-        ? record == null && !entry.markedUid().isEmpty()
-        : entry.isRestored();
-  }
-
-  private static boolean isUnclaimed(OwnedSecrets.Entry revision, Set<String> used, Known known) {
-    return used.contains(revision.uid())
-        && !revision.markedUid().equals(revision.uid())
-        && !revision.version().equals(known.beforeClaim);
-  }
-
-  private static boolean isOwn(Definition owner, OwnedSecrets.Entry entry) {
-    return entry.ownerUid().equals(owner.edition().uid());
-  }
 }

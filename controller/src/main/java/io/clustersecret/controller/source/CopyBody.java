@@ -1,5 +1,7 @@
 package io.clustersecret.controller.source;
 
+import io.clustersecret.controller.cache.MemoryUse;
+
 import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.OurMetadata;
 import io.clustersecret.common.desire.HeldCertificates;
@@ -10,7 +12,6 @@ import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Target;
 import io.clustersecret.common.rules.CopyType;
 import io.clustersecret.common.text.Json;
-import io.clustersecret.controller.cache.Manifest;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -31,17 +32,9 @@ public final class CopyBody {
     Target target = clusterSecret.target();
     labels = target.markedLabels();
     annotations = target.markedAnnotations(clusterSecret.name());
-    Map<Section, SecretData> sections = target.kind().split(values);
-    sections.forEach((section, held) -> encoded.put(section, section.encode(held)));
+    target.kind().split(values).forEach((section, held) -> encoded.put(section, section.encode(held)));
     int size = encoded.values().stream().mapToInt(members -> members.length).sum();
-    CopyType type = CopyType.of(clusterSecret, values, sourceType);
-    payload =
-        new Payload(
-            Content.of(type.created(), target.immutable(), sections),
-            type.kept(),
-            OurMetadata.of(labels, annotations),
-            size + Json.bytes(List.of(labels, annotations)).length,
-            HeldCertificates.of(clusterSecret, values));
+    payload = Payload.of(clusterSecret, values, sourceType, size + Json.bytes(List.of(labels, annotations)).length);
   }
 
   public Payload payload() {
@@ -65,6 +58,6 @@ public final class CopyBody {
 
   /** Roughly the memory that it takes. */
   long bytes() {
-    return payload.size() + (long) Manifest.ENTRY_BYTES * (labels.size() + annotations.size());
+    return payload.size() + (long) MemoryUse.ENTRY_BYTES * (labels.size() + annotations.size());
   }
 }

@@ -1,5 +1,7 @@
 package io.clustersecret.controller.source;
 
+import io.clustersecret.controller.cache.MemoryUse;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -34,7 +36,6 @@ import io.clustersecret.common.rules.WantedData;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Edition;
-import io.clustersecret.controller.cache.Manifest;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.remote.Remotes;
@@ -100,7 +101,7 @@ public final class SourceReader {
     String name = definition.name();
     long manifestBytes = definition.meaning().manifestBytes();
     try (ByteBudget.Share share = reserve(definition)) {
-      ClusterSecret clusterSecret = manifest(definition).clusterSecret();
+      ClusterSecret clusterSecret = manifest(definition);
       share.growTo(need(manifestBytes), manifestBytes);
       Sources sources = new Sources(name, share, manifestBytes);
       Instant now;
@@ -147,7 +148,7 @@ public final class SourceReader {
       throws ApiFailure, NotYet {
     long manifestBytes = definition.meaning().manifestBytes();
     try (ByteBudget.Share share = reserve(definition)) {
-      ClusterSecret clusterSecret = manifest(definition).clusterSecret();
+      ClusterSecret clusterSecret = manifest(definition);
       Sources stored = new Sources(definition.name(), share, manifestBytes);
       try {
         stored.read(new Source("", place, null, Map.of(), Source.Need.OBJECT));
@@ -183,8 +184,7 @@ public final class SourceReader {
         : held + WORKING_COPIES * Math.min(held, SecretRules.MAX_BYTES);
   }
 
-  private Manifest manifest(Definition definition) throws ApiFailure, NotYet {
-    Manifest manifest = caches.manifestOf(definition);
+  private ClusterSecret manifest(Definition definition) throws ApiFailure, NotYet { ClusterSecret manifest = caches.manifestOf(definition);
     if (manifest != null) {
       return manifest;
     }
@@ -193,9 +193,7 @@ public final class SourceReader {
             .filter(object -> Edition.of(object, settings).equals(definition.edition()))
             .map(object -> ClusterSecretParser.parse(object, settings).valid())
             .orElseThrow(() -> NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup());
-    manifest = new Manifest(definition.edition(), stored);
-    caches.keep(manifest);
-    return manifest;
+    caches.keep(definition.edition(), stored); return stored;
   }
 
   private static Reading.Result resultOf(
@@ -354,7 +352,7 @@ public final class SourceReader {
      */
     private void hold(String key, byte[] value, Map<String, byte[]> values) {
       // A key takes memory in each map that it passes through.
-      held += value.length + key.length() + 2L * Manifest.ENTRY_BYTES;
+      held += value.length + key.length() + 2L * MemoryUse.ENTRY_BYTES;
       if (noRoom == null) {
         try {
           share.growTo(need(held), held);

@@ -63,7 +63,7 @@ final class Events {
       event.setMetadata(new ObjectMeta());
       event.getMetadata().setGenerateName("clustersecret-");
       event.setSource(new EventSource(Marks.MANAGER, null));
-      event.setInvolvedObject(referenceTo(subject));
+      event.setInvolvedObject(referenceTo(subject)); event.setRelated(notice.related() == null ? null : referenceTo(notice.related()));
       Event created =
           metrics.count("event", () -> api.send(Request.post(path, event), Api.model(Event.class)));
       byReason.put(notice.reason(), new Series(subject, created.getMetadata().getName(), 1));

@@ -7,8 +7,10 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Definition;
 import org.jspecify.annotations.Nullable;
 
-/** What an Event says, and of which object. */
-record Notice(Subject subject, boolean warning, String reason, String message) {
+/** What an Event says, and of which object. {@code related} is the ClusterSecret of a copy that fails. */
+record Notice(Subject subject, boolean warning, String reason, String message, @Nullable Subject related) {
+Notice(Subject subject, boolean warning, String reason, String message) { this(subject, warning, reason, message, null); }
+
   /** {@code namespace} is null for a cluster-scoped object. */
   record Subject(
       String apiVersion,
@@ -26,7 +28,9 @@ record Notice(Subject subject, boolean warning, String reason, String message) {
           clusterSecret.edition().uid());
     }
 
-    static Subject of(NamespaceView namespace) {
+    static Subject ofClusterSecret(String name) { return new Subject("clustersecret.io/v1", "ClusterSecret", null, name, null); }
+
+static Subject of(NamespaceView namespace) {
       return new Subject("v1", "Namespace", null, namespace.name(), namespace.uid());
     }
 

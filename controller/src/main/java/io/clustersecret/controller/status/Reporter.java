@@ -180,8 +180,8 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     }
     Tally tally = outcomes.tally(name).orElse(null);
     Planned planned = tally == null ? null : tally.planned();
-    Edition cached = definition == null ? null : definition.edition();
-    if (tally == null || !Objects.equals(cached, planned == null ? null : planned.edition())) {
+    Edition edition = definition == null ? null : definition.edition();
+    if (tally == null || !Objects.equals(edition, planned == null ? null : planned.edition())) {
       // The tally is not ready for this edition. The end of its survey queues the key again.
       return;
     }

@@ -47,7 +47,7 @@ final class Tenants {
                     + why.message();
             notices.post(
                 key(Notices.Topic.FAILURE, namespace),
-                notice(copy.in(namespace), why.reason().name(), message),
+                new Notice(Notice.Subject.of(copy.in(namespace)), true, why.reason().name(), message, Notice.Subject.ofClusterSecret(clusterSecret)),
                 inherited.names(namespace, why));
           }
         });
@@ -65,7 +65,7 @@ final class Tenants {
             + ", as its conflictPolicy is Replace";
     notices.post(
         key(Notices.Topic.OVERWRITTEN, place.namespace()),
-        notice(place, "Replaced", message),
+        new Notice(Notice.Subject.of(place), true, "Replaced", message),
         false);
   }
 
@@ -78,7 +78,5 @@ final class Tenants {
     return new Notices.Key(topic, clusterSecret, namespace);
   }
 
-  private static Notice notice(Place place, String reason, String message) {
-    return new Notice(Notice.Subject.of(place), true, reason, message);
-  }
+  
 }

@@ -49,7 +49,7 @@ final class Author {
       throws ApiFailure, InterruptedException {
     List<Problem> problems = new ArrayList<>();
     String who = "forbidden: the user " + Text.quote(review.username()) + " may not ";
-    for (Source source : parsed.sources()) {
+    for (Source source : parsed.partial().sources()) {
       if (!mayRead(source.place())) {
         problems.add(
             new Problem(
@@ -63,7 +63,7 @@ final class Author {
                     + "; ask for that permission"));
       }
     }
-    Kind kind = parsed.kind();
+    Kind kind = parsed.partial().target().kind();
     // The right to write ClusterSecrets implies creating Secrets everywhere, but no other kind.
     if (kind != Kind.SECRET && !mayEverywhere("create", "", kind.resource())) {
       problems.add(
@@ -76,7 +76,7 @@ final class Author {
                   + everywhere()
                   + ", which these copies need; ask for that permission"));
     }
-    ConflictPolicy policy = parsed.conflictPolicy();
+    ConflictPolicy policy = parsed.partial().policies().conflict();
     if (policy != ConflictPolicy.Skip && !mayEverywhere("update", "", kind.resource())) {
       String why =
           policy == ConflictPolicy.Replace && settings.replaceExisting()
@@ -88,7 +88,7 @@ final class Author {
               who + "update " + kind + "s " + everywhere() + ", which " + why + "; write Skip"));
     }
     if (settings.pullSecrets()
-        && !parsed.serviceAccounts().isEmpty()
+        && !parsed.partial().serviceAccounts().isEmpty()
         && !mayEverywhere("patch", "", "serviceaccounts")) {
       problems.add(
           new Problem(
@@ -109,7 +109,7 @@ final class Author {
                   + trusted
                   + ", whose old certificates this field keeps in use; ask for that permission"));
     }
-    problems.addAll(overreachOfRollout(parsed.rollout(), who));
+    problems.addAll(overreachOfRollout(parsed.partial().rollout(), who));
     return problems;
   }
 

@@ -12,4 +12,6 @@ record Findings(List<Problem> problems, List<String> warnings) {
   Findings() {
     this(new CopyOnWriteArrayList<>(), new CopyOnWriteArrayList<>());
   }
+
+void warnOf(List<Problem> doubts) { doubts.forEach(doubt -> warnings.add(doubt.toString())); }
 }

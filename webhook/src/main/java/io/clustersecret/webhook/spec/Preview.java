@@ -139,7 +139,7 @@ final class Preview {
     Set<String> inputs = Objects.requireNonNullElseGet(data.inputs(), next::namedInputs);
     boolean all = data.inputs() != null || next.namesAllInputs();
     findings.problems().addAll(slips.withInputs(inputs, all));
-    findings.warnings().addAll(ComputedAdvice.on(next, inputs, all));
+    findings.warnOf(ComputedAdvice.on(next, inputs, all));
     if (data.payload() != null) {
       findings.problems().addAll(slips.withType(data.payload().content().type()));
     }

@@ -1,5 +1,7 @@
 package io.clustersecret.webhook.spec;
 
+import io.clustersecret.common.desire.Supply;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -173,15 +175,12 @@ final class SourceLookups {
         inputs.addAll(source.givenKeys(requireNonNull(found.get(source.place())).keys()));
       }
     }
-    return new Result(
+    Supply supply = Supply.of(clusterSecret, wanted); return new Result(
         inputs,
         composition instanceof Composition.Complete complete
             ? new TreeSet<>(complete.data().keys())
             : null,
-        composition.lacksASource() && clusterSecret.policies().revokeWithoutSource(),
-        composition instanceof Composition.Complete complete
-            ? Payload.unsized(clusterSecret, complete.data(), wanted.sourceType())
-            : null,
+        supply instanceof Supply.Withheld none && none.revoked(), supply instanceof Supply.Available available ? available.payload() : null,
         wanted.assessment());
   }
 }

@@ -123,7 +123,7 @@ public final class SpecReviewer implements Reviewer {
                   "the patterns together take too long to try; use fewer, or simpler ones"));
     }
     if (valid != null && findings.problems().isEmpty()) {
-      findings.warnings().addAll(ManifestAdvice.on(valid));
+      findings.warnOf(ManifestAdvice.on(valid));
       previewInTime(review, valid, old, author, findings);
     }
     List<Problem> problems = List.copyOf(findings.problems());

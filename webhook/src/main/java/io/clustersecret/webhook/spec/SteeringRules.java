@@ -40,7 +40,7 @@ final class SteeringRules {
     // not block other edits.
     Steering old = Steering.of(review.oldObject());
     ClusterSecretStatus.Staged rollout = ClusterSecretStatus.of(review.oldObject()).rollout();
-    RolloutPolicy policy = parsed.rollout();
+    RolloutPolicy policy = parsed.partial().rollout();
     List<String> stages =
         policy == null ? List.of() : policy.stages().stream().map(Stage::name).toList();
     for (Steering.Order order : Steering.Order.values()) {

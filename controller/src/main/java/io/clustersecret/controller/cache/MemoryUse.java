@@ -1,28 +1,22 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.computed.Computed;
-import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Source;
+import java.util.List;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.computed.Computed;
+import java.util.Map;
 import io.clustersecret.common.model.Target;
 import java.util.Collection;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 
-/**
- * One edition of a valid ClusterSecret in full, values and all.
- *
- * @param bytes roughly the memory that it takes
- */
-public record Manifest(Edition edition, ClusterSecret clusterSecret, long bytes) {
-  /** What an entry of a map takes, beside its text. */
-  public static final int ENTRY_BYTES = 128;
+/** Estimates the memory that a parsed ClusterSecret takes. */
+public final class MemoryUse {
+/** What an entry of a map takes, beside its text. */
+public static final int ENTRY_BYTES = 128;
 
-  public Manifest(Edition edition, ClusterSecret clusterSecret) {
-    this(edition, clusterSecret, weigh(clusterSecret));
-  }
+private MemoryUse() {}
 
-  private static long weigh(ClusterSecret clusterSecret) {
+  static long of(ClusterSecret clusterSecret) {
     Target target = clusterSecret.target();
     long bytes = 4L * ENTRY_BYTES + clusterSecret.inline().size();
     bytes += weigh(clusterSecret.inline().keys());
