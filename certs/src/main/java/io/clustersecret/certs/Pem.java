@@ -62,7 +62,7 @@ public final class Pem {
               "certificate number "
                   + (certificates.size() + 1)
                   + " "
-                  + Unreadable.cause(block.getContent()));
+                  + CertificateFaults.cause(block.getContent()));
         }
       }
     }

@@ -1,7 +1,7 @@
 package io.clustersecret.cli;
 
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
@@ -71,7 +71,7 @@ final class Completion {
           "names",
           item -> names.add(item.at("/metadata/name").asText()));
       return names;
-    } catch (Refusal | ApiFailure unreadable) {
+    } catch (CommandFailure | ApiFailure unreadable) {
       // An error would garble the user's prompt.
       return List.of();
     }

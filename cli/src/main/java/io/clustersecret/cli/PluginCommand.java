@@ -2,9 +2,9 @@ package io.clustersecret.cli;
 
 import io.clustersecret.cli.check.CheckCommand;
 import io.clustersecret.cli.holders.HoldersCommand;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.cli.migrate.ImportCommand;
 import io.clustersecret.cli.rollout.RolloutCommand;
 import io.clustersecret.cli.why.WhyCommand;
@@ -98,7 +98,7 @@ public final class PluginCommand {
               // Another exception's message could quote what was being read.
               console.note(
                   "error: "
-                      + (error instanceof Refusal || error instanceof ApiFailure
+                      + (error instanceof CommandFailure || error instanceof ApiFailure
                           ? error.getMessage()
                           : "unexpected "
                               + error.getClass().getName()

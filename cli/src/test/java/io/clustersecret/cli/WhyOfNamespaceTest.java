@@ -100,10 +100,11 @@ class WhyOfNamespaceTest {
         "/api/v1/namespaces/team/events/" + clusterSecret,
         """
         involvedObject: {name: %s}
+        related: {kind: ClusterSecret, name: %s}
         lastTimestamp: "2026-01-03T00:00:00Z"
         message: "the ClusterSecret %s cannot keep this Secret right: refused by a quota"
         """
-            .formatted(copy, clusterSecret));
+            .formatted(copy, clusterSecret, clusterSecret));
   }
 
   private String named(String clusterSecret) {

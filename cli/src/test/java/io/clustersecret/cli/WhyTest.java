@@ -2,7 +2,7 @@ package io.clustersecret.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.clustersecret.common.model.Why;
+import io.clustersecret.common.model.SkipReason;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,8 +27,8 @@ class WhyTest {
 
   /** The switch has no default, so a new reason does not compile without its answer. */
   @ParameterizedTest
-  @EnumSource(Why.class)
-  void eachReasonOfADesireOrASkipHasItsAnswer(Why why) {
+  @EnumSource(SkipReason.class)
+  void eachReasonOfADesireOrASkipHasItsAnswer(SkipReason why) {
     String expected =
         switch (why) {
           case OUT_OF_SCOPE -> {

@@ -20,6 +20,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -87,6 +88,8 @@ public final class ControllerCommand implements Callable<Integer> {
           "This replica's name in the Lease; no two may share one. Default: a random name.")
   private @Nullable String podName;
 
+  private final AtomicReference<Election> currentElection = new AtomicReference<>();
+
   public static void main(String[] arguments) {
     Launcher.run(ControllerCommand::new, arguments);
   }
@@ -103,7 +106,7 @@ public final class ControllerCommand implements Callable<Integer> {
     Metrics metrics = new Metrics(registry);
     Caches caches = new Caches(process.settings(), process.namespace(), api.serverClock());
     Watches watches = new Watches(api, caches, process.settings(), process.watchTimeout());
-    AtomicReference<Election> currentElection = new AtomicReference<>();
+
     Launcher.onStop(
         () -> {
           Election election = currentElection.get();
@@ -115,6 +118,18 @@ public final class ControllerCommand implements Callable<Integer> {
     log.info(
         "Controller {} starting, in the namespace {}", Version.WITH_COMMIT, process.namespace());
     watches.start();
+    if (standForElection(api, caches, watches, metrics)) {
+      log.warn("Gave up the Lease, and will stand again once the Secrets can be listed");
+      watches.secrets().awaitSynced();
+      standForElection(api, caches, watches, metrics);
+    }
+    return 0;
+  }
+
+  /** Returns true if a term has resigned, and false if the process is stopping. */
+  private boolean standForElection(Api api, Caches caches, Watches watches, Metrics metrics)
+      throws InterruptedException {
+    AtomicBoolean resigned = new AtomicBoolean();
 
     // With the Pod's name as its identity, a restarted container takes its Lease back at once.
     String identity = podName == null ? UUID.randomUUID().toString() : podName;
@@ -123,8 +138,8 @@ public final class ControllerCommand implements Callable<Integer> {
     Api fenced = api.behind(election.fence());
     // Our own namespace never gets the finalizer: deleting it stops the controller, so nobody would
     // be left to remove it.
-    Term.Options options =
-        new Term.Options(
+    LeaderTerm.Options options =
+        new LeaderTerm.Options(
             process.settings(),
             workers,
             apiRateLimit,
@@ -133,15 +148,19 @@ public final class ControllerCommand implements Callable<Integer> {
             process.namespace() + "/" + leaseName);
     election.run(
         () ->
-            new Term(
+            new LeaderTerm(
                 fenced,
                 caches,
                 watches.namespaces(),
-                watches::hasListedSecrets,
+                watches.secrets(),
+                () -> {
+                  resigned.set(true);
+                  election.resign();
+                },
                 metrics,
                 options,
                 Uptime.CLOCK,
                 Clock.systemUTC()));
-    return 0;
+    return resigned.get();
   }
 }

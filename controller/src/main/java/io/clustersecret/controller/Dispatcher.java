@@ -2,11 +2,11 @@ package io.clustersecret.controller;
 
 import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Account;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Change;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.KnownNamespace;
-import io.clustersecret.controller.copy.Convergence;
+import io.clustersecret.controller.copy.CopyReconciler;
 import io.clustersecret.controller.finalizer.NamespaceFinalizers;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.pipeline.Pipeline;
@@ -44,7 +44,7 @@ final class Dispatcher implements Consumer<Change> {
   private final Pipeline pipeline;
   private final Planner planner;
   private final Records records;
-  private final Convergence convergence;
+  private final CopyReconciler copyReconciler;
   private final Reporter reporter;
   private final NamespaceFinalizers finalizers;
   private final Chores chores;
@@ -56,14 +56,14 @@ final class Dispatcher implements Consumer<Change> {
       Pipeline pipeline,
       Planner planner,
       Records records,
-      Convergence convergence,
+      CopyReconciler copyReconciler,
       Reporter reporter,
       NamespaceFinalizers finalizers,
       Chores chores) {
     this.pipeline = pipeline;
     this.planner = planner;
     this.records = records;
-    this.convergence = convergence;
+    this.copyReconciler = copyReconciler;
     this.reporter = reporter;
     this.finalizers = finalizers;
     this.chores = chores;
@@ -93,13 +93,16 @@ final class Dispatcher implements Consumer<Change> {
     }
   }
 
-  /**
-   * Passes changes to a head start in place of the triggers; null ends that. {@link #catchUp} must
-   * follow.
-   */
-  void divertTo(@Nullable HeadStart next) {
-    headStart = next;
-    planner.setHeadStart(next != null);
+  /** Makes plans provisional, and passes changes to the head start in place of the triggers. */
+  void beginHeadStart(HeadStart standIn) {
+    headStart = standIn;
+    planner.setHeadStart(true);
+  }
+
+  /** {@link #catchUp} must follow. */
+  void endHeadStart() {
+    headStart = null;
+    planner.setHeadStart(false);
   }
 
   /** Queues whatever may have changed while this replica was not the leader. */
@@ -113,10 +116,10 @@ final class Dispatcher implements Consumer<Change> {
         names.add(owner);
       }
     }
-    for (Definition definition : caches.clusterSecrets().values()) {
-      names.add(definition.name());
-      if (KopfLeftovers.areOn(definition)) {
-        dispatch(new Task.ClearKopf(definition.name()));
+    for (CachedClusterSecret cached : caches.clusterSecrets().values()) {
+      names.add(cached.name());
+      if (KopfLeftovers.areOn(cached)) {
+        dispatch(new Task.ClearKopf(cached.name()));
       }
     }
     names.addAll(caches.records().owners());
@@ -131,12 +134,12 @@ final class Dispatcher implements Consumer<Change> {
     if (task instanceof Task.SyncCopy sync) {
       sync(sync.key(), sync.urgent());
     } else if (task instanceof Task.Repair repair) {
-      convergence.disturbed(repair.key(), repair.editor());
+      copyReconciler.disturbed(repair.key(), repair.editor());
       sync(repair.key(), true);
     } else if (task instanceof Task.NoteDeletedCopy deleted) {
-      convergence.deleted(deleted.key(), deleted.place(), deleted.copy());
+      copyReconciler.deleted(deleted.key(), deleted.place(), deleted.copy());
     } else if (task instanceof Task.NoteChangedEntries repair) {
-      convergence.disturbed(repair.key(), repair.account(), repair.editor());
+      copyReconciler.disturbed(repair.key(), repair.account(), repair.editor());
     } else if (task instanceof Task.GiveUpList giveUp) {
       chores.pullSecretLists().add(giveUp.account());
     } else if (task instanceof Task.NoteLostFinalizer lost) {

@@ -2,9 +2,12 @@ package io.clustersecret.controller;
 
 import static java.util.Objects.requireNonNull;
 
+import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.kube.Api;
+import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Outline;
+import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Change;
 import io.clustersecret.controller.cache.KnownNamespace;
@@ -14,15 +17,17 @@ import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.pipeline.Pipeline;
 import io.clustersecret.controller.plan.Planner;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a new leader does while its first list of Secrets is under way, which in a large cluster
@@ -30,11 +35,16 @@ import java.util.function.Consumer;
  *
  * <p>It reads the copies of one namespace after another, beginning with the one that changed last,
  * and has data delivered there by provisional plans. So a new namespace or a rotation does not wait
- * for the list. Nothing is revoked, and no status is written.
+ * for the list. No namespace loses its copy, and no status is written.
  */
 final class HeadStart implements Consumer<Change> {
   /** After a namespace that needed nothing, this pause leaves the CPU to the list. */
   private static final Duration PAUSE = Duration.ofMillis(100);
+
+  /**
+   * No watch tells of a changed source before the list ends, so the sources are read this often.
+   */
+  private static final Duration SOURCE_POLL = Duration.ofSeconds(5);
 
   private final Api api;
   private final Pipeline pipeline;
@@ -52,18 +62,30 @@ final class HeadStart implements Consumer<Change> {
     this.survey = survey;
   }
 
-  /** Returns once the Secrets are listed. */
-  void run(BooleanSupplier listed) throws InterruptedException {
+  /** Returns true once the Secrets are listed, and false if that list keeps failing. */
+  boolean run(FreshLists secrets) throws InterruptedException {
     caches.namespaces().values().stream()
         .map(KnownNamespace::view)
         .sorted(Comparator.comparingLong(namespace -> -namespace.version().number()))
         .forEach(namespace -> unread.add(namespace.name()));
-    while (!listed.getAsBoolean()) {
+    Instant nextPoll = pipeline.clock().instant().plus(SOURCE_POLL);
+    while (!secrets.isSynced() && secrets.lastingFailure() == null) {
+      if (pipeline.clock().instant().isAfter(nextPoll)) {
+        caches.interests().sources().forEach(this::replanReaders);
+        nextPoll = pipeline.clock().instant().plus(SOURCE_POLL);
+      }
       String name = unread.poll();
-      if (name == null || !deliverTo(name)) {
+      List<Outline> selecting = name == null ? List.of() : selecting(name);
+      if (name == null || (!selecting.isEmpty() && !deliverTo(name, selecting))) {
         Thread.sleep(PAUSE.toMillis());
       }
     }
+    return secrets.isSynced();
+  }
+
+  /** The ClusterSecrets for which it has asked for a plan. */
+  Set<String> planned() {
+    return planned;
   }
 
   /** Stands in for the triggers, which would take each listed copy for a change. */
@@ -74,8 +96,22 @@ final class HeadStart implements Consumer<Change> {
     } else if (change instanceof Change.OfClusterSecret edit && edit.isNewEdition()) {
       replanIfPlanned(edit.name());
     } else if (change instanceof Change.OfObject object) {
-      caches.interests().readersOf(object.place()).forEach(this::replanIfPlanned);
+      replanReaders(object.place());
+      if (object.byUs()
+          && object.before() != null
+          && !ownerOf(object.before()).equals(ownerOf(object.after()))) {
+        // Another ClusterSecret may be waiting for this name.
+        unread.addFirst(object.place().namespace());
+      }
     }
+  }
+
+  private static Optional<String> ownerOf(@Nullable ObjectRecord object) {
+    return Optional.ofNullable(object).map(known -> known.marks().owner());
+  }
+
+  private void replanReaders(Place source) {
+    caches.interests().readersOf(source).forEach(this::replanIfPlanned);
   }
 
   private void replanIfPlanned(String clusterSecret) {
@@ -85,11 +121,7 @@ final class HeadStart implements Consumer<Change> {
   }
 
   /** Returns whether a write is known to be needed there. */
-  private boolean deliverTo(String namespace) throws InterruptedException {
-    List<Outline> selecting = selecting(namespace);
-    if (selecting.isEmpty()) {
-      return false;
-    }
+  private boolean deliverTo(String namespace, List<Outline> selecting) throws InterruptedException {
     // A Secret may be there under an old name, whatever the kind is now.
     Set<Kind> kinds = EnumSet.of(Kind.SECRET);
     selecting.forEach(outline -> kinds.add(outline.target().kind()));
@@ -120,7 +152,7 @@ final class HeadStart implements Consumer<Change> {
     }
     return caches.clusterSecrets().values().stream()
         .filter(Planner::suitsHeadStart)
-        .map(definition -> requireNonNull(definition.outline()))
+        .map(cached -> requireNonNull(cached.outline()))
         .filter(outline -> outline.objection(namespace.view()) == null)
         .toList();
   }

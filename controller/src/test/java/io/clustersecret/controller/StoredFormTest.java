@@ -12,7 +12,7 @@ import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.Pacing;
-import io.clustersecret.controller.status.Notices;
+import io.clustersecret.controller.status.NamespaceEvents;
 import io.clustersecret.controller.status.StuckNamespaces;
 import io.prometheus.client.CollectorRegistry;
 import java.time.Duration;
@@ -115,7 +115,8 @@ class StoredFormTest extends TermRig {
     Api client = Api.over(api, Duration.ZERO);
     Metrics metrics = new Metrics(new CollectorRegistry());
     StuckNamespaces stuck =
-        new StuckNamespaces(new Notices(client, new Pacing(0, clock), metrics, clock, clock));
+        new StuckNamespaces(
+            new NamespaceEvents(client, new Pacing(0, clock), metrics, clock, clock));
     Job<String> job = new Job<>("team", 0, Duration.ZERO);
     String start = "application/strategic-merge-patch+json {'metadata':{'resourceVersion':'N',";
 

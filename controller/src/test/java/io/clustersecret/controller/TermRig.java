@@ -51,13 +51,14 @@ abstract class TermRig implements FreshLists {
   }
 
   private Workers newTerm() {
-    return new Term(
+    return new LeaderTerm(
             Api.over(api, Duration.ZERO),
             caches,
             this,
-            () -> true,
+            this,
+            () -> {},
             metrics,
-            new Term.Options(
+            new LeaderTerm.Options(
                 Settings.DEFAULT, 16, 0, namespace -> false, Duration.ofSeconds(45), "home/lease"),
             clock,
             clock)
@@ -79,6 +80,11 @@ abstract class TermRig implements FreshLists {
   @Override
   public Optional<Signal> requestListAfter(Moment moment) {
     return listFailure == null ? Optional.empty() : Optional.of(new Signal());
+  }
+
+  @Override
+  public boolean isSynced() {
+    return true;
   }
 
   @Override

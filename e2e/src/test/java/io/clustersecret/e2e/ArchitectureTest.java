@@ -1,17 +1,16 @@
 package io.clustersecret.e2e;
 
-import java.util.List;
-import java.util.stream.Collectors;
-import java.util.Map;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.clustersecret.e2e.sandbox.Project;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -56,14 +55,26 @@ class ArchitectureTest {
   }
 
   @Test
-  void theDomainDoesNoInputOrOutput() { noClasses().that().resideInAPackage("io.clustersecret.common..").and().resideOutsideOfPackages("..common.kube..", "..common.http..", "..common.process..")
+  void theDomainDoesNoInputOrOutput() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.clustersecret.common..")
+        .and()
+        .resideOutsideOfPackages("..common.kube..", "..common.http..", "..common.process..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
             "..common.kube..",
-            "..common.http..", "..common.process..", "org.apache.hc..", "io.fabric8..",
+            "..common.http..",
+            "..common.process..",
+            "org.apache.hc..",
+            "io.fabric8..",
             "org.slf4j..",
-            "java.nio.channels..", "java.nio.file..").orShould().dependOnClassesThat().haveNameMatching("java\\.(io\\.File.*|lang\\.Process.*|net\\.(?!URI).*)")
+            "java.nio.channels..",
+            "java.nio.file..")
+        .orShould()
+        .dependOnClassesThat()
+        .haveNameMatching("java\\.(io\\.File.*|lang\\.Process.*|net\\.(?!URI).*)")
         .check(PRODUCT);
   }
 
@@ -100,13 +111,21 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
-  @Test void noTypeSharesItsNameWithATopLevelType() {
- Map<String, List<JavaClass>> byName = PRODUCT.stream().filter(type -> !type.isAnonymousClass() && !type.getSimpleName().equals("package-info")).collect(Collectors.groupingBy(JavaClass::getSimpleName));
+  @Test
+  void noTypeSharesItsNameWithATopLevelType() {
+    Map<String, List<JavaClass>> byName =
+        PRODUCT.stream()
+            .filter(
+                type -> !type.isAnonymousClass() && !type.getSimpleName().equals("package-info"))
+            .collect(Collectors.groupingBy(JavaClass::getSimpleName));
 
- assertThat(byName.values()).isNotEmpty().noneMatch(types -> types.size() > 1 && types.stream().anyMatch(JavaClass::isTopLevelClass));
-}
+    assertThat(byName.values())
+        .isNotEmpty()
+        .noneMatch(
+            types -> types.size() > 1 && types.stream().anyMatch(JavaClass::isTopLevelClass));
+  }
 
-@Test
+  @Test
   void everyPackageIsNullMarked() {
     assertThat(PRODUCT.stream().map(type -> type.getPackage()).distinct())
         .isNotEmpty()

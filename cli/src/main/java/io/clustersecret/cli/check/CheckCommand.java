@@ -1,7 +1,7 @@
 package io.clustersecret.cli.check;
 
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import java.io.CharConversionException;
@@ -57,7 +57,7 @@ public final class CheckCommand implements Callable<Integer> {
   private boolean recursive;
 
   private final Kubectl kubectl;
-  private final Report report = new Report();
+  private final CheckReport report = new CheckReport();
   private final Patches patches = new Patches();
   private final Checker checker = new Checker(report, patches);
   private final Set<Path> seen = new HashSet<>();
@@ -67,7 +67,7 @@ public final class CheckCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException, Refusal {
+  public Integer call() throws IOException, CommandFailure {
     Kubectl.Format format = kubectl.format();
     if (files.isEmpty() && arguments.isEmpty()) {
       kubectl.forEach(Request.get(Paths.CLUSTER_SECRETS), "ClusterSecrets", checker::checkStored);
@@ -152,7 +152,7 @@ public final class CheckCommand implements Callable<Integer> {
     if (excuse.isPresent()) {
       report.skipFile(name, excuse.get());
     } else {
-      for (Unreadable fault : documents.faults()) {
+      for (UnreadableDocument fault : documents.faults()) {
         report.unreadable(new Location(name, fault.line), String.valueOf(fault.getMessage()));
       }
     }

@@ -1,7 +1,7 @@
 package io.clustersecret.cli.check;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.cli.check.Report.Severity;
+import io.clustersecret.cli.check.CheckReport.Severity;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
@@ -13,17 +13,17 @@ import java.util.function.Function;
 final class Checker {
   private static final String NAME = "metadata.name";
 
-  private final Report report;
+  private final CheckReport report;
   private final Patches patches;
   private final Clashes clashes = new Clashes();
 
-  Checker(Report report, Patches patches) {
+  Checker(CheckReport report, Patches patches) {
     this.report = report;
     this.patches = patches;
   }
 
   void checkStored(JsonNode stored) {
-    add(nameOf(stored), Judgement.of(stored, Instant.now()), true, field -> Location.CLUSTER);
+    add(nameOf(stored), OfflineReview.of(stored, Instant.now()), true, field -> Location.CLUSTER);
   }
 
   void check(String file, Document document) {
@@ -43,7 +43,7 @@ final class Checker {
       report.skipPart(
           locations.apply(""), Text.brief(name), "the keys that a kustomize patch may add");
     }
-    Judgement judgement = draft.judge(Instant.now());
+    OfflineReview judgement = draft.judge(Instant.now());
     add(name, judgement, draft.hasKnownPlaces() && !name.isEmpty(), locations);
     if (judgement.problems().isEmpty() && draft.hasKnownName() && !name.isEmpty()) {
       checkName(name, locations.apply(NAME));
@@ -51,7 +51,7 @@ final class Checker {
   }
 
   private void add(
-      String name, Judgement judgement, boolean hasKnownPlaces, Function<String, Location> at) {
+      String name, OfflineReview judgement, boolean hasKnownPlaces, Function<String, Location> at) {
     report.countClusterSecret();
     boolean fails = !judgement.problems().isEmpty();
     Severity severity = fails ? Severity.error : Severity.warning;

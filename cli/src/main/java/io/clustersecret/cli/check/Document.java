@@ -23,7 +23,7 @@ final class Document {
   private final JsonNode manifest;
   private int values;
 
-  Document(Node root) {
+  Document(YamlNode root) {
     firstLine = root.line();
     manifest = convert(root, "", 0);
   }
@@ -49,25 +49,25 @@ final class Document {
     return lines.getOrDefault(path, firstLine);
   }
 
-  private JsonNode convert(Node node, String path, int level) {
+  private JsonNode convert(YamlNode node, String path, int level) {
     if (level > MOST_LEVELS || ++values > MOST_VALUES) {
-      throw new Unreadable(firstLine, TOO_COMPLEX);
+      throw new UnreadableDocument(firstLine, TOO_COMPLEX);
     }
-    if (node instanceof Node.Faulty fault) {
-      throw new Unreadable(fault.line(), fault.message());
+    if (node instanceof YamlNode.Faulty fault) {
+      throw new UnreadableDocument(fault.line(), fault.message());
     }
-    if (node instanceof Node.Mapping map) {
+    if (node instanceof YamlNode.Mapping map) {
       ObjectNode object = Json.object();
       map.entries()
           .forEach(
               (name, entry) -> {
                 if (map.flow()
                     && path.matches("\\.(data|stringData)")
-                    && entry.value() instanceof Node.Scalar scalar
+                    && entry.value() instanceof YamlNode.Scalar scalar
                     && scalar.value().isNull()) {
                   // In {password: a,b}, YAML reads b as a key. It is part of a value, so the
                   // message must not name it.
-                  throw new Unreadable(
+                  throw new UnreadableDocument(
                       entry.line(),
                       "has a key with no value; between braces, a value with a comma needs quotes");
                 }
@@ -77,15 +77,15 @@ final class Document {
               });
       return object;
     }
-    if (node instanceof Node.Sequence list) {
+    if (node instanceof YamlNode.Sequence list) {
       ArrayNode array = Json.array();
-      for (Node item : list.items()) {
+      for (YamlNode item : list.items()) {
         String inner = path + "." + array.size();
         lines.put(inner, item.line());
         array.add(convert(item, inner, level + 1));
       }
       return array;
     }
-    return ((Node.Scalar) node).value();
+    return ((YamlNode.Scalar) node).value();
   }
 }

@@ -42,7 +42,7 @@ final class DocumentText extends Reader {
   private boolean started;
   private boolean ended = true;
   private int sinceLastValue;
-  private @Nullable Unreadable fault;
+  private @Nullable UnreadableDocument fault;
   private @Nullable JsonNesting json;
 
   DocumentText(InputStream bytes) throws IOException {
@@ -83,7 +83,7 @@ final class DocumentText extends Reader {
   }
 
   /** Passes over the rest of the document. Returns why kubectl could not cut it out, or null. */
-  @Nullable Unreadable finishDocument() throws IOException {
+  @Nullable UnreadableDocument finishDocument() throws IOException {
     while (!ended) {
       take();
     }
@@ -203,7 +203,7 @@ final class DocumentText extends Reader {
 
   private void fail(String message) {
     if (fault == null) {
-      fault = new Unreadable(line, message);
+      fault = new UnreadableDocument(line, message);
     }
   }
 

@@ -18,7 +18,7 @@ final class Documents {
 
   private final DocumentText text;
   private final Consumer<Document> clusterSecrets;
-  private final List<Unreadable> faults = new ArrayList<>();
+  private final List<UnreadableDocument> faults = new ArrayList<>();
   private boolean holdsClusterSecret;
   private boolean failsAtAnAction;
   private boolean hidesAKind;
@@ -42,7 +42,7 @@ final class Documents {
   }
 
   /** Why the first few documents that cannot be read cannot. */
-  List<Unreadable> faults() {
+  List<UnreadableDocument> faults() {
     return faults;
   }
 
@@ -77,82 +77,82 @@ final class Documents {
 
   private void readDocument() throws IOException {
     NodeParser parser = new NodeParser(text, this::readItem);
-    Node root = null;
-    Unreadable fault = null;
+    YamlNode root = null;
+    UnreadableDocument fault = null;
     try {
       root = parser.parse();
-    } catch (Unreadable e) {
+    } catch (UnreadableDocument e) {
       fault = e;
     }
-    Unreadable ofText = text.finishDocument();
+    UnreadableDocument ofText = text.finishDocument();
     fault = fault != null ? fault : ofText;
     int mention = text.clues().lastMention();
-    if (fault == null && root instanceof Node.Mapping map) {
+    if (fault == null && root instanceof YamlNode.Mapping map) {
       readRoot(map);
       if (mention <= parser.line()) {
         return;
       }
       fault =
-          new Unreadable(
+          new UnreadableDocument(
               mention,
               "kubectl would ignore this, since the document ended above; put --- before it");
     } else if (fault == null && root != null) {
-      fault = new Unreadable(root.line(), NO_OBJECT);
+      fault = new UnreadableDocument(root.line(), NO_OBJECT);
     }
     if (fault != null) {
       // An array may only point at our kind, as kustomize's do. Its items have told.
-      holdsClusterSecret |= mention >= text.firstLine() && !(root instanceof Node.Sequence);
+      holdsClusterSecret |= mention >= text.firstLine() && !(root instanceof YamlNode.Sequence);
       add(fault);
     }
   }
 
-  private void readRoot(Node.Mapping root) {
+  private void readRoot(YamlNode.Mapping root) {
     // The parser has handed on the items already, unless an alias gave them.
     root.list("items").forEach(item -> readItem(root, item));
     boolean isList =
-        root.field("items") instanceof Node.Sequence && root.text("kind").endsWith("List");
+        root.field("items") instanceof YamlNode.Sequence && root.text("kind").endsWith("List");
     if (!isList) {
       readObject(root);
     }
   }
 
-  private void readItem(Node list, Node item) {
-    if (list instanceof Node.Sequence) {
+  private void readItem(YamlNode list, YamlNode item) {
+    if (list instanceof YamlNode.Sequence) {
       holdsClusterSecret |= item.isClusterSecret() && item.field("metadata") != null;
-    } else if (item instanceof Node.Mapping map
+    } else if (item instanceof YamlNode.Mapping map
         && list.isClusterSecret()
         && item.field("apiVersion") == null
         && item.field("kind") == null) {
       // kubectl gives the items of a ClusterSecretList their type.
-      Map<String, Node.Entry> entries = new LinkedHashMap<>(map.entries());
+      Map<String, YamlNode.Entry> entries = new LinkedHashMap<>(map.entries());
       entries.put("apiVersion", entry(item.line(), list.text("apiVersion")));
       entries.put("kind", entry(item.line(), "ClusterSecret"));
-      readObject(new Node.Mapping(map.line(), map.flow(), entries));
+      readObject(new YamlNode.Mapping(map.line(), map.flow(), entries));
     } else {
       readObject(item);
     }
   }
 
-  private void readObject(Node object) {
+  private void readObject(YamlNode object) {
     hidesAKind |= Placeholder.in(object.text("kind"), false) == Placeholder.ENCRYPTED;
     if (object.isClusterSecret()) {
       holdsClusterSecret = true;
       try {
         clusterSecrets.accept(new Document(object));
-      } catch (Unreadable e) {
+      } catch (UnreadableDocument e) {
         add(e);
       }
     }
   }
 
-  private void add(Unreadable fault) {
+  private void add(UnreadableDocument fault) {
     failsAtAnAction |= text.clues().hasAction(fault.line);
     if (faults.size() < MOST_FAULTS) {
       faults.add(fault);
     }
   }
 
-  private static Node.Entry entry(int line, String value) {
-    return new Node.Entry(line, new Node.Scalar(line, TextNode.valueOf(value)));
+  private static YamlNode.Entry entry(int line, String value) {
+    return new YamlNode.Entry(line, new YamlNode.Scalar(line, TextNode.valueOf(value)));
   }
 }

@@ -81,8 +81,8 @@ final class Draft {
     return hasKnownName() && !patched && !isUnknown(PLACES_COPIES.asMatchPredicate());
   }
 
-  Judgement judge(Instant now) {
-    Judgement first = Judgement.of(withUnknownKeys(filled), now);
+  OfflineReview judge(Instant now) {
+    OfflineReview first = OfflineReview.of(withUnknownKeys(filled), now);
     Set<String> refused = new HashSet<>();
     first.problems().forEach(problem -> refused.add(Document.pathOf(problem.field())));
     refused.retainAll(unknownPaths);
@@ -91,7 +91,7 @@ final class Draft {
     }
     // Many rules apply only to a manifest that parses. So judge it again without the stand-ins
     // that do not fit their fields. A problem that both find, such as an unknown field, is real.
-    Judgement second = Judgement.of(withUnknownKeys(fill(manifest, "", "", refused)), now);
+    OfflineReview second = OfflineReview.of(withUnknownKeys(fill(manifest, "", "", refused)), now);
     List<Problem> problems = new ArrayList<>(first.problems());
     problems.removeIf(
         problem ->
@@ -100,11 +100,11 @@ final class Draft {
     return withoutGuesses(
         problems.isEmpty() && second.valid() != null
             ? second
-            : new Judgement(problems, List.of(), null),
+            : new OfflineReview(problems, List.of(), null),
         second);
   }
 
-  private Judgement withoutGuesses(Judgement judgement, Judgement parsed) {
+  private OfflineReview withoutGuesses(OfflineReview judgement, OfflineReview parsed) {
     Set<String> guesses = new HashSet<>();
     if (isUnknown("type"::equals)) {
       guesses.add("serviceAccounts");
@@ -136,7 +136,7 @@ final class Draft {
       // The parser's problems are all about what is written.
       guesses.retainAll(Set.of("target.keys"));
     }
-    return new Judgement(
+    return new OfflineReview(
         judgement.problems().stream().filter(each -> !guesses.contains(each.field())).toList(),
         judgement.warnings().stream()
             .filter(each -> !(each.field().startsWith("computed") && hasUnknownKeys()))

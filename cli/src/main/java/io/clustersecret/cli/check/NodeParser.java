@@ -57,8 +57,8 @@ final class NodeParser {
 
   private final DocumentText text;
   private final Parser events;
-  private final BiConsumer<Node, Node> items;
-  private final Map<Anchor, Node> anchors = new HashMap<>();
+  private final BiConsumer<YamlNode, YamlNode> items;
+  private final Map<Anchor, YamlNode> anchors = new HashMap<>();
   private int line;
   private int values;
   private long characters;
@@ -67,7 +67,7 @@ final class NodeParser {
    * @param items takes the root as far as it has been read, and one item of it. The root is a list,
    *     or a map with {@code items}.
    */
-  NodeParser(DocumentText text, BiConsumer<Node, Node> items) {
+  NodeParser(DocumentText text, BiConsumer<YamlNode, YamlNode> items) {
     this.text = text;
     this.items = items;
     events = new ParserImpl(SETTINGS, new StreamReader(SETTINGS, text));
@@ -75,14 +75,14 @@ final class NodeParser {
   }
 
   /** The document's value; null if it has none. Like kubectl, it stops at the end of that value. */
-  @Nullable Node parse() throws IOException {
+  @Nullable YamlNode parse() throws IOException {
     try {
       next();
       if (next().getEventId() == Event.ID.StreamEnd) {
         return null;
       }
-      Node root = value(0, null);
-      return root instanceof Node.Scalar scalar && scalar.value().isNull() ? null : root;
+      YamlNode root = value(0, null);
+      return root instanceof YamlNode.Scalar scalar && scalar.value().isNull() ? null : root;
     } catch (MarkedYamlEngineException e) {
       String cause =
           CAUSES.keySet().stream()
@@ -93,13 +93,13 @@ final class NodeParser {
       // An open quote, or a template's action on a line of its own, is noticed only further down.
       int start = lineOf(e.getContextMark());
       boolean atStart = cause.equals(OPEN_QUOTE) || text.clues().hasAction(start);
-      throw new Unreadable(
+      throw new UnreadableDocument(
           atStart ? start : lineOf(e.getProblemMark()), "is not valid YAML or JSON: " + cause);
     } catch (YamlEngineException e) {
       if (e.getCause() instanceof IOException cause) {
         throw cause;
       }
-      throw new Unreadable(
+      throw new UnreadableDocument(
           text.firstLine(),
           "is not YAML or JSON text; save it as UTF-8, without control characters");
     }
@@ -113,17 +113,17 @@ final class NodeParser {
   /**
    * If {@code list} is given and the value is a sequence, its items are handed on as the list's.
    */
-  private Node value(int level, @Nullable Node list) {
+  private YamlNode value(int level, @Nullable YamlNode list) {
     NodeEvent event = (NodeEvent) next();
     int start = line;
     if (level > MOST_RECURSION) {
-      throw new Unreadable(start, "is nested too deeply to read");
+      throw new UnreadableDocument(start, "is nested too deeply to read");
     }
     values++;
     if (event instanceof AliasEvent alias) {
-      Node anchored = anchors.get(alias.getAlias());
+      YamlNode anchored = anchors.get(alias.getAlias());
       if (anchored == null) {
-        throw new Unreadable(
+        throw new UnreadableDocument(
             start,
             "is not valid YAML or JSON: a value that starts with * names an anchor; put it in quotes");
       }
@@ -131,7 +131,7 @@ final class NodeParser {
     }
     // An alias inside its own anchor would expand without end.
     event.getAnchor().ifPresent(anchor -> anchors.put(anchor, tooComplex()));
-    Node node;
+    YamlNode node;
     if (event instanceof ScalarEvent scalar) {
       characters += scalar.getValue().length();
       node = Scalars.of(scalar, start);
@@ -144,16 +144,16 @@ final class NodeParser {
     return node;
   }
 
-  private Node sequence(int level, @Nullable Node list) {
-    Node.Sequence sequence = new Node.Sequence(line, new ArrayList<>());
-    Node owner = level == 0 ? sequence : list;
+  private YamlNode sequence(int level, @Nullable YamlNode list) {
+    YamlNode.Sequence sequence = new YamlNode.Sequence(line, new ArrayList<>());
+    YamlNode owner = level == 0 ? sequence : list;
     while (!events.checkEvent(Event.ID.SequenceEnd)) {
       if (owner != null) {
         items.accept(owner, value(level + 1, null));
         values = 0;
         characters = 0;
       } else {
-        Node item = value(level + 1, null);
+        YamlNode item = value(level + 1, null);
         if (!isFull()) {
           sequence.items().add(item);
         }
@@ -163,26 +163,26 @@ final class NodeParser {
     return isFull() ? tooComplex() : sequence;
   }
 
-  private Node mapping(int level, boolean flow) {
-    Map<String, Node.Entry> entries = new LinkedHashMap<>();
-    Node mapping = new Node.Mapping(line, flow, entries);
+  private YamlNode mapping(int level, boolean flow) {
+    Map<String, YamlNode.Entry> entries = new LinkedHashMap<>();
+    YamlNode mapping = new YamlNode.Mapping(line, flow, entries);
     while (!events.checkEvent(Event.ID.MappingEnd)) {
       boolean merges =
           events.peekEvent() instanceof ScalarEvent key
               && key.isPlain()
               && key.getValue().equals("<<");
-      Node key = value(level + 1, null);
-      String name = key instanceof Node.Scalar scalar ? scalar.value().asText(null) : null;
-      Node value = value(level + 1, level == 0 && "items".equals(name) ? mapping : null);
+      YamlNode key = value(level + 1, null);
+      String name = key instanceof YamlNode.Scalar scalar ? scalar.value().asText(null) : null;
+      YamlNode value = value(level + 1, level == 0 && "items".equals(name) ? mapping : null);
       if (name == null) {
         addFault(
             entries,
-            new Node.Faulty(
+            new YamlNode.Faulty(
                 key.line(), "has a key that is not text; if this is a template, render it first"));
       } else if (merges) {
         merge(value, key.line(), entries);
       } else if (!isFull() || name.equals("apiVersion") || name.equals("kind")) {
-        entries.put(name, new Node.Entry(key.line(), value));
+        entries.put(name, new YamlNode.Entry(key.line(), value));
       }
     }
     next();
@@ -193,13 +193,13 @@ final class NodeParser {
   }
 
   /** In kubectl a merge replaces the keys above it, and the first of several maps wins. */
-  private void merge(Node value, int keyLine, Map<String, Node.Entry> entries) {
-    List<Node> maps =
-        new ArrayList<>(value instanceof Node.Sequence list ? list.items() : List.of(value));
+  private void merge(YamlNode value, int keyLine, Map<String, YamlNode.Entry> entries) {
+    List<YamlNode> maps =
+        new ArrayList<>(value instanceof YamlNode.Sequence list ? list.items() : List.of(value));
     Collections.reverse(maps);
-    for (Node each : maps) {
-      if (!(each instanceof Node.Mapping map)) {
-        addFault(entries, new Node.Faulty(keyLine, "has a << that merges no map"));
+    for (YamlNode each : maps) {
+      if (!(each instanceof YamlNode.Mapping map)) {
+        addFault(entries, new YamlNode.Faulty(keyLine, "has a << that merges no map"));
       } else if (!isFull()) {
         values += map.entries().size();
         entries.putAll(map.entries());
@@ -208,8 +208,8 @@ final class NodeParser {
   }
 
   /** The map keeps its other entries, which tell whether it is a ClusterSecret. */
-  private static void addFault(Map<String, Node.Entry> entries, Node fault) {
-    entries.putIfAbsent("\0", new Node.Entry(fault.line(), fault));
+  private static void addFault(Map<String, YamlNode.Entry> entries, YamlNode fault) {
+    entries.putIfAbsent("\0", new YamlNode.Entry(fault.line(), fault));
   }
 
   /** Whether the object is past its limits, so that no more of it is kept. Keys count as values. */
@@ -217,8 +217,8 @@ final class NodeParser {
     return values > 2 * Document.MOST_VALUES || characters > MOST_CHARACTERS;
   }
 
-  private Node tooComplex() {
-    return new Node.Faulty(text.firstLine(), Document.TOO_COMPLEX);
+  private YamlNode tooComplex() {
+    return new YamlNode.Faulty(text.firstLine(), Document.TOO_COMPLEX);
   }
 
   private Event next() {

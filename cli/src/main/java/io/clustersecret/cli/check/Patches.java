@@ -37,27 +37,27 @@ final class Patches {
     try (InputStream file = Files.newInputStream(kustomization)) {
       DocumentText text = new DocumentText(file);
       while (text.nextDocument()) {
-        Node root = new NodeParser(text, (list, item) -> {}).parse();
+        YamlNode root = new NodeParser(text, (list, item) -> {}).parse();
         if (text.finishDocument() == null && root != null) {
           for (String list : List.of("patches", "patchesStrategicMerge", "patchesJson6902")) {
             root.list(list).forEach(patch -> add(kustomization, patch));
           }
         }
       }
-    } catch (IOException | Unreadable e) {
+    } catch (IOException | UnreadableDocument e) {
       // The kustomization is reported when its own turn comes.
     }
   }
 
-  private void add(Path kustomization, Node patch) {
-    Node target = patch.field("target");
+  private void add(Path kustomization, YamlNode patch) {
+    YamlNode target = patch.field("target");
     if (target != null && target.text("kind").equals("ClusterSecret")) {
       // Without a plain name, the target is a pattern or a selector.
       changeAny |= !target.text("name").matches("[-.a-z0-9]+");
       names.add(target.text("name"));
     }
     String pathOrText =
-        patch instanceof Node.Scalar scalar
+        patch instanceof YamlNode.Scalar scalar
             ? scalar.value().asText()
             : patch.text("path") + patch.text("patch");
     try {

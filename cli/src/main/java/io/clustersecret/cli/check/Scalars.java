@@ -29,7 +29,7 @@ final class Scalars {
 
   private Scalars() {}
 
-  static Node of(ScalarEvent scalar, int line) {
+  static YamlNode of(ScalarEvent scalar, int line) {
     String text = scalar.getValue();
     String tag = scalar.getTag().orElse("").replace("tag:yaml.org,2002:", "!!");
     if (tag.equals("!!binary")) {
@@ -42,7 +42,7 @@ final class Scalars {
           default -> false;
         };
     if (typed && NOT_FINITE.matcher(text).matches()) {
-      return new Node.Faulty(line, "has a number that JSON cannot hold; put it in quotes");
+      return new YamlNode.Faulty(line, "has a number that JSON cannot hold; put it in quotes");
     }
     JsonNode value = typed ? resolve(text) : JSON.textNode(text);
     boolean fits =
@@ -54,17 +54,17 @@ final class Scalars {
           default -> true;
         };
     return fits
-        ? new Node.Scalar(line, value)
-        : new Node.Faulty(line, "has a value that does not fit its tag " + tag);
+        ? new YamlNode.Scalar(line, value)
+        : new YamlNode.Faulty(line, "has a value that does not fit its tag " + tag);
   }
 
   /** kubectl sends the decoded bytes as text. */
-  private static Node binary(String wrapped, int line) {
+  private static YamlNode binary(String wrapped, int line) {
     String text = wrapped.replace("\n", "").replace("\r", "");
     if (text.length() % 4 != 0 || !text.matches("[A-Za-z0-9+/]*+={0,2}")) {
-      return new Node.Faulty(line, "has a !!binary value that is not base64");
+      return new YamlNode.Faulty(line, "has a !!binary value that is not base64");
     }
-    return new Node.Scalar(
+    return new YamlNode.Scalar(
         line, JSON.textNode(new String(Base64.getDecoder().decode(text), UTF_8)));
   }
 

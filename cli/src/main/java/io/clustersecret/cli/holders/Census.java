@@ -1,9 +1,9 @@
 package io.clustersecret.cli.holders;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.ReadyCondition;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.consumer.Owner;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.consumer.WorkloadKind;
@@ -47,7 +47,7 @@ final class Census {
   }
 
   /** The copies of one ClusterSecret. */
-  List<Holder> take(String name) throws Refusal, ApiFailure {
+  List<Holder> take(String name) throws CommandFailure, ApiFailure {
     Optional<JsonNode> stored = Optional.empty();
     boolean hidden = false;
     try {
@@ -69,13 +69,13 @@ final class Census {
       }
     }
     if (byNamespace.isEmpty() && stored.isEmpty() && !hidden && unseen().isEmpty()) {
-      throw new Refusal("there is no ClusterSecret " + name + ", and no copy of one");
+      throw new CommandFailure("there is no ClusterSecret " + name + ", and no copy of one");
     }
     return withUsers();
   }
 
   /** A source, and the copies of every ClusterSecret that its data reaches. */
-  List<Holder> take(Lineage lineage) throws Refusal, ApiFailure {
+  List<Holder> take(Lineage lineage) throws CommandFailure, ApiFailure {
     scope = lineage.scope();
     if (lineage.object() != null) {
       add(lineage.object());
@@ -88,7 +88,7 @@ final class Census {
     return withUsers();
   }
 
-  private List<Holder> withUsers() throws Refusal, ApiFailure {
+  private List<Holder> withUsers() throws CommandFailure, ApiFailure {
     if (!byNamespace.isEmpty()) {
       findUsers();
     }
@@ -138,7 +138,7 @@ final class Census {
   }
 
   private void findCopies(Set<String> clusterSecrets, Kind kind, @Nullable ObjectName only)
-      throws Refusal, ApiFailure {
+      throws CommandFailure, ApiFailure {
     Request list =
         listOf("/api/v1", kind.resource()).metadataList().with("labelSelector", Marks.SELECTOR);
 
@@ -162,7 +162,7 @@ final class Census {
     }
   }
 
-  private void findUsers() throws Refusal, ApiFailure {
+  private void findUsers() throws CommandFailure, ApiFailure {
     now = kubectl.api().serverClock().instant();
     for (WorkloadKind kind : WorkloadKind.values()) {
       lister.forEach(

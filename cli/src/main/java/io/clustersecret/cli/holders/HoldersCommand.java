@@ -1,8 +1,8 @@
 package io.clustersecret.cli.holders;
 
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.model.Place;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -30,9 +30,9 @@ import picocli.CommandLine.Spec;
       "  kubectl clustersecret holders --source databases/orders"
     })
 public final class HoldersCommand implements Callable<Integer> {
-  record Result(String clusterSecret, List<Entry> holders) {}
+  record Result(String clusterSecret, List<HolderRow> holders) {}
 
-  record SourceResult(String source, List<Reader> clusterSecrets, List<Entry> holders) {
+  record SourceResult(String source, List<Reader> clusterSecrets, List<HolderRow> holders) {
     record Reader(String name, String reads) {}
   }
 
@@ -60,7 +60,7 @@ public final class HoldersCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException, Refusal {
+  public Integer call() throws IOException, CommandFailure {
     if (argument != null && source == null) {
       answerFor(Kubectl.clusterSecretName(argument));
     } else if (argument == null && source != null) {
@@ -71,12 +71,12 @@ public final class HoldersCommand implements Callable<Integer> {
     return 0;
   }
 
-  private void answerFor(String name) throws IOException, Refusal {
+  private void answerFor(String name) throws IOException, CommandFailure {
     Kubectl.Format format = kubectl.format(Kubectl.Format.wide);
     Census census = new Census(kubectl, kubectl.givenNamespace());
-    List<Entry> entries =
+    List<HolderRow> entries =
         census.take(name).stream()
-            .map(holder -> Entry.of(holder, null, census.usersOf(holder)))
+            .map(holder -> HolderRow.of(holder, null, census.usersOf(holder)))
             .toList();
     Console console = kubectl.console();
     if (format == Kubectl.Format.json) {
@@ -89,16 +89,16 @@ public final class HoldersCommand implements Callable<Integer> {
     finish(census, List.of());
   }
 
-  private void answerFor(Place place) throws IOException, Refusal {
+  private void answerFor(Place place) throws IOException, CommandFailure {
     Kubectl.Format format = kubectl.format(Kubectl.Format.wide);
     Lineage lineage = Lineage.trace(kubectl, place, kubectl.givenNamespace());
     if (lineage.missing() && lineage.readers().isEmpty() && lineage.unseen().isEmpty()) {
-      throw new Refusal(place.inWords() + " does not exist, and no ClusterSecret reads it");
+      throw new CommandFailure(place.inWords() + " does not exist, and no ClusterSecret reads it");
     }
     Census census = new Census(kubectl, kubectl.givenNamespace());
-    List<Entry> entries =
+    List<HolderRow> entries =
         census.take(lineage).stream()
-            .map(holder -> Entry.of(holder, holder.clusterSecret(), census.usersOf(holder)))
+            .map(holder -> HolderRow.of(holder, holder.clusterSecret(), census.usersOf(holder)))
             .toList();
     Console console = kubectl.console();
     if (format == Kubectl.Format.json) {
@@ -116,14 +116,14 @@ public final class HoldersCommand implements Callable<Integer> {
     finish(census, lineage.unseen());
   }
 
-  private void noteNoCopyOf(String subject) throws Refusal {
+  private void noteNoCopyOf(String subject) throws CommandFailure {
     String namespace = kubectl.givenNamespace();
     String where = namespace == null ? "" : " in " + namespace;
     kubectl.console().note("No copy of " + subject + " was found" + where + ".");
   }
 
   /** Fails if the census, or the search before it, was refused a list. */
-  private void finish(Census census, List<String> unseenBefore) throws Refusal {
+  private void finish(Census census, List<String> unseenBefore) throws CommandFailure {
     census.warningOfLeftBehind().ifPresent(kubectl.console()::note);
     List<String> unseen = new ArrayList<>(unseenBefore);
     if (!census.unseen().isEmpty()) {
@@ -135,7 +135,7 @@ public final class HoldersCommand implements Callable<Integer> {
                   : " in " + namespace));
     }
     if (!unseen.isEmpty()) {
-      throw new Refusal(
+      throw new CommandFailure(
           "this is incomplete, since you may not list " + String.join(", or ", unseen));
     }
   }

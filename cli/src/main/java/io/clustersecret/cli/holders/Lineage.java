@@ -1,8 +1,8 @@
 package io.clustersecret.cli.holders;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.kube.Paths;
@@ -13,7 +13,7 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
-import io.clustersecret.common.rules.Parsed;
+import io.clustersecret.common.rules.ParseResult;
 import io.clustersecret.common.rules.Settings;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -48,11 +48,13 @@ record Lineage(
    */
   private record Link(String name, List<Place> sources, @Nullable ObjectName target, Scope scope) {
     static Link of(JsonNode stored) {
-      Parsed parsed = ClusterSecretParser.parse(stored, Settings.DEFAULT);
+      ParseResult parsed = ClusterSecretParser.parse(stored, Settings.DEFAULT);
       ClusterSecret valid = parsed.valid();
       return new Link(
           stored.at("/metadata/name").asText(),
-          Source.places(parsed.partial().sources()).stream().filter(place -> !place.isRemote()).toList(),
+          Source.places(parsed.partial().sources()).stream()
+              .filter(place -> !place.isRemote())
+              .toList(),
           valid == null ? null : valid.target().objectName(),
           ClusterSecretStatus.of(stored).scope());
     }
@@ -61,7 +63,7 @@ record Lineage(
      * Whether the place is one of its copies. A missing object with the copies' name counts too,
      * because a ClusterSecret that read it may have kept the data.
      */
-    boolean feeds(Place place, SourceObjects objects) throws Refusal, ApiFailure {
+    boolean feeds(Place place, SourceObjects objects) throws CommandFailure, ApiFailure {
       Holder there = objects.find(place);
       return there != null
           ? name.equals(there.clusterSecret())
@@ -71,7 +73,7 @@ record Lineage(
 
   /** {@code namespace} is null for all of them. Chains are followed outside it too. */
   static Lineage trace(Kubectl kubectl, Place source, @Nullable String namespace)
-      throws Refusal, ApiFailure {
+      throws CommandFailure, ApiFailure {
     Lister lister = new Lister(kubectl);
     List<Link> links = new ArrayList<>();
     lister.forEach(

@@ -1,8 +1,8 @@
 package io.clustersecret.cli.holders;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
 import java.util.ArrayList;
@@ -19,7 +19,8 @@ final class Lister {
   }
 
   /** Returns false if the caller may not read the list. */
-  boolean forEach(Request list, String what, Consumer<JsonNode> items) throws Refusal, ApiFailure {
+  boolean forEach(Request list, String what, Consumer<JsonNode> items)
+      throws CommandFailure, ApiFailure {
     try {
       kubectl.forEach(list, what, items);
       return true;

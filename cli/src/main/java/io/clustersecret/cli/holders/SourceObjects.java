@@ -1,7 +1,7 @@
 package io.clustersecret.cli.holders;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
@@ -28,17 +28,17 @@ final class SourceObjects {
   }
 
   /** Null if the object does not exist, or the caller may not see it. */
-  @Nullable Holder find(Place place) throws Refusal, ApiFailure {
+  @Nullable Holder find(Place place) throws CommandFailure, ApiFailure {
     return load(place) ? found.get(place) : null;
   }
 
   /** Whether the object is known not to exist. */
-  boolean isMissing(Place place) throws Refusal, ApiFailure {
+  boolean isMissing(Place place) throws CommandFailure, ApiFailure {
     return load(place) && !found.containsKey(place);
   }
 
   /** Returns false if the caller may not list the place's namespace. */
-  private boolean load(Place place) throws Refusal, ApiFailure {
+  private boolean load(Place place) throws CommandFailure, ApiFailure {
     String path = Paths.all(place.kind(), place.namespace());
     Boolean readable = readableByPath.get(path);
     if (readable == null) {

@@ -14,11 +14,11 @@ final class Table {
 
   private Table() {}
 
-  static List<List<String>> ofClusterSecret(List<Entry> entries, boolean wide) {
+  static List<List<String>> ofClusterSecret(List<HolderRow> entries, boolean wide) {
     return rows(entries, List.of("COPY"), entry -> List.of(object(entry)), wide);
   }
 
-  static List<List<String>> ofSource(List<Entry> entries, boolean wide) {
+  static List<List<String>> ofSource(List<HolderRow> entries, boolean wide) {
     return rows(
         entries,
         List.of("OBJECT", "CLUSTERSECRET"),
@@ -29,9 +29,9 @@ final class Table {
 
   /** {@code headings} and {@code cells} are the columns that say which object a row is about. */
   private static List<List<String>> rows(
-      List<Entry> entries,
+      List<HolderRow> entries,
       List<String> headings,
-      Function<Entry, List<String>> cells,
+      Function<HolderRow, List<String>> cells,
       boolean wide) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(
@@ -44,7 +44,7 @@ final class Table {
             "PODS",
             "STALE",
             "POD NAMES"));
-    for (Entry entry : entries) {
+    for (HolderRow entry : entries) {
       Map<String, Holder.User> users =
           entry.users().isEmpty()
               ? Map.of(NONE, new Holder.User(List.of(), List.of()))
@@ -72,7 +72,7 @@ final class Table {
     return row;
   }
 
-  private static String object(Entry entry) {
+  private static String object(HolderRow entry) {
     return entry.kind() + "/" + entry.name() + (entry.duplicate() ? " (duplicate)" : "");
   }
 

@@ -69,36 +69,37 @@ public final class Kubectl {
    * The format that {@code -o} asks for. It is refused unless it is the default, JSON or one of
    * {@code offered}.
    */
-  public Format format(Format... offered) throws Refusal {
+  public Format format(Format... offered) throws CommandFailure {
     if (format != Format.table && format != Format.json && !List.of(offered).contains(format)) {
-      throw new Refusal("this command has no -o " + format + "; use -o json, or leave it out");
+      throw new CommandFailure(
+          "this command has no -o " + format + "; use -o json, or leave it out");
     }
     return format;
   }
 
   /** Null without {@code -n}. */
-  public @Nullable String givenNamespace() throws Refusal {
+  public @Nullable String givenNamespace() throws CommandFailure {
     return namespace == null ? null : checked(Syntax.NAMESPACE, namespace);
   }
 
   /** That of {@code -n}, or else the context's. */
-  public String namespace() throws Refusal {
+  public String namespace() throws CommandFailure {
     return checked(
         Syntax.NAMESPACE, Objects.requireNonNullElse(namespace, connection().namespace()));
   }
 
   /** Takes {@code NAME} or, as kubectl prints it, {@code clustersecret.clustersecret.io/NAME}. */
-  public static String clusterSecretName(String argument) throws Refusal {
+  public static String clusterSecretName(String argument) throws CommandFailure {
     return checked(
         Syntax.NAME, argument.replaceFirst("^(csec|clustersecrets?(\\.clustersecret\\.io)?)/", ""));
   }
 
-  public Api api() throws Refusal {
+  public Api api() throws CommandFailure {
     return connection().api();
   }
 
   /** Empty if it does not exist. {@code what} names it in a failure's message. */
-  public Optional<JsonNode> find(Request request, String what) throws Refusal, ApiFailure {
+  public Optional<JsonNode> find(Request request, String what) throws CommandFailure, ApiFailure {
     try {
       return api().find(request);
     } catch (ApiFailure e) {
@@ -106,18 +107,18 @@ public final class Kubectl {
     }
   }
 
-  public Optional<JsonNode> findClusterSecret(String name) throws Refusal, ApiFailure {
+  public Optional<JsonNode> findClusterSecret(String name) throws CommandFailure, ApiFailure {
     return find(Request.get(Paths.clusterSecret(name)), "the ClusterSecret " + name);
   }
 
-  public JsonNode requireClusterSecret(String name) throws Refusal, ApiFailure {
+  public JsonNode requireClusterSecret(String name) throws CommandFailure, ApiFailure {
     return findClusterSecret(name)
-        .orElseThrow(() -> new Refusal("there is no ClusterSecret " + name));
+        .orElseThrow(() -> new CommandFailure("there is no ClusterSecret " + name));
   }
 
   /** Hands over a list's items one by one, and keeps none. */
   public void forEach(Request list, String what, Consumer<JsonNode> items)
-      throws Refusal, ApiFailure {
+      throws CommandFailure, ApiFailure {
     try {
       api().list(list, FIRST_PAGE, Api.TREE, items);
     } catch (ApiFailure e) {
@@ -126,20 +127,20 @@ public final class Kubectl {
   }
 
   /** Refuses an invalid name, because names are put into URLs. */
-  private static String checked(Syntax syntax, String name) throws Refusal {
+  private static String checked(Syntax syntax, String name) throws CommandFailure {
     Optional<String> objection = syntax.objection(Text.quote(name), name);
     if (objection.isPresent()) {
-      throw new Refusal(objection.get());
+      throw new CommandFailure(objection.get());
     }
     return name;
   }
 
-  private Connection connection() throws Refusal {
+  private Connection connection() throws CommandFailure {
     if (connection == null) {
       try {
         connection = Connection.open(flags, console::prompt);
       } catch (IOException e) {
-        throw new Refusal(String.valueOf(e.getMessage()));
+        throw new CommandFailure(String.valueOf(e.getMessage()));
       }
     }
     return connection;

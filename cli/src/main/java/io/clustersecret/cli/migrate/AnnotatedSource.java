@@ -25,8 +25,8 @@ record AnnotatedSource(Replicator tool, Place source) implements Replication {
   }
 
   @Override
-  public Reach reach(JsonNode metadata) throws Untranslatable {
-    return new Reach(tool.selection(metadata), List.of());
+  public ReplicatedNamespaces reach(JsonNode metadata) throws Untranslatable {
+    return new ReplicatedNamespaces(tool.selection(metadata), List.of());
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.clustersecret.cli.migrate;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
@@ -33,11 +33,11 @@ final class AnnotationSurvey {
   private record OtherKind(String name, String path, String flag) {}
 
   private final Kubectl kubectl;
-  private final Report report;
+  private final ImportReport report;
   private final Replicator tool;
   private final @Nullable String only;
 
-  AnnotationSurvey(Kubectl kubectl, Report report, Replicator tool, @Nullable String only) {
+  AnnotationSurvey(Kubectl kubectl, ImportReport report, Replicator tool, @Nullable String only) {
     this.kubectl = kubectl;
     this.report = report;
     this.tool = tool;
@@ -45,7 +45,7 @@ final class AnnotationSurvey {
   }
 
   /** The sources of every namespace, since one in another namespace may have the same name. */
-  List<Replication> run() throws Refusal, ApiFailure {
+  List<Replication> run() throws CommandFailure, ApiFailure {
     List<Replication> sources = new ArrayList<>();
     SortedMap<String, List<String>> stubs = new TreeMap<>();
     for (Kind kind : Kind.values()) {
@@ -84,7 +84,7 @@ final class AnnotationSurvey {
     return sources;
   }
 
-  private void reportCopied(OtherKind kind) throws Refusal, ApiFailure {
+  private void reportCopied(OtherKind kind) throws CommandFailure, ApiFailure {
     List<String> copied = new ArrayList<>();
     try {
       kubectl.forEach(

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Decision;
-import io.clustersecret.common.desire.Facts;
 import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.PlaceFacts;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.model.Kind;
@@ -99,8 +99,9 @@ final class Comparison {
     // Our marks alone prove nothing: a deleted ClusterSecret of this name may have left them.
     boolean ours = existing.isCopyOf(translation.name()) && (stored || holdsTheData);
     copied |= (made && holdsTheData) || ours;
-    Facts facts =
-        new Facts(plan.claim(), place, existing, false, anyonesSources.contains(place), true, null);
+    PlaceFacts facts =
+        new PlaceFacts(
+            plan.copySpec(), place, existing, false, anyonesSources.contains(place), true, null);
     Action action = Decision.decide(plan.desireIn(namespace), facts);
     if (action instanceof Action.Blocked blocked) {
       note(
@@ -161,7 +162,7 @@ final class Comparison {
   /**
    * Returns false if the ClusterSecret would widen access, and the user has not said that it may.
    */
-  boolean report(Report report, Answers answers) {
+  boolean report(ImportReport report, ReachChoices answers) {
     String name = translation.name();
     boolean mayWiden = answers.widen().contains(name);
     // With no copy to go by, even a selection of no present namespace would serve future ones.
@@ -217,7 +218,8 @@ final class Comparison {
           + kind
           + " of another name";
     }
-    // The controller's own remedy is Replace, which would overwrite foreign objects in every namespace.
+    // The controller's own remedy is Replace, which would overwrite foreign objects in every
+    // namespace.
     return held.equals(data)
         ? blocked.why().cause() + "; delete that copy"
         : "it has other data than the source; let " + tool + " catch up, or delete that copy";

@@ -3,9 +3,9 @@ package io.clustersecret.cli.migrate;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
 import java.io.IOException;
@@ -57,12 +57,12 @@ public final class ImportCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException, Refusal, InterruptedException {
+  public Integer call() throws IOException, CommandFailure, InterruptedException {
     Kubectl.Format format = kubectl.format(Kubectl.Format.yaml);
     Console console = kubectl.console();
-    Report report = new Report(console);
+    ImportReport report = new ImportReport(console);
     List<Translation> translations =
-        new Importer(kubectl, tool, Answers.of(widen, keepOut), report)
+        new Importer(kubectl, tool, ReachChoices.of(widen, keepOut), report)
             .run(kubectl.givenNamespace());
     if (format == Kubectl.Format.json) {
       ObjectNode list = Json.object().put("apiVersion", "v1").put("kind", "List");

@@ -1,8 +1,8 @@
 package io.clustersecret.cli.migrate;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class Importer {
   private final Kubectl kubectl;
   private final Tool tool;
-  private final Answers answers;
-  private final Report report;
+  private final ReachChoices answers;
+  private final ImportReport report;
   private final Map<ObjectName, List<Replication>> byTarget = new HashMap<>();
   private final Map<String, NamespaceView> namespaces = new HashMap<>();
 
@@ -41,7 +41,7 @@ final class Importer {
   /** The stored ClusterSecrets that have the name of a new one. */
   private final Map<String, JsonNode> stored = new HashMap<>();
 
-  Importer(Kubectl kubectl, Tool tool, Answers answers, Report report) {
+  Importer(Kubectl kubectl, Tool tool, ReachChoices answers, ImportReport report) {
     this.kubectl = kubectl;
     this.tool = tool;
     this.answers = answers;
@@ -49,7 +49,8 @@ final class Importer {
   }
 
   /** {@code only} is the namespace whose sources are wanted; null for all. */
-  List<Translation> run(@Nullable String only) throws Refusal, ApiFailure, InterruptedException {
+  List<Translation> run(@Nullable String only)
+      throws CommandFailure, ApiFailure, InterruptedException {
     Map<String, List<Replication>> bySubject = new LinkedHashMap<>();
     for (Replication each : tool.survey(kubectl, report, only)) {
       byTarget.computeIfAbsent(each.target(), unused -> new ArrayList<>()).add(each);
@@ -82,7 +83,7 @@ final class Importer {
     return translations;
   }
 
-  private void readCluster(Set<String> names) throws Refusal, ApiFailure {
+  private void readCluster(Set<String> names) throws CommandFailure, ApiFailure {
     kubectl.forEach(
         Request.get(Paths.NAMESPACES).metadataList(),
         "namespaces",
@@ -93,7 +94,8 @@ final class Importer {
           "ClusterSecrets",
           object -> {
             anyonesSources.addAll(
-                Source.places(ClusterSecretParser.parse(object, Settings.DEFAULT).sources()));
+                Source.places(
+                    ClusterSecretParser.parse(object, Settings.DEFAULT).partial().sources()));
             String name = object.at("/metadata/name").asText();
             if (names.contains(name)) {
               stored.put(name, object);
@@ -108,7 +110,7 @@ final class Importer {
   }
 
   private List<Translation> allOrNone(List<Replication> group)
-      throws Untranslatable, Refusal, ApiFailure, InterruptedException {
+      throws Untranslatable, CommandFailure, ApiFailure, InterruptedException {
     List<Comparison> comparisons = new ArrayList<>();
     for (Replication replication : group) {
       JsonNode original = originalOf(replication);
@@ -128,7 +130,8 @@ final class Importer {
     return answered ? comparisons.stream().map(Comparison::translation).toList() : List.of();
   }
 
-  private JsonNode originalOf(Replication replication) throws Untranslatable, Refusal, ApiFailure {
+  private JsonNode originalOf(Replication replication)
+      throws Untranslatable, CommandFailure, ApiFailure {
     if (replication.origin() instanceof Replication.Origin.Inline inline) {
       return inline.object();
     }
@@ -164,7 +167,7 @@ final class Importer {
     return translation;
   }
 
-  private Comparison compare(Translation translation) throws Refusal, ApiFailure {
+  private Comparison compare(Translation translation) throws CommandFailure, ApiFailure {
     ObjectName target = translation.replication().target();
     Comparison comparison =
         new Comparison(

@@ -17,7 +17,7 @@ record KyvernoClone(KyvernoRule generator, ObjectName target, Origin origin)
   }
 
   @Override
-  public Reach reach(JsonNode metadata) {
+  public ReplicatedNamespaces reach(JsonNode metadata) {
     return generator.reach();
   }
 

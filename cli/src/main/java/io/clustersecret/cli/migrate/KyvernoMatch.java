@@ -16,14 +16,14 @@ final class KyvernoMatch {
 
   private KyvernoMatch() {}
 
-  static Reach of(JsonNode rule) throws Untranslatable {
-    List<Term> terms = matched(rule.path("match"));
+  static ReplicatedNamespaces of(JsonNode rule) throws Untranslatable {
+    List<SelectionTerm> terms = matched(rule.path("match"));
     List<String> avoided = new ArrayList<>();
-    for (Term term : excluded(rule.path("exclude"))) {
+    for (SelectionTerm term : excluded(rule.path("exclude"))) {
       if (term.labels().isEmpty() && term.patterns() != null) {
         avoided.addAll(term.patterns());
       } else {
-        terms = Term.both(terms, term.opposite());
+        terms = SelectionTerm.both(terms, term.opposite());
       }
       if (terms.size() > MOST_TERMS) {
         throw new Untranslatable("its exclude has too many selectors for anyOf");
@@ -35,11 +35,11 @@ final class KyvernoMatch {
       throw new Untranslatable(
           "it reads a namespace's labels only on CREATE, and a ClusterSecret would also serve one that is labelled later");
     }
-    return new Reach(terms, avoided.stream().distinct().toList());
+    return new ReplicatedNamespaces(terms, avoided.stream().distinct().toList());
   }
 
-  private static List<Term> matched(JsonNode match) throws Untranslatable {
-    List<Term> terms = new ArrayList<>();
+  private static List<SelectionTerm> matched(JsonNode match) throws Untranslatable {
+    List<SelectionTerm> terms = new ArrayList<>();
     for (List<JsonNode> filters : alternatives(match, "match")) {
       List<String> kinds = filters.stream().flatMap(filter -> kinds(filter).stream()).toList();
       if (kinds.isEmpty() || !kinds.stream().allMatch("Namespace"::equals)) {
@@ -56,7 +56,7 @@ final class KyvernoMatch {
     // "a or b" by name reads better as one list than as anyOf.
     if (terms.stream().allMatch(term -> term.labels().isEmpty() && term.patterns() != null)) {
       return List.of(
-          new Term(
+          new SelectionTerm(
               terms.stream()
                   .flatMap(term -> requireNonNull(term.patterns()).stream())
                   .distinct()
@@ -66,8 +66,8 @@ final class KyvernoMatch {
     return terms.stream().distinct().toList();
   }
 
-  private static List<Term> excluded(JsonNode exclude) throws Untranslatable {
-    List<Term> terms = new ArrayList<>();
+  private static List<SelectionTerm> excluded(JsonNode exclude) throws Untranslatable {
+    List<SelectionTerm> terms = new ArrayList<>();
     for (List<JsonNode> filters : alternatives(exclude, "exclude")) {
       boolean applies = true;
       for (JsonNode filter : filters) {
@@ -95,9 +95,9 @@ final class KyvernoMatch {
   }
 
   /** {@code needed} are the operations that a filter must cover, if it lists any. */
-  private static Term allOf(List<JsonNode> filters, String path, Set<String> needed)
+  private static SelectionTerm allOf(List<JsonNode> filters, String path, Set<String> needed)
       throws Untranslatable {
-    Term term = Term.ALL;
+    SelectionTerm term = SelectionTerm.ALL;
     for (JsonNode filter : filters) {
       JsonNode resources = filter.path("resources");
       if (resources.hasNonNull("namespaceSelector")) {
@@ -127,7 +127,7 @@ final class KyvernoMatch {
               // For a Namespace, Kyverno compares "namespaces" with its name.
               .and(named(Json.strings(resources.path("namespaces"))))
               .and(
-                  new Term(
+                  new SelectionTerm(
                       null,
                       PolicyFields.selector(
                           resources.path("selector"), path + ".resources.selector")));
@@ -135,12 +135,12 @@ final class KyvernoMatch {
     return term;
   }
 
-  private static Term named(List<String> globs) throws Untranslatable {
+  private static SelectionTerm named(List<String> globs) throws Untranslatable {
     List<String> patterns = new ArrayList<>();
     for (String glob : globs) {
       patterns.add(PolicyFields.pattern(glob));
     }
-    return globs.isEmpty() ? Term.ALL : new Term(patterns, List.of());
+    return globs.isEmpty() ? SelectionTerm.ALL : new SelectionTerm(patterns, List.of());
   }
 
   /** An empty selector is not nothing: it matches every namespace. */

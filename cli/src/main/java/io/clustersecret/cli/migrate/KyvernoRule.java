@@ -17,7 +17,8 @@ import java.util.stream.Stream;
  * A generate rule of a ClusterPolicy, which puts Secrets or ConfigMaps into the namespaces that
  * trigger it. No I/O.
  */
-record KyvernoRule(String policy, String name, Reach reach, boolean synchronize, Output output) {
+record KyvernoRule(
+    String policy, String name, ReplicatedNamespaces reach, boolean synchronize, Generated output) {
   private static final Pattern TRIGGERS_NAME =
       Pattern.compile("\\{\\{\\s*request\\.object\\.metadata\\.name\\s*}}");
 
@@ -25,14 +26,14 @@ record KyvernoRule(String policy, String name, Reach reach, boolean synchronize,
   private static final Pattern SUBSTITUTED = Pattern.compile("\\{\\{|\\$\\(.[^ ]*\\)");
 
   /** What the rule generates. */
-  sealed interface Output {}
+  sealed interface Generated {}
 
   /** From {@code clone} or {@code data}. */
-  record One(ObjectName target, Replication.Origin origin) implements Output {}
+  record One(ObjectName target, Replication.Origin origin) implements Generated {}
 
   /** From {@code cloneList}. */
   record Many(List<Kind> kinds, String namespace, List<LabelRequirement> labels)
-      implements Output {}
+      implements Generated {}
 
   static KyvernoRule of(JsonNode policy, JsonNode rule) throws Untranslatable {
     JsonNode generate = rule.path("generate");
@@ -49,8 +50,8 @@ record KyvernoRule(String policy, String name, Reach reach, boolean synchronize,
         "synchronize",
         "generateExisting",
         "orphanDownstreamOnPolicyDelete");
-    Output output = output(generate);
-    Reach reach = KyvernoMatch.of(rule);
+    Generated output = output(generate);
+    ReplicatedNamespaces reach = KyvernoMatch.of(rule);
     if (!TRIGGERS_NAME.matcher(generate.path("namespace").asText()).matches()) {
       throw new Untranslatable("its generate.namespace is not {{request.object.metadata.name}}");
     }
@@ -90,7 +91,7 @@ record KyvernoRule(String policy, String name, Reach reach, boolean synchronize,
         "timeoutSeconds");
   }
 
-  private static Output output(JsonNode generate) throws Untranslatable {
+  private static Generated output(JsonNode generate) throws Untranslatable {
     JsonNode clone = generate.path("clone");
     JsonNode list = generate.path("cloneList");
     JsonNode data = generate.path("data");

@@ -3,8 +3,8 @@ package io.clustersecret.cli.migrate;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
@@ -25,20 +25,21 @@ final class KyvernoSurvey {
   private static final String CEL_GROUP = "policies.kyverno.io";
 
   private final Kubectl kubectl;
-  private final Report report;
+  private final ImportReport report;
   private final @Nullable String only;
 
-  KyvernoSurvey(Kubectl kubectl, Report report, @Nullable String only) {
+  KyvernoSurvey(Kubectl kubectl, ImportReport report, @Nullable String only) {
     this.kubectl = kubectl;
     this.report = report;
     this.only = only;
   }
 
-  List<Replication> run() throws Refusal, ApiFailure {
+  List<Replication> run() throws CommandFailure, ApiFailure {
     List<String> versions = versionsOf(GROUP);
     List<String> celVersions = versionsOf(CEL_GROUP);
     if (versions.isEmpty() && celVersions.isEmpty()) {
-      throw new Refusal("this cluster does not serve Kyverno's API, so it has no policy to import");
+      throw new CommandFailure(
+          "this cluster does not serve Kyverno's API, so it has no policy to import");
     }
     List<JsonNode> exceptions = list(versions, "policyexceptions");
     List<Replication> clones = new ArrayList<>();
@@ -72,7 +73,8 @@ final class KyvernoSurvey {
     return clones;
   }
 
-  private List<Replication> clonesOf(KyvernoRule rule) throws Untranslatable, Refusal, ApiFailure {
+  private List<Replication> clonesOf(KyvernoRule rule)
+      throws Untranslatable, CommandFailure, ApiFailure {
     if (rule.output() instanceof KyvernoRule.One one) {
       return List.of(new KyvernoClone(rule, one.target(), one.origin()));
     }
@@ -142,7 +144,7 @@ final class KyvernoSurvey {
   }
 
   /** The path of each version that the server has of an API group. */
-  private List<String> versionsOf(String group) throws Refusal, ApiFailure {
+  private List<String> versionsOf(String group) throws CommandFailure, ApiFailure {
     return kubectl.find(Request.get("/apis/" + group), "the API group " + group).stream()
         .flatMap(found -> found.path("versions").valueStream())
         .map(version -> "/apis/" + group + "/" + version.path("version").asText())
@@ -150,7 +152,8 @@ final class KyvernoSurvey {
   }
 
   /** Which version has a resource differs between Kyverno's releases, so each is tried. */
-  private List<JsonNode> list(List<String> versions, String resource) throws Refusal, ApiFailure {
+  private List<JsonNode> list(List<String> versions, String resource)
+      throws CommandFailure, ApiFailure {
     for (String version : versions) {
       try {
         List<JsonNode> objects = new ArrayList<>();

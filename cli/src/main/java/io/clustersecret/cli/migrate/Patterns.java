@@ -31,17 +31,17 @@ final class Patterns {
    * reflector selects a namespace if .NET's first match covers its whole name. An atomic group does
    * the same here.
    */
-  static Term ofReflector(String list) throws Untranslatable {
+  static SelectionTerm ofReflector(String list) throws Untranslatable {
     List<String> patterns = new ArrayList<>();
     for (String pattern : Text.commaSeparated(list)) {
       Matcher plain = PLAIN.matcher(pattern);
       patterns.add(plain.matches() ? plain.group(1) + "$" : "(?>" + checked(pattern) + ")$");
     }
-    return new Term(patterns, List.of());
+    return new SelectionTerm(patterns, List.of());
   }
 
   /** kubernetes-replicator adds {@code ^} and {@code $} without a group, and then searches. */
-  static Term ofReplicator(String list) throws Untranslatable {
+  static SelectionTerm ofReplicator(String list) throws Untranslatable {
     List<String> patterns = new ArrayList<>();
     for (String written : Text.commaSeparated(list)) {
       // kubernetes-replicator turns "*-qa" into "^*-qa$". RE2 reads "^*" as an optional anchor, so
@@ -56,7 +56,7 @@ final class Patterns {
       String bare = checked(pattern).replaceFirst("^\\^", "").replaceFirst("\\$$", "");
       patterns.add(hasBareAlternatives(bare) ? ".*(?:^" + bare + "$)" : bare + "$");
     }
-    return new Term(patterns, List.of());
+    return new SelectionTerm(patterns, List.of());
   }
 
   private static boolean hasBareAlternatives(String pattern) {

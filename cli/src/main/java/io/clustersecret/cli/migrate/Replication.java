@@ -22,7 +22,7 @@ interface Replication {
   Origin origin();
 
   /** {@code metadata} is the original's. */
-  Reach reach(JsonNode metadata) throws Untranslatable;
+  ReplicatedNamespaces reach(JsonNode metadata) throws Untranslatable;
 
   /** What the tool copies of the original's labels and annotations. */
   PassedOn copiedMetadata(JsonNode metadata);

@@ -68,10 +68,10 @@ enum Replicator {
   }
 
   /** The namespaces that get a copy of this source. */
-  List<Term> selection(JsonNode metadata) throws Untranslatable {
+  List<SelectionTerm> selection(JsonNode metadata) throws Untranslatable {
     return switch (this) {
       case reflector ->
-          Term.both(
+          SelectionTerm.both(
               patternsOrSelector(metadata, "reflection-allowed-namespaces"),
               patternsOrSelector(metadata, "reflection-auto-namespaces"));
       case replicator ->
@@ -87,7 +87,7 @@ enum Replicator {
         }
         yield List.of(
             get(metadata, "sync").equals("true")
-                ? Term.ALL
+                ? SelectionTerm.ALL
                 : Selectors.read(get(metadata, "sync")));
       }
     };
@@ -102,16 +102,16 @@ enum Replicator {
         labels ? all.labels() : Map.of(), this == kubed ? all.annotations() : Map.of());
   }
 
-  private List<Term> patternsOrSelector(JsonNode metadata, String annotation)
+  private List<SelectionTerm> patternsOrSelector(JsonNode metadata, String annotation)
       throws Untranslatable {
-    List<Term> terms = new ArrayList<>();
+    List<SelectionTerm> terms = new ArrayList<>();
     if (!get(metadata, annotation).isEmpty()) {
       terms.add(Patterns.ofReflector(get(metadata, annotation)));
     }
     if (!get(metadata, annotation + "-selector").isEmpty()) {
       terms.add(Selectors.read(get(metadata, annotation + "-selector")));
     }
-    return terms.isEmpty() ? List.of(Term.ALL) : terms;
+    return terms.isEmpty() ? List.of(SelectionTerm.ALL) : terms;
   }
 
   private boolean has(JsonNode metadata, String annotation) {

@@ -20,9 +20,9 @@ final class Selectors {
 
   private Selectors() {}
 
-  static Term read(String selector) throws Untranslatable {
+  static SelectionTerm read(String selector) throws Untranslatable {
     if (selector.isBlank()) {
-      return Term.ALL;
+      return SelectionTerm.ALL;
     }
     List<LabelRequirement> labels = new ArrayList<>();
     Set<String> equated = new HashSet<>();
@@ -52,6 +52,6 @@ final class Selectors {
                 + " of its selector has no equivalent in namespaceSelector");
       }
     }
-    return new Term(null, labels);
+    return new SelectionTerm(null, labels);
   }
 }

@@ -1,7 +1,7 @@
 package io.clustersecret.cli.migrate;
 
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +18,8 @@ enum Tool {
    *
    * @param only the namespace whose sources are wanted; null for all
    */
-  List<Replication> survey(Kubectl kubectl, Report report, @Nullable String only)
-      throws Refusal, ApiFailure {
+  List<Replication> survey(Kubectl kubectl, ImportReport report, @Nullable String only)
+      throws CommandFailure, ApiFailure {
     return switch (this) {
       case reflector -> new AnnotationSurvey(kubectl, report, Replicator.reflector, only).run();
       case replicator -> new AnnotationSurvey(kubectl, report, Replicator.replicator, only).run();

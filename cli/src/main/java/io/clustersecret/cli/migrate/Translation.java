@@ -14,7 +14,7 @@ import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
-import io.clustersecret.common.rules.Parsed;
+import io.clustersecret.common.rules.ParseResult;
 import io.clustersecret.common.rules.PassedOn;
 import io.clustersecret.common.rules.PatternCost;
 import io.clustersecret.common.rules.Problem;
@@ -35,7 +35,7 @@ import java.util.regex.Pattern;
  */
 record Translation(
     Replication replication,
-    Reach reach,
+    ReplicatedNamespaces reach,
     ObjectNode manifest,
     ClusterSecret parsed,
     SecretData data,
@@ -57,7 +57,7 @@ record Translation(
       throws Untranslatable, InterruptedException {
     JsonNode metadata = original.path("metadata");
     Kind kind = replication.target().kind();
-    Reach reach = replication.reach(metadata).without(keptOut);
+    ReplicatedNamespaces reach = replication.reach(metadata).without(keptOut);
     ObjectNode manifest =
         Json.object().put("apiVersion", "clustersecret.io/v1").put("kind", "ClusterSecret");
     manifest.putObject("metadata").put("name", name);
@@ -151,7 +151,7 @@ record Translation(
 
   private static ClusterSecret valid(JsonNode manifest, List<Problem> others)
       throws Untranslatable {
-    Parsed parsed = ClusterSecretParser.parse(manifest, Settings.DEFAULT);
+    ParseResult parsed = ClusterSecretParser.parse(manifest, Settings.DEFAULT);
     List<Problem> problems = new ArrayList<>(parsed.problems());
     problems.addAll(others);
     ClusterSecret valid = parsed.valid();

@@ -1,9 +1,9 @@
 package io.clustersecret.cli.rollout;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.text.Json;
@@ -29,13 +29,13 @@ final class Follower {
   private final String name;
   private final boolean json;
 
-  private final Standing.Goal goal;
+  private final RolloutProgress.Goal goal;
   private final SourceVersions sources;
   private final Leader leader;
   private boolean pending;
   private boolean seesConsumers;
 
-  Follower(Kubectl kubectl, String name, Standing.Goal goal, boolean json) {
+  Follower(Kubectl kubectl, String name, RolloutProgress.Goal goal, boolean json) {
     this.goal = goal;
     sources = new SourceVersions(kubectl);
     leader = new Leader(kubectl);
@@ -46,23 +46,24 @@ final class Follower {
   }
 
   /** Returns the exit code. A {@code timeout} of zero means no timeout. */
-  int follow(boolean watch, Duration timeout) throws Refusal, ApiFailure, InterruptedException {
+  int follow(boolean watch, Duration timeout)
+      throws CommandFailure, ApiFailure, InterruptedException {
     Instant began = Uptime.CLOCK.instant();
     Instant changedAt = began;
-    Standing standing = look();
+    RolloutProgress standing = look();
     show(standing);
-    while (watch && standing.state() != Standing.State.Complete) {
+    while (watch && standing.state() != RolloutProgress.State.Complete) {
       Instant now = Uptime.CLOCK.instant();
-      if (standing.state() == Standing.State.Failed
+      if (standing.state() == RolloutProgress.State.Failed
           && now.isAfter(changedAt.plus(FAILURE_STANDS))) {
         break;
       }
       if (!timeout.isZero() && now.isAfter(began.plus(timeout))) {
         replaceBar(standing);
-        throw new Refusal("timed out before the rollout of " + name + " ended");
+        throw new CommandFailure("timed out before the rollout of " + name + " ended");
       }
       Thread.sleep(PAUSE.toMillis());
-      Standing next = lookAgain(standing);
+      RolloutProgress next = lookAgain(standing);
       if (!next.equals(standing)) {
         standing = next;
         changedAt = Uptime.CLOCK.instant();
@@ -70,18 +71,18 @@ final class Follower {
       }
     }
     replaceBar(standing);
-    if (standing.state() == Standing.State.Failed) {
-      throw new Refusal(
+    if (standing.state() == RolloutProgress.State.Failed) {
+      throw new CommandFailure(
           "the rollout of " + name + " has stopped, with the reason " + standing.reason());
     }
-    if (standing.state() != Standing.State.Complete) {
-      throw new Refusal("the rollout of " + name + " is not complete");
+    if (standing.state() != RolloutProgress.State.Complete) {
+      throw new CommandFailure("the rollout of " + name + " is not complete");
     }
     if (!json) {
       console.print(
           "The rollout of " + name + " is complete" + (seesConsumers ? "." : " for the copies."));
     }
-    if (!seesConsumers && goal == Standing.Goal.consumers) {
+    if (!seesConsumers && goal == RolloutProgress.Goal.consumers) {
       console.note("Without the field rollout, nothing is known of the Pods that use them.");
     }
     return 0;
@@ -91,7 +92,7 @@ final class Follower {
    * Treats a temporary API failure as "under way", because a rollout can take hours and the API
    * server may restart meanwhile.
    */
-  private Standing lookAgain(Standing last) throws Refusal, ApiFailure {
+  private RolloutProgress lookAgain(RolloutProgress last) throws CommandFailure, ApiFailure {
     try {
       return look();
     } catch (ApiFailure e) {
@@ -102,18 +103,18 @@ final class Follower {
     }
   }
 
-  private Standing look() throws Refusal, ApiFailure {
+  private RolloutProgress look() throws CommandFailure, ApiFailure {
     JsonNode stored = kubectl.requireClusterSecret(name);
-    seesConsumers = goal == Standing.Goal.consumers && stored.path("rollout").isObject();
-    Standing standing = Standing.of(stored, sources.of(stored, pending), goal);
-    pending = standing.reason().equals(Standing.PENDING);
+    seesConsumers = goal == RolloutProgress.Goal.consumers && stored.path("rollout").isObject();
+    RolloutProgress standing = RolloutProgress.of(stored, sources.of(stored, pending), goal);
+    pending = standing.reason().equals(RolloutProgress.PENDING);
     return leader.isKnownAbsent(ClusterSecretStatus.of(stored))
         ? standing.waiting(
             "NoLeader", "waiting for a controller to lead; until then, status may be out of date")
         : standing;
   }
 
-  private void show(Standing standing) {
+  private void show(RolloutProgress standing) {
     if (!json && standing.advice() != null && console.terminal()) {
       console.redraw("");
       console.print(standing.advice());
@@ -133,10 +134,10 @@ final class Follower {
   }
 
   /** On a terminal, replaces the progress bar with the last status line, uncut. */
-  private void replaceBar(Standing standing) {
+  private void replaceBar(RolloutProgress standing) {
     if (console.terminal() && !json) {
       console.redraw("");
-      if (standing.state() == Standing.State.Failed) {
+      if (standing.state() == RolloutProgress.State.Failed) {
         console.printFailure(standing.inWords());
       } else {
         console.print(standing.inWords());

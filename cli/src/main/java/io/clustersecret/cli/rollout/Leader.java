@@ -1,8 +1,8 @@
 package io.clustersecret.cli.rollout;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.ClusterSecretStatus;
@@ -26,7 +26,7 @@ final class Leader {
   }
 
   /** False too if that cannot be known, and the caller is then told so once. */
-  boolean isKnownAbsent(ClusterSecretStatus status) throws Refusal, ApiFailure {
+  boolean isKnownAbsent(ClusterSecretStatus status) throws CommandFailure, ApiFailure {
     String[] place = Objects.requireNonNullElse(status.lease(), "").split("/", -1);
     if (place.length != 2 || !Marks.isName(place[0]) || !Marks.isName(place[1])) {
       // Without a status, nothing is complete anyway.

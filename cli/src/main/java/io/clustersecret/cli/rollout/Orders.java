@@ -2,15 +2,15 @@ package io.clustersecret.cli.rollout;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
 import io.clustersecret.cli.kubectl.ReadyCondition;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.text.Json;
@@ -34,7 +34,7 @@ final class Orders {
   private final @Nullable Long expected;
 
   /** {@code expected} is the revision that the user means; null for the current one. */
-  Orders(Kubectl kubectl, String argument, @Nullable Long expected) throws Refusal {
+  Orders(Kubectl kubectl, String argument, @Nullable Long expected) throws CommandFailure {
     this.kubectl = kubectl;
     this.name = Kubectl.clusterSecretName(argument);
     this.expected = expected;
@@ -42,14 +42,15 @@ final class Orders {
     kubectl.format();
   }
 
-  void approve(@Nullable String stage, boolean all, boolean force) throws IOException, Refusal {
+  void approve(@Nullable String stage, boolean all, boolean force)
+      throws IOException, CommandFailure {
     ClusterSecretStatus.Staged rollout = current(kubectl.requireClusterSecret(name));
     refuseIfStopped(rollout, force);
     if (rollout.stage() == null) {
-      throw new Refusal(subject(rollout) + " has no stage left to pass");
+      throw new CommandFailure(subject(rollout) + " has no stage left to pass");
     }
     if (stage != null && !stage.equals(rollout.stage())) {
-      throw new Refusal(
+      throw new CommandFailure(
           subject(rollout) + " is in the stage " + rollout.stage() + ", not " + Text.quote(stage));
     }
     give(
@@ -60,7 +61,7 @@ final class Orders {
             + (all ? " for every stage." : " in the stage " + rollout.stage() + "."));
   }
 
-  void undo() throws IOException, Refusal {
+  void undo() throws IOException, CommandFailure {
     ClusterSecretStatus.Staged rollout = current(kubectl.requireClusterSecret(name));
     give(
         Steering.Order.Undo,
@@ -72,7 +73,7 @@ final class Orders {
             + ".");
   }
 
-  void retry() throws IOException, Refusal {
+  void retry() throws IOException, CommandFailure {
     ClusterSecretStatus.Staged rollout = current(kubectl.requireClusterSecret(name));
     give(
         Steering.Order.Retry,
@@ -80,7 +81,7 @@ final class Orders {
         "Asked to start the data of " + subject(rollout) + " again, as a new revision.");
   }
 
-  void expedite(boolean force) throws IOException, Refusal, InterruptedException {
+  void expedite(boolean force) throws IOException, CommandFailure, InterruptedException {
     JsonNode stored = awaitRevisionOfSources();
     ClusterSecretStatus.Staged rollout = current(stored);
     refuseIfStopped(rollout, force);
@@ -98,7 +99,8 @@ final class Orders {
   }
 
   /** Just after a source was mended, the current revision still has the leaked value. */
-  private JsonNode awaitRevisionOfSources() throws Refusal, ApiFailure, InterruptedException {
+  private JsonNode awaitRevisionOfSources()
+      throws CommandFailure, ApiFailure, InterruptedException {
     SourceVersions sources = new SourceVersions(kubectl);
     Instant deadline = Uptime.CLOCK.instant().plus(LONGEST_WAIT);
     while (true) {
@@ -108,7 +110,7 @@ final class Orders {
       }
       Map<Place, ResourceVersion> versions = sources.of(stored, true);
       if (!sources.areAllKnown() && expected == null) {
-        throw new Refusal(
+        throw new CommandFailure(
             "cannot tell whether the current revision has the new value; check that, and name it with --revision");
       }
       Condition ready = ReadyCondition.current(stored).orElse(null);
@@ -117,13 +119,13 @@ final class Orders {
       // sources.
       if (ready != null
           && rollout != null
-          && (Reason.WaitingForTrust.name().equals(ready.getReason())
+          && (ReadyReason.WaitingForTrust.name().equals(ready.getReason())
               || (rollout.sourceVersions() != null
-                  && Standing.behind(rollout.sourceVersions(), versions) == null))) {
+                  && RolloutProgress.behind(rollout.sourceVersions(), versions) == null))) {
         return stored;
       }
       if (Uptime.CLOCK.instant().isAfter(deadline)) {
-        throw new Refusal(
+        throw new CommandFailure(
             "the data of "
                 + name
                 + " has no revision yet, so nothing was expedited"
@@ -135,14 +137,15 @@ final class Orders {
     }
   }
 
-  private void refuseIfStopped(ClusterSecretStatus.Staged rollout, boolean force) throws Refusal {
+  private void refuseIfStopped(ClusterSecretStatus.Staged rollout, boolean force)
+      throws CommandFailure {
     if (rollout.wasUndone()) {
-      throw new Refusal(
+      throw new CommandFailure(
           subject(rollout)
               + " was undone; change the data to start a new one, or use rollout retry");
     }
     if (rollout.isHalted() && !force) {
-      throw new Refusal(
+      throw new CommandFailure(
           subject(rollout)
               + " has failed in the stage "
               + rollout.stage()
@@ -150,20 +153,20 @@ final class Orders {
     }
   }
 
-  private ClusterSecretStatus.Staged current(JsonNode stored) throws Refusal {
+  private ClusterSecretStatus.Staged current(JsonNode stored) throws CommandFailure {
     ClusterSecretStatus.Staged rollout = ClusterSecretStatus.of(stored).rollout();
     if (rollout == null) {
       throw noRevisions();
     }
     if (expected != null && expected != rollout.revision()) {
-      throw new Refusal(
+      throw new CommandFailure(
           "the current revision of " + name + " is " + rollout.revision() + ", not " + expected);
     }
     return rollout;
   }
 
-  private Refusal noRevisions() {
-    return new Refusal(name + " has no revisions; they need the field rollout");
+  private CommandFailure noRevisions() {
+    return new CommandFailure(name + " has no revisions; they need the field rollout");
   }
 
   private String subject(ClusterSecretStatus.Staged rollout) {
@@ -171,7 +174,8 @@ final class Orders {
   }
 
   /** {@code value} is null to remove the annotation. */
-  private void annotate(Steering.Order order, @Nullable String value) throws ApiFailure, Refusal {
+  private void annotate(Steering.Order order, @Nullable String value)
+      throws ApiFailure, CommandFailure {
     ObjectNode patch = Json.object();
     patch.putObject("metadata").putObject("annotations").put(order.annotation(), value);
     try {
@@ -186,7 +190,7 @@ final class Orders {
 
   /** The webhook refuses the annotation if a newer revision has come meanwhile. */
   private void give(Steering.Order order, String value, String inWords)
-      throws IOException, Refusal {
+      throws IOException, CommandFailure {
     annotate(order, value);
     if (kubectl.format() == Kubectl.Format.json) {
       kubectl.console().printJson(new Steered(name, order.annotation(), value));

@@ -1,7 +1,7 @@
 package io.clustersecret.cli.rollout;
 
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import java.io.IOException;
@@ -61,14 +61,14 @@ public final class RolloutCommand {
               paramLabel = "GOAL",
               defaultValue = "consumers",
               description = "With =copies, do not wait for the consumers.")
-          Standing.Goal goal,
+          RolloutProgress.Goal goal,
       @Option(
               names = "--timeout",
               paramLabel = "TIME",
               defaultValue = "0",
               description = "Give up after this long, such as 10m. Default: never.")
           Duration timeout)
-      throws Refusal, ApiFailure, InterruptedException {
+      throws CommandFailure, ApiFailure, InterruptedException {
     return new Follower(
             kubectl, Kubectl.clusterSecretName(name), goal, kubectl.format() == Kubectl.Format.json)
         .follow(watch, timeout);
@@ -89,7 +89,7 @@ public final class RolloutCommand {
           @Nullable String stage,
       @Option(names = "--all", description = "Open every stage.") boolean all,
       @Option(names = "--force", description = FORCE) boolean force)
-      throws IOException, Refusal {
+      throws IOException, CommandFailure {
     new Orders(kubectl, name, revision).approve(stage, all, force);
   }
 
@@ -101,7 +101,7 @@ public final class RolloutCommand {
       @Parameters(paramLabel = "NAME", description = NAME) String name,
       @Option(names = "--revision", paramLabel = "NUMBER", description = REVISION)
           @Nullable Long revision)
-      throws IOException, Refusal {
+      throws IOException, CommandFailure {
     new Orders(kubectl, name, revision).undo();
   }
 
@@ -113,7 +113,7 @@ public final class RolloutCommand {
       @Parameters(paramLabel = "NAME", description = NAME) String name,
       @Option(names = "--revision", paramLabel = "NUMBER", description = REVISION)
           @Nullable Long revision)
-      throws IOException, Refusal {
+      throws IOException, CommandFailure {
     new Orders(kubectl, name, revision).retry();
   }
 
@@ -129,7 +129,7 @@ public final class RolloutCommand {
       @Option(names = "--revision", paramLabel = "NUMBER", description = REVISION)
           @Nullable Long revision,
       @Option(names = "--force", description = FORCE) boolean force)
-      throws IOException, Refusal, InterruptedException {
+      throws IOException, CommandFailure, InterruptedException {
     new Orders(kubectl, name, revision).expedite(force);
   }
 
@@ -138,13 +138,13 @@ public final class RolloutCommand {
       footerHeading = EXAMPLE,
       footer = "  kubectl clustersecret rollout history orders-db")
   void history(@Parameters(paramLabel = "NAME", description = NAME) String argument)
-      throws IOException, Refusal {
+      throws IOException, CommandFailure {
     Kubectl.Format format = kubectl.format();
     String name = Kubectl.clusterSecretName(argument);
     ClusterSecretStatus.Staged rollout =
         ClusterSecretStatus.of(kubectl.requireClusterSecret(name)).rollout();
     if (rollout == null || rollout.history() == null) {
-      throw new Refusal(name + " has no history; it needs the field rollout");
+      throw new CommandFailure(name + " has no history; it needs the field rollout");
     }
     if (format == Kubectl.Format.json) {
       kubectl.console().printJson(new History(name, rollout.history()));

@@ -1,8 +1,8 @@
 package io.clustersecret.cli.rollout;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
@@ -33,9 +33,11 @@ final class SourceVersions {
    * Reads the sources that are new to it. It reads them all {@code again} while status lags: if one
    * was deleted meanwhile, status would never report the version that we wait for.
    */
-  Map<Place, ResourceVersion> of(JsonNode clusterSecret, boolean again) throws Refusal, ApiFailure {
+  Map<Place, ResourceVersion> of(JsonNode clusterSecret, boolean again)
+      throws CommandFailure, ApiFailure {
     Set<Place> named =
-        Source.places(ClusterSecretParser.parse(clusterSecret, Settings.DEFAULT).sources());
+        Source.places(
+            ClusterSecretParser.parse(clusterSecret, Settings.DEFAULT).partial().sources());
     versions.keySet().retainAll(named);
     for (Place source : named) {
       if (!unread.contains(source) && (again || !versions.containsKey(source))) {
@@ -50,7 +52,7 @@ final class SourceVersions {
     return unread.isEmpty();
   }
 
-  private void read(Place source) throws Refusal, ApiFailure {
+  private void read(Place source) throws CommandFailure, ApiFailure {
     if (source.isRemote()) {
       doWithout(source, "this command does not read ");
       return;

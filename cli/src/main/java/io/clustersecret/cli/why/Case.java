@@ -2,8 +2,8 @@ package io.clustersecret.cli.why;
 
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Decision;
-import io.clustersecret.common.desire.Desire;
-import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.DesiredState;
+import io.clustersecret.common.desire.PlaceFacts;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.NamespaceView;
@@ -20,9 +20,9 @@ record Case(
     @Nullable Outline outline,
     Plan plan,
     NamespaceView namespace,
-    Facts facts,
+    PlaceFacts facts,
     ClusterSecretStatus status) {
-  Desire desire() {
+  DesiredState desire() {
     return plan.desireIn(namespace);
   }
 
@@ -31,6 +31,6 @@ record Case(
   }
 
   String name() {
-    return plan.claim().clusterSecret();
+    return plan.copySpec().clusterSecret();
   }
 }

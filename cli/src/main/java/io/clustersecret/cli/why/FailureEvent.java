@@ -1,6 +1,6 @@
 package io.clustersecret.cli.why;
 
-import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
@@ -8,8 +8,6 @@ import io.clustersecret.common.model.Marks;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * An Event by which the controller tells a namespace that a copy fails there.
@@ -17,10 +15,10 @@ import java.util.regex.Pattern;
  * @param copy the copy's name
  */
 record FailureEvent(String clusterSecret, String copy, String time, String message) {
-  
 
   /** The oldest comes first. */
-  static List<FailureEvent> in(Reader reader, String namespace) throws Refusal, ApiFailure {
+  static List<FailureEvent> in(PermittedReads reader, String namespace)
+      throws CommandFailure, ApiFailure {
     List<FailureEvent> failures = new ArrayList<>();
     Request events =
         Request.get(Paths.namespace(namespace) + "/events")

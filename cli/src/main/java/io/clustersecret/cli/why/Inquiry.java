@@ -1,16 +1,13 @@
 package io.clustersecret.cli.why;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.ReadyCondition;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.copy.ObjectRecord;
-import io.clustersecret.common.desire.Desire;
-import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.DesiredState;
 import io.clustersecret.common.desire.Holdback;
-import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.PlaceFacts;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ApiFailure;
@@ -25,15 +22,14 @@ import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.rules.Bundles;
 import io.clustersecret.common.rules.ClusterSecretParser;
-import io.clustersecret.common.rules.Composition;
-import io.clustersecret.common.rules.Parsed;
+import io.clustersecret.common.rules.ParseResult;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.rules.WantedData;
@@ -53,19 +49,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers what the controller would know of one ClusterSecret in one namespace, and answers. */
 final class Inquiry {
-  private final Reader reader;
+  private final PermittedReads reader;
   private final String name;
   private final NamespaceView namespace;
   private final List<String> notes = new ArrayList<>();
 
-  Inquiry(Reader reader, String name, NamespaceView namespace) {
+  Inquiry(PermittedReads reader, String name, NamespaceView namespace) {
     this.reader = reader;
     this.name = name;
     this.namespace = namespace;
   }
 
   /** {@code stored} is null if the ClusterSecret does not exist. */
-  Answer answer(@Nullable JsonNode stored) throws Refusal, ApiFailure {
+  Diagnosis answer(@Nullable JsonNode stored) throws CommandFailure, ApiFailure {
     Map<Place, ObjectRecord> copies = new LinkedHashMap<>();
     reader
         .copiesIn(namespace.name())
@@ -77,7 +73,7 @@ final class Inquiry {
             });
     ClusterSecretStatus status =
         stored == null ? ClusterSecretStatus.NONE : ClusterSecretStatus.of(stored);
-    Parsed parsed =
+    ParseResult parsed =
         stored == null
             ? null
             : ClusterSecretParser.parse(stored, Settings.DEFAULT.within(status.scope()));
@@ -110,7 +106,7 @@ final class Inquiry {
       if (outline == null && main.facts().existing() == null) {
         main = old;
       } else {
-        notes.add(Causes.ofOldCopy(old));
+        notes.add(CauseWording.ofOldCopy(old));
       }
     }
     if (stored == null) {
@@ -125,49 +121,53 @@ final class Inquiry {
     }
 
     boolean unseen =
-        reader.isHidden(outline == null ? Reader.allInWords(Kind.SECRET) : target.inWords());
-    Answer.Cause cause =
-        unseen && main.desire() instanceof Desire.Present ? Causes.byStatus(main) : Causes.of(main);
+        reader.isHidden(
+            outline == null ? PermittedReads.allInWords(Kind.SECRET) : target.inWords());
+    Diagnosis.Cause cause =
+        unseen && main.desire() instanceof DesiredState.Present
+            ? CauseWording.byStatus(main)
+            : CauseWording.of(main);
     notes.addAll(reader.notes());
     boolean hasCopy = hasTarget || !copies.isEmpty();
-    return Answer.of(name, namespace.name(), (unseen && !hasCopy) ? null : hasCopy, cause, notes);
+    return Diagnosis.of(
+        name, namespace.name(), (unseen && !hasCopy) ? null : hasCopy, cause, notes);
   }
 
-  private Plan plan(JsonNode stored, Parsed parsed, ClusterSecretStatus status)
-      throws Refusal, ApiFailure {
+  private Plan plan(JsonNode stored, ParseResult parsed, ClusterSecretStatus status)
+      throws CommandFailure, ApiFailure {
     ClusterSecret valid = parsed.valid();
     Set<Place> sources = Source.places(parsed.partial().sources());
     if (stored.path("metadata").hasNonNull("deletionTimestamp")) {
       return Plan.frozen(
-          name, sources, false, new Explanation(Reason.Syncing, "it is being deleted"));
+          name, sources, false, new Explanation(ReadyReason.Syncing, "it is being deleted"));
     }
     if (valid == null) {
       return Plan.frozen(
           name,
           sources,
           false,
-          new Explanation(Reason.Invalid, Problem.summary(parsed.problems())));
+          new Explanation(ReadyReason.Invalid, Problem.summary(parsed.problems())));
     }
     Supply supply = supply(valid, status);
     ReadyCondition.current(stored)
-        .filter(ready -> Reason.WrongType.name().equals(ready.getReason()))
+        .filter(ready -> ReadyReason.WrongType.name().equals(ready.getReason()))
         .ifPresent(ready -> notes.add("status says " + ready.getMessage()));
     // Only the controller knows of cycles, and of features that the installation has switched off.
     Optional<Condition> invalid =
         ReadyCondition.current(stored)
             .filter(
                 ready ->
-                    Reason.Invalid.name().equals(ready.getReason())
+                    ReadyReason.Invalid.name().equals(ready.getReason())
                         && Objects.equals(status.failed(), 0));
     if (invalid.isPresent() && supply instanceof Supply.Available) {
       return Plan.frozen(
-          name, sources, false, new Explanation(Reason.Invalid, invalid.get().getMessage()));
+          name, sources, false, new Explanation(ReadyReason.Invalid, invalid.get().getMessage()));
     }
     return Plan.of(valid.outline(), stored.at("/metadata/uid").asText(), supply);
   }
 
   private Supply supply(ClusterSecret valid, ClusterSecretStatus status)
-      throws Refusal, ApiFailure {
+      throws CommandFailure, ApiFailure {
     if (valid.sources().stream().anyMatch(source -> source.place().isRemote())) {
       notes.add("a source is in another cluster, which only the controller reads");
       return new Supply.Withheld(lackByStatus(status), false);
@@ -183,28 +183,29 @@ final class Inquiry {
                 types.add(object.path("type").asText());
               });
       if (reader.isHidden(source.inWords())) {
-        return new Supply.Withheld(Causes.UNREAD, false);
+        return new Supply.Withheld(CauseWording.UNREAD, false);
       }
     }
     WantedData wanted =
         WantedData.of(
             valid, found, types, new BundleContext(reader.now(), retainedIn(valid, status)));
-    Supply supply = Supply.of(valid, wanted); if (supply instanceof Supply.Available available) {
+    Supply supply = Supply.of(valid, wanted);
+    if (supply instanceof Supply.Available available) {
       Explanation lack = lackByStatus(status);
-      if (lack.reason() == Reason.DataRejected || lack.reason() == Reason.WaitingForTrust) {
+      if (lack.reason() == ReadyReason.DataRejected
+          || lack.reason() == ReadyReason.WaitingForTrust) {
         // Only the controller has the record of what the copies were given before.
         return new Supply.Withheld(lack, false);
       }
       return new Supply.Available(
-          available.payload(),
-          holdback(valid.outline().stages(), status.rollout()));
+          available.payload(), holdback(valid.outline().stages(), status.rollout()));
     }
     return supply;
   }
 
   /** The certificates of this namespace's copy that status lists as retained. */
   private Map<String, Set<Certificate>> retainedIn(ClusterSecret valid, ClusterSecretStatus status)
-      throws Refusal, ApiFailure {
+      throws CommandFailure, ApiFailure {
     Map<String, Set<Certificate>> retained = new HashMap<>();
     if (status.retained() != null) {
       List<String> listed =
@@ -231,14 +232,14 @@ final class Inquiry {
         .flatMap(
             ready ->
                 Stream.of(
-                        Reason.SourceUnreachable,
-                        Reason.SourceNotFound,
-                        Reason.DataRejected,
-                        Reason.WaitingForTrust)
+                        ReadyReason.SourceUnreachable,
+                        ReadyReason.SourceNotFound,
+                        ReadyReason.DataRejected,
+                        ReadyReason.WaitingForTrust)
                     .filter(reason -> reason.name().equals(ready.getReason()))
                     .map(reason -> new Explanation(reason, ready.getMessage())))
         .findFirst()
-        .orElse(Causes.UNREAD);
+        .orElse(CauseWording.UNREAD);
   }
 
   /**
@@ -261,10 +262,11 @@ final class Inquiry {
     return waiting < 0 ? null : new Holdback(stages, waiting + 1);
   }
 
-  private Facts facts(Plan plan, Place place, @Nullable ObjectRecord existing, boolean superseded)
-      throws Refusal, ApiFailure {
+  private PlaceFacts facts(
+      Plan plan, Place place, @Nullable ObjectRecord existing, boolean superseded)
+      throws CommandFailure, ApiFailure {
     if (existing == null || (existing.isCopyOf(name) && !superseded)) {
-      return new Facts(plan.claim(), place, existing, superseded, false, true, null);
+      return new PlaceFacts(plan.copySpec(), place, existing, superseded, false, true, null);
     }
     List<Outline> others = others(place.objectName());
     String owner = existing.marks().owner();
@@ -285,8 +287,8 @@ final class Inquiry {
             .map(Outline::name)
             .findFirst()
             .orElse(null);
-    return new Facts(
-        plan.claim(),
+    return new PlaceFacts(
+        plan.copySpec(),
         place,
         existing,
         superseded,
@@ -296,7 +298,7 @@ final class Inquiry {
   }
 
   /** The other valid ClusterSecrets that write objects of this name, or read the one here. */
-  private List<Outline> others(ObjectName object) throws Refusal, ApiFailure {
+  private List<Outline> others(ObjectName object) throws CommandFailure, ApiFailure {
     List<Outline> others = new ArrayList<>();
     reader.forEach(
         Request.get(Paths.CLUSTER_SECRETS),

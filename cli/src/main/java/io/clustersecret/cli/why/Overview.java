@@ -1,6 +1,6 @@
 package io.clustersecret.cli.why;
 
-import io.clustersecret.cli.kubectl.Refusal;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
@@ -22,8 +22,9 @@ final class Overview {
    *
    * @param view null if the caller may not read the namespace itself
    */
-  static SortedSet<String> names(Reader reader, String namespace, @Nullable NamespaceView view)
-      throws Refusal, ApiFailure {
+  static SortedSet<String> names(
+      PermittedReads reader, String namespace, @Nullable NamespaceView view)
+      throws CommandFailure, ApiFailure {
     SortedSet<String> names = new TreeSet<>();
     reader.forEach(
         Request.get(Paths.CLUSTER_SECRETS).metadataList(),

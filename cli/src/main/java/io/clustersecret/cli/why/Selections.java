@@ -6,7 +6,7 @@ import io.clustersecret.common.model.LabelRequirement;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Selection;
-import io.clustersecret.common.model.Why;
+import io.clustersecret.common.model.SkipReason;
 import io.clustersecret.common.pattern.Match;
 import io.clustersecret.common.pattern.PythonPattern;
 import io.clustersecret.common.text.Text;
@@ -46,28 +46,30 @@ final class Selections {
         : "it is selected by " + String.join(" and ", rules);
   }
 
-  static Answer.Cause whyNot(Why why, Case subject) {
+  static Diagnosis.Cause whyNot(SkipReason why, Case subject) {
     Selection selection = requireNonNull(subject.outline()).selection();
     NamespaceView namespace = subject.namespace();
     String exactly = Text.quote(namespace.name() + "$");
     // The controller checks labels before patterns, because that is cheaper. Here the name comes
     // first: if a pattern rules it out, advice to change a label would not help.
-    Why byName = selection.objectionToName(namespace.name());
-    return switch ((byName == Why.NOT_MATCHED || byName == Why.AVOIDED) ? byName : why) {
+    SkipReason byName = selection.objectionToName(namespace.name());
+    return switch ((byName == SkipReason.NOT_MATCHED || byName == SkipReason.AVOIDED)
+        ? byName
+        : why) {
       case NOT_MATCHED ->
-          new Answer.Cause(
+          new Diagnosis.Cause(
               "NotMatched", unmatched(selection), "add " + exactly + " to matchNamespace");
       case AVOIDED ->
-          new Answer.Cause(
+          new Diagnosis.Cause(
               "Avoided",
               matching("avoidNamespaces", selection.avoid(), namespace)
                   + " matches the start of its name",
               "remove that pattern, or narrow it");
       case LABELS_DIFFER ->
-          new Answer.Cause(
+          new Diagnosis.Cause(
               "LabelsDiffer", unmet(selection, namespace), relabelling(selection, namespace));
       case NO_TERM_MATCHES ->
-          new Answer.Cause(
+          new Diagnosis.Cause(
               "NoTermMatches",
               "it matches no term of anyOf. " + termByTerm(selection.anyOf(), namespace),
               "make it match one of them, or add the term {matchNamespace: [" + exactly + "]}");
@@ -76,9 +78,9 @@ final class Selections {
     };
   }
 
-  static Answer.Cause optedOut(String clusterSecret, NamespaceView namespace) {
+  static Diagnosis.Cause optedOut(String clusterSecret, NamespaceView namespace) {
     String entry = namespace.exclusions().contains("*") ? "\"*\"" : clusterSecret;
-    return new Answer.Cause(
+    return new Diagnosis.Cause(
         "OptedOut",
         "it has opted out: its annotation " + Marks.EXCLUDE + " lists " + entry,
         "take " + entry + " out of that annotation");

@@ -1,15 +1,15 @@
 package io.clustersecret.cli.why;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.ReadyCondition;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,17 +25,17 @@ import org.jspecify.annotations.Nullable;
 final class TenantInquiry {
   private static final Set<String> NO_DATA =
       Set.of(
-          Reason.SourceNotFound.name(),
-          Reason.SourceUnreachable.name(),
-          Reason.DataRejected.name(),
-          Reason.WaitingForTrust.name());
+          ReadyReason.SourceNotFound.name(),
+          ReadyReason.SourceUnreachable.name(),
+          ReadyReason.DataRejected.name(),
+          ReadyReason.WaitingForTrust.name());
 
-  private final Reader reader;
+  private final PermittedReads reader;
   private final String namespace;
   private final @Nullable NamespaceView view;
 
   /** {@code view} is null if the caller may not read the namespace itself. */
-  TenantInquiry(Reader reader, String namespace, @Nullable NamespaceView view) {
+  TenantInquiry(PermittedReads reader, String namespace, @Nullable NamespaceView view) {
     this.reader = reader;
     this.namespace = namespace;
     this.view = view;
@@ -47,15 +47,16 @@ final class TenantInquiry {
    * @param orCopy whether the name may be the copy's instead, which may be all that a tenant knows
    * @param stored null if the ClusterSecret does not exist, or the caller may not read it
    */
-  Answer answer(String name, boolean orCopy, @Nullable JsonNode stored) throws Refusal, ApiFailure {
-    Answer.Cause cause = null;
+  Diagnosis answer(String name, boolean orCopy, @Nullable JsonNode stored)
+      throws CommandFailure, ApiFailure {
+    Diagnosis.Cause cause = null;
     for (Map.Entry<Place, JsonNode> copy : reader.copiesIn(namespace).entrySet()) {
       String owner = Marks.ownerOf(copy.getKey().kind(), copy.getValue());
       if (owner != null && (owner.equals(name) || (orCopy && copy.getKey().name().equals(name)))) {
         ChangeTime changed =
             ChangeTime.parse(copy.getValue().path("annotations").path(Marks.CHANGED_AT).asText());
         cause =
-            new Answer.Cause(
+            new Diagnosis.Cause(
                 "HasCopy",
                 copy.getKey().inWords()
                     + " has the marks of the ClusterSecret "
@@ -87,35 +88,35 @@ final class TenantInquiry {
     } else if (view != null && view.excludes(name)) {
       cause = Selections.optedOut(name, view);
     } else if (view != null && view.isTerminating()) {
-      cause = new Answer.Cause("NamespaceTerminating", "it is being deleted", null);
+      cause = new Diagnosis.Cause("NamespaceTerminating", "it is being deleted", null);
     } else {
       cause =
           failure
-              .map(event -> new Answer.Cause("Failed", event, "remove that cause, or " + ask))
+              .map(event -> new Diagnosis.Cause("Failed", event, "remove that cause, or " + ask))
               .or(() -> lackOfData(stored, ask))
               .orElse(
-                  new Answer.Cause(
+                  new Diagnosis.Cause(
                       "Unknown",
                       "nothing that you may read shows a copy or a failure. Only the ClusterSecret"
                           + " shows which namespaces it selects, and whether a source is missing",
                       ask));
     }
     notes.addAll(reader.notes());
-    return Answer.of(
+    return Diagnosis.of(
         name,
         namespace,
-        (!hasCopy && reader.isHidden(Reader.allInWords(Kind.SECRET))) ? null : hasCopy,
+        (!hasCopy && reader.isHidden(PermittedReads.allInWords(Kind.SECRET))) ? null : hasCopy,
         cause,
         notes);
   }
 
-  private static Optional<Answer.Cause> lackOfData(@Nullable JsonNode stored, String remedy) {
+  private static Optional<Diagnosis.Cause> lackOfData(@Nullable JsonNode stored, String remedy) {
     return Optional.ofNullable(stored)
         .flatMap(ReadyCondition::current)
         .filter(ready -> ready.getReason() != null && NO_DATA.contains(ready.getReason()))
         .map(
             ready ->
-                new Answer.Cause(
+                new Diagnosis.Cause(
                     ready.getReason(),
                     "the ClusterSecret has no data to write in any namespace: "
                         + ready.getMessage(),

@@ -1,9 +1,9 @@
 package io.clustersecret.cli.why;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.Console;
 import io.clustersecret.cli.kubectl.Kubectl;
-import io.clustersecret.cli.kubectl.Refusal;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
     })
 public final class WhyCommand implements Callable<Integer> {
   /** {@code complete} is false if there may be ClusterSecrets or copies that have no answer. */
-  record Answers(String namespace, boolean complete, List<Answer> answers) {}
+  record Answers(String namespace, boolean complete, List<Diagnosis> answers) {}
 
   @Parameters(
       paramLabel = "NAME",
@@ -46,7 +46,7 @@ public final class WhyCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException, Refusal {
+  public Integer call() throws IOException, CommandFailure {
     boolean json = kubectl.format() == Kubectl.Format.json;
     if (argument == null) {
       answerForAll(kubectl.namespace(), json);
@@ -56,11 +56,12 @@ public final class WhyCommand implements Callable<Integer> {
     return 0;
   }
 
-  private void answerFor(String name, String namespace, boolean json) throws IOException, Refusal {
-    Reader reader = new Reader(kubectl);
+  private void answerFor(String name, String namespace, boolean json)
+      throws IOException, CommandFailure {
+    PermittedReads reader = new PermittedReads(kubectl);
     JsonNode stored = findClusterSecret(reader, name);
     NamespaceView view = findNamespace(reader, namespace);
-    Answer answer =
+    Diagnosis answer =
         view == null || reader.isHidden(inWords(name))
             ? new TenantInquiry(reader, namespace, view).answer(name, /* orCopy= */ true, stored)
             : new Inquiry(reader, name, view).answer(stored);
@@ -71,13 +72,13 @@ public final class WhyCommand implements Callable<Integer> {
     }
   }
 
-  private void answerForAll(String namespace, boolean json) throws IOException, Refusal {
-    Reader shared = new Reader(kubectl);
+  private void answerForAll(String namespace, boolean json) throws IOException, CommandFailure {
+    PermittedReads shared = new PermittedReads(kubectl);
     NamespaceView view = findNamespace(shared, namespace);
-    Reader search = shared.fork();
-    List<Answer> answers = new ArrayList<>();
+    PermittedReads search = shared.fork();
+    List<Diagnosis> answers = new ArrayList<>();
     for (String name : Overview.names(search, namespace, view)) {
-      Reader reader = shared.fork();
+      PermittedReads reader = shared.fork();
       JsonNode stored = findClusterSecret(reader, name);
       answers.add(
           view == null || reader.isHidden(inWords(name))
@@ -91,7 +92,8 @@ public final class WhyCommand implements Callable<Integer> {
       print(all);
     }
     if (!all.complete()) {
-      throw new Refusal("this is incomplete, since " + String.join(", and ", search.notes()));
+      throw new CommandFailure(
+          "this is incomplete, since " + String.join(", and ", search.notes()));
     }
   }
 
@@ -113,14 +115,14 @@ public final class WhyCommand implements Callable<Integer> {
     }
   }
 
-  private static @Nullable JsonNode findClusterSecret(Reader reader, String name)
-      throws Refusal, ApiFailure {
+  private static @Nullable JsonNode findClusterSecret(PermittedReads reader, String name)
+      throws CommandFailure, ApiFailure {
     return reader.find(Request.get(Paths.clusterSecret(name)), inWords(name)).orElse(null);
   }
 
   /** Null if the caller may not read it. */
-  private static @Nullable NamespaceView findNamespace(Reader reader, String namespace)
-      throws Refusal, ApiFailure {
+  private static @Nullable NamespaceView findNamespace(PermittedReads reader, String namespace)
+      throws CommandFailure, ApiFailure {
     String what = "the namespace " + namespace;
     NamespaceView view =
         reader
@@ -128,7 +130,7 @@ public final class WhyCommand implements Callable<Integer> {
             .map(NamespaceView::of)
             .orElse(null);
     if (view == null && !reader.isHidden(what)) {
-      throw new Refusal("there is no namespace " + namespace);
+      throw new CommandFailure("there is no namespace " + namespace);
     }
     return view;
   }

@@ -22,13 +22,13 @@ public record PodGroup(
   private static final int SHORTENED_NAME = 242;
 
   /** Finds a workload by its namespace, kind and name. */
-  public interface Workloads {
+  public interface WorkloadLookup {
     @Nullable Workload find(String namespace, Owner owner);
   }
 
   /** Groups the users of one object: these Pods, and the workloads with these templates. */
   public static List<PodGroup> of(
-      Collection<PodView> pods, Collection<Workload> templates, Workloads workloads) {
+      Collection<PodView> pods, Collection<Workload> templates, WorkloadLookup workloads) {
     Map<String, PodGroup> groups = new HashMap<>();
     for (Workload workload : templates) {
       Owner owner = workload.asOwner();

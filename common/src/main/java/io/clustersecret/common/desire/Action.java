@@ -2,7 +2,7 @@ package io.clustersecret.common.desire;
 
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.Why;
+import io.clustersecret.common.model.SkipReason;
 
 /** What to do about one place. */
 public sealed interface Action {
@@ -14,7 +14,7 @@ public sealed interface Action {
   record Synced() implements Action {}
 
   /** There is nothing for us to do here. */
-  record Skip(Why why) implements Action {}
+  record Skip(SkipReason why) implements Action {}
 
   /** Something is wrong, and we may not mend it by writing. */
   record Blocked(Explanation why) implements Action {}

@@ -2,8 +2,8 @@ package io.clustersecret.common.desire;
 
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Selection;
+import io.clustersecret.common.model.SkipReason;
 import io.clustersecret.common.model.Stage;
-import io.clustersecret.common.model.Why;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,17 +25,19 @@ public record Holdback(List<Stage> stages, int open, @Nullable Older older, List
   }
 
   /** What a selected namespace gets while it waits for its stage; null if that stage is open. */
-  @Nullable Desire desireIn(String clusterSecret, NamespaceView namespace, Payload newest) {
+  @Nullable DesiredState desireIn(String clusterSecret, NamespaceView namespace, Payload newest) {
     if (Stage.positionOf(stages, namespace) < open) {
       return null;
     }
-    Why objection = older == null ? null : older.selection().objection(clusterSecret, namespace);
+    SkipReason objection =
+        older == null ? null : older.selection().objection(clusterSecret, namespace);
     if (older != null && objection == null) {
-      return new Desire.Present(older.payload(), later);
+      return new DesiredState.Present(older.payload(), later);
     }
     // The older revision was never meant for this namespace, so only an undo takes a copy away.
-    return older != null && objection != Why.PATTERN_TOO_COSTLY && later.isEmpty()
-        ? new Desire.Absent(Why.STAGE_NOT_OPEN, true)
-        : new Desire.Keep(Why.STAGE_NOT_OPEN, Desire.Extent.VALUES, true, newest);
+    return older != null && objection != SkipReason.PATTERN_TOO_COSTLY && later.isEmpty()
+        ? new DesiredState.Absent(SkipReason.STAGE_NOT_OPEN, true)
+        : new DesiredState.Keep(
+            SkipReason.STAGE_NOT_OPEN, DesiredState.Extent.VALUES, true, newest);
   }
 }

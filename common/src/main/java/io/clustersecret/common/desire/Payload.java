@@ -25,16 +25,18 @@ public record Payload(
    * The payload with these values.
    *
    * @param sourceType as for {@link CopyType#of}
- * @param size 0 for a caller that never writes it
+   * @param size 0 for a caller that never writes it
    */
-  public static Payload of(ClusterSecret clusterSecret, SecretData values, String sourceType, int size) {
+  public static Payload of(
+      ClusterSecret clusterSecret, SecretData values, String sourceType, int size) {
     Target target = clusterSecret.target();
     CopyType type = CopyType.of(clusterSecret, values, sourceType);
     return new Payload(
         Content.of(type.created(), target.immutable(), target.kind().split(values)),
         type.kept(),
         OurMetadata.of(target.markedLabels(), target.markedAnnotations(clusterSecret.name())),
-        size, HeldCertificates.of(clusterSecret, values));
+        size,
+        HeldCertificates.of(clusterSecret, values));
   }
 
   /** Whether an object with this content has the wanted data and type. */

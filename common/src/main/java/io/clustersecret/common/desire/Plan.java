@@ -5,8 +5,8 @@ import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Policies;
-import io.clustersecret.common.model.Reason;
-import io.clustersecret.common.model.Why;
+import io.clustersecret.common.model.ReadyReason;
+import io.clustersecret.common.model.SkipReason;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -14,32 +14,34 @@ import org.jspecify.annotations.Nullable;
 /** The result of evaluating a ClusterSecret with its sources: what it wants in each namespace. */
 public final class Plan {
   private static final Explanation SUSPENDED =
-      new Explanation(Reason.Suspended, "suspend is true, so no copy is made, changed or revoked");
+      new Explanation(
+          ReadyReason.Suspended, "suspend is true, so no copy is made, changed or revoked");
   private static final Supply UNREAD =
-      new Supply.Withheld(new Explanation(Reason.Syncing, "the sources have not been read"), false);
+      new Supply.Withheld(
+          new Explanation(ReadyReason.Syncing, "the sources have not been read"), false);
 
-  private final Claim claim;
-  private final Function<NamespaceView, Desire> desires;
+  private final CopySpec copySpec;
+  private final Function<NamespaceView, DesiredState> desires;
   private final @Nullable Supply supply;
   private final @Nullable Explanation standstill;
   private final boolean provisional;
 
   private Plan(
-      Claim claim,
-      Function<NamespaceView, Desire> desires,
+      CopySpec copySpec,
+      Function<NamespaceView, DesiredState> desires,
       @Nullable Supply supply,
       @Nullable Explanation standstill) {
-    this(claim, desires, supply, standstill, false);
+    this(copySpec, desires, supply, standstill, false);
   }
 
   private Plan(
-      Claim claim,
-      Function<NamespaceView, Desire> desires,
+      CopySpec copySpec,
+      Function<NamespaceView, DesiredState> desires,
       @Nullable Supply supply,
       @Nullable Explanation standstill,
       boolean provisional) {
     this.provisional = provisional;
-    this.claim = claim;
+    this.copySpec = copySpec;
     this.desires = desires;
     this.supply = supply;
     this.standstill = standstill;
@@ -48,8 +50,8 @@ public final class Plan {
   /** For a valid ClusterSecret. */
   public static Plan of(Outline outline, String uid, Supply supply) {
     Policies policies = outline.policies();
-    Claim claim =
-        new Claim(
+    CopySpec copySpec =
+        new CopySpec(
             outline.name(),
             outline.target(),
             outline.sources(),
@@ -59,7 +61,7 @@ public final class Plan {
             outline.serviceAccounts());
     Explanation withheld = supply instanceof Supply.Withheld none ? none.why() : null;
     return new Plan(
-        claim,
+        copySpec,
         namespace -> desire(outline, supply, namespace),
         supply,
         policies.suspend() ? SUSPENDED : withheld);
@@ -72,28 +74,28 @@ public final class Plan {
 
   /** For a ClusterSecret that is invalid or may be, or is being deleted: its copies stay. */
   public static Plan frozen(String name, Set<Place> sources, boolean orphans, Explanation why) {
-    Desire keep = Desire.Keep.everything(Why.FROZEN);
+    DesiredState keep = DesiredState.Keep.everything(SkipReason.FROZEN);
     return new Plan(
-        Claim.idle(name, sources, orphans),
+        CopySpec.idle(name, sources, orphans),
         namespace -> namespace.isTerminating() ? whileTerminating(namespace) : keep,
         null,
         why);
   }
 
   public static Plan deleted(String name) {
-    Desire absent = new Desire.Absent(Why.DELETED, false);
-    return new Plan(Claim.idle(name, Set.of(), false), namespace -> absent, null, null);
+    DesiredState absent = new DesiredState.Absent(SkipReason.DELETED, false);
+    return new Plan(CopySpec.idle(name, Set.of(), false), namespace -> absent, null, null);
   }
 
   /**
-   * The same plan for a controller whose caches are not full: it delivers data, and revokes
-   * nothing.
+   * The same plan for a controller whose caches are not full: it acts only in the namespaces that
+   * are to have data.
    */
   public Plan provisional() {
-    Desire keep = Desire.Keep.everything(Why.FROZEN);
+    DesiredState keep = DesiredState.Keep.everything(SkipReason.FROZEN);
     return new Plan(
-        claim,
-        desires.andThen(desire -> desire instanceof Desire.Present ? desire : keep),
+        copySpec,
+        desires.andThen(desire -> desire instanceof DesiredState.Present ? desire : keep),
         supply,
         standstill,
         true);
@@ -103,12 +105,12 @@ public final class Plan {
     return provisional;
   }
 
-  public Desire desireIn(NamespaceView namespace) {
+  public DesiredState desireIn(NamespaceView namespace) {
     return desires.apply(namespace);
   }
 
-  public Claim claim() {
-    return claim;
+  public CopySpec copySpec() {
+    return copySpec;
   }
 
   /** Null unless the ClusterSecret is known to be valid. */
@@ -121,49 +123,49 @@ public final class Plan {
     return standstill;
   }
 
-  private static Desire desire(Outline outline, Supply supply, NamespaceView namespace) {
-    Why objection = outline.objection(namespace);
-    if (objection == Why.OUT_OF_SCOPE) {
-      return Desire.Keep.everything(objection);
+  private static DesiredState desire(Outline outline, Supply supply, NamespaceView namespace) {
+    SkipReason objection = outline.objection(namespace);
+    if (objection == SkipReason.OUT_OF_SCOPE) {
+      return DesiredState.Keep.everything(objection);
     }
     boolean suspended = outline.policies().suspend();
-    if (objection != null && objection != Why.PATTERN_TOO_COSTLY) {
+    if (objection != null && objection != SkipReason.PATTERN_TOO_COSTLY) {
       // Suspension does not keep a copy in a terminating namespace, because our finalizer would
       // then hold up the namespace's deletion.
       return suspended && !namespace.isTerminating()
-          ? new Desire.Keep(Why.SUSPENDED, Desire.Extent.COPIES, false, null)
-          : new Desire.Absent(objection, false);
+          ? new DesiredState.Keep(SkipReason.SUSPENDED, DesiredState.Extent.COPIES, false, null)
+          : new DesiredState.Absent(objection, false);
     }
     if (namespace.isTerminating()) {
       return whileTerminating(namespace);
     }
     if (objection != null) {
-      return new Desire.Keep(objection, Desire.Extent.COPIES, true, null);
+      return new DesiredState.Keep(objection, DesiredState.Extent.COPIES, true, null);
     }
     Payload payload = supply instanceof Supply.Available available ? available.payload() : null;
     if (suspended) {
-      return new Desire.Keep(Why.SUSPENDED, Desire.Extent.COPIES, true, payload);
+      return new DesiredState.Keep(SkipReason.SUSPENDED, DesiredState.Extent.COPIES, true, payload);
     }
     if (supply instanceof Supply.Available available) {
       Holdback holdback = available.holdback();
-      Desire waiting =
+      DesiredState waiting =
           holdback == null
               ? null
               : holdback.desireIn(outline.name(), namespace, available.payload());
-      return waiting != null ? waiting : new Desire.Present(available.payload());
+      return waiting != null ? waiting : new DesiredState.Present(available.payload());
     }
     return ((Supply.Withheld) supply).revoked()
-        ? new Desire.Absent(Why.SOURCE_GONE, true)
-        : new Desire.Keep(Why.NO_DATA, Desire.Extent.VALUES, true, null);
+        ? new DesiredState.Absent(SkipReason.SOURCE_GONE, true)
+        : new DesiredState.Keep(SkipReason.NO_DATA, DesiredState.Extent.VALUES, true, null);
   }
 
   /**
    * Kubernetes deletes the copy in its own order, after the Pods. We delete it only once Kubernetes
    * has finished with the namespace.
    */
-  private static Desire whileTerminating(NamespaceView namespace) {
+  private static DesiredState whileTerminating(NamespaceView namespace) {
     return namespace.phase() == NamespaceView.Phase.ABANDONED
-        ? new Desire.Absent(Why.NAMESPACE_ABANDONED, false)
-        : Desire.Keep.everything(Why.NAMESPACE_TERMINATING);
+        ? new DesiredState.Absent(SkipReason.NAMESPACE_ABANDONED, false)
+        : DesiredState.Keep.everything(SkipReason.NAMESPACE_TERMINATING);
   }
 }

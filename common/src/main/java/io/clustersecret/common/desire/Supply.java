@@ -1,23 +1,24 @@
 package io.clustersecret.common.desire;
 
-import io.clustersecret.common.model.ClusterSecret;
-import io.clustersecret.common.rules.WantedData;
-import io.clustersecret.common.rules.Composition;
 import static java.util.Objects.requireNonNull;
 
+import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Explanation;
+import io.clustersecret.common.rules.Composition;
+import io.clustersecret.common.rules.WantedData;
 import org.jspecify.annotations.Nullable;
 
 /** Whether there is data for the copies. */
 public sealed interface Supply {
-/** What the wanted data comes to, if no record and no stage holds it back. */
-static Supply of(ClusterSecret clusterSecret, WantedData wanted) {
- Composition composition = wanted.composition();
- return composition instanceof Composition.Complete complete
-   ? new Available(Payload.of(clusterSecret, complete.data(), wanted.sourceType(), 0))
-   : new Withheld(requireNonNull(composition.lack()), composition.lacksASource() && clusterSecret.policies().revokeWithoutSource());
-}
-
+  /** What the wanted data comes to, if no record and no stage holds it back. */
+  static Supply of(ClusterSecret clusterSecret, WantedData wanted) {
+    Composition composition = wanted.composition();
+    return composition instanceof Composition.Complete complete
+        ? new Available(Payload.of(clusterSecret, complete.data(), wanted.sourceType(), 0))
+        : new Withheld(
+            requireNonNull(composition.lack()),
+            composition.lacksASource() && clusterSecret.policies().revokeWithoutSource());
+  }
 
   /** {@code holdback} is null if every selected namespace is to have the payload. */
   record Available(Payload payload, @Nullable Holdback holdback) implements Supply {

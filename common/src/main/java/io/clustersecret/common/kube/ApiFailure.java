@@ -1,7 +1,5 @@
 package io.clustersecret.common.kube;
 
-import io.clustersecret.common.registration.Unreachable;
-
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.http.TunnelRefusedException;
@@ -47,7 +45,6 @@ public final class ApiFailure extends IOException {
     }
   }
 
-  
   private static final String NAME = "([-a-z0-9.]{1,253})";
   private static final String FORBIDDEN = "\\w+ \"[-a-z0-9.]+\" is forbidden: ";
   private static final Pattern WEBHOOK =
@@ -68,13 +65,16 @@ public final class ApiFailure extends IOException {
   private static final Pattern BUDGET = Pattern.compile("The disruption budget " + NAME);
 
   private final Reason reason;
-  private final Duration retryAfter; private final boolean unknownCaller;
+  private final Duration retryAfter;
+  private final boolean unknownCaller;
 
   public ApiFailure(Reason reason, String message) {
     this(reason, message, Duration.ZERO, false);
   }
 
-  private ApiFailure(Reason reason, String message, Duration retryAfter, boolean unknownCaller) { super(message); this.unknownCaller = unknownCaller;
+  private ApiFailure(Reason reason, String message, Duration retryAfter, boolean unknownCaller) {
+    super(message);
+    this.unknownCaller = unknownCaller;
     this.reason = reason;
     this.retryAfter = retryAfter;
   }
@@ -115,7 +115,11 @@ public final class ApiFailure extends IOException {
           Reason.Invalid, "the API server answered with a redirect, which is not followed");
     }
     if (code == 401) {
-      return new ApiFailure(Reason.Forbidden, "the API server does not accept the credentials (401)", Duration.ZERO, true);
+      return new ApiFailure(
+          Reason.Forbidden,
+          "the API server does not accept the credentials (401)",
+          Duration.ZERO,
+          true);
     }
     Reason reason =
         switch (code) {
@@ -175,7 +179,9 @@ public final class ApiFailure extends IOException {
 
   /** The same failure, to be retried no sooner than this. */
   public ApiFailure notBefore(Duration wait) {
-    return wait.compareTo(retryAfter) > 0 ? new ApiFailure(reason, getMessage(), wait, unknownCaller) : this;
+    return wait.compareTo(retryAfter) > 0
+        ? new ApiFailure(reason, getMessage(), wait, unknownCaller)
+        : this;
   }
 
   /** The same failure, with a message that begins by saying what was being done. */

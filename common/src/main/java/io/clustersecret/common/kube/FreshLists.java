@@ -15,6 +15,9 @@ public interface FreshLists {
    */
   Optional<Signal> requestListAfter(Moment moment);
 
+  /** Whether the cache has held a complete list. */
+  boolean isSynced();
+
   /** Why the cache cannot be filled, once more than one attempt in a row has failed. */
   @Nullable ApiFailure lastingFailure();
 }

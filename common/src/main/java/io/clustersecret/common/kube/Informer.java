@@ -77,7 +77,7 @@ public final class Informer implements FreshLists, AutoCloseable {
   private volatile @Nullable ApiFailure lastingFailure;
   private volatile @Nullable Thread thread;
   private boolean oneOfMany;
-  private @Nullable OpenWatch unread;
+  private @Nullable OpenWatch opened;
   private String subject;
   private Health health = failure -> {};
   private Signal nextAttempt = new Signal();
@@ -106,8 +106,8 @@ public final class Informer implements FreshLists, AutoCloseable {
   }
 
   /**
-   * Call before {@link #start}, for a watch of which there can be hundreds. It then takes less
-   * memory, and the log uses these words for it, such as "secrets in team-a".
+   * Call before {@link #start}, for a watch of which there can be hundreds. It then runs on virtual
+   * threads, and the log uses these words for it, such as "secrets in team-a".
    */
   public Informer oneOfMany(String words) {
     subject = words;
@@ -150,7 +150,7 @@ public final class Informer implements FreshLists, AutoCloseable {
     return resource;
   }
 
-  /** Whether the store has held a complete list. */
+  @Override
   public boolean isSynced() {
     return listed.isAfter(Moment.NEVER);
   }
@@ -213,9 +213,9 @@ public final class Informer implements FreshLists, AutoCloseable {
   private void run() {
     while (!closed) {
       try {
-        if (unread == null) {
+        if (opened == null) {
           listIfNeeded();
-          unread = open();
+          opened = open();
           if (oneOfMany) {
             // A virtual thread keeps the memory of its deepest stack, so a new one does the
             // waiting.
@@ -223,9 +223,9 @@ public final class Informer implements FreshLists, AutoCloseable {
             return;
           }
         }
-        OpenWatch opened = unread;
-        unread = null;
-        follow(opened);
+        OpenWatch next = opened;
+        opened = null;
+        follow(next);
       } catch (IOException e) {
         if (version != null && isListWanted()) {
           // We ended that watch ourselves.
@@ -319,9 +319,9 @@ public final class Informer implements FreshLists, AutoCloseable {
     return new OpenWatch(sent, events, began);
   }
 
-  private void follow(OpenWatch opened) throws IOException {
+  private void follow(OpenWatch followed) throws IOException {
     boolean empty = true;
-    try (InputStream events = opened.events()) {
+    try (InputStream events = followed.events()) {
       if (isListWanted()) {
         return;
       }
@@ -332,7 +332,7 @@ public final class Informer implements FreshLists, AutoCloseable {
       if (unprovenWatches++ < 2) {
         reportHealthy();
       }
-      try (JsonParser json = api.parse(opened.request(), events)) {
+      try (JsonParser json = api.parse(followed.request(), events)) {
         while (json.nextToken() != null) {
           apply(Api.TREE.read(json));
           heard();
@@ -340,7 +340,7 @@ public final class Informer implements FreshLists, AutoCloseable {
         }
       }
     }
-    if (System.nanoTime() - opened.beganNanos() >= SHORTEST_WATCH.toNanos()) {
+    if (System.nanoTime() - followed.beganNanos() >= SHORTEST_WATCH.toNanos()) {
       heard();
     } else if (empty) {
       // As on a server that is shutting down, or behind a proxy that cannot carry watches.

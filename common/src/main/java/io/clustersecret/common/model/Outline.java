@@ -30,12 +30,14 @@ public record Outline(
    * Why the namespace is not selected; null if it is. A namespace in which the copy would overwrite
    * one of the sources is never selected.
    */
-  public @Nullable Why objection(NamespaceView namespace) {
+  public @Nullable SkipReason objection(NamespaceView namespace) {
     if (!scope.contains(namespace.name())) {
-      return Why.OUT_OF_SCOPE;
+      return SkipReason.OUT_OF_SCOPE;
     }
-    Why why = selection.objection(name, namespace);
-    boolean mayBeSelected = why == null || why == Why.PATTERN_TOO_COSTLY;
-    return mayBeSelected && sources.contains(target.in(namespace.name())) ? Why.OWN_SOURCE : why;
+    SkipReason why = selection.objection(name, namespace);
+    boolean mayBeSelected = why == null || why == SkipReason.PATTERN_TOO_COSTLY;
+    return mayBeSelected && sources.contains(target.in(namespace.name()))
+        ? SkipReason.OWN_SOURCE
+        : why;
   }
 }

@@ -22,8 +22,8 @@ public record Selection(
     List<Selection> anyOf) {
 
   /** Why the namespace is not selected; null if it is. */
-  public @Nullable Why objection(String clusterSecret, NamespaceView namespace) {
-    Why byMetadata = objectionToMetadata(clusterSecret, namespace);
+  public @Nullable SkipReason objection(String clusterSecret, NamespaceView namespace) {
+    SkipReason byMetadata = objectionToMetadata(clusterSecret, namespace);
     return byMetadata != null
         ? byMetadata
         : objectionToName(namespace.name(), term -> term.admitsLabels(namespace));
@@ -33,14 +33,14 @@ public record Selection(
    * Checks only the namespace's labels and its opt-out annotation. Unlike the patterns, these are
    * cheap to check, and can change while the namespace exists.
    */
-  public @Nullable Why objectionToMetadata(String clusterSecret, NamespaceView namespace) {
+  public @Nullable SkipReason objectionToMetadata(String clusterSecret, NamespaceView namespace) {
     if (!admitsLabels(namespace)) {
-      return Why.LABELS_DIFFER;
+      return SkipReason.LABELS_DIFFER;
     }
     if (!anyOf.isEmpty() && anyOf.stream().noneMatch(term -> term.admitsLabels(namespace))) {
-      return Why.NO_TERM_MATCHES;
+      return SkipReason.NO_TERM_MATCHES;
     }
-    return namespace.excludes(clusterSecret) ? Why.OPTED_OUT : null;
+    return namespace.excludes(clusterSecret) ? SkipReason.OPTED_OUT : null;
   }
 
   /** Whether each term of {@code anyOf} gives the same answer for both namespaces' labels. */
@@ -74,32 +74,32 @@ public record Selection(
   }
 
   /**
-   * Checks only the name, against the patterns. The answer is {@link Why#PATTERN_TOO_COSTLY} only
-   * if a pattern ran out of steps and the others do not settle the question.
+   * Checks only the name, against the patterns. The answer is {@link SkipReason#PATTERN_TOO_COSTLY}
+   * only if a pattern ran out of steps and the others do not settle the question.
    */
-  public @Nullable Why objectionToName(String name) {
+  public @Nullable SkipReason objectionToName(String name) {
     return objectionToName(name, term -> true);
   }
 
-  private @Nullable Why objectionToName(String name, Predicate<Selection> eligible) {
+  private @Nullable SkipReason objectionToName(String name, Predicate<Selection> eligible) {
     Match matched = matches(name);
     if (matched == Match.NO) {
-      return Why.NOT_MATCHED;
+      return SkipReason.NOT_MATCHED;
     }
     Match avoided = any(avoid, pattern -> pattern.match(name));
     if (avoided == Match.YES) {
-      return Why.AVOIDED;
+      return SkipReason.AVOIDED;
     }
     Match byTerms =
         anyOf.isEmpty()
             ? Match.YES
             : any(anyOf, term -> eligible.test(term) ? term.matches(name) : Match.NO);
     if (byTerms == Match.NO) {
-      return Why.NO_TERM_MATCHES;
+      return SkipReason.NO_TERM_MATCHES;
     }
     return matched == Match.YES && avoided == Match.NO && byTerms == Match.YES
         ? null
-        : Why.PATTERN_TOO_COSTLY;
+        : SkipReason.PATTERN_TOO_COSTLY;
   }
 
   private Match matches(String name) {

@@ -25,9 +25,9 @@ final class Groups {
     return open();
   }
 
-  Node close(int number, Node body) {
+  PatternNode close(int number, PatternNode body) {
     closed.put(number, body.width());
-    return new Node.Capture(number, body);
+    return new PatternNode.Capture(number, body);
   }
 
   void enterLookbehind() {
@@ -40,7 +40,7 @@ final class Groups {
     lookbehinds--;
   }
 
-  Node refer(String name, int position) throws InvalidPatternException {
+  PatternNode refer(String name, int position) throws InvalidPatternException {
     requireIdentifier(name, position);
     Integer number = numbers.get(name);
     if (number == null) {
@@ -49,7 +49,7 @@ final class Groups {
     return refer(number, position);
   }
 
-  Node refer(int number, int position) throws InvalidPatternException {
+  PatternNode refer(int number, int position) throws InvalidPatternException {
     if (number > count) {
       throw new InvalidPatternException("invalid group reference " + number, position);
     }
@@ -62,7 +62,7 @@ final class Groups {
           "cannot refer to group defined in the same lookbehind subpattern", position);
     }
     firstReferences.putIfAbsent(number, position);
-    return new Node.Reference(number, width);
+    return new PatternNode.Reference(number, width);
   }
 
   /** The position of the first reference to a group, if it has any. */

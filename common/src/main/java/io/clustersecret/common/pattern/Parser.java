@@ -1,7 +1,7 @@
 package io.clustersecret.common.pattern;
 
-import io.clustersecret.common.pattern.Node.Anchor;
-import io.clustersecret.common.pattern.Node.Greed;
+import io.clustersecret.common.pattern.PatternNode.Anchor;
+import io.clustersecret.common.pattern.PatternNode.Greed;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ final class Parser {
   private int depth;
 
   /** The tree of a pattern, and its groups. */
-  record Result(Node tree, Groups groups) {}
+  record Result(PatternNode tree, Groups groups) {}
 
   /**
    * Makes parsing start again with these flags. In Python 3.9, a global flag also applies to the
@@ -56,28 +56,28 @@ final class Parser {
   }
 
   private Result pattern() throws InvalidPatternException {
-    Node tree = choice();
+    PatternNode tree = choice();
     if (!tokens.atEnd()) {
       throw new InvalidPatternException("unbalanced parenthesis", tokens.position());
     }
     return new Result(tree, groups);
   }
 
-  private Node choice() throws InvalidPatternException {
-    List<List<Node>> branches = new ArrayList<>();
+  private PatternNode choice() throws InvalidPatternException {
+    List<List<PatternNode>> branches = new ArrayList<>();
     do {
       branches.add(sequence());
     } while (tokens.skip("|"));
-    return Node.Choice.of(branches);
+    return PatternNode.Choice.of(branches);
   }
 
-  private List<Node> sequence() throws InvalidPatternException {
-    List<Node> nodes = new ArrayList<>();
+  private List<PatternNode> sequence() throws InvalidPatternException {
+    List<PatternNode> nodes = new ArrayList<>();
     while (!tokens.atEnd() && !Tokens.isOneOf(tokens.peek(), "|)")) {
       if (skipVerbose() || repeatLast(nodes)) {
         continue;
       }
-      Node node = tokens.peek().equals("(") ? group() : atom();
+      PatternNode node = tokens.peek().equals("(") ? group() : atom();
       if (node != null) {
         nodes.add(node);
       }
@@ -96,15 +96,15 @@ final class Parser {
     return !tokens.takeWhile(WHITESPACE, Integer.MAX_VALUE).isEmpty();
   }
 
-  private Node atom() throws InvalidPatternException {
+  private PatternNode atom() throws InvalidPatternException {
     // A name holds no line break, so the flags m and s change nothing.
-    Node fixed =
+    PatternNode fixed =
         switch (tokens.peek()) {
           case "^", "\\A" -> Anchor.START;
           case "$", "\\Z" -> Anchor.END;
           case "\\b" -> Anchor.WORD_BOUNDARY;
           case "\\B" -> Anchor.NO_WORD_BOUNDARY;
-          case "." -> new Node.OneOf(CharacterSet.ALL);
+          case "." -> new PatternNode.OneOf(CharacterSet.ALL);
           default -> null;
         };
     if (fixed != null) {
@@ -112,14 +112,14 @@ final class Parser {
       return fixed;
     }
     if (tokens.peek().equals("[")) {
-      return new Node.OneOf(characters.bracketed(flags));
+      return new PatternNode.OneOf(characters.bracketed(flags));
     }
-    Node reference = numberedReference();
-    return reference != null ? reference : new Node.OneOf(characters.single(flags));
+    PatternNode reference = numberedReference();
+    return reference != null ? reference : new PatternNode.OneOf(characters.single(flags));
   }
 
   /** One or two digits after a backslash are a reference, unless they begin an octal escape. */
-  private @Nullable Node numberedReference() throws InvalidPatternException {
+  private @Nullable PatternNode numberedReference() throws InvalidPatternException {
     int start = tokens.position();
     String token = tokens.take();
     if (token.startsWith("\\") && Tokens.isOneOf(token.substring(1), "123456789")) {
@@ -133,7 +133,7 @@ final class Parser {
   }
 
   /** Applies a quantifier to the last node, if one comes next. */
-  private boolean repeatLast(List<Node> nodes) throws InvalidPatternException {
+  private boolean repeatLast(List<PatternNode> nodes) throws InvalidPatternException {
     int start = tokens.position();
     Counts counts =
         switch (tokens.take()) {
@@ -147,11 +147,11 @@ final class Parser {
       tokens.rewind(start);
       return false;
     }
-    Node body = nodes.isEmpty() ? null : nodes.remove(nodes.size() - 1);
+    PatternNode body = nodes.isEmpty() ? null : nodes.remove(nodes.size() - 1);
     if (body == null || body instanceof Anchor) {
       throw new InvalidPatternException("nothing to repeat", start);
     }
-    if (body instanceof Node.Repeat) {
+    if (body instanceof PatternNode.Repeat) {
       throw new InvalidPatternException("multiple repeat", start);
     }
     if (flags.has('t')) {
@@ -159,7 +159,7 @@ final class Parser {
     }
     Greed greed =
         tokens.skip("?") ? Greed.LAZY : tokens.skip("+") ? Greed.POSSESSIVE : Greed.GREEDY;
-    nodes.add(new Node.Repeat(body, counts.min(), counts.max(), greed, start));
+    nodes.add(new PatternNode.Repeat(body, counts.min(), counts.max(), greed, start));
     return true;
   }
 
@@ -194,7 +194,7 @@ final class Parser {
   }
 
   /** Null for a comment and for global flags. */
-  private @Nullable Node group() throws InvalidPatternException {
+  private @Nullable PatternNode group() throws InvalidPatternException {
     int start = tokens.position();
     tokens.take();
     if (!tokens.skip("?")) {
@@ -210,8 +210,8 @@ final class Parser {
     int inside = tokens.position();
     return switch (kind) {
       case ":" -> body(start);
-      case ">" -> new Node.Atomic(body(start));
-      case "=", "!" -> new Node.Lookaround(false, kind.equals("!"), body(start));
+      case ">" -> new PatternNode.Atomic(body(start));
+      case "=", "!" -> new PatternNode.Lookaround(false, kind.equals("!"), body(start));
       case "<=", "<!" -> lookbehind(kind.equals("<!"), start);
       case "P<" ->
           groups.close(groups.open(tokens.takeName(">", "group name"), inside), body(start));
@@ -228,7 +228,7 @@ final class Parser {
     };
   }
 
-  private @Nullable Node flagged(int start) throws InvalidPatternException {
+  private @Nullable PatternNode flagged(int start) throws InvalidPatternException {
     Flags outside = flags;
     Flags read = flags.read(tokens, global);
     if (tokens.take().equals(")")) {
@@ -240,14 +240,14 @@ final class Parser {
       return null;
     }
     flags = read;
-    Node body = body(start);
+    PatternNode body = body(start);
     flags = outside;
     return body;
   }
 
-  private Node lookbehind(boolean negated, int start) throws InvalidPatternException {
+  private PatternNode lookbehind(boolean negated, int start) throws InvalidPatternException {
     groups.enterLookbehind();
-    Node body = body(start);
+    PatternNode body = body(start);
     groups.leaveLookbehind();
     if (body.width().min() == Width.UNBOUNDED) {
       throw new InvalidPatternException("looks too much behind", start);
@@ -255,15 +255,15 @@ final class Parser {
     if (body.width().min() != body.width().max()) {
       throw new InvalidPatternException("look-behind requires fixed-width pattern", start);
     }
-    return new Node.Lookaround(true, negated, body);
+    return new PatternNode.Lookaround(true, negated, body);
   }
 
-  private Node body(int start) throws InvalidPatternException {
+  private PatternNode body(int start) throws InvalidPatternException {
     if (++depth > MAX_DEPTH) {
       throw new InvalidPatternException(
           "groups nested more than " + MAX_DEPTH + " deep are not supported", start);
     }
-    Node body = choice();
+    PatternNode body = choice();
     depth--;
     if (!tokens.skip(")")) {
       throw new InvalidPatternException("missing ), unterminated subpattern", start);

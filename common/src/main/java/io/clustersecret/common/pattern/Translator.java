@@ -1,7 +1,7 @@
 package io.clustersecret.common.pattern;
 
-import io.clustersecret.common.pattern.Node.Anchor;
-import io.clustersecret.common.pattern.Node.Greed;
+import io.clustersecret.common.pattern.PatternNode.Anchor;
+import io.clustersecret.common.pattern.PatternNode.Greed;
 import java.util.List;
 import java.util.OptionalInt;
 
@@ -33,7 +33,7 @@ final class Translator {
     this.groups = groups;
   }
 
-  static String translate(Node tree, Groups groups) throws InvalidPatternException {
+  static String translate(PatternNode tree, Groups groups) throws InvalidPatternException {
     Translator translator = new Translator(groups);
     translator.write(tree, new Context(false, false));
     // Also match the end mark, so that Matcher.matches() succeeds on the whole name.
@@ -51,27 +51,27 @@ final class Translator {
     }
   }
 
-  private void write(Node node, Context context) throws InvalidPatternException {
-    if (node instanceof Node.OneOf one) {
+  private void write(PatternNode node, Context context) throws InvalidPatternException {
+    if (node instanceof PatternNode.OneOf one) {
       out.append(oneOf(one.characters()));
     } else if (node instanceof Anchor anchor) {
       out.append(anchor(anchor));
-    } else if (node instanceof Node.Choice choice) {
+    } else if (node instanceof PatternNode.Choice choice) {
       choice(choice.branches(), context);
-    } else if (node instanceof Node.Capture capture) {
+    } else if (node instanceof PatternNode.Capture capture) {
       capture(capture, context);
-    } else if (node instanceof Node.Reference reference) {
+    } else if (node instanceof PatternNode.Reference reference) {
       out.append(STEP).append("\\k<g").append(reference.number()).append('>');
-    } else if (node instanceof Node.Atomic atomic) {
+    } else if (node instanceof PatternNode.Atomic atomic) {
       enclose("(?>", atomic.body(), context.and(true, false), ")");
-    } else if (node instanceof Node.Lookaround lookaround) {
+    } else if (node instanceof PatternNode.Lookaround lookaround) {
       lookaround(lookaround, context.and(true, lookaround.negated()));
     } else {
-      repeat((Node.Repeat) node, context);
+      repeat((PatternNode.Repeat) node, context);
     }
   }
 
-  private void enclose(String before, Node body, Context context, String after)
+  private void enclose(String before, PatternNode body, Context context, String after)
       throws InvalidPatternException {
     out.append(before);
     write(body, context);
@@ -96,22 +96,24 @@ final class Translator {
     };
   }
 
-  private void choice(List<List<Node>> branches, Context context) throws InvalidPatternException {
+  private void choice(List<List<PatternNode>> branches, Context context)
+      throws InvalidPatternException {
     String separator = "(?:";
-    for (List<Node> branch : branches) {
+    for (List<PatternNode> branch : branches) {
       out.append(separator);
       separator = "|";
-      if (branch.isEmpty() || !(branch.get(0) instanceof Node.OneOf)) {
+      if (branch.isEmpty() || !(branch.get(0) instanceof PatternNode.OneOf)) {
         out.append(STEP);
       }
-      for (Node node : branch) {
+      for (PatternNode node : branch) {
         write(node, context.and(false, branches.size() > 1));
       }
     }
     out.append(')').append(STEP);
   }
 
-  private void capture(Node.Capture capture, Context context) throws InvalidPatternException {
+  private void capture(PatternNode.Capture capture, Context context)
+      throws InvalidPatternException {
     OptionalInt reference = groups.firstReference(capture.number());
     if (reference.isEmpty()) {
       write(capture.body(), context);
@@ -125,7 +127,8 @@ final class Translator {
     }
   }
 
-  private void lookaround(Node.Lookaround look, Context context) throws InvalidPatternException {
+  private void lookaround(PatternNode.Lookaround look, Context context)
+      throws InvalidPatternException {
     String sense = look.negated() ? "!" : "=";
     out.append(STEP);
     if (look.behind()) {
@@ -137,14 +140,14 @@ final class Translator {
     }
   }
 
-  private void repeat(Node.Repeat repeat, Context outside) throws InvalidPatternException {
-    Node body = repeat.body();
+  private void repeat(PatternNode.Repeat repeat, Context outside) throws InvalidPatternException {
+    PatternNode body = repeat.body();
     long limit = body.width().max() == 0 ? 1 : BEYOND_A_NAME;
     long min = Math.min(repeat.min(), limit);
     long optional = repeat.max() - repeat.min();
     // Java's general loop is slower than its loop over one character, but remembers where it
     // failed. That saves steps from the third wildcard on, as in .*-.*-.*-.*-prod.
-    if (body instanceof Node.OneOf && (optional < BEYOND_A_NAME || ++wildcards < 3)) {
+    if (body instanceof PatternNode.OneOf && (optional < BEYOND_A_NAME || ++wildcards < 3)) {
       enclose(
           repeat.max() == 0 ? STEP : "", body, outside, quantifier(min, optional, repeat.greed()));
       return;

@@ -43,7 +43,7 @@ public final class Certificate {
   private final byte[] subject;
 
   // Only the bytes are kept, since the parsed form takes several times the memory.
-  private Certificate(byte[] der, Parts parts) throws IOException {
+  private Certificate(byte[] der, CertificateFields parts) throws IOException {
     this.der = der;
     hash = Arrays.hashCode(der);
     start = parts.time(0);
@@ -148,8 +148,8 @@ public final class Certificate {
     return parts().publicKey();
   }
 
-  Parts parts() {
-    return Parts.of(der);
+  CertificateFields parts() {
+    return CertificateFields.of(der);
   }
 
   private @Nullable String issuerKeyId() {
@@ -206,7 +206,7 @@ public final class Certificate {
   public static Certificate parse(byte[] der, int number) throws UnreadableException {
     try {
       if (der.length <= LARGEST) {
-        Parts parts = Parts.of(der);
+        CertificateFields parts = CertificateFields.of(der);
         if (parts.isEncodedAs(der)) {
           return new Certificate(der, parts);
         }

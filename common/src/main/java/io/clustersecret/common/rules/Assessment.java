@@ -20,14 +20,14 @@ public final class Assessment {
 
   private final Safeguards safeguards;
   private final List<Source> sources;
-  private final SortedMap<String, Finding> findings;
+  private final SortedMap<String, GradedValue> findings;
   private final boolean hasNoKeys;
   private final Instant time;
   private final @Nullable Instant changesAt;
 
   Assessment(
       ClusterSecret clusterSecret,
-      SortedMap<String, Finding> findings,
+      SortedMap<String, GradedValue> findings,
       boolean hasNoKeys,
       Instant time,
       @Nullable Instant changesAt) {
@@ -82,7 +82,8 @@ public final class Assessment {
     return problems.stream().distinct().toList();
   }
 
-  private Optional<Problem> loss(String name, Finding now, Soundness before, List<String> gone) {
+  private Optional<Problem> loss(
+      String name, GradedValue now, Soundness before, List<String> gone) {
     boolean isSource = name.startsWith(Grader.SOURCE);
     Grade was = isSource ? before.grades().get(name) : before.gradeOf(name);
     if (was == null && name.startsWith(Grader.INPUT)) {
@@ -137,7 +138,7 @@ public final class Assessment {
   }
 
   /** The flaw of a certificate or a private key, if the one before did not have it. */
-  private @Nullable String newFlaw(Grade was, @Nullable Instant wasValidUntil, Finding now) {
+  private @Nullable String newFlaw(Grade was, @Nullable Instant wasValidUntil, GradedValue now) {
     if (was != Grade.Certificates) {
       return now.flaws().get(was);
     }
@@ -151,7 +152,7 @@ public final class Assessment {
     return now.grade() == Grade.MatchingKey ? null : now.flaws().getOrDefault(was, NO_CERTIFICATE);
   }
 
-  private static Problem emptied(Finding now, String flaw) {
+  private static Problem emptied(GradedValue now, String flaw) {
     return now.problem(flaw + ". If that is meant, add the key to safeguards.allowEmpty");
   }
 

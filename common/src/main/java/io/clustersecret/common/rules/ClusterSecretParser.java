@@ -44,7 +44,7 @@ public final class ClusterSecretParser {
 
   private ClusterSecretParser() {}
 
-  public static Parsed parse(JsonNode manifest, Settings settings) {
+  public static ParseResult parse(JsonNode manifest, Settings settings) {
     List<Problem> problems = new ArrayList<>();
     Field root = new Field("", manifest, problems);
     root.isObjectOf(Stream.concat(FIELDS.stream(), ENVELOPE.stream()).toArray(String[]::new));
@@ -88,7 +88,7 @@ public final class ClusterSecretParser {
             SafeguardRules.read(root.get("safeguards"), name, target),
             RolloutRules.read(root, settings),
             settings.scope());
-    return new Parsed(clusterSecret, List.copyOf(problems));
+    return new ParseResult(clusterSecret, List.copyOf(problems));
   }
 
   /** The problem with a source that the ClusterSecret itself wrote. */

@@ -5,7 +5,7 @@ import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.text.Text;
@@ -44,13 +44,13 @@ public sealed interface Composition {
   /** Why there is no data for the copies; null if there is. */
   default @Nullable Explanation lack() {
     if (this instanceof Missing missing) {
-      return new Explanation(Reason.SourceNotFound, Problem.summary(missing.problems()));
+      return new Explanation(ReadyReason.SourceNotFound, Problem.summary(missing.problems()));
     }
     if (this instanceof Rejected rejected) {
-      return new Explanation(Reason.DataRejected, Problem.summary(rejected.problems()));
+      return new Explanation(ReadyReason.DataRejected, Problem.summary(rejected.problems()));
     }
     return this instanceof Unfit unfit
-        ? new Explanation(Reason.Invalid, Problem.summary(unfit.problems()))
+        ? new Explanation(ReadyReason.Invalid, Problem.summary(unfit.problems()))
         : null;
   }
 

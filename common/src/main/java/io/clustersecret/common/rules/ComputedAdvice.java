@@ -16,12 +16,14 @@ public final class ComputedAdvice {
     Stream<Problem> unused =
         clusterSecret.computed().keySet().stream()
             .filter(key -> !clusterSecret.target().holds(key))
-            .map(key -> new Problem("computed[" + key + "]", "no copy will hold it; add it to target.keys"));
+            .map(
+                key ->
+                    new Problem(
+                        "computed[" + key + "]", "no copy will hold it; add it to target.keys"));
     Stream<Problem> plainText =
         clusterSecret.computed().values().stream()
             .flatMap(recipe -> recipe.templates().stream())
-            .flatMap(template -> OtherSyntax.in(template, inputs, all))
-            ;
+            .flatMap(template -> OtherSyntax.in(template, inputs, all));
     return Stream.concat(unused, plainText).distinct().limit(MOST_WARNINGS).toList();
   }
 }

@@ -32,7 +32,7 @@ final class Grader {
 
   private final ClusterSecret clusterSecret;
   private final Instant now;
-  private final SortedMap<String, Finding> findings = new TreeMap<>();
+  private final SortedMap<String, GradedValue> findings = new TreeMap<>();
   private final SortedSet<Instant> laterStarts = new TreeSet<>();
 
   /** The key of the certificate that belongs to each key of a private key. */
@@ -136,10 +136,10 @@ final class Grader {
         });
   }
 
-  private Finding grade(
+  private GradedValue grade(
       String key, @Nullable Source origin, byte[] value, Map<String, byte[]> all) {
     if (Text.isBlank(value)) {
-      return new Finding(key, origin, Grade.Blank);
+      return new GradedValue(key, origin, Grade.Blank);
     }
     String certificate = pairs.get(key);
     if (certificate != null && all.containsKey(certificate)) {
@@ -148,29 +148,29 @@ final class Grader {
     String text = new String(value, ISO_8859_1);
     if ((key.equals(DockerConfig.LEGACY_KEY) || text.contains("\"auths\""))
         && DockerConfig.hasCredential(key, value)) {
-      return new Finding(key, origin, Grade.Credential);
+      return new GradedValue(key, origin, Grade.Credential);
     }
     // Other values cannot be certificates. Those under such a name are read for a better message.
     return text.contains("CERTIFICATE") || key.endsWith(".crt") || key.endsWith(".pem")
         ? gradeCertificates(key, origin, value)
-        : new Finding(key, origin, Grade.Value);
+        : new GradedValue(key, origin, Grade.Value);
   }
 
-  private Finding gradeCertificates(String key, @Nullable Source origin, byte[] pem) {
+  private GradedValue gradeCertificates(String key, @Nullable Source origin, byte[] pem) {
     try {
       return dated(key, origin, CertificateCheck.of(pem, pairs.containsValue(key), now));
     } catch (UnreadableException e) {
-      return new Finding(
+      return new GradedValue(
           key, origin, Grade.Value, Map.of(Grade.Certificates, e.getMessage()), null);
     }
   }
 
-  private Finding dated(String key, @Nullable Source origin, CertificateCheck check) {
+  private GradedValue dated(String key, @Nullable Source origin, CertificateCheck check) {
     if (now.isBefore(check.dated().start())) {
       laterStarts.add(check.dated().start());
     }
     String flaw = check.flawOfDates(now);
-    return new Finding(
+    return new GradedValue(
         key,
         origin,
         Grade.Certificates,
@@ -178,16 +178,16 @@ final class Grader {
         check.dated().end());
   }
 
-  private Finding gradePrivateKey(
+  private GradedValue gradePrivateKey(
       String key, @Nullable Source origin, byte[] pem, String certificateKey, byte[] certificate) {
     try {
       String flaw =
           CertificateCheck.of(certificate, true, now).flawOfPrivateKey(pem, certificateKey);
       return flaw == null
-          ? new Finding(key, origin, Grade.MatchingKey)
-          : new Finding(key, origin, Grade.Value, Map.of(Grade.MatchingKey, flaw), null);
+          ? new GradedValue(key, origin, Grade.MatchingKey)
+          : new GradedValue(key, origin, Grade.Value, Map.of(Grade.MatchingKey, flaw), null);
     } catch (UnreadableException toldOfTheCertificate) {
-      return new Finding(key, origin, Grade.Value);
+      return new GradedValue(key, origin, Grade.Value);
     }
   }
 
@@ -198,7 +198,7 @@ final class Grader {
               if (output.get(key) == null) {
                 String why = MissingKeys.ofOptionalInput(recipe, inputs);
                 findings.put(
-                    key, new Finding(key, null, Grade.Absent, Map.of(Grade.Absent, why), null));
+                    key, new GradedValue(key, null, Grade.Absent, Map.of(Grade.Absent, why), null));
               }
             });
   }
@@ -207,7 +207,7 @@ final class Grader {
     if (source.need() == Source.Need.OBJECT) {
       source.missingKeys(data).stream()
           .filter(key -> clusterSecret.target().holds(key) || !clusterSecret.computed().isEmpty())
-          .forEach(key -> findings.putIfAbsent(key, new Finding(key, source, Grade.Absent)));
+          .forEach(key -> findings.putIfAbsent(key, new GradedValue(key, source, Grade.Absent)));
     }
   }
 
@@ -224,12 +224,12 @@ final class Grader {
     if (config != null) {
       Grade grade =
           DockerConfig.hasCredential(DockerConfig.KEY, config) ? Grade.Credential : Grade.Value;
-      findings.put(name, new Finding(DockerConfig.KEY, source, grade));
+      findings.put(name, new GradedValue(DockerConfig.KEY, source, grade));
     } else if (source.keys() == null
         && target.keys() == null
         && source.need() != Source.Need.NOTHING) {
       findings.putIfAbsent(
-          name, new Finding("*", source, taken.keys().isEmpty() ? Grade.Blank : Grade.Value));
+          name, new GradedValue("*", source, taken.keys().isEmpty() ? Grade.Blank : Grade.Value));
     }
   }
 }

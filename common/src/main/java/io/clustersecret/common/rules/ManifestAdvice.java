@@ -24,9 +24,12 @@ public final class ManifestAdvice {
     List<Problem> warnings = new ArrayList<>();
     String type = clusterSecret.type();
     if (type.equalsIgnoreCase(Kind.CONFIG_MAP.toString())) {
-      warnings.add(new Problem("type", "the copies will be Secrets of the type "
-              + Text.quote(type)
-              + "; for ConfigMaps, remove type and write target.kind: ConfigMap"));
+      warnings.add(
+          new Problem(
+              "type",
+              "the copies will be Secrets of the type "
+                  + Text.quote(type)
+                  + "; for ConfigMaps, remove type and write target.kind: ConfigMap"));
     } else if (!SecretRules.BUILT_IN_TYPES.contains(type)) {
       SecretRules.BUILT_IN_TYPES.stream()
           .filter(known -> known.endsWith("/" + type))
@@ -34,10 +37,13 @@ public final class ManifestAdvice {
           .or(() -> Spelling.nearest(type, SecretRules.BUILT_IN_TYPES))
           .ifPresent(
               near ->
-                  warnings.add(new Problem("type", Text.quote(type)
-                          + " is not one of Kubernetes' own; did you mean \
-                          + near
-                          + "\"?")));
+                  warnings.add(
+                      new Problem(
+                          "type",
+                          Text.quote(type)
+                              + " is not one of Kubernetes' own; did you mean \""
+                              + near
+                              + "\"?")));
     }
 
     boolean takesNothing =
@@ -49,12 +55,18 @@ public final class ManifestAdvice {
     }
     RolloutPolicy rollout = clusterSecret.rollout();
     if (rollout != null && rollout.undoOnFailure() && rollout.stages().isEmpty()) {
-      warnings.add(new Problem("rollout.undoOnFailure", "does nothing without stages, since only a named stage can fail"));
+      warnings.add(
+          new Problem(
+              "rollout.undoOnFailure",
+              "does nothing without stages, since only a named stage can fail"));
     }
     if (rollout != null
         && !rollout.windows().isEmpty()
         && rollout.restart() == RolloutPolicy.Restart.Never) {
-      warnings.add(new Problem("rollout.windows", "does nothing without rollout.restart, since a window holds back only restarts"));
+      warnings.add(
+          new Problem(
+              "rollout.windows",
+              "does nothing without rollout.restart, since a window holds back only restarts"));
     }
     Selection selection = clusterSecret.selection();
     selection
@@ -71,12 +83,18 @@ public final class ManifestAdvice {
       String source = patterns.get(i).source();
       String item = field + "[" + i + "]";
       if (Globs.hasInnerStar(source)) {
-        warnings.add(new Problem(item, Text.quote(source)
-                + " is read as a regular expression, where \"*\" repeats the character before it; for any text, write "
-                + Text.quote(Globs.toRegex(source))));
+        warnings.add(
+            new Problem(
+                item,
+                Text.quote(source)
+                    + " is read as a regular expression, where \"*\" repeats the character before it; for any text, write "
+                    + Text.quote(Globs.toRegex(source))));
       } else if (NO_NAME.matcher(source).matches()) {
-        warnings.add(new Problem(item, Text.quote(source)
-                + " has a capital, \"_\", a comma or a space, which no namespace's name has; give each name as an item of its own, in lower case"));
+        warnings.add(
+            new Problem(
+                item,
+                Text.quote(source)
+                    + " has a capital, \"_\", a comma or a space, which no namespace's name has; give each name as an item of its own, in lower case"));
       }
     }
     return warnings;

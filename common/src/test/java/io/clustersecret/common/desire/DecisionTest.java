@@ -14,10 +14,10 @@ import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.OtherReplicators;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.SecretData;
-import io.clustersecret.common.model.Why;
+import io.clustersecret.common.model.SkipReason;
 import io.clustersecret.common.rules.Fixtures;
 import io.clustersecret.common.time.Moment;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The promises, held against every combination of what a decision can meet. */
 class DecisionTest {
   private static final Place PLACE = new Place(Kind.SECRET, "team", "db");
-  private static final Explanation WHY = new Explanation(Reason.SourceNotFound, "");
+  private static final Explanation WHY = new Explanation(ReadyReason.SourceNotFound, "");
   private static final OurMetadata MARKS = OurMetadata.of(Map.of(Marks.LABEL, "true"), Map.of());
   private static final Payload PAYLOAD =
       new Payload(
@@ -52,7 +52,7 @@ class DecisionTest {
       Plan plan = subject.plan();
       return Decision.decide(
           plan.desireIn(namespace),
-          new Facts(plan.claim(), PLACE, existing, false, source, true, null));
+          new PlaceFacts(plan.copySpec(), PLACE, existing, false, source, true, null));
     }
 
     boolean isOurs() {
@@ -84,7 +84,7 @@ class DecisionTest {
   @Test
   void adoptingChangesNothingButMetadata() {
     assertThat(CASES)
-        .filteredOn(c -> c.subject.plan().claim().conflictPolicy() == ConflictPolicy.Adopt)
+        .filteredOn(c -> c.subject.plan().copySpec().conflictPolicy() == ConflictPolicy.Adopt)
         .filteredOn(
             c -> c.existing != null && !c.isOurs() && !c.existing.marks().isAdoptableBy("db"))
         .filteredOn(c -> c.decide() instanceof Action.Write)
@@ -98,9 +98,9 @@ class DecisionTest {
   @Test
   void aClusterSecretNeverTouchesItsOwnSource() {
     assertThat(CASES)
-        .filteredOn(c -> c.subject.plan().claim().sources().contains(PLACE))
+        .filteredOn(c -> c.subject.plan().copySpec().sources().contains(PLACE))
         .isNotEmpty()
-        .allMatch(c -> c.decide().equals(new Action.Skip(Why.OWN_SOURCE)));
+        .allMatch(c -> c.decide().equals(new Action.Skip(SkipReason.OWN_SOURCE)));
   }
 
   @Test
@@ -171,9 +171,9 @@ class DecisionTest {
   })
   void aCopyUnderAnOldNameGoesOnceItsSuccessorExistsUnlessItHasAnHeir(
       boolean superseded, String heir, String expected) {
-    Facts facts =
-        new Facts(
-            claim("target: {name: 'new'}"),
+    PlaceFacts facts =
+        new PlaceFacts(
+            copySpec("target: {name: 'new'}"),
             PLACE,
             copyOf("db", "uid"),
             superseded,
@@ -181,15 +181,16 @@ class DecisionTest {
             true,
             heir);
 
-    assertThat(Decision.decide(new Desire.Present(PAYLOAD), facts).toString()).startsWith(expected);
+    assertThat(Decision.decide(new DesiredState.Present(PAYLOAD), facts).toString())
+        .startsWith(expected);
   }
 
   @ParameterizedTest
   @CsvSource({"db, Update", "third, Blocked", ", Blocked"})
   void anothersCopyIsTakenOnlyByItsHeir(String heir, String expected) {
-    Facts facts =
-        new Facts(
-            claim("conflictPolicy: 'Replace'"),
+    PlaceFacts facts =
+        new PlaceFacts(
+            copySpec("conflictPolicy: 'Replace'"),
             PLACE,
             copyOf("another", "theirs"),
             false,
@@ -197,12 +198,13 @@ class DecisionTest {
             true,
             heir);
 
-    assertThat(Decision.decide(new Desire.Present(PAYLOAD), facts).toString()).startsWith(expected);
+    assertThat(Decision.decide(new DesiredState.Present(PAYLOAD), facts).toString())
+        .startsWith(expected);
   }
 
-  private static Claim claim(String fields) {
+  private static CopySpec copySpec(String fields) {
     Outline outline = Fixtures.valid("data: {}, " + fields).outline();
-    return Plan.of(outline, "uid", new Supply.Available(PAYLOAD)).claim();
+    return Plan.of(outline, "uid", new Supply.Available(PAYLOAD)).copySpec();
   }
 
   private static ObjectRecord copyOf(String owner, String uid) {

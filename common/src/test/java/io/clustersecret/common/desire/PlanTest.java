@@ -7,7 +7,7 @@ import io.clustersecret.common.copy.OurMetadata;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.rules.Fixtures;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PlanTest {
-  private static final Explanation MISSING = new Explanation(Reason.SourceNotFound, "gone");
+  private static final Explanation MISSING = new Explanation(ReadyReason.SourceNotFound, "gone");
   private static final Map<String, Supply> SUPPLIES =
       Map.of(
           "data",
@@ -84,7 +84,7 @@ class PlanTest {
   }
 
   private static String words(Plan plan, NamespaceView.Phase phase) {
-    Desire desire =
+    DesiredState desire =
         plan.desireIn(
             new NamespaceView(
                 "a".repeat(50),
@@ -95,9 +95,9 @@ class PlanTest {
                 phase,
                 false));
     String words = "present";
-    if (desire instanceof Desire.Absent absent) {
+    if (desire instanceof DesiredState.Absent absent) {
       words = "absent " + absent.why();
-    } else if (desire instanceof Desire.Keep keep) {
+    } else if (desire instanceof DesiredState.Keep keep) {
       words = "keep " + keep.extent() + " " + keep.why();
     }
     return words + (desire.selected() ? ", selected" : "");

@@ -28,14 +28,14 @@ class SelectionTest {
     "web, prod, NOT_MATCHED",
     "team-x, prod, AVOIDED"
   })
-  void oneWholeTermMustMatchAndSoMustTheTopLevel(String name, String env, Why expected) {
+  void oneWholeTermMustMatchAndSoMustTheTopLevel(String name, String env, SkipReason expected) {
     assertThat(SELECTION.objection("db", namespace(name, env))).isEqualTo(expected);
   }
 
   @Test
   void aNameThatSomeLabelsWouldLetInIsNotRuledOut() {
     assertThat(SELECTION.objectionToName("team-a")).isNull();
-    assertThat(SELECTION.objectionToName("test")).isEqualTo(Why.NO_TERM_MATCHES);
+    assertThat(SELECTION.objectionToName("test")).isEqualTo(SkipReason.NO_TERM_MATCHES);
   }
 
   @Test
@@ -46,7 +46,7 @@ class SelectionTest {
             .selection();
 
     assertThat(costly.objection("db", namespace("a".repeat(60), "dev")))
-        .isEqualTo(Why.PATTERN_TOO_COSTLY);
+        .isEqualTo(SkipReason.PATTERN_TOO_COSTLY);
     assertThat(costly.objection("db", namespace("a".repeat(60), "prod"))).isNull();
   }
 

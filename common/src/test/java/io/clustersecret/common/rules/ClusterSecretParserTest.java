@@ -16,8 +16,8 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Policies;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Scope;
+import io.clustersecret.common.model.SkipReason;
 import io.clustersecret.common.model.Source;
-import io.clustersecret.common.model.Why;
 import io.clustersecret.common.text.Json;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +90,7 @@ class ClusterSecretParserTest {
       namespaceSelector: {matchExpressions: [{key: 'env', operator: 'Exists'}]} |
       namespaceSelector: {matchExpressions: [{key: 'env', operator: 'DoesNotExist'}]} | LABELS_DIFFER
       """)
-  void selectionMeansWhatItSays(String fields, Why objection) {
+  void selectionMeansWhatItSays(String fields, SkipReason objection) {
     assertThat(valid("data: {}, " + fields).outline().objection(PROD)).isEqualTo(objection);
   }
 
@@ -118,7 +118,8 @@ class ClusterSecretParserTest {
 
   @Test
   void anInvalidManifestStillNamesItsSources() {
-    Parsed parsed = parse("oops: 1, sources: [{secretRef: {namespace: 'a', name: 'b'}, keys: 1}]");
+    ParseResult parsed =
+        parse("oops: 1, sources: [{secretRef: {namespace: 'a', name: 'b'}, keys: 1}]");
 
     assertThat(parsed.valid()).isNull();
     assertThat(parsed.partial().sources())
@@ -164,7 +165,7 @@ class ClusterSecretParserTest {
         Fixtures.json(
             "metadata: {name: 'db'}, sources: [{secretRef: {namespace: 'home', name: 'x'}}, {configMapRef: {namespace: 'b', name: 'x'}}, {configMapRef: {cluster: 'hub', namespace: 'b', name: 'x'}}]");
 
-    Parsed parsed = ClusterSecretParser.parse(manifest, confined);
+    ParseResult parsed = ClusterSecretParser.parse(manifest, confined);
 
     assertThat(parsed.problems())
         .singleElement()

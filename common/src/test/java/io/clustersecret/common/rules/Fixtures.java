@@ -30,12 +30,12 @@ public final class Fixtures {
     }
   }
 
-  public static Parsed parse(String fields) {
+  public static ParseResult parse(String fields) {
     return ClusterSecretParser.parse(json("metadata: {name: 'db'}, " + fields), Settings.DEFAULT);
   }
 
   public static ClusterSecret valid(String fields) {
-    Parsed parsed = parse(fields);
+    ParseResult parsed = parse(fields);
     assertThat(parsed.problems()).isEmpty();
     return parsed.valid();
   }

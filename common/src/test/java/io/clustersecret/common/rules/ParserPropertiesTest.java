@@ -80,7 +80,7 @@ class ParserPropertiesTest {
       @ForAll("affixes") String after,
       @ForAll("types") String type) {
     String quoted = Json.object().textNode(before + VALUE + after).toString();
-    Parsed parsed = parse("type: '" + type + "', " + placement.replace("$", quoted));
+    ParseResult parsed = parse("type: '" + type + "', " + placement.replace("$", quoted));
 
     assertThat(parsed.toString()).doesNotContain(VALUE, "aHVudGVy");
   }
@@ -95,7 +95,7 @@ class ParserPropertiesTest {
         .doesNotContain(VALUE);
   }
 
-  private static void assertSound(Parsed parsed) {
+  private static void assertSound(ParseResult parsed) {
     assertThat(parsed.valid() == null).isEqualTo(!parsed.problems().isEmpty());
     assertThat(parsed.problems()).noneMatch(problem -> problem.toString().contains("\n"));
   }

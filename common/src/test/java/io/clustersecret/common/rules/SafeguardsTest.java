@@ -66,7 +66,7 @@ rollout: {stages: [{name: 'a', matchNamespace: []}, {name: 'a', matchNamespace: 
     ClusterSecret parsed =
         valid("data: {}, safeguards: {revocationLimit: '10%'}, rollout: {timeout: '1h30m'}");
 
-    assertThat(parsed.partial().rollout().timeout()).isEqualTo(Duration.ofMinutes(90));
+    assertThat(parsed.rollout().timeout()).isEqualTo(Duration.ofMinutes(90));
     assertThat(parsed.safeguards().revocationLimit().of(39)).isEqualTo(3);
     assertThat(
             valid("data: {}, safeguards: {revocationLimit: 0}")

@@ -1,10 +1,9 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.model.ClusterSecret;
-
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.kube.Cache;
+import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ObjectName;
@@ -29,10 +28,10 @@ public final class Caches {
   private final ObjectIndex objects = new ObjectIndex();
   private final Scope scope;
   private final Map<String, Map<Kind, ObjectFeed>> feedsByPart = new HashMap<>();
-  private final Refusals refusals = new Refusals(this::tell);
+  private final ForbiddenNamespaces forbidden = new ForbiddenNamespaces(this::tell);
   private final Registrations registrations;
   private final SizedCache<Edition, ClusterSecret> manifests = new SizedCache<>(MANIFEST_BYTES);
-  private final Cache<Definition> clusterSecrets;
+  private final Cache<CachedClusterSecret> clusterSecrets;
   private final Cache<KnownNamespace> namespaces =
       new Cache<>(KnownNamespace::of, this::namespaceChanged);
   private final Cache<Account> accounts = new Cache<>(Account::of, this::accountChanged);
@@ -51,7 +50,7 @@ public final class Caches {
     pods = new Pods(serverClock, this::tell);
     consumerWatches =
         new ConsumerWatches(
-            settings.restarts(), refusals, () -> tell(new Change.OfConsumerWatch()));
+            settings.restarts(), forbidden, () -> tell(new Change.OfConsumerWatch()));
     revisions =
         new OwnedSecrets(
             home, Marks.REVISION_OF, (owner, removed) -> tell(new Change.OfRevision(owner)));
@@ -69,7 +68,7 @@ public final class Caches {
     }
     clusterSecrets =
         new Cache<>(
-            (object, previous) -> Definition.of(object, previous, settings, this::keep),
+            (object, previous) -> CachedClusterSecret.of(object, previous, settings, this::keep),
             this::clusterSecretChanged);
   }
 
@@ -108,7 +107,7 @@ public final class Caches {
     return records;
   }
 
-  public Cache<Definition> clusterSecrets() {
+  public Cache<CachedClusterSecret> clusterSecrets() {
     return clusterSecrets;
   }
 
@@ -137,8 +136,8 @@ public final class Caches {
     return quotas;
   }
 
-  public Refusals refusals() {
-    return refusals;
+  public ForbiddenNamespaces forbidden() {
+    return forbidden;
   }
 
   public Registrations registrations() {
@@ -150,9 +149,13 @@ public final class Caches {
   }
 
   /** The manifest of this edition, with its values; null if the cache had no room to keep it. */
-  public @Nullable ClusterSecret manifestOf(Definition definition) { return manifests.get(definition.edition()); }
+  public @Nullable ClusterSecret manifestOf(CachedClusterSecret cached) {
+    return manifests.get(cached.edition());
+  }
 
-public void keep(Edition edition, ClusterSecret manifest) { manifests.put(edition, manifest, MemoryUse.of(manifest)); }
+  public void keep(Edition edition, ClusterSecret manifest) {
+    manifests.put(edition, manifest, MemoryUse.of(manifest));
+  }
 
   /** Whether some ServiceAccount has an entry that we added for this ClusterSecret. */
   public boolean hasPullSecretEntries(String clusterSecret) {
@@ -167,7 +170,7 @@ public void keep(Edition edition, ClusterSecret manifest) { manifests.put(editio
   }
 
   private void clusterSecretChanged(
-      String name, @Nullable Definition before, @Nullable Definition after) {
+      String name, @Nullable CachedClusterSecret before, @Nullable CachedClusterSecret after) {
     Change.OfClusterSecret change = new Change.OfClusterSecret(name, before, after);
     if (change.isNewEdition()) {
       for (ObjectName dropped : interests.update(name, before, after)) {
@@ -182,7 +185,9 @@ public void keep(Edition edition, ClusterSecret manifest) { manifests.put(editio
         outlineListener.accept(outline);
       }
     }
-    if (before != null && change.isNewEdition()) { manifests.remove(before.edition()); }
+    if (before != null && change.isNewEdition()) {
+      manifests.remove(before.edition());
+    }
     tell(change);
   }
 

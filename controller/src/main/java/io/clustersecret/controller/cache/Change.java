@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that a watch or a reply changed in the caches. Null means that it does not exist. */
 public sealed interface Change {
-  record OfClusterSecret(String name, @Nullable Definition before, @Nullable Definition after)
+  record OfClusterSecret(
+      String name, @Nullable CachedClusterSecret before, @Nullable CachedClusterSecret after)
       implements Change {
 
     /** False for a change that cannot reach the copies, such as one of status. */

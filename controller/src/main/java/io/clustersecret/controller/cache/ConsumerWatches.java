@@ -52,13 +52,13 @@ final class ConsumerWatches {
   }
 
   private final boolean enabled;
-  private final Refusals refusals;
+  private final ForbiddenNamespaces forbidden;
   private final Runnable listener;
   private final List<Monitor> monitors = new CopyOnWriteArrayList<>();
 
-  ConsumerWatches(boolean enabled, Refusals refusals, Runnable listener) {
+  ConsumerWatches(boolean enabled, ForbiddenNamespaces forbidden, Runnable listener) {
     this.enabled = enabled;
-    this.refusals = refusals;
+    this.forbidden = forbidden;
     this.listener = listener;
   }
 
@@ -72,7 +72,7 @@ final class ConsumerWatches {
   WatchState stateSince(Moment followed) {
     WatchState state = enabled ? WatchState.WORKING : WatchState.SWITCHED_OFF;
     for (Monitor monitor : monitors) {
-      if (refusals.contains(monitor.part)) {
+      if (forbidden.contains(monitor.part)) {
         // The copies there have failed already, which is reported.
         continue;
       }

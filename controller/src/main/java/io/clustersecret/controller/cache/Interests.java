@@ -74,7 +74,8 @@ public final class Interests {
   }
 
   /** Returns the names of objects that no ClusterSecret cares about any more. */
-  Set<ObjectName> update(String name, @Nullable Definition before, @Nullable Definition after) {
+  Set<ObjectName> update(
+      String name, @Nullable CachedClusterSecret before, @Nullable CachedClusterSecret after) {
     Set<ObjectName> dropped = new HashSet<>(targets(before));
     dropped.addAll(sourceNames(before));
     move(writers, name, targets(before), targets(after));
@@ -105,22 +106,22 @@ public final class Interests {
     }
   }
 
-  private static Set<ObjectName> targets(@Nullable Definition definition) {
-    Outline outline = definition == null ? null : definition.outline();
+  private static Set<ObjectName> targets(@Nullable CachedClusterSecret cached) {
+    Outline outline = cached == null ? null : cached.outline();
     return outline == null ? Set.of() : Set.of(outline.target());
   }
 
-  private static Set<String> bundleOf(@Nullable Definition definition) {
-    String name = definition == null ? null : definition.meaning().trustedBy();
+  private static Set<String> bundleOf(@Nullable CachedClusterSecret cached) {
+    String name = cached == null ? null : cached.spec().trustedBy();
     return name == null ? Set.of() : Set.of(name);
   }
 
-  private static Set<Place> sources(@Nullable Definition definition) {
-    return definition == null ? Set.of() : definition.sources();
+  private static Set<Place> sources(@Nullable CachedClusterSecret cached) {
+    return cached == null ? Set.of() : cached.sources();
   }
 
-  private static Set<ObjectName> sourceNames(@Nullable Definition definition) {
-    return sources(definition).stream()
+  private static Set<ObjectName> sourceNames(@Nullable CachedClusterSecret cached) {
+    return sources(cached).stream()
         .filter(source -> !source.isRemote())
         .map(Place::objectName)
         .collect(Collectors.toSet());

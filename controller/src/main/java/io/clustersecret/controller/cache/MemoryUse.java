@@ -1,20 +1,20 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.model.Source;
-import java.util.List;
-import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.computed.Computed;
-import java.util.Map;
+import io.clustersecret.common.model.ClusterSecret;
+import io.clustersecret.common.model.Source;
 import io.clustersecret.common.model.Target;
 import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Estimates the memory that a parsed ClusterSecret takes. */
 public final class MemoryUse {
-/** What an entry of a map takes, beside its text. */
-public static final int ENTRY_BYTES = 128;
+  /** What an entry of a map takes, beside its text. */
+  public static final int ENTRY_BYTES = 128;
 
-private MemoryUse() {}
+  private MemoryUse() {}
 
   static long of(ClusterSecret clusterSecret) {
     Target target = clusterSecret.target();

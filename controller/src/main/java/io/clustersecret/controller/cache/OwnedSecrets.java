@@ -100,7 +100,7 @@ public final class OwnedSecrets implements Store {
    * --cascade=orphan}. Restored ones are left out, since they wait for their ClusterSecret to be
    * restored. It sends a request only if there seem to be some.
    */
-  public List<Entry> leftovers(Api api, String name, @Nullable Definition present)
+  public List<Entry> leftovers(Api api, String name, @Nullable CachedClusterSecret present)
       throws ApiFailure {
     String uid = present == null ? "" : present.edition().uid();
     List<Entry> left =
@@ -119,7 +119,7 @@ public final class OwnedSecrets implements Store {
   }
 
   /** The start of a new Secret of this sort, with the marks and the ownerReference of its owner. */
-  public ObjectNode newSecret(Definition owner, String name) {
+  public ObjectNode newSecret(CachedClusterSecret owner, String name) {
     String uid = owner.edition().uid();
     ObjectNode secret = Json.object().put("apiVersion", "v1").put("kind", "Secret");
     ObjectNode metadata = secret.putObject("metadata").put("name", name);

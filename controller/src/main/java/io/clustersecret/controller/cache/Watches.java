@@ -1,5 +1,7 @@
 package io.clustersecret.controller.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.FreshLists;
@@ -24,6 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The informers that fill the {@link Caches}. Some start or widen only when a ClusterSecret needs
@@ -39,7 +42,10 @@ public final class Watches {
   private final Duration timeout;
   private final Informer clusterSecrets;
   private final Informer namespaces;
-  private final List<Informer> secrets = new ArrayList<>();
+
+  /** The watch of Secrets that covers our own namespace, and unless we are confined, all others. */
+  private @Nullable Informer secrets;
+
   private final List<Informer> configMaps = new ArrayList<>();
   private final List<Informer> neededForCopies = new ArrayList<>();
 
@@ -71,7 +77,7 @@ public final class Watches {
 
   /**
    * Returns once every cache that copies need is full, however long the API server takes. Only a
-   * slow list of all Secrets may still be under way: see {@link #hasListedSecrets}.
+   * slow list of all Secrets #secrets
    */
   public void start() throws InterruptedException {
     // ClusterSecrets come first, because they decide which objects the index keeps records of.
@@ -80,20 +86,19 @@ public final class Watches {
     neededForCopies.stream().skip(1).forEach(Informer::start);
     Instant slowAt = Uptime.CLOCK.instant().plus(SLOW_LIST);
     for (Informer informer : neededForCopies) {
-      if (caches.scope().isConfined() || !secrets.contains(informer)) {
+      if (caches.scope().isConfined() || !informer.equals(secrets)) {
         informer.awaitSynced();
       }
     }
-    for (Informer informer : secrets) {
-      informer.awaitSynced(slowAt);
-      while (!hasListedSecrets() && informer.lastingFailure() != null) {
-        informer.awaitSynced(Uptime.CLOCK.instant().plus(SLOW_LIST));
-      }
+    Informer ofSecrets = secrets();
+    ofSecrets.awaitSynced(slowAt);
+    if (ofSecrets.lastingFailure() != null) {
+      ofSecrets.awaitSynced();
     }
   }
 
-  public boolean hasListedSecrets() {
-    return caches.scope().isConfined() || secrets.stream().allMatch(Informer::isSynced);
+  public Informer secrets() {
+    return requireNonNull(secrets);
   }
 
   public FreshLists namespaces() {
@@ -128,7 +133,9 @@ public final class Watches {
           caches.registrations().and(ofObjects).and(caches.revisions()).and(caches.records());
     }
     Informer ofSecrets = informer(part, Paths.all(Kind.SECRET, part), true, ofObjects);
-    secrets.add(ofSecrets);
+    if (coversHome(part)) {
+      secrets = ofSecrets;
+    }
     neededForCopies.add(ofSecrets);
     if (settings.configMaps()) {
       // Until a ClusterSecret uses ConfigMaps, only the copies that an earlier one left matter.
@@ -161,7 +168,7 @@ public final class Watches {
     Informer informer = new Informer(api, path, metadataOnly, timeout, store);
     return coversHome(part)
         ? informer
-        : optionalIn(part, informer).reportingTo(caches.refusals().of(part, informer.resource()));
+        : optionalIn(part, informer).reportingTo(caches.forbidden().of(part, informer.resource()));
   }
 
   private static Informer optionalIn(String namespace, Informer informer) {

@@ -10,7 +10,7 @@ import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.ObjectMarks;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.copy.OurMetadata;
-import io.clustersecret.common.desire.Claim;
+import io.clustersecret.common.desire.CopySpec;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ChangeTime;
@@ -42,7 +42,7 @@ final class CopyRequests {
    * @param former that object; null if we know of none
    */
   static Request create(
-      Claim claim,
+      CopySpec copySpec,
       CopyBody body,
       Place place,
       JsonNode inherited,
@@ -53,7 +53,7 @@ final class CopyRequests {
     inherited.forEachEntry((field, value) -> metadata.set(field, value.deepCopy()));
     mark(body, place, metadata);
     ObjectNode annotations = metadata.withObjectProperty("annotations");
-    date(claim, body, former, now, annotations);
+    date(copySpec, body, former, now, annotations);
     Content held = former == null ? null : former.content();
     if (former != null && !annotations.has(Marks.FROZEN_AT)) {
       // A kubelet stops watching an immutable object, and keeps its data under that name.
@@ -63,7 +63,7 @@ final class CopyRequests {
         annotations.put(Marks.FROZEN_AT, former.age().since().toString());
       }
     }
-    addOwner(claim, metadata.withArrayProperty("ownerReferences"));
+    addOwner(copySpec, metadata.withArrayProperty("ownerReferences"));
     String type = body.payload().content().type();
     if (!type.isEmpty()) {
       object.put("type", type);
@@ -83,13 +83,13 @@ final class CopyRequests {
    * @param ours the keys that we set on the judged version
    */
   static Request update(
-      Claim claim,
+      CopySpec copySpec,
       CopyBody body,
       Place place,
       ObjectRecord judged,
       OurMetadata.Keys ours,
       Instant now) {
-    ObjectNode patch = ownership(claim, judged);
+    ObjectNode patch = ownership(copySpec, judged);
     ObjectNode metadata = patch.withObjectProperty("metadata");
     new TreeSet<>(ours.labels()).forEach(metadata.withObjectProperty("labels")::putNull);
     new TreeSet<>(ours.annotations()).forEach(metadata.withObjectProperty("annotations")::putNull);
@@ -100,7 +100,7 @@ final class CopyRequests {
     Content held = requireNonNull(judged.content());
     ObjectNode annotations = metadata.withObjectProperty("annotations");
     if (!hasSameData(judged, body) || !judged.age().exact()) {
-      date(claim, body, judged, now, annotations);
+      date(copySpec, body, judged, now, annotations);
     }
     if (annotations.has(Marks.CHANGED_AT) && !judged.age().exact()) {
       annotations.putNull(Marks.SEEN_AT);
@@ -116,8 +116,8 @@ final class CopyRequests {
         withData(patch, place.kind(), body, replaced));
   }
 
-  static Request setOwner(Claim claim, Place place, ObjectRecord judged) {
-    return Request.patch(Paths.of(place), Request.STRATEGIC_PATCH, ownership(claim, judged));
+  static Request setOwner(CopySpec copySpec, Place place, ObjectRecord judged) {
+    return Request.patch(Paths.of(place), Request.STRATEGIC_PATCH, ownership(copySpec, judged));
   }
 
   /** The labels, annotations and owners that others added to an object with this metadata. */
@@ -145,27 +145,27 @@ final class CopyRequests {
     return others.removeIf(JsonNode::isEmpty);
   }
 
-  private static ObjectNode ownership(Claim claim, ObjectRecord judged) {
+  private static ObjectNode ownership(CopySpec copySpec, ObjectRecord judged) {
     ObjectNode patch = judged.version().newPatch();
-    if (!claim.isOwnedRight(judged)) {
+    if (!copySpec.isOwnedRight(judged)) {
       ArrayNode owners = patch.withObjectProperty("metadata").putArray("ownerReferences");
       String stale = judged.marks().referenceUid();
       if (stale != null) {
         owners.addObject().put("$patch", "delete").put("uid", stale);
       }
-      addOwner(claim, owners);
+      addOwner(copySpec, owners);
     }
     return patch;
   }
 
-  private static void addOwner(Claim claim, ArrayNode owners) {
-    if (claim.ownerUid() != null) {
+  private static void addOwner(CopySpec copySpec, ArrayNode owners) {
+    if (copySpec.ownerUid() != null) {
       owners
           .addObject()
           .put("apiVersion", "clustersecret.io/v1")
           .put("kind", "ClusterSecret")
-          .put("name", claim.clusterSecret())
-          .put("uid", claim.ownerUid())
+          .put("name", copySpec.clusterSecret())
+          .put("uid", copySpec.ownerUid())
           .put("controller", true)
           .put("blockOwnerDeletion", false);
     }
@@ -180,7 +180,7 @@ final class CopyRequests {
 
   /** Says since when the copy has had its data. Writing the same bytes again is no change. */
   private static void date(
-      Claim claim,
+      CopySpec copySpec,
       CopyBody body,
       @Nullable ObjectRecord former,
       Instant now,
@@ -195,7 +195,7 @@ final class CopyRequests {
     } else {
       annotations.put(
           Marks.SEEN_AT,
-          (former.isCopyOf(claim.clusterSecret()) ? former.age().since() : time).toString());
+          (former.isCopyOf(copySpec.clusterSecret()) ? former.age().since() : time).toString());
     }
   }
 

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.copy.OurMetadata;
 import io.clustersecret.common.desire.Action;
-import io.clustersecret.common.desire.Claim;
+import io.clustersecret.common.desire.CopySpec;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -30,10 +30,10 @@ final class CopyWriter {
 
   private final Api api;
   private final Caches caches;
-  private final Attempts attempts;
+  private final CopyAttempts attempts;
   private final Metrics metrics;
 
-  CopyWriter(Api api, Caches caches, Attempts attempts, Metrics metrics) {
+  CopyWriter(Api api, Caches caches, CopyAttempts attempts, Metrics metrics) {
     this.api = api;
     this.caches = caches;
     this.attempts = attempts;
@@ -55,20 +55,20 @@ final class CopyWriter {
    * @param body null unless the action is a delivery
    */
   Optional<ObjectReply> write(
-      Claim claim, Place place, Action.Write action, @Nullable CopyBody body)
+      CopySpec copySpec, Place place, Action.Write action, @Nullable CopyBody body)
       throws ApiFailure, NotYet {
     return caches
         .feed(place.kind(), place.namespace())
-        .write(place, () -> send(claim, place, action, body));
+        .write(place, () -> send(copySpec, place, action, body));
   }
 
   /**
    * Whether a mutating webhook would change the new copy. The dry run needs a name that is free, or
    * the answer would not show the object.
    */
-  boolean wouldBeAltered(Claim claim, Place place, CopyBody body) throws ApiFailure {
+  boolean wouldBeAltered(CopySpec copySpec, Place place, CopyBody body) throws ApiFailure {
     Place spare = new Place(place.kind(), place.namespace(), SPARE_NAME);
-    Request create = CopyRequests.create(claim, body, spare, Json.object(), null, now());
+    Request create = CopyRequests.create(copySpec, body, spare, Json.object(), null, now());
     try {
       ObjectReply reply = api.send(create.with("dryRun", "All"), ObjectReply.reader(place.kind()));
       return !body.payload().content().equals(reply.content());
@@ -82,32 +82,35 @@ final class CopyWriter {
   }
 
   private Optional<ObjectReply> send(
-      Claim claim, Place place, Action.Write action, @Nullable CopyBody body) throws ApiFailure {
+      CopySpec copySpec, Place place, Action.Write action, @Nullable CopyBody body)
+      throws ApiFailure {
     if (action instanceof Action.Delete delete) {
       return delete(place, delete.judged());
     }
     if (action instanceof Action.SetOwner setOwner) {
-      return send("update", place, CopyRequests.setOwner(claim, place, setOwner.judged()));
+      return send("update", place, CopyRequests.setOwner(copySpec, place, setOwner.judged()));
     }
     CopyBody wanted = requireNonNull(body);
     if (action instanceof Action.Update update) {
       OurMetadata.Keys known = update.judged().marks().ours().keys();
       OurMetadata.Keys ours = known == null ? OurMetadata.Keys.of(metadata(place)) : known;
       return send(
-          "update", place, CopyRequests.update(claim, wanted, place, update.judged(), ours, now()));
+          "update",
+          place,
+          CopyRequests.update(copySpec, wanted, place, update.judged(), ours, now()));
     }
     if (action instanceof Action.Recreate recreate) {
-      return recreate(claim, place, wanted, recreate.judged());
+      return recreate(copySpec, place, wanted, recreate.judged());
     }
-    return create(claim, place, wanted, attempts.inheritance(keyOf(claim, place), place));
+    return create(copySpec, place, wanted, attempts.inheritance(keyOf(copySpec, place), place));
   }
 
-  private Optional<ObjectReply> create(Claim claim, Place place, CopyBody body, JsonNode inherited)
-      throws ApiFailure {
-    CopyKey key = keyOf(claim, place);
+  private Optional<ObjectReply> create(
+      CopySpec copySpec, Place place, CopyBody body, JsonNode inherited) throws ApiFailure {
+    CopyKey key = keyOf(copySpec, place);
     ObjectRecord former = attempts.deletedCopy(key, place);
     Optional<ObjectReply> created =
-        send("create", place, CopyRequests.create(claim, body, place, inherited, former, now()));
+        send("create", place, CopyRequests.create(copySpec, body, place, inherited, former, now()));
     attempts.forgetDeletedCopy(key);
     return created;
   }
@@ -127,9 +130,9 @@ final class CopyWriter {
   }
 
   private Optional<ObjectReply> recreate(
-      Claim claim, Place place, CopyBody body, ObjectRecord judged) throws ApiFailure {
+      CopySpec copySpec, Place place, CopyBody body, ObjectRecord judged) throws ApiFailure {
     JsonNode inherited = CopyRequests.othersMetadata(metadata(place));
-    Request create = CopyRequests.create(claim, body, place, inherited, judged, now());
+    Request create = CopyRequests.create(copySpec, body, place, inherited, judged, now());
     try {
       api.send(create.with("dryRun", "All"), ObjectReply.reader(place.kind()));
       throw new ApiFailure(ApiFailure.Reason.NotFound, "the copy is gone already");
@@ -147,12 +150,12 @@ final class CopyWriter {
         throw e;
       }
     }
-    attempts.keepInheritance(keyOf(claim, place), place, inherited);
+    attempts.keepInheritance(keyOf(copySpec, place), place, inherited);
     Optional<ObjectReply> held = delete(place, judged);
-    attempts.deleted(keyOf(claim, place), place, judged);
+    attempts.deleted(keyOf(copySpec, place), place, judged);
     // The request is built again: a Pod may have started with the old copy during the dry run, so
     // new data needs a later changed-at.
-    return held.isPresent() ? held : create(claim, place, body, inherited);
+    return held.isPresent() ? held : create(copySpec, place, body, inherited);
   }
 
   private JsonNode metadata(Place place) throws ApiFailure {
@@ -163,7 +166,7 @@ final class CopyWriter {
     return api.serverClock().instant();
   }
 
-  private static CopyKey keyOf(Claim claim, Place place) {
-    return new CopyKey(claim.clusterSecret(), place.namespace());
+  private static CopyKey keyOf(CopySpec copySpec, Place place) {
+    return new CopyKey(copySpec.clusterSecret(), place.namespace());
   }
 }

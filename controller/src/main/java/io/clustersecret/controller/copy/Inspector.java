@@ -2,10 +2,10 @@ package io.clustersecret.controller.copy;
 
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
-import io.clustersecret.common.desire.Claim;
+import io.clustersecret.common.desire.CopySpec;
 import io.clustersecret.common.desire.Decision;
-import io.clustersecret.common.desire.Desire;
-import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.DesiredState;
+import io.clustersecret.common.desire.PlaceFacts;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.NamespaceView;
@@ -13,8 +13,8 @@ import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Account;
 import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.ForbiddenNamespaces;
 import io.clustersecret.controller.cache.KnownNamespace;
-import io.clustersecret.controller.cache.Refusals;
 import io.clustersecret.controller.pullsecret.PullSecrets;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,31 +36,32 @@ final class Inspector {
     if (namespace == null) {
       return null;
     }
-    Claim claim = plan.claim();
-    Desire desire = plan.desireIn(namespace.view());
+    CopySpec copySpec = plan.copySpec();
+    DesiredState desire = plan.desireIn(namespace.view());
     List<Situation.Step> steps = new ArrayList<>(1);
     boolean superseded = false;
-    if (claim.target() != null) {
-      Facts target = facts(claim, namespace.view(), claim.target(), false);
+    if (copySpec.target() != null) {
+      PlaceFacts target = facts(copySpec, namespace.view(), copySpec.target(), false);
       steps.add(new Situation.Step(target, Decision.decide(desire, target)));
       ObjectRecord there = target.existing();
-      superseded = there != null && there.isLiveCopyOf(claim.clusterSecret());
+      superseded = there != null && there.isLiveCopyOf(copySpec.clusterSecret());
     }
-    for (ObjectName name : caches.objects().copyNames(claim.clusterSecret())) {
-      if (!name.equals(claim.target())) {
-        Facts old = facts(claim, namespace.view(), name, superseded);
+    for (ObjectName name : caches.objects().copyNames(copySpec.clusterSecret())) {
+      if (!name.equals(copySpec.target())) {
+        PlaceFacts old = facts(copySpec, namespace.view(), name, superseded);
         steps.add(new Situation.Step(old, Decision.decide(desire, old)));
       }
     }
-    if (caches.refusals().contains(namespaceName)) {
+    if (caches.forbidden().contains(namespaceName)) {
       steps.replaceAll(step -> withoutRights(step, desire));
       return new Situation(plan, namespace, desire, steps, List.of(), false, null);
     }
-    if (claim.serviceAccounts().isEmpty() && !caches.hasPullSecretEntries(claim.clusterSecret())) {
+    if (copySpec.serviceAccounts().isEmpty()
+        && !caches.hasPullSecretEntries(copySpec.clusterSecret())) {
       return new Situation(plan, namespace, desire, steps, List.of(), false, null);
     }
     List<Account> accounts = List.copyOf(caches.accounts().in(namespaceName));
-    List<Facts> secrets =
+    List<PlaceFacts> secrets =
         steps.stream()
             .map(Situation.Step::facts)
             .filter(facts -> facts.place().kind() == Kind.SECRET)
@@ -72,8 +73,8 @@ final class Inspector {
         steps,
         namespace.view().isTerminating()
             ? List.of()
-            : PullSecrets.edits(claim, desire, secrets, accounts),
-        accounts.stream().anyMatch(account -> account.owners().contains(claim.clusterSecret())),
+            : PullSecrets.edits(copySpec, desire, secrets, accounts),
+        accounts.stream().anyMatch(account -> account.owners().contains(copySpec.clusterSecret())),
         desire.expectsCopy() ? PullSecrets.awaitedCopy(secrets, accounts) : null);
   }
 
@@ -81,23 +82,24 @@ final class Inspector {
    * Blocks a step in a namespace where we have no rights. We cannot write there, and a copy that
    * looks right may have changed without our watch showing it.
    */
-  private static Situation.Step withoutRights(Situation.Step step, Desire desire) {
+  private static Situation.Step withoutRights(Situation.Step step, DesiredState desire) {
     return desire.selected() || step.action().needsRequest()
-        ? new Situation.Step(step.facts(), new Action.Blocked(Refusals.FAILURE))
+        ? new Situation.Step(step.facts(), new Action.Blocked(ForbiddenNamespaces.FAILURE))
         : step;
   }
 
-  private Facts facts(Claim claim, NamespaceView namespace, ObjectName name, boolean superseded) {
+  private PlaceFacts facts(
+      CopySpec copySpec, NamespaceView namespace, ObjectName name, boolean superseded) {
     Place place = name.in(namespace.name());
     ObjectRecord existing = caches.objects().get(place);
     String owner = existing == null ? null : existing.marks().owner();
-    return new Facts(
-        claim,
+    return new PlaceFacts(
+        copySpec,
         place,
         existing,
         superseded,
         !caches.interests().readersOf(place).isEmpty() || caches.registrations().isAt(place),
         owner != null && caches.clusterSecrets().get(owner) != null,
-        owner == null ? null : rings.heirOf(namespace, name, owner, claim));
+        owner == null ? null : rings.heirOf(namespace, name, owner, copySpec));
   }
 }

@@ -1,14 +1,14 @@
 package io.clustersecret.controller.copy;
 
 import io.clustersecret.common.copy.ObjectRecord;
-import io.clustersecret.common.desire.Claim;
-import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.CopySpec;
+import io.clustersecret.common.desire.DesiredState;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.cache.ObjectIndex;
-import io.clustersecret.controller.plan.Planned;
-import io.clustersecret.controller.plan.Plans;
+import io.clustersecret.controller.plan.PlanStore;
+import io.clustersecret.controller.plan.VersionedPlan;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,13 +28,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class RenameRings {
   /** {@code heir} takes over the copy that {@code holder} has under this old name. */
-  record Handover(ObjectName name, Planned holder, String heir) {}
+  record Handover(ObjectName name, VersionedPlan holder, String heir) {}
 
   private final ObjectIndex objects;
-  private final Plans plans;
+  private final PlanStore plans;
   private final Map<String, List<Handover>> promised = new ConcurrentHashMap<>();
 
-  RenameRings(ObjectIndex objects, Plans plans) {
+  RenameRings(ObjectIndex objects, PlanStore plans) {
     this.objects = objects;
     this.plans = plans;
   }
@@ -43,7 +43,7 @@ final class RenameRings {
    * The ClusterSecret that may take over the holder's copy of this name; null if there is none. It
    * looks only at the asker's ring, or at the handovers that are already promised.
    */
-  @Nullable String heirOf(NamespaceView namespace, ObjectName name, String holder, Claim asker) {
+  @Nullable String heirOf(NamespaceView namespace, ObjectName name, String holder, CopySpec asker) {
     if (holder.equals(asker.clusterSecret()) && name.equals(asker.target())) {
       return null;
     }
@@ -55,7 +55,7 @@ final class RenameRings {
   }
 
   /** The ring that this ClusterSecret is in, or what is left of one; usually nothing. */
-  List<Handover> handovers(NamespaceView namespace, Claim asker) {
+  List<Handover> handovers(NamespaceView namespace, CopySpec asker) {
     List<Handover> ring = ringFrom(namespace, asker.clusterSecret());
     return !ring.isEmpty()
         ? ring
@@ -91,7 +91,7 @@ final class RenameRings {
     for (String heir = start; visited.add(heir); ) {
       ObjectName name = wantedName(namespace, heir);
       String owner = name == null ? null : ownerOf(namespace, name);
-      Planned holder = owner == null || owner.equals(heir) ? null : plans.current(owner);
+      VersionedPlan holder = owner == null || owner.equals(heir) ? null : plans.current(owner);
       if (name == null || holder == null) {
         return List.of();
       }
@@ -106,7 +106,7 @@ final class RenameRings {
 
   private boolean stillHolds(NamespaceView namespace, Handover handover) {
     String holder = handover.holder().name();
-    Planned now = plans.current(holder);
+    VersionedPlan now = plans.current(holder);
     return now != null
         && Objects.equals(now.edition(), handover.holder().edition())
         && holder.equals(ownerOf(namespace, handover.name()))
@@ -116,9 +116,9 @@ final class RenameRings {
 
   /** Null unless the ClusterSecret is ready to write a copy there. */
   private @Nullable ObjectName wantedName(NamespaceView namespace, String clusterSecret) {
-    Planned planned = plans.current(clusterSecret);
-    return planned != null && planned.plan().desireIn(namespace) instanceof Desire.Present
-        ? planned.plan().claim().target()
+    VersionedPlan planned = plans.current(clusterSecret);
+    return planned != null && planned.plan().desireIn(namespace) instanceof DesiredState.Present
+        ? planned.plan().copySpec().target()
         : null;
   }
 

@@ -2,18 +2,18 @@ package io.clustersecret.controller.copy;
 
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
-import io.clustersecret.common.desire.Claim;
-import io.clustersecret.common.desire.Desire;
-import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.CopySpec;
+import io.clustersecret.common.desire.DesiredState;
+import io.clustersecret.common.desire.PlaceFacts;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
-import io.clustersecret.common.model.Why;
+import io.clustersecret.common.model.ReadyReason;
+import io.clustersecret.common.model.SkipReason;
 import io.clustersecret.common.rules.SecretRules;
+import io.clustersecret.controller.cache.ForbiddenNamespaces;
 import io.clustersecret.controller.cache.KnownNamespace;
-import io.clustersecret.controller.cache.Refusals;
 import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.pullsecret.PullSecrets;
 import java.util.List;
@@ -33,21 +33,21 @@ import org.jspecify.annotations.Nullable;
 record Situation(
     Plan plan,
     KnownNamespace namespace,
-    Desire desire,
+    DesiredState desire,
     List<Step> steps,
     List<PullSecrets.Edit> edits,
     boolean hasEntries,
     @Nullable Place awaitedCopy) {
 
   /** An object, or its absence, and what to do about it. */
-  record Step(Facts facts, Action action) {
+  record Step(PlaceFacts facts, Action action) {
     Place place() {
       return facts.place();
     }
   }
 
-  private Claim claim() {
-    return plan.claim();
+  private CopySpec copySpec() {
+    return plan.copySpec();
   }
 
   /** The first step that needs a request; null if none does. */
@@ -61,7 +61,7 @@ record Situation(
   }
 
   boolean awaitsHeir() {
-    return has(new Action.Skip(Why.HANDED_OVER));
+    return has(new Action.Skip(SkipReason.HANDED_OVER));
   }
 
   boolean isSynced() {
@@ -89,7 +89,7 @@ record Situation(
     boolean waiting = inDoubt || hasWork();
     Explanation failure = blockedBy().orElse(waiting ? lastFailure : null);
     if (failure != null
-        && failure.reason() == Reason.Conflict
+        && failure.reason() == ReadyReason.Conflict
         && !desire.selected()
         && !hasCopy()) {
       // Another program keeps putting back a pull secret entry that names no copy. The entry gives
@@ -99,8 +99,10 @@ record Situation(
     // Under Orphan, a copy that the index has not seen yet may still have its ownerReference, and
     // would be deleted with the ClusterSecret.
     boolean mayBeOwned =
-        claim().orphans()
-            && (inDoubt || (waiting && failure == null) || Refusals.FAILURE.equals(failure));
+        copySpec().orphans()
+            && (inDoubt
+                || (waiting && failure == null)
+                || ForbiddenNamespaces.FAILURE.equals(failure));
     return new Outcome(
         state(failure, waiting),
         failure,
@@ -112,7 +114,7 @@ record Situation(
   }
 
   private boolean staysOpaque() {
-    return desire instanceof Desire.Present present
+    return desire instanceof DesiredState.Present present
         && present.payload().keptTypes().contains(SecretRules.OPAQUE)
         && steps.stream()
             .filter(step -> step.action() instanceof Action.Synced)
@@ -124,19 +126,20 @@ record Situation(
   private boolean hasCopy() {
     return steps.stream()
         .map(step -> step.facts().existing())
-        .anyMatch(object -> object != null && object.isCopyOf(claim().clusterSecret()));
+        .anyMatch(object -> object != null && object.isCopyOf(copySpec().clusterSecret()));
   }
 
   private boolean isOwnedRight() {
     return liveObjects()
         .allMatch(
-            object -> !object.isCopyOf(claim().clusterSecret()) || claim().isOwnedRight(object));
+            object ->
+                !object.isCopyOf(copySpec().clusterSecret()) || copySpec().isOwnedRight(object));
   }
 
   /** The objects that are not being deleted, and are not the ClusterSecret's own sources. */
   private Stream<ObjectRecord> liveObjects() {
     return steps.stream()
-        .filter(step -> !claim().sources().contains(step.place()))
+        .filter(step -> !copySpec().sources().contains(step.place()))
         .flatMap(step -> Stream.ofNullable(step.facts().existing()))
         .filter(object -> !object.marks().deleting());
   }

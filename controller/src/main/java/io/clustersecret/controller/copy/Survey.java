@@ -9,8 +9,8 @@ import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.pipeline.Pipeline;
-import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.plan.Planner;
+import io.clustersecret.controller.plan.VersionedPlan;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
 public final class Survey implements Planner.Listener {
   private final Pipeline pipeline;
   private final Inspector inspector;
-  private final Attempts attempts;
+  private final CopyAttempts attempts;
 
   /**
    * The ClusterSecrets surveyed while a new leader lists its copies' bytes; null at other times.
    */
   private @Nullable Set<String> incomplete;
 
-  Survey(Pipeline pipeline, Inspector inspector, Attempts attempts) {
+  Survey(Pipeline pipeline, Inspector inspector, CopyAttempts attempts) {
     this.pipeline = pipeline;
     this.inspector = inspector;
     this.attempts = attempts;
@@ -55,7 +55,7 @@ public final class Survey implements Planner.Listener {
 
   /** Queues a pair whose copy has just been read, if it needs a write. Returns whether it does. */
   public boolean visit(CopyKey key) {
-    Planned planned = pipeline.plans().current(key.clusterSecret());
+    VersionedPlan planned = pipeline.plans().current(key.clusterSecret());
     Situation situation =
         planned == null ? null : inspector.inspect(planned.plan(), key.namespace());
     boolean needed = situation != null && needsWorker(situation, false);
@@ -67,17 +67,17 @@ public final class Survey implements Planner.Listener {
   }
 
   @Override
-  public void replacing(Planned planned) {
+  public void replacing(VersionedPlan planned) {
     pipeline.outcomes().begin(planned);
   }
 
   @Override
-  public void continuing(Planned planned) {
+  public void continuing(VersionedPlan planned) {
     pipeline.outcomes().refresh(planned);
   }
 
   @Override
-  public void survey(Planned planned, @Nullable Planned last) {
+  public void survey(VersionedPlan planned, @Nullable VersionedPlan last) {
     boolean complete = !planned.plan().isProvisional() && canComplete(planned.name());
     for (String namespace : namespaces(planned, last)) {
       CopyKey key = new CopyKey(planned.name(), namespace);
@@ -109,10 +109,10 @@ public final class Survey implements Planner.Listener {
    * missing, provisional, frozen or of another edition. Otherwise the triggers have kept the
    * involved ones up to date.
    */
-  private SortedSet<String> namespaces(Planned planned, @Nullable Planned last) {
+  private SortedSet<String> namespaces(VersionedPlan planned, @Nullable VersionedPlan last) {
     Plan plan = planned.plan();
     SortedSet<String> namespaces = new TreeSet<>();
-    ObjectName target = plan.claim().target();
+    ObjectName target = plan.copySpec().target();
     boolean sameSelection =
         last != null
             && !last.plan().isProvisional()

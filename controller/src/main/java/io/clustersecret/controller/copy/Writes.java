@@ -3,21 +3,21 @@ package io.clustersecret.controller.copy;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Decision;
-import io.clustersecret.common.desire.Desire;
-import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.DesiredState;
 import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.PlaceFacts;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.time.Moment;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.ObjectIndex;
 import io.clustersecret.controller.cache.ObjectReply;
 import io.clustersecret.controller.outcome.CopyKey;
-import io.clustersecret.controller.outcome.Rollout;
+import io.clustersecret.controller.outcome.WriteTotals;
 import io.clustersecret.controller.pipeline.Pipeline;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.NotYet;
@@ -39,7 +39,7 @@ final class Writes {
 
   private final Pipeline pipeline;
   private final CopyWriter writer;
-  private final Attempts attempts;
+  private final CopyAttempts attempts;
   private final Repairs<CopyKey> repairs;
   private final RenameRings rings;
   private final ByteBudget largeWrites;
@@ -47,7 +47,7 @@ final class Writes {
   Writes(
       Pipeline pipeline,
       CopyWriter writer,
-      Attempts attempts,
+      CopyAttempts attempts,
       Repairs<CopyKey> repairs,
       RenameRings rings) {
     this.pipeline = pipeline;
@@ -62,7 +62,8 @@ final class Writes {
    * Returns true if the write was carried out. Returns false if the object was not as the index
    * showed it; the index is then up to date.
    */
-  boolean carryOut(Job<CopyKey> job, Planned planned, Situation situation, Situation.Step step)
+  boolean carryOut(
+      Job<CopyKey> job, VersionedPlan planned, Situation situation, Situation.Step step)
       throws ApiFailure, NotYet {
     CopyKey key = job.key();
     Action.Write write = (Action.Write) step.action();
@@ -90,7 +91,8 @@ final class Writes {
       }
       repairs.wrote(key, planned.madeAt());
       if (payload != null && stored.isPresent() && !isStoredAsSent(step, payload, stored.get())) {
-        attempts.altered(key, new Attempts.Alteration(payload.content(), stored.get().content()));
+        attempts.altered(
+            key, new CopyAttempts.Alteration(payload.content(), stored.get().content()));
         throw altered();
       }
       return true;
@@ -106,7 +108,7 @@ final class Writes {
     }
   }
 
-  private void giveWayToRival(CopyKey key, Planned planned) throws NotYet {
+  private void giveWayToRival(CopyKey key, VersionedPlan planned) throws NotYet {
     Optional<Duration> delay = repairs.delay(key, planned.madeAt());
     if (delay.isPresent()) {
       attempts.failed(
@@ -115,7 +117,7 @@ final class Writes {
     }
   }
 
-  private void confirm(Planned planned, Situation situation, Facts facts)
+  private void confirm(VersionedPlan planned, Situation situation, PlaceFacts facts)
       throws ApiFailure, NotYet {
     ObjectRecord existing = facts.existing();
     Moment objectSeenAt =
@@ -126,7 +128,7 @@ final class Writes {
     pipeline.confirmations().require(planned, cause);
     if (planned.name().equals(facts.heir())) {
       NamespaceView namespace = situation.namespace().view();
-      List<RenameRings.Handover> ring = rings.handovers(namespace, facts.claim());
+      List<RenameRings.Handover> ring = rings.handovers(namespace, facts.copySpec());
       for (RenameRings.Handover handover : ring) {
         pipeline.confirmations().require(handover.holder(), cause.orLater(planned.madeAt()));
       }
@@ -134,11 +136,11 @@ final class Writes {
     }
   }
 
-  private CopyBody bodyOf(Planned planned, Payload payload) throws ApiFailure, NotYet {
-    Definition definition = pipeline.caches().clusterSecrets().get(planned.name());
+  private CopyBody bodyOf(VersionedPlan planned, Payload payload) throws ApiFailure, NotYet {
+    CachedClusterSecret cached = pipeline.caches().clusterSecrets().get(planned.name());
     Optional<CopyBody> body =
-        definition != null && definition.edition().equals(planned.edition())
-            ? pipeline.bodies().find(definition, payload, planned.storedAt(payload))
+        cached != null && cached.edition().equals(planned.edition())
+            ? pipeline.bodies().find(cached, payload, planned.storedAt(payload))
             : Optional.empty();
     // Without a body the payload is out of date, and the watch is about to bring a new plan.
     return body.orElseThrow(() -> pipeline.plans().untilPlanned(planned.name(), planned));
@@ -150,9 +152,9 @@ final class Writes {
    */
   private void refuseIfFutile(
       CopyKey key, Situation.Step step, Action.Recreate action, CopyBody body) throws ApiFailure {
-    var same = new Attempts.Alteration(action.payload().content(), action.judged().content());
+    var same = new CopyAttempts.Alteration(action.payload().content(), action.judged().content());
     if (same.equals(attempts.alteration(key))
-        && writer.wouldBeAltered(step.facts().claim(), step.place(), body)) {
+        && writer.wouldBeAltered(step.facts().copySpec(), step.place(), body)) {
       throw altered();
     }
   }
@@ -164,13 +166,14 @@ final class Writes {
     Instant queuedAt = pipeline.clock().instant().minus(job.waited());
     attempts.beginDoubt(key, step.place());
     try {
-      Optional<ObjectReply> stored = writer.write(step.facts().claim(), step.place(), write, body);
+      Optional<ObjectReply> stored =
+          writer.write(step.facts().copySpec(), step.place(), write, body);
       // Count the write before ending the doubt, so that status never reports a finished rollout
       // without its last write.
-      Rollout done = Rollout.of(write, queuedAt, pipeline.clock().instant());
+      WriteTotals done = WriteTotals.of(write, queuedAt, pipeline.clock().instant());
       pipeline.outcomes().wrote(key.clusterSecret(), done);
       if (step.facts().isForeign()
-          && step.facts().claim().conflictPolicy() == ConflictPolicy.Replace) {
+          && step.facts().copySpec().conflictPolicy() == ConflictPolicy.Replace) {
         pipeline.outcomes().overwrote(key.clusterSecret(), step.place());
       }
       attempts.endDoubt(key);
@@ -191,7 +194,7 @@ final class Writes {
 
   /** Reads the object if the failure may mean that it is not as we thought; otherwise fails. */
   private void readAgainOrFail(
-      CopyKey key, Planned planned, Place place, Action.Write write, ApiFailure failure)
+      CopyKey key, VersionedPlan planned, Place place, Action.Write write, ApiFailure failure)
       throws ApiFailure, NotYet {
     boolean create = write instanceof Action.Create;
     ObjectIndex objects = pipeline.caches().objects();
@@ -226,8 +229,9 @@ final class Writes {
     if (stored == null || !stored.version().equals(reply.version()) || stored.marks().deleting()) {
       return true;
     }
-    Facts now = new Facts(step.facts().claim(), step.place(), stored, false, false, true, null);
-    return Decision.decide(new Desire.Present(payload), now) instanceof Action.Synced;
+    PlaceFacts now =
+        new PlaceFacts(step.facts().copySpec(), step.place(), stored, false, false, true, null);
+    return Decision.decide(new DesiredState.Present(payload), now) instanceof Action.Synced;
   }
 
   private static ApiFailure altered() {

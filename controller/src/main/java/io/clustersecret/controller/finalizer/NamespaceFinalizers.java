@@ -10,8 +10,8 @@ import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Place;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.outcome.Outcomes;
@@ -106,7 +106,7 @@ public final class NamespaceFinalizers implements Reconciler<String> {
   }
 
   private boolean isNeededOn(NamespaceView namespace) {
-    if (caches.refusals().contains(namespace.name())) {
+    if (caches.forbidden().contains(namespace.name())) {
       // Our Role goes with its namespace. Without it we can neither see nor revoke a copy.
       return namespace.hasFinalizer() && !namespace.isTerminating();
     }
@@ -142,7 +142,7 @@ public final class NamespaceFinalizers implements Reconciler<String> {
     if (owner == null) {
       return false;
     }
-    Definition live = caches.clusterSecrets().get(owner);
+    CachedClusterSecret live = caches.clusterSecrets().get(owner);
     return live == null ? secret.marks().reference() != null : !live.sources().contains(place);
   }
 

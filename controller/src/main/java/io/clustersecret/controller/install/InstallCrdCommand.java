@@ -10,7 +10,7 @@ import io.clustersecret.common.process.ProcessOptions;
 import io.clustersecret.common.process.Version;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionStatus;
 import java.io.IOException;
@@ -106,23 +106,23 @@ public final class InstallCrdCommand implements Callable<Integer> {
             .with("fieldManager", "helm")
             .with("force", "true");
     Api api = process.start();
-    Optional<CustomResourceDefinition> existing = Step.run("read the CRD", () -> crd(api));
+    Optional<CustomResourceDefinition> existing = HookStep.run("read the CRD", () -> crd(api));
     if (existing.isPresent()) {
       if (existing.get().getSpec().getScope().equals("Namespaced")) {
         System.err.println(NAMESPACED);
         return REFUSED;
       }
-      Stored stored = Step.run("list the ClusterSecrets", () -> stored(api));
+      Stored stored = HookStep.run("list the ClusterSecrets", () -> stored(api));
       if (!mayTakeOver(api, existing.get(), stored.byKopf())) {
         return REFUSED;
       }
       for (String name : stored.unprotected()) {
-        Step.run("mark the ClusterSecret " + name, () -> api.find(keep(name)));
+        HookStep.run("mark the ClusterSecret " + name, () -> api.find(keep(name)));
         System.out.println("Marked the ClusterSecret " + name + " so that Helm keeps it.");
       }
     }
-    Step.run("apply the CRD", () -> api.send(apply));
-    if (!Step.await("read the CRD", Duration.ofMinutes(1), () -> isEstablished(api))) {
+    HookStep.run("apply the CRD", () -> api.send(apply));
+    if (!HookStep.await("read the CRD", Duration.ofMinutes(1), () -> isEstablished(api))) {
       throw new IOException("the CRD is not Established; see its status.conditions");
     }
     System.out.println("Applied the CRD.");
@@ -145,7 +145,7 @@ public final class InstallCrdCommand implements Callable<Integer> {
       return true;
     }
     String report =
-        Step.run(
+        HookStep.run(
             "check the ClusterSecrets",
             () ->
                 TakeoverCheck.report(
@@ -169,7 +169,7 @@ public final class InstallCrdCommand implements Callable<Integer> {
         Api.TREE,
         clusterSecret -> {
           String name = clusterSecret.at("/metadata/name").asText();
-          if (!Definition.kopfAnnotations(clusterSecret.path("metadata")).isEmpty()) {
+          if (!CachedClusterSecret.kopfAnnotations(clusterSecret.path("metadata")).isEmpty()) {
             stored.byKopf().add(name);
           }
           JsonNode annotations = clusterSecret.at("/metadata/annotations");

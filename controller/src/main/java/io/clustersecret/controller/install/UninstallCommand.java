@@ -56,8 +56,8 @@ public final class UninstallCommand implements Callable<Integer> {
     zero.setSpec(new ScaleSpec(0));
     Request scale =
         Request.patch(apps("deployments/" + deployment + "/scale"), Request.MERGE_PATCH, zero);
-    Step.run("scale down the controller", () -> api.find(scale));
-    if (!Step.await("list the controller's Pods", PATIENCE, () -> isStopped(api))) {
+    HookStep.run("scale down the controller", () -> api.find(scale));
+    if (!HookStep.await("list the controller's Pods", PATIENCE, () -> isStopped(api))) {
       // A Pod on a lost node may never go, and must not block the uninstall.
       System.err.println(
           "A controller Pod is still there. If it runs, it may put finalizers back.");

@@ -79,11 +79,16 @@ public final class Election {
 
   /** Ends the term, and then hands the Lease over without waiting for it to expire. */
   public void stop() throws InterruptedException {
-    stopping = true;
-    cues.add(Cue.STOP);
+    resign();
     if (!ended.await(DRAIN.plus(duration.dividedBy(2)).toMillis(), TimeUnit.MILLISECONDS)) {
       LOG.warn("Stopping without handing the Lease over");
     }
+  }
+
+  /** As {@link #stop}, but it returns at once, so the term itself can call it. */
+  public void resign() {
+    stopping = true;
+    cues.add(Cue.STOP);
   }
 
   private void stand(Supplier<Work> terms) throws InterruptedException {

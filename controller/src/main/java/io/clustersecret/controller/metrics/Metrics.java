@@ -42,7 +42,7 @@ public final class Metrics {
   private final Histogram propagation;
   private final Gauge leader;
   private final Gauge stuck;
-  private final Standings standings;
+  private final StatusSeries standings;
   private final RemoteHealth remotes;
 
   public Metrics(CollectorRegistry registry) {
@@ -75,7 +75,7 @@ public final class Metrics {
                 "clustersecret_stuck_namespaces",
                 "Terminating namespaces from which our finalizer cannot be removed.")
             .register(registry);
-    standings = new Standings().register(registry);
+    standings = new StatusSeries().register(registry);
     remotes = new RemoteHealth().register(registry);
     // Start each series at 0: Prometheus sees no increase in one that first appears at 1.
     for (String action : ACTIONS) {
@@ -123,7 +123,7 @@ public final class Metrics {
     propagation.observe(time.toNanos() / 1e9);
   }
 
-  public void stands(String clusterSecret, Standing standing) {
+  public void stands(String clusterSecret, StatusSample standing) {
     standings.byName.put(clusterSecret, standing);
   }
 

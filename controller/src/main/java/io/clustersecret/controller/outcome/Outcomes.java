@@ -3,7 +3,7 @@ package io.clustersecret.controller.outcome;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.time.Moment;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,14 +22,21 @@ public final class Outcomes {
     final Map<String, Outcome> byNamespace = new HashMap<>(4);
 
     /** Null for a ClusterSecret that is gone or has no plan yet. */
-    @Nullable Planned planned;
+    @Nullable VersionedPlan planned;
 
     boolean surveyed = true;
     Moment changedAt = Moment.NEVER;
-    @Nullable Rollout rollout;
+    @Nullable WriteTotals totals;
     final List<Place> overwritten = new ArrayList<>(0);
 
-    boolean isFor(Planned other) {
+    /** A provisional plan keeps every namespace, since no later one would look for it again. */
+    @Nullable Outcome orKept(@Nullable Outcome outcome) {
+      return outcome == null && planned != null && planned.plan().isProvisional()
+          ? Outcome.UNKNOWN
+          : outcome;
+    }
+
+    boolean isFor(VersionedPlan other) {
       return planned == null ? other.isDeleted() : planned.madeAt().equals(other.madeAt());
     }
   }
@@ -44,7 +51,7 @@ public final class Outcomes {
   }
 
   /** Makes this the plan that outcomes belong to. There is no tally until {@link #surveyed}. */
-  public synchronized void begin(Planned planned) {
+  public synchronized void begin(VersionedPlan planned) {
     Ledger ledger = ledgerOf(planned.name());
     ledger.planned = planned.isDeleted() ? null : planned;
     ledger.surveyed = false;
@@ -52,7 +59,7 @@ public final class Outcomes {
   }
 
   /** Stores a plan that wants the same as the last one, perhaps from newer source versions. */
-  public void refresh(Planned planned) {
+  public void refresh(VersionedPlan planned) {
     synchronized (this) {
       Ledger ledger = ledgerOf(planned.name());
       ledger.planned = planned;
@@ -88,21 +95,22 @@ public final class Outcomes {
    */
   @SuppressWarnings("ReferenceEquality") // An equal placeholder would be somebody else's.
   public synchronized void settle(CopyKey key, Outcome placeholder, @Nullable Outcome outcome) {
-    ledgerOf(key.clusterSecret())
-        .byNamespace
-        .computeIfPresent(key.namespace(), (namespace, now) -> now == placeholder ? outcome : now);
+    Ledger ledger = ledgerOf(key.clusterSecret());
+    ledger.byNamespace.computeIfPresent(
+        key.namespace(), (namespace, now) -> now == placeholder ? ledger.orKept(outcome) : now);
   }
 
   /**
    * Records the outcome that the key's worker found. Returns false if the plan has been replaced;
    * the key must then be queued again.
    *
-   * @param outcome null if the ClusterSecret is not involved in the namespace
+   * @param found null if the ClusterSecret is not involved in the namespace
    */
-  public boolean record(CopyKey key, Planned planned, @Nullable Outcome outcome) {
+  public boolean record(CopyKey key, VersionedPlan planned, @Nullable Outcome found) {
     boolean current;
     synchronized (this) {
       Ledger ledger = ledgerOf(key.clusterSecret());
+      Outcome outcome = ledger.orKept(found);
       current = ledger.isFor(planned);
       if (!current) {
         expect(key);
@@ -118,9 +126,9 @@ public final class Outcomes {
     return current;
   }
 
-  public synchronized void wrote(String clusterSecret, Rollout write) {
+  public synchronized void wrote(String clusterSecret, WriteTotals write) {
     Ledger ledger = ledgerOf(clusterSecret);
-    ledger.rollout = ledger.rollout == null ? write : ledger.rollout.plus(write);
+    ledger.totals = ledger.totals == null ? write : ledger.totals.plus(write);
   }
 
   /** {@code Replace} has overwritten the foreign Secret at this place. */
@@ -165,7 +173,7 @@ public final class Outcomes {
   }
 
   /** A plan with each of its outcomes. {@code asOf} is as in a tally. */
-  public record Snapshot(Planned planned, Moment asOf, Map<String, Outcome> byNamespace) {}
+  public record Snapshot(VersionedPlan planned, Moment asOf, Map<String, Outcome> byNamespace) {}
 
   /** Empty while a survey is under way, and for a ClusterSecret that is gone. */
   public synchronized Optional<Snapshot> snapshot(String clusterSecret) {
@@ -187,14 +195,14 @@ public final class Outcomes {
   /**
    * What was written since the last call. A deleted ClusterSecret that left nothing is forgotten.
    */
-  public synchronized Optional<Rollout> takeRollout(String clusterSecret) {
+  public synchronized Optional<WriteTotals> takeTotals(String clusterSecret) {
     Ledger ledger = ledgerOf(clusterSecret);
-    Optional<Rollout> rollout = Optional.ofNullable(ledger.rollout);
-    ledger.rollout = null;
+    Optional<WriteTotals> totals = Optional.ofNullable(ledger.totals);
+    ledger.totals = null;
     if (ledger.planned == null && ledger.surveyed && ledger.byNamespace.isEmpty()) {
       ledgers.remove(clusterSecret);
     }
-    return rollout;
+    return totals;
   }
 
   private Ledger ledgerOf(String clusterSecret) {

@@ -2,7 +2,7 @@ package io.clustersecret.controller.outcome;
 
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.time.Moment;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param opaque copies that stay Opaque, though a new one would have its source's type
  */
 public record Tally(
-    @Nullable Planned planned,
+    @Nullable VersionedPlan planned,
     Moment asOf,
     int matched,
     int synced,
@@ -36,7 +36,7 @@ public record Tally(
 
   /** {@code contested} has, for some namespaces, a failure that every copy there shares. */
   public static Tally of(
-      @Nullable Planned planned,
+      @Nullable VersionedPlan planned,
       Moment asOf,
       Map<String, Outcome> outcomes,
       Map<String, Explanation> contested) {

@@ -5,7 +5,7 @@ import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.plan.Confirmations;
 import io.clustersecret.controller.plan.NamespaceChecks;
-import io.clustersecret.controller.plan.Plans;
+import io.clustersecret.controller.plan.PlanStore;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.source.Bodies;
 import java.time.InstantSource;
@@ -13,7 +13,7 @@ import java.time.InstantSource;
 /** The parts of the controller that the work on copies and rollouts reads from and reports to. */
 public record Pipeline(
     Caches caches,
-    Plans plans,
+    PlanStore plans,
     Bodies bodies,
     Confirmations confirmations,
     NamespaceChecks namespaceChecks,

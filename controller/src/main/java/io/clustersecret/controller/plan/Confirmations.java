@@ -42,13 +42,13 @@ public final class Confirmations {
 
   private final Api api;
   private final Settings settings;
-  private final Plans plans;
+  private final PlanStore plans;
   private final InstantSource clock;
   private final Map<String, Answer> answers = new HashMap<>();
   private final Map<String, Signal> beingRead = new HashMap<>();
   private Instant sweptAt;
 
-  public Confirmations(Api api, Settings settings, Plans plans, InstantSource clock) {
+  public Confirmations(Api api, Settings settings, PlanStore plans, InstantSource clock) {
     this.api = api;
     this.settings = settings;
     this.plans = plans;
@@ -60,7 +60,7 @@ public final class Confirmations {
    * Returns only if a read that began after the plan was made, and after {@code cause} was seen,
    * shows the plan's edition. The caller sends that read itself, unless another is sending one.
    */
-  public void require(Planned planned, Moment cause) throws ApiFailure, NotYet {
+  public void require(VersionedPlan planned, Moment cause) throws ApiFailure, NotYet {
     Answer answer = usableAnswer(planned, cause.orLater(planned.madeAt()));
     if (answer == null) {
       try {
@@ -93,7 +93,8 @@ public final class Confirmations {
   }
 
   /** The last answer, if it is recent enough. Null means that the caller must send the read. */
-  private synchronized @Nullable Answer usableAnswer(Planned planned, Moment since) throws NotYet {
+  private synchronized @Nullable Answer usableAnswer(VersionedPlan planned, Moment since)
+      throws NotYet {
     Answer answer = answers.get(planned.name());
     if (answer != null && answer.askedAt().isAfter(since)) {
       boolean confirms =

@@ -9,8 +9,8 @@ import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Problem;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.KnownNamespace;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ final class Cycles {
    * The problem, if one of this ClusterSecret's sources, or its trust, comes from itself by way of
    * others.
    */
-  Optional<Problem> find(Definition start, List<Source> sources) throws ApiFailure {
+  Optional<Problem> find(CachedClusterSecret start, List<Source> sources) throws ApiFailure {
     Set<String> visited = new HashSet<>();
     for (Source source : sources) {
       String via = lastBefore(start.name(), writersOf(source.place(), start.name()), visited);
@@ -50,7 +50,7 @@ final class Cycles {
                     + "; break the cycle"));
       }
     }
-    String trustedBy = start.meaning().trustedBy();
+    String trustedBy = start.spec().trustedBy();
     return Optional.ofNullable(
             trustedBy == null ? null : lastBefore(start.name(), List.of(trustedBy), visited))
         .map(
@@ -68,12 +68,11 @@ final class Cycles {
       throws ApiFailure {
     Deque<String> upstream = new ArrayDeque<>(first);
     while (!upstream.isEmpty()) {
-      Definition next = caches.clusterSecrets().get(upstream.remove());
+      CachedClusterSecret next = caches.clusterSecrets().get(upstream.remove());
       if (next == null || !visited.add(next.name())) {
         continue;
       }
-      List<String> further =
-          new ArrayList<>(Stream.ofNullable(next.meaning().trustedBy()).toList());
+      List<String> further = new ArrayList<>(Stream.ofNullable(next.spec().trustedBy()).toList());
       for (Place source : next.sources()) {
         further.addAll(writersOf(source, next.name()));
       }
@@ -93,8 +92,8 @@ final class Cycles {
     KnownNamespace namespace = caches.namespaces().get(place.namespace());
     List<String> candidates = new ArrayList<>();
     for (String name : caches.interests().writersOf(place.objectName())) {
-      Definition definition = caches.clusterSecrets().get(name);
-      Outline writer = definition == null ? null : definition.outline();
+      CachedClusterSecret cached = caches.clusterSecrets().get(name);
+      Outline writer = cached == null ? null : cached.outline();
       if (writer != null
           && namespace != null
           && !name.equals(reader)

@@ -97,7 +97,7 @@ public final class NamespaceChecks {
   }
 
   /** Returns only if this plan's data may go to the namespace as the caller saw it. */
-  public void require(Planned planned, KnownNamespace namespace) throws ApiFailure, NotYet {
+  public void require(VersionedPlan planned, KnownNamespace namespace) throws ApiFailure, NotYet {
     Check check = usableCheck(planned, namespace);
     if (check == null) {
       // A head start finds its namespaces one by one, and asking for a single one is cheap.
@@ -139,7 +139,8 @@ public final class NamespaceChecks {
     pausedUntil.remove(name);
   }
 
-  private synchronized @Nullable Check usableCheck(Planned planned, KnownNamespace namespace) {
+  private synchronized @Nullable Check usableCheck(
+      VersionedPlan planned, KnownNamespace namespace) {
     return Stream.of(checks.get(planned.name()), checks.get(ALL))
         .filter(
             check ->

@@ -7,12 +7,12 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.time.Moment;
 import io.clustersecret.common.time.Signal;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.NotYet;
@@ -48,13 +48,13 @@ public final class Planner implements Reconciler<String> {
   /** Acts on plans. Only a ClusterSecret's own job calls it, so the calls for one never overlap. */
   public interface Listener {
     /** Called just before workers see a plan that wants something other than the last one did. */
-    void replacing(Planned planned);
+    void replacing(VersionedPlan planned);
 
     /** Works out what the plan means in each namespace. {@code last} is the plan before it. */
-    void survey(Planned planned, @Nullable Planned last);
+    void survey(VersionedPlan planned, @Nullable VersionedPlan last);
 
     /** The plan wants what the last one did, though its sources may have other versions. */
-    void continuing(Planned planned);
+    void continuing(VersionedPlan planned);
   }
 
   private interface RecordStep<T> {
@@ -65,7 +65,7 @@ public final class Planner implements Reconciler<String> {
   private final FreshLists namespaceLists;
   private final Bodies bodies;
   private final Cycles cycles;
-  private final Plans plans;
+  private final PlanStore plans;
   private final Confirmations confirmations;
   private final NamespaceChecks namespaceChecks;
   private final Records records;
@@ -91,7 +91,7 @@ public final class Planner implements Reconciler<String> {
       Caches caches,
       FreshLists namespaceLists,
       Bodies bodies,
-      Plans plans,
+      PlanStore plans,
       Confirmations confirmations,
       NamespaceChecks namespaceChecks,
       Records records,
@@ -138,39 +138,39 @@ public final class Planner implements Reconciler<String> {
     queue.add(name);
   }
 
-  /** During a head start, plans are provisional. Once it is over, replan every ClusterSecret. */
+  /** During a head start, plans are provisional. When it ends, the caller must replan them. */
   public void setHeadStart(boolean on) {
     inHeadStart = on;
   }
 
   /**
-   * Whether its plan needs nothing of the index: no record of a rollout or of certificates, and no
-   * registration.
+   * Whether it can be planned before all Secrets are listed. Only that list shows the stored
+   * revisions, the retained certificates and the registered clusters.
    */
-  public static boolean suitsHeadStart(Definition definition) {
-    return definition.outline() != null
-        && !definition.edition().deleting()
-        && definition.rollout() == null
-        && definition.meaning().trustedBy() == null
-        && definition.meaning().bundles().isEmpty()
-        && definition.sources().stream().noneMatch(Place::isRemote);
+  public static boolean suitsHeadStart(CachedClusterSecret cached) {
+    return cached.outline() != null
+        && !cached.edition().deleting()
+        && cached.rollout() == null
+        && cached.spec().trustedBy() == null
+        && cached.spec().bundles().isEmpty()
+        && cached.sources().stream().noneMatch(Place::isRemote);
   }
 
   @Override
   public void reconcile(Job<String> job) throws ApiFailure, NotYet {
     String name = job.key();
-    Planned last = plans.latest(name);
+    VersionedPlan last = plans.latest(name);
     if (!outdated.remove(name) && last != null) {
       publish(last);
       return;
     }
-    Definition definition = caches.clusterSecrets().get(name);
+    CachedClusterSecret cached = caches.clusterSecrets().get(name);
     boolean done = false;
     try {
-      done = plan(name, definition);
+      done = plan(name, cached);
     } catch (RuntimeException | StackOverflowError bug) {
-      if (definition != null) {
-        publish(Planning.frozen(definition, Reason.Syncing, Workers.BUG));
+      if (cached != null) {
+        publish(PlanFactory.frozen(cached, ReadyReason.Syncing, Workers.BUG));
       }
       throw bug;
     } finally {
@@ -184,96 +184,97 @@ public final class Planner implements Reconciler<String> {
    * Returns false if the ClusterSecret must be planned again: when the plan expires, or after a
    * head start.
    */
-  private boolean plan(String name, @Nullable Definition definition) throws ApiFailure, NotYet {
+  private boolean plan(String name, @Nullable CachedClusterSecret cached)
+      throws ApiFailure, NotYet {
     if (!inHeadStart) {
       provisional.remove(name);
-    } else if (definition != null && suitsHeadStart(definition)) {
+    } else if (cached != null && suitsHeadStart(cached)) {
       provisional.add(name);
     } else {
       return false;
     }
-    Outline outline = definition == null ? null : definition.outline();
-    if (definition == null || outline == null || definition.edition().deleting()) {
+    Outline outline = cached == null ? null : cached.outline();
+    if (cached == null || outline == null || cached.edition().deleting()) {
       cyclic.remove(name);
       bodies.forget(name);
       awaitingListSince.remove(name);
       putOffSince.remove(name);
       namespaceChecks.forget(name);
-      if (definition == null) {
+      if (cached == null) {
         trust.forget(name);
       }
-      publish(withoutSources(name, definition));
-      records.sweep(name, definition);
+      publish(withoutSources(name, cached));
+      records.sweep(name, cached);
       return true;
     }
     if (!provisional.contains(name)) {
-      awaitNamespaces(definition);
+      awaitNamespaces(cached);
     }
-    Planned last = plans.latest(name);
+    VersionedPlan last = plans.latest(name);
     Trust.Terms terms =
-        withRecord(
-            definition,
-            outline,
-            () -> trust.termsOf(definition, last == null ? null : last.plan()));
+        withRecord(cached, outline, () -> trust.termsOf(cached, last == null ? null : last.plan()));
     Reading reading;
     Optional<Problem> cycle;
     try {
-      reading = read(definition, outline, terms);
-      cycle = cycles.find(definition, reading.sources());
+      reading = read(cached, outline, terms);
+      cycle = cycles.find(cached, reading.sources());
     } catch (ApiFailure e) {
       publish(
-          Planning.unreadable(
-              definition, outline, plans.latest(name), "cannot read a source: " + e.getMessage()));
+          PlanFactory.unreadable(
+              cached, outline, plans.latest(name), "cannot read a source: " + e.getMessage()));
       throw e;
     }
-    Planned planned = resolve(definition, outline, terms, reading, cycle);
+    VersionedPlan planned = resolve(cached, outline, terms, reading, cycle);
     publish(planned);
-    Optional<Instant> nextLook = Planning.nextLook(planned);
+    Optional<Instant> nextLook = PlanFactory.nextLook(planned);
     nextLook.ifPresent(at -> queue.addAfter(name, Duration.between(clock.instant(), at)));
-    records.sweep(name, definition);
+    records.sweep(name, cached);
     return nextLook.isEmpty();
   }
 
-  private <T> T withRecord(Definition definition, Outline outline, RecordStep<T> step)
+  private <T> T withRecord(CachedClusterSecret cached, Outline outline, RecordStep<T> step)
       throws ApiFailure, NotYet {
     try {
       return step.run();
     } catch (ApiFailure e) {
       publish(
-          Planning.unreadable(
-              definition,
+          PlanFactory.unreadable(
+              cached,
               outline,
-              plans.latest(definition.name()),
+              plans.latest(cached.name()),
               "cannot read or write its record: " + e.getMessage()));
       throw e;
     }
   }
 
-  private Reading read(Definition definition, Outline outline, Trust.Terms terms)
+  private Reading read(CachedClusterSecret cached, Outline outline, Trust.Terms terms)
       throws ApiFailure, NotYet {
-    String name = definition.name();
+    String name = cached.name();
     Instant since = Objects.requireNonNullElseGet(putOffSince.remove(name), clock::instant);
     try {
-      return bodies.read(definition, terms.kept());
+      return bodies.read(cached, terms.kept());
     } catch (NotYet wait) {
       putOffSince.put(name, since);
-      Planned last = plans.latest(name);
-      if (clock.instant().isAfter(since.plus(last == null ? FIRST_PUT_OFF : PUT_OFF))) {
+      VersionedPlan last = plans.latest(name);
+      if (clock
+          .instant()
+          .isAfter(
+              since.plus(last == null || last.plan().isProvisional() ? FIRST_PUT_OFF : PUT_OFF))) {
         publish(
-            Planning.unreadable(
-                definition, outline, last, "still waiting for its turn to read the sources"));
+            PlanFactory.unreadable(
+                cached, outline, last, "still waiting for its turn to read the sources"));
       }
       throw wait;
     }
   }
 
-  private static Planned withoutSources(String name, @Nullable Definition definition) {
-    if (definition == null) {
-      return Planned.deleted(name);
+  private static VersionedPlan withoutSources(String name, @Nullable CachedClusterSecret cached) {
+    if (cached == null) {
+      return VersionedPlan.deleted(name);
     }
-    return definition.edition().deleting()
-        ? Planning.frozen(definition, Reason.Suspended, "its deletion has begun")
-        : Planning.frozen(definition, Reason.Invalid, definition.meaning().problems());
+    return cached.edition().deleting()
+        ? PlanFactory.frozen(cached, ReadyReason.Suspended, "its deletion has begun")
+        : PlanFactory.frozen(cached, ReadyReason.Invalid, cached.spec().problems());
   }
 
   /**
@@ -281,55 +282,54 @@ public final class Planner implements Reconciler<String> {
    * it may still show labels that the author removed before writing this selection. A new leader's
    * watch may likewise lag behind the last leader's.
    */
-  private void awaitNamespaces(Definition definition) throws NotYet {
+  private void awaitNamespaces(CachedClusterSecret cached) throws NotYet {
     Optional<Signal> list =
-        namespaceLists.requestListAfter(startedAt.orLater(definition.selectionSeenAt()));
+        namespaceLists.requestListAfter(startedAt.orLater(cached.selectionSeenAt()));
     if (list.isEmpty()) {
-      awaitingListSince.remove(definition.name());
+      awaitingListSince.remove(cached.name());
       return;
     }
-    Instant since = awaitingListSince.computeIfAbsent(definition.name(), name -> clock.instant());
+    Instant since = awaitingListSince.computeIfAbsent(cached.name(), name -> clock.instant());
     ApiFailure failure = namespaceLists.lastingFailure();
     if (failure != null || !clock.instant().isBefore(since.plus(SLOW_LIST))) {
       String why = failure == null ? "no answer from the API server yet" : failure.getMessage();
-      publish(Planning.frozen(definition, Reason.Syncing, "cannot list the namespaces: " + why));
+      publish(
+          PlanFactory.frozen(cached, ReadyReason.Syncing, "cannot list the namespaces: " + why));
     }
     throw NotYet.before(list.get(), SLOW_LIST);
   }
 
-  private Planned resolve(
-      Definition definition,
+  private VersionedPlan resolve(
+      CachedClusterSecret cached,
       Outline outline,
       Trust.Terms terms,
       Reading unjudged,
       Optional<Problem> cycle)
       throws ApiFailure, NotYet {
-    String name = definition.name();
+    String name = cached.name();
     if (cycle.isPresent() ? cyclic.add(name) : cyclic.remove(name)) {
       replanChains();
     }
     List<Problem> problems = Stream.concat(unjudged.ownCopies().stream(), cycle.stream()).toList();
     if (!problems.isEmpty()) {
-      return Planning.frozen(definition, Reason.Invalid, Problem.summary(problems));
+      return PlanFactory.frozen(cached, ReadyReason.Invalid, Problem.summary(problems));
     }
-    Planned last = plans.latest(name);
+    VersionedPlan last = plans.latest(name);
     Reading reading =
         withRecord(
-            definition,
+            cached,
             outline,
             () ->
                 trust.judge(
-                    definition,
+                    cached,
                     terms,
                     records.judge(
-                        definition,
-                        unjudged,
-                        payload -> staging.stillServes(definition, payload))));
-    Planned planned =
-        cleared(Planning.of(definition.edition(), outline, reading, last, clock.instant()));
+                        cached, unjudged, payload -> staging.stillServes(cached, payload))));
+    VersionedPlan planned =
+        cleared(PlanFactory.of(cached.edition(), outline, reading, last, clock.instant()));
     if (last != null
         && !last.plan().isProvisional()
-        && definition.edition().equals(last.edition())
+        && cached.edition().equals(last.edition())
         && !last.wantsSameAs(planned)) {
       // The planner confirms new data itself. If the workers did, a source that keeps changing
       // would keep them waiting for confirmations.
@@ -342,18 +342,18 @@ public final class Planner implements Reconciler<String> {
     return planned;
   }
 
-  private Planned cleared(Planned planned) {
+  private VersionedPlan cleared(VersionedPlan planned) {
     Edition edition = planned.edition();
     return edition == null
         ? planned
         : planned.following(staging.clearanceOf(planned.name(), edition));
   }
 
-  private void publish(Planned made) {
-    Planned next = provisional.contains(made.name()) ? made.provisional() : cleared(made);
-    Planned last = plans.latest(next.name());
+  private void publish(VersionedPlan made) {
+    VersionedPlan next = provisional.contains(made.name()) ? made.provisional() : cleared(made);
+    VersionedPlan last = plans.latest(next.name());
     boolean same = last != null && last.wantsSameAs(next);
-    Planned planned = same ? next.continuing(requireNonNull(last)) : next;
+    VersionedPlan planned = same ? next.continuing(requireNonNull(last)) : next;
     if (same) {
       listener.continuing(planned);
     } else {

@@ -1,7 +1,7 @@
 package io.clustersecret.controller.plan;
 
 import io.clustersecret.common.desire.Payload;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Edition;
 import org.jspecify.annotations.Nullable;
 
@@ -11,5 +11,5 @@ public interface Staging {
   @Nullable Clearance clearanceOf(String name, Edition edition);
 
   /** Whether this is the older revision's data, and the newest has yet to replace it everywhere. */
-  boolean stillServes(Definition definition, Payload payload);
+  boolean stillServes(CachedClusterSecret cached, Payload payload);
 }

@@ -1,8 +1,8 @@
 package io.clustersecret.controller.pullsecret;
 
-import io.clustersecret.common.desire.Claim;
-import io.clustersecret.common.desire.Desire;
-import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.CopySpec;
+import io.clustersecret.common.desire.DesiredState;
+import io.clustersecret.common.desire.PlaceFacts;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Explanation;
@@ -48,11 +48,11 @@ public final class PullSecrets {
    * @param secrets the places in their namespace at which the ClusterSecret has or wants a copy
    */
   public static List<Edit> edits(
-      Claim claim, Desire desire, List<Facts> secrets, List<Account> accounts) {
-    if (desire instanceof Desire.Keep && !desire.expectsCopy()) {
+      CopySpec copySpec, DesiredState desire, List<PlaceFacts> secrets, List<Account> accounts) {
+    if (desire instanceof DesiredState.Keep && !desire.expectsCopy()) {
       return List.of();
     }
-    String owner = claim.clusterSecret();
+    String owner = copySpec.clusterSecret();
     List<Edit> edits = new ArrayList<>();
     for (Account account : accounts) {
       PullSecretEntries entries = account.entries();
@@ -60,7 +60,7 @@ public final class PullSecrets {
       wanted
           .entrySet()
           .removeIf(e -> e.getValue().equals(owner) || !entries.names().contains(e.getKey()));
-      if (desire.expectsCopy() && claim.isPullSecretOf(account.name())) {
+      if (desire.expectsCopy() && copySpec.isPullSecretOf(account.name())) {
         secrets.stream()
             .filter(secret -> belongsInList(secret, entries))
             .forEach(secret -> wanted.put(secret.place().name(), owner));
@@ -78,10 +78,10 @@ public final class PullSecrets {
    * The place of a copy that an entry names and that the index does not have; null if there is
    * none.
    */
-  public static @Nullable Place awaitedCopy(List<Facts> secrets, List<Account> accounts) {
+  public static @Nullable Place awaitedCopy(List<PlaceFacts> secrets, List<Account> accounts) {
     return secrets.stream()
         .filter(secret -> accounts.stream().anyMatch(account -> awaits(account.entries(), secret)))
-        .map(Facts::place)
+        .map(PlaceFacts::place)
         .findFirst()
         .orElse(null);
   }
@@ -126,18 +126,18 @@ public final class PullSecrets {
     return Optional.ofNullable(contest);
   }
 
-  private static boolean belongsInList(Facts secret, PullSecretEntries entries) {
+  private static boolean belongsInList(PlaceFacts secret, PullSecretEntries entries) {
     return secret.existing() != null
-        ? secret.existing().isCopyOf(secret.claim().clusterSecret())
+        ? secret.existing().isCopyOf(secret.copySpec().clusterSecret())
         : awaits(entries, secret);
   }
 
   /** Whether our entry names a copy that is yet to be made, as the webhook adds entries early. */
-  private static boolean awaits(PullSecretEntries entries, Facts secret) {
+  private static boolean awaits(PullSecretEntries entries, PlaceFacts secret) {
     String name = secret.place().name();
     return secret.existing() == null
-        && secret.place().objectName().equals(secret.claim().target())
+        && secret.place().objectName().equals(secret.copySpec().target())
         && entries.names().contains(name)
-        && secret.claim().clusterSecret().equals(entries.added().get(name));
+        && secret.copySpec().clusterSecret().equals(entries.added().get(name));
   }
 }

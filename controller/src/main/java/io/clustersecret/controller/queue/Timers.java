@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys that are due later. A key has at most one timer. */
 final class Timers<K> {
-  private final NavigableSet<Entry<K>> timers =
+  private final NavigableSet<QueuedKey<K>> timers =
       new TreeSet<>(
-          Comparator.<Entry<K>, Instant>comparing(entry -> requireNonNull(entry.dueAt))
+          Comparator.<QueuedKey<K>, Instant>comparing(entry -> requireNonNull(entry.dueAt))
               .thenComparingLong(entry -> entry.timerNumber));
   private long lastNumber;
 
   /** Returns false, and does nothing, if the key is due by then already. */
-  boolean set(Entry<K> entry, Instant dueAt) {
+  boolean set(QueuedKey<K> entry, Instant dueAt) {
     if (entry.dueAt != null && !dueAt.isBefore(entry.dueAt)) {
       return false;
     }
@@ -29,7 +29,7 @@ final class Timers<K> {
     return true;
   }
 
-  void cancel(Entry<K> entry) {
+  void cancel(QueuedKey<K> entry) {
     if (entry.dueAt != null) {
       timers.remove(entry);
       entry.dueAt = null;
@@ -41,9 +41,9 @@ final class Timers<K> {
     return timers.isEmpty() ? null : timers.first().dueAt;
   }
 
-  void fire(Instant now, Consumer<Entry<K>> due) {
+  void fire(Instant now, Consumer<QueuedKey<K>> due) {
     for (Instant at = next(); at != null && !at.isAfter(now); at = next()) {
-      Entry<K> entry = timers.first();
+      QueuedKey<K> entry = timers.first();
       cancel(entry);
       due.accept(entry);
     }

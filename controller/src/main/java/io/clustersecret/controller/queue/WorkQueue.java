@@ -33,10 +33,10 @@ public final class WorkQueue<K> {
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition work = lock.newCondition();
-  private final Map<K, Entry<K>> entries = new HashMap<>();
-  private final Map<Lane, Lines<Entry<K>>> lanes = new EnumMap<>(Lane.class);
+  private final Map<K, QueuedKey<K>> entries = new HashMap<>();
+  private final Map<Lane, Lines<QueuedKey<K>>> lanes = new EnumMap<>(Lane.class);
   private final Timers<K> timers = new Timers<>();
-  private final Map<String, Deque<Entry<K>>> waitingForSite = new HashMap<>();
+  private final Map<String, Deque<QueuedKey<K>>> waitingForSite = new HashMap<>();
   private final Function<K, String> group;
   private final Function<K, String> site;
   private final Pacing pacing;
@@ -121,7 +121,7 @@ public final class WorkQueue<K> {
       timers.fire(now, due -> enqueue(due, due.failures > 0 ? Lane.RETRY : Lane.BULK));
       pacedUntil = null;
       for (Lane lane : Lane.values()) {
-        Entry<K> entry = next(lane, now);
+        QueuedKey<K> entry = next(lane, now);
         if (entry != null) {
           depth.decrementAndGet();
           // The key may have been taken from a line other than the one that it paused. Its timer is
@@ -168,7 +168,7 @@ public final class WorkQueue<K> {
   public void succeeded(K key) {
     locked(
         () -> {
-          Entry<K> entry = entryOf(key);
+          QueuedKey<K> entry = entryOf(key);
           entry.failures = 0;
           release(entry, false);
         });
@@ -184,7 +184,7 @@ public final class WorkQueue<K> {
   public void failed(K key, String kind, Duration retryAfter) {
     locked(
         () -> {
-          Entry<K> entry = entryOf(key);
+          QueuedKey<K> entry = entryOf(key);
           Instant now = clock.instant();
           entry.failures++;
           entry.lastFailure = kind;
@@ -198,7 +198,7 @@ public final class WorkQueue<K> {
   public void postpone(K key, NotYet wait) {
     locked(
         () -> {
-          Entry<K> entry = entryOf(key);
+          QueuedKey<K> entry = entryOf(key);
           Lane lane = requireNonNull(entry.takenFrom);
           Lane news = entry.addedAgainTo;
           entry.addedAgainTo = null;
@@ -225,7 +225,7 @@ public final class WorkQueue<K> {
         });
   }
 
-  private void release(Entry<K> entry, boolean failed) {
+  private void release(QueuedKey<K> entry, boolean failed) {
     pacing.finish(requireNonNull(entry.takenFrom), failed);
     occupy(entry, -1);
     entry.takenFrom = null;
@@ -244,12 +244,12 @@ public final class WorkQueue<K> {
    * running job puts all of them back, because no later job of that site is sure to run soon.
    */
   private void freeSite(String freed) {
-    Deque<Entry<K>> waiting = waitingForSite.get(freed);
+    Deque<QueuedKey<K>> waiting = waitingForSite.get(freed);
     if (waiting == null) {
       return;
     }
     do {
-      Entry<K> entry = waiting.removeFirst();
+      QueuedKey<K> entry = waiting.removeFirst();
       if (entry.queuedIn != null) {
         linesOf(entry.queuedIn).of(lineOf(entry, entry.queuedIn)).addFirst(entry);
         work.signal();
@@ -260,12 +260,12 @@ public final class WorkQueue<K> {
     }
   }
 
-  private void occupy(Entry<K> entry, int change) {
+  private void occupy(QueuedKey<K> entry, int change) {
     occupancy.count(
         requireNonNull(entry.takenFrom), group.apply(entry.key), site.apply(entry.key), change);
   }
 
-  private void enqueue(Entry<K> entry, Lane lane) {
+  private void enqueue(QueuedKey<K> entry, Lane lane) {
     if (entry.takenFrom != null) {
       entry.addedAgainTo = lane.overrides(entry.addedAgainTo) ? lane : entry.addedAgainTo;
       return;
@@ -288,7 +288,7 @@ public final class WorkQueue<K> {
   }
 
   /** Puts a postponed key back at the head of its line, and lets a paused line go on. */
-  private void wake(Entry<K> entry) {
+  private void wake(QueuedKey<K> entry) {
     if (entry.postponedFrom != null) {
       Lane lane = entry.postponedFrom;
       entry.postponedFrom = null;
@@ -302,13 +302,13 @@ public final class WorkQueue<K> {
     }
   }
 
-  private void schedule(Entry<K> entry, Instant dueAt) {
+  private void schedule(QueuedKey<K> entry, Instant dueAt) {
     if (timers.set(entry, dueAt)) {
       work.signal();
     }
   }
 
-  private @Nullable Entry<K> next(Lane lane, Instant now) {
+  private @Nullable QueuedKey<K> next(Lane lane, Instant now) {
     if (linesOf(lane).isIdle() || occupancy.isFull(lane)) {
       return null;
     }
@@ -323,7 +323,7 @@ public final class WorkQueue<K> {
       pacedUntil = earlier(pacedUntil, now.plus(wait));
       return null;
     }
-    Entry<K> entry =
+    QueuedKey<K> entry =
         linesOf(lane)
             .next(
                 first -> occupancy.isGroupFull(lane, group.apply(first.key)),
@@ -337,23 +337,23 @@ public final class WorkQueue<K> {
     return entry;
   }
 
-  private boolean waitsForSite(Entry<K> entry) {
+  private boolean waitsForSite(QueuedKey<K> entry) {
     String where = site.apply(entry.key);
     return occupancy.isSiteFull(where)
         && waitingForSite.computeIfAbsent(where, name -> new ArrayDeque<>()).add(entry);
   }
 
-  private String lineOf(Entry<K> entry, Lane lane) {
+  private String lineOf(QueuedKey<K> entry, Lane lane) {
     String name = group.apply(entry.key);
     return lane == Lane.RETRY ? name + " " + entry.lastFailure : name;
   }
 
-  private Lines<Entry<K>> linesOf(Lane lane) {
+  private Lines<QueuedKey<K>> linesOf(Lane lane) {
     return requireNonNull(lanes.get(lane));
   }
 
-  private Entry<K> entryOf(K key) {
-    return entries.computeIfAbsent(key, Entry::new);
+  private QueuedKey<K> entryOf(K key) {
+    return entries.computeIfAbsent(key, QueuedKey::new);
   }
 
   private static @Nullable Instant earlier(@Nullable Instant one, @Nullable Instant other) {

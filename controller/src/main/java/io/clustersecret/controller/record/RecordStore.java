@@ -12,7 +12,7 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
 import java.util.ArrayList;
@@ -58,15 +58,15 @@ public final class RecordStore {
     this.metrics = metrics;
   }
 
-  public Place placeOf(Definition owner) {
+  public Place placeOf(CachedClusterSecret owner) {
     return new Place(Kind.SECRET, index.namespace(), PREFIX + owner.edition().uid());
   }
 
-  Optional<Stored> read(Definition owner) throws ApiFailure {
+  Optional<Stored> read(CachedClusterSecret owner) throws ApiFailure {
     return api.find(Request.get(Paths.of(placeOf(owner))).metadataOnly()).map(Stored::of);
   }
 
-  Stored create(Definition owner, String sound) throws ApiFailure {
+  Stored create(CachedClusterSecret owner, String sound) throws ApiFailure {
     ObjectNode secret =
         index.newSecret(owner, placeOf(owner).name()).put("type", "clustersecret.io/record");
     secret.withObject("/metadata/annotations").put(Marks.SOUND, sound);
@@ -75,13 +75,13 @@ public final class RecordStore {
     return send(Request.post(Paths.all(Kind.SECRET, index.namespace()), secret));
   }
 
-  Stored update(Definition owner, Stored judged, String sound) throws ApiFailure {
+  Stored update(CachedClusterSecret owner, Stored judged, String sound) throws ApiFailure {
     ObjectNode patch = judged.version().newPatch();
     patch.withObject("/metadata/annotations").put(Marks.SOUND, sound);
     return send(Request.patch(Paths.of(placeOf(owner)), Request.MERGE_PATCH, patch));
   }
 
-  public Optional<WithRollout> readRollout(Definition owner) throws ApiFailure {
+  public Optional<WithRollout> readRollout(CachedClusterSecret owner) throws ApiFailure {
     return api.find(Request.get(Paths.of(placeOf(owner)))).map(this::withRollout);
   }
 
@@ -120,12 +120,12 @@ public final class RecordStore {
     return withRollout(metrics.count(ACTION, () -> api.send(request)));
   }
 
-  public Optional<OwnedSecrets.Entry> find(Definition owner) throws ApiFailure {
+  public Optional<OwnedSecrets.Entry> find(CachedClusterSecret owner) throws ApiFailure {
     return api.find(Request.get(Paths.of(placeOf(owner))).metadataOnly())
         .map(object -> index.entryOf(object.path("metadata")));
   }
 
-  public Optional<WithCertificates> readCertificates(Definition owner) throws ApiFailure {
+  public Optional<WithCertificates> readCertificates(CachedClusterSecret owner) throws ApiFailure {
     return api.find(Request.get(Paths.of(placeOf(owner))))
         .map(
             object ->

@@ -12,7 +12,7 @@ import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Soundness;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.source.Reading;
@@ -85,7 +85,7 @@ public final class Records {
    *
    * @param exempt whether data may go out although it is worse than the last
    */
-  public Reading judge(Definition owner, Reading reading, Predicate<Payload> exempt)
+  public Reading judge(CachedClusterSecret owner, Reading reading, Predicate<Payload> exempt)
       throws ApiFailure {
     if (!(reading.result() instanceof Reading.Data data)) {
       return reading;
@@ -127,7 +127,7 @@ public final class Records {
   }
 
   /** Deletes the records of deleted ClusterSecrets with this name. */
-  public void sweep(String name, @Nullable Definition present) throws ApiFailure {
+  public void sweep(String name, @Nullable CachedClusterSecret present) throws ApiFailure {
     if (present == null) {
       states.remove(name);
       removed.remove(name);
@@ -138,7 +138,10 @@ public final class Records {
   }
 
   private Reading save(
-      Definition owner, RecordStore.@Nullable Stored stored, Soundness next, Reading reading)
+      CachedClusterSecret owner,
+      RecordStore.@Nullable Stored stored,
+      Soundness next,
+      Reading reading)
       throws ApiFailure {
     String uid = owner.edition().uid();
     String sound = next.toJson();
@@ -169,20 +172,20 @@ public final class Records {
     }
   }
 
-  private boolean isCurrent(Definition owner, Saved saved) {
+  private boolean isCurrent(CachedClusterSecret owner, Saved saved) {
     return index.of(owner.name()).stream()
         .noneMatch(
             entry ->
                 entry.ownerUid().equals(saved.uid()) && entry.version().isAfter(saved.version()));
   }
 
-  private boolean exists(Definition owner) throws ApiFailure {
+  private boolean exists(CachedClusterSecret owner) throws ApiFailure {
     return api.find(Request.get(Paths.clusterSecret(owner.name())).metadataOnly())
         .filter(object -> object.at("/metadata/uid").asText().equals(owner.edition().uid()))
         .isPresent();
   }
 
-  private String unreadable(Definition owner) {
+  private String unreadable(CachedClusterSecret owner) {
     return "cannot read the annotation "
         + Marks.SOUND
         + " of "

@@ -59,13 +59,13 @@ public final class Remotes implements AutoCloseable {
    * @param version null if there is no registration
    * @param api null if it cannot be used, and then {@code problem} says why
    */
-  private record Connection(
+  private record RemoteCluster(
       @Nullable ResourceVersion version,
       @Nullable Api api,
       String problem,
       Map<Place, RemoteSource> sources,
       Set<Place> pastTheLimit) {
-    Connection(@Nullable ResourceVersion version, @Nullable Api api, String problem) {
+    RemoteCluster(@Nullable ResourceVersion version, @Nullable Api api, String problem) {
       this(version, api, problem, new HashMap<>(), new HashSet<>());
     }
 
@@ -81,7 +81,7 @@ public final class Remotes implements AutoCloseable {
   private final Duration watchTimeout;
   private final InstantSource clock;
   private final ReadTurns turns = new ReadTurns();
-  private final Map<String, Connection> connections = new HashMap<>();
+  private final Map<String, RemoteCluster> connections = new HashMap<>();
   private volatile Consumer<Place> listener = source -> {};
   private boolean closed;
 
@@ -106,7 +106,7 @@ public final class Remotes implements AutoCloseable {
     try {
       List<RemoteSource> sources = new ArrayList<>();
       for (Place place : remote) {
-        Connection connection = connect(clusterSecret, requireNonNull(place.cluster()));
+        RemoteCluster connection = connect(clusterSecret, requireNonNull(place.cluster()));
         RemoteSource source = connection.api() == null ? null : follow(connection, place);
         if (source != null) {
           sources.add(source);
@@ -131,7 +131,7 @@ public final class Remotes implements AutoCloseable {
   public Answer read(String clusterSecret, Place place, Api.Reader<JsonNode> parser)
       throws ApiFailure, NotYet {
     try {
-      Connection connection = connect(clusterSecret, requireNonNull(place.cluster()));
+      RemoteCluster connection = connect(clusterSecret, requireNonNull(place.cluster()));
       if (connection.api() == null) {
         return new Failed(connection.problem(), null);
       }
@@ -202,9 +202,9 @@ public final class Remotes implements AutoCloseable {
     }
   }
 
-  private Connection connect(String reader, String cluster) throws ApiFailure, NotYet {
+  private RemoteCluster connect(String reader, String cluster) throws ApiFailure, NotYet {
     synchronized (this) {
-      Connection known = connections.get(cluster);
+      RemoteCluster known = connections.get(cluster);
       if (known != null && isCurrent(cluster, known)) {
         return known;
       }
@@ -218,7 +218,7 @@ public final class Remotes implements AutoCloseable {
     }
   }
 
-  private synchronized Connection keep(String cluster, Connection made) throws NotYet {
+  private synchronized RemoteCluster keep(String cluster, RemoteCluster made) throws NotYet {
     if (closed || !isCurrent(cluster, made)) {
       throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
     }
@@ -227,7 +227,7 @@ public final class Remotes implements AutoCloseable {
     return requireNonNull(connections.get(cluster));
   }
 
-  private Connection load(String cluster) throws ApiFailure {
+  private RemoteCluster load(String cluster) throws ApiFailure {
     Place place = caches.registrations().placeOf(cluster);
     ResourceVersion version = caches.registrations().versionOf(cluster);
     Unreachable problem;
@@ -243,17 +243,17 @@ public final class Remotes implements AutoCloseable {
               registration.token(),
               Marks.MANAGER + "/" + Version.NUMBER,
               TIMEOUT);
-      return new Connection(version, api, "");
+      return new RemoteCluster(version, api, "");
     } catch (Unreachable e) {
       problem = e;
     } catch (GeneralSecurityException e) {
       problem = RegistrationParser.refused(place, String.valueOf(e.getMessage()));
     }
-    return new Connection(version, null, problem.getMessage());
+    return new RemoteCluster(version, null, problem.getMessage());
   }
 
   /** The watch of this source, started if need be. Null if the limit on sources is reached. */
-  private synchronized @Nullable RemoteSource follow(Connection connection, Place place)
+  private synchronized @Nullable RemoteSource follow(RemoteCluster connection, Place place)
       throws NotYet {
     if (!connection.equals(connections.get(place.cluster())) || !hasValidReader(place)) {
       // tidy() has dropped the connection or the source, so nothing would close a new watch.
@@ -287,11 +287,11 @@ public final class Remotes implements AutoCloseable {
         .anyMatch(reader -> reader != null && reader.outline() != null);
   }
 
-  private boolean isCurrent(String cluster, Connection connection) {
+  private boolean isCurrent(String cluster, RemoteCluster connection) {
     return Objects.equals(connection.version(), caches.registrations().versionOf(cluster));
   }
 
-  private static void closeSources(Connection connection, Predicate<Place> which) {
+  private static void closeSources(RemoteCluster connection, Predicate<Place> which) {
     connection.pastTheLimit().removeIf(which);
     for (Place place : connection.sources().keySet().stream().filter(which).toList()) {
       requireNonNull(connection.sources().remove(place)).close();

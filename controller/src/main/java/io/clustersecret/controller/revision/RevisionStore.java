@@ -13,7 +13,7 @@ import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.Section;
 import io.clustersecret.common.text.Json;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.source.CopyBody;
@@ -56,7 +56,7 @@ public final class RevisionStore {
   }
 
   /** The metadata of this ClusterSecret's revisions. */
-  public List<JsonNode> list(Definition owner) throws ApiFailure {
+  public List<JsonNode> list(CachedClusterSecret owner) throws ApiFailure {
     List<JsonNode> found = new ArrayList<>();
     Request request =
         Request.get(Paths.all(Kind.SECRET, index.namespace()))
@@ -69,7 +69,8 @@ public final class RevisionStore {
   /**
    * Stores a revision. One of that number that nobody came to use, as after a crash, is replaced.
    */
-  public OwnedSecrets.Entry create(Definition owner, long number, CopyBody body) throws ApiFailure {
+  public OwnedSecrets.Entry create(CachedClusterSecret owner, long number, CopyBody body)
+      throws ApiFailure {
     String name = PREFIX + owner.edition().uid() + "-" + number;
     Request request =
         new Request(
@@ -95,7 +96,7 @@ public final class RevisionStore {
    * Gives a revision all its marks, unless it has them. It may be new, restored, or from version
    * 0.2.0.
    */
-  public void claim(Definition owner, OwnedSecrets.Entry revision) throws ApiFailure {
+  public void claim(CachedClusterSecret owner, OwnedSecrets.Entry revision) throws ApiFailure {
     if (revision.ownerUid().equals(owner.edition().uid())
         && revision.markedUid().equals(revision.uid())) {
       return;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.kube.Backoff;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.text.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -95,6 +95,6 @@ public final class Repairs<K> {
     History history = histories.get(key);
     String editor = history == null ? null : history.editor;
     String who = editor == null ? "another program" : "the field manager " + Text.quote(editor);
-    return new Explanation(Reason.Conflict, who + " keeps undoing " + what, true);
+    return new Explanation(ReadyReason.Conflict, who + " keeps undoing " + what, true);
   }
 }

@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class ConsumerJudge {
   static final String WAITING = "waiting for its turn";
 
-  private static final Restart NONE = new Restart.None();
+  private static final RestartState NONE = new RestartState.None();
 
   private final Observation seen;
-  private final Alarm alarm;
+  private final WakeTime alarm;
   private final RestartTimes times;
   private final PodGroup group;
   private final Observation.Copy copy;
@@ -37,7 +37,7 @@ final class ConsumerJudge {
 
   private ConsumerJudge(
       Observation seen,
-      Alarm alarm,
+      WakeTime alarm,
       RestartTimes times,
       PodGroup group,
       Observation.Copy copy,
@@ -53,7 +53,7 @@ final class ConsumerJudge {
   }
 
   /** Leaves out the Pods of namespaces without a copy, unless an undo may have taken that. */
-  static List<ConsumerState> judgeAll(Observation seen, Alarm alarm, RestartTimes times) {
+  static List<ConsumerState> judgeAll(Observation seen, WakeTime alarm, RestartTimes times) {
     List<ConsumerState> states = new ArrayList<>();
     for (PodGroup group : seen.consumers().groups()) {
       Observation.Copy copy = seen.copies().byNamespace().get(group.namespace());
@@ -75,7 +75,7 @@ final class ConsumerJudge {
    * replaced, or until its copy changes again, since it may have been deleted.
    */
   private static List<ConsumerState> ownersWithoutPods(
-      Observation seen, Alarm alarm, RestartTimes times) {
+      Observation seen, WakeTime alarm, RestartTimes times) {
     RolloutRecord record = seen.stored().record();
     if (record == null
         || record.rounds().isEmpty()
@@ -142,22 +142,22 @@ final class ConsumerJudge {
           group.owner().kind().equals("Pod")
               ? "it has no controller"
               : "its kind is restarted only by " + Marks.RESTART + ": evict";
-      Restart restart =
-          wantsRestart() ? new Restart.LeftAlone(why) : withoutRestart(age.since().instant());
+      RestartState restart =
+          wantsRestart() ? new RestartState.LeftAlone(why) : withoutRestart(age.since().instant());
       return new ConsumerState(group, copy, pods, restart, null, null, false, false);
     }
-    Attempt attempt = seen.consumers().attempts().get(workload.uid());
+    RestartAttempt attempt = seen.consumers().attempts().get(workload.uid());
     RestartMark mark = workload.restarted();
     if (mark != null && seen.now().isBefore(mark.at().credibleFrom())) {
       // Anyone can write the mark, and one from the future would hold a slot for ever.
       mark = null;
     }
-    if (attempt instanceof Attempt.Sent sent && sent.patched().equals(workload.version())) {
+    if (attempt instanceof RestartAttempt.Sent sent && sent.patched().equals(workload.version())) {
       return new ConsumerState(
           group,
           copy,
           pods,
-          new Restart.UnderWay("restarting"),
+          new RestartState.UnderWay("restarting"),
           sent,
           sent.mark().at().instant(),
           true,
@@ -168,47 +168,57 @@ final class ConsumerJudge {
         : notRestarted(workload, mark, attempt);
   }
 
-  private ConsumerState restarted(Workload workload, RestartMark mark, @Nullable Attempt attempt) {
+  private ConsumerState restarted(
+      Workload workload, RestartMark mark, @Nullable RestartAttempt attempt) {
     Instant at = mark.at().instant();
     if (isComplete(workload, mark, attempt)) {
       return new ConsumerState(
-          group, copy, pods, withoutRestart(at), new Attempt.Completed(mark), at, false, false);
+          group,
+          copy,
+          pods,
+          withoutRestart(at),
+          new RestartAttempt.Completed(mark),
+          at,
+          false,
+          false);
     }
     // A new leader remembers the mark too, to notice if someone reverts it.
-    Attempt sent =
-        attempt instanceof Attempt.Sent own && own.mark().equals(mark)
+    RestartAttempt sent =
+        attempt instanceof RestartAttempt.Sent own && own.mark().equals(mark)
             ? own
-            : new Attempt.Sent(ResourceVersion.NONE, mark, at);
-    Restart restart;
+            : new RestartAttempt.Sent(ResourceVersion.NONE, mark, at);
+    RestartState restart;
     String more =
         (workload.hindrance() == null ? "" : "; " + workload.hindrance()) + evictionNote();
     if (workload.progress() == Workload.Progress.DEADLINE_EXCEEDED) {
       restart =
-          new Restart.Failed("its restart has ended in ProgressDeadlineExceeded" + more, null);
+          new RestartState.Failed("its restart has ended in ProgressDeadlineExceeded" + more, null);
     } else if (times.isOverdue(at)) {
-      restart = new Restart.Failed("its restart is not complete within the timeout" + more, null);
+      restart =
+          new RestartState.Failed("its restart is not complete within the timeout" + more, null);
     } else {
-      restart = new Restart.UnderWay("restarting" + more);
+      restart = new RestartState.UnderWay("restarting" + more);
     }
     boolean holdsSlot =
-        restart instanceof Restart.UnderWay
+        restart instanceof RestartState.UnderWay
             && workload.hindrance() == null
             && hasSlotTimeLeft(sent);
     return new ConsumerState(
-        group, copy, pods, restart, sent, at, holdsSlot, restart instanceof Restart.Failed);
+        group, copy, pods, restart, sent, at, holdsSlot, restart instanceof RestartState.Failed);
   }
 
   /** {@code mark} is that of a restart for an earlier change. */
   private ConsumerState notRestarted(
-      Workload workload, @Nullable RestartMark mark, @Nullable Attempt attempt) {
+      Workload workload, @Nullable RestartMark mark, @Nullable RestartAttempt attempt) {
     String leftAlone =
         workload.uses().contains(seen.target())
             ? workload.whyLeftAlone(seen.policy().restart())
             : "its template no longer uses the copy, but an old Pod does";
 
-    RestartMark last = attempt instanceof Attempt.Sent sent && mark == null ? sent.mark() : mark;
+    RestartMark last =
+        attempt instanceof RestartAttempt.Sent sent && mark == null ? sent.mark() : mark;
     Instant at = last == null ? null : last.at().instant();
-    Restart restart =
+    RestartState restart =
         wantsRestart()
             ? beforeRestart(leftAlone, attempt, at)
             : withoutRestart(age.since().instant());
@@ -216,13 +226,13 @@ final class ConsumerJudge {
         mark != null
             && leftAlone == null
             && !workload.rolledOut()
-            && !new Attempt.Completed(mark).equals(attempt);
+            && !new RestartAttempt.Completed(mark).equals(attempt);
     boolean timedOut =
         rolling
             && (workload.progress() == Workload.Progress.DEADLINE_EXCEEDED
                 || times.isOverdue(requireNonNull(at)));
     boolean mayBePatched =
-        attempt instanceof Attempt.Unsent unsent
+        attempt instanceof RestartAttempt.Unsent unsent
             && unsent.maybePatched().equals(workload.version());
     return new ConsumerState(
         group,
@@ -232,50 +242,50 @@ final class ConsumerJudge {
         attempt,
         at,
         mayBePatched || (rolling && !timedOut && hasSlotTimeLeft(attempt)),
-        timedOut || restart instanceof Restart.Failed);
+        timedOut || restart instanceof RestartState.Failed);
   }
 
-  private Restart beforeRestart(
-      @Nullable String leftAlone, @Nullable Attempt attempt, @Nullable Instant last) {
+  private RestartState beforeRestart(
+      @Nullable String leftAlone, @Nullable RestartAttempt attempt, @Nullable Instant last) {
     if (leftAlone != null) {
-      return new Restart.LeftAlone(leftAlone);
+      return new RestartState.LeftAlone(leftAlone);
     }
     if (!alarm.hasCome(age.since().credibleFrom())) {
-      return new Restart.LeftAlone("its copy's " + Marks.CHANGED_AT + " is in the future");
+      return new RestartState.LeftAlone("its copy's " + Marks.CHANGED_AT + " is in the future");
     }
-    if (attempt instanceof Attempt.Sent sent && sent.mark().covers(age.since())) {
-      return new Restart.Failed("someone has reverted its restart", null);
+    if (attempt instanceof RestartAttempt.Sent sent && sent.mark().covers(age.since())) {
+      return new RestartState.Failed("someone has reverted its restart", null);
     }
-    Restart wanted = new Restart.Due(WAITING, Instant.MIN);
-    if (attempt instanceof Attempt.Unsent unsent) {
+    RestartState wanted = new RestartState.Due(WAITING, Instant.MIN);
+    if (attempt instanceof RestartAttempt.Unsent unsent) {
       wanted =
           unsent.refused()
-              ? new Restart.Failed(unsent.why(), unsent.retryAt())
-              : new Restart.Due(unsent.why(), unsent.retryAt());
+              ? new RestartState.Failed(unsent.why(), unsent.retryAt())
+              : new RestartState.Due(unsent.why(), unsent.retryAt());
     }
     return times.begin(wanted, age.since(), last);
   }
 
   /** For Pods that no further restart would help. Old ones have had since {@code from} to end. */
-  private Restart withoutRestart(Instant from) {
+  private RestartState withoutRestart(Instant from) {
     if (has(Freshness.STALE)) {
       return times.isOverdue(from)
-          ? new Restart.LeftAlone("an old Pod has not ended")
-          : new Restart.Finishing();
+          ? new RestartState.LeftAlone("an old Pod has not ended")
+          : new RestartState.Finishing();
     }
     if (has(Freshness.FROZEN)) {
-      return new Restart.LeftAlone(
+      return new RestartState.LeftAlone(
           "its kubelet may still serve the data of an immutable copy; give the copy a new target.name");
     }
     if (has(Freshness.UNDATED)) {
-      return new Restart.LeftAlone(
+      return new RestartState.LeftAlone(
           hasNothingToGoBackTo()
               ? "it may hold the undone value, and has no copy of the older one"
               : "it is older than our first sight of the data; restart it yourself");
     }
     return has(Freshness.RELOADING)
             && !alarm.hasCome(age.since().instant().plus(Freshness.TIME_TO_RELOAD))
-        ? new Restart.UnderWay("rereading its files")
+        ? new RestartState.UnderWay("rereading its files")
         : NONE;
   }
 
@@ -284,8 +294,9 @@ final class ConsumerJudge {
    * So the restart also counts as complete if no old Pod runs, and the new ones have proved to
    * work.
    */
-  private boolean isComplete(Workload workload, RestartMark mark, @Nullable Attempt attempt) {
-    if (workload.rolledOut() || new Attempt.Completed(mark).equals(attempt)) {
+  private boolean isComplete(
+      Workload workload, RestartMark mark, @Nullable RestartAttempt attempt) {
+    if (workload.rolledOut() || new RestartAttempt.Completed(mark).equals(attempt)) {
       return true;
     }
     boolean oldPodRuns =
@@ -314,8 +325,8 @@ final class ConsumerJudge {
     return pods.stream().anyMatch(pod -> pod.freshness() == freshness);
   }
 
-  private boolean hasSlotTimeLeft(@Nullable Attempt attempt) {
-    return !(attempt instanceof Attempt.Sent sent && times.isOverdue(sent.slotSince()));
+  private boolean hasSlotTimeLeft(@Nullable RestartAttempt attempt) {
+    return !(attempt instanceof RestartAttempt.Sent sent && times.isOverdue(sent.slotSince()));
   }
 
   private String evictionNote() {

@@ -14,17 +14,17 @@ import java.util.List;
  *     copy
  */
 public record ConsumerReport(
-    Verdict verdict, String message, int stale, int failed, boolean replaced) {
+    Summary verdict, String message, int stale, int failed, boolean replaced) {
   public static final String TYPE = "ConsumersCurrent";
   public static final ConsumerReport CHECKING =
-      new ConsumerReport(Verdict.Checking, "looking at the Pods", 0, 0);
+      new ConsumerReport(Summary.Checking, "looking at the Pods", 0, 0);
 
-  private ConsumerReport(Verdict verdict, String message, int stale, int failed) {
+  private ConsumerReport(Summary verdict, String message, int stale, int failed) {
     this(verdict, message, stale, failed, false);
   }
 
   /** Spelt as in the condition. */
-  public enum Verdict {
+  public enum Summary {
     Current,
     CopiesNotSynced,
     Checking,
@@ -46,7 +46,7 @@ public record ConsumerReport(
     ConsumerReport report =
         watch == WatchState.WORKING
             ? of(consumers, complete)
-            : new ConsumerReport(Verdict.CannotSeeWorkloads, whyUnseen(watch), 0, 0);
+            : new ConsumerReport(Summary.CannotSeeWorkloads, whyUnseen(watch), 0, 0);
     return synced ? report : report.whileCopiesAreNotSynced();
   }
 
@@ -63,7 +63,7 @@ public record ConsumerReport(
   /** Current consumers then prove nothing. */
   public ConsumerReport whileCopiesAreNotSynced() {
     return new ConsumerReport(
-        Verdict.CopiesNotSynced,
+        Summary.CopiesNotSynced,
         "the copies are not all synced; see the condition Ready",
         stale,
         failed);
@@ -71,34 +71,35 @@ public record ConsumerReport(
 
   /** For a report that was made before the copies last changed. */
   ConsumerReport outdated() {
-    return verdict == Verdict.Current || verdict == Verdict.CopiesNotSynced
-        ? new ConsumerReport(Verdict.Checking, CHECKING.message, stale, failed)
+    return verdict == Summary.Current || verdict == Summary.CopiesNotSynced
+        ? new ConsumerReport(Summary.Checking, CHECKING.message, stale, failed)
         : this;
   }
 
   private static ConsumerReport of(List<ConsumerState> consumers, boolean complete) {
     List<ConsumerState> failed =
-        consumers.stream().filter(each -> each.restart() instanceof Restart.Failed).toList();
+        consumers.stream().filter(each -> each.restart() instanceof RestartState.Failed).toList();
     List<ConsumerState> stale =
         consumers.stream()
             .filter(ConsumerState::isStale)
-            .sorted(Comparator.comparing(each -> !(each.restart() instanceof Restart.Failed)))
+            .sorted(Comparator.comparing(each -> !(each.restart() instanceof RestartState.Failed)))
             .toList();
     if (stale.isEmpty()) {
       String warning = failed.isEmpty() ? "" : "; warning: " + ConsumerState.inWords(failed);
       return complete
           ? new ConsumerReport(
-              Verdict.Current,
+              Summary.Current,
               "no consumer has a Pod that is older than the data" + warning,
               0,
               failed.size())
-          : new ConsumerReport(Verdict.Checking, CHECKING.message, 0, failed.size());
+          : new ConsumerReport(Summary.Checking, CHECKING.message, 0, failed.size());
     }
-    Verdict verdict = Verdict.Stale;
-    if (stale.get(0).restart() instanceof Restart.Failed) {
-      verdict = Verdict.RestartFailed;
-    } else if (stale.stream().anyMatch(each -> !(each.restart() instanceof Restart.LeftAlone))) {
-      verdict = Verdict.Restarting;
+    Summary verdict = Summary.Stale;
+    if (stale.get(0).restart() instanceof RestartState.Failed) {
+      verdict = Summary.RestartFailed;
+    } else if (stale.stream()
+        .anyMatch(each -> !(each.restart() instanceof RestartState.LeftAlone))) {
+      verdict = Summary.Restarting;
     }
     String message =
         Text.count(stale.size(), "consumer")

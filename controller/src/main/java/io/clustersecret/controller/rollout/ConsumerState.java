@@ -28,8 +28,8 @@ record ConsumerState(
     PodGroup group,
     Observation.Copy copy,
     List<Pod> pods,
-    Restart restart,
-    @Nullable Attempt attempt,
+    RestartState restart,
+    @Nullable RestartAttempt attempt,
     @Nullable Instant restartedAt,
     boolean holdsSlot,
     boolean timedOut,
@@ -39,8 +39,8 @@ record ConsumerState(
       PodGroup group,
       Observation.Copy copy,
       List<Pod> pods,
-      Restart restart,
-      @Nullable Attempt attempt,
+      RestartState restart,
+      @Nullable RestartAttempt attempt,
       @Nullable Instant restartedAt,
       boolean holdsSlot,
       boolean timedOut) {
@@ -79,24 +79,25 @@ record ConsumerState(
   }
 
   boolean isRestarting() {
-    return restart instanceof Restart.Due
-        || restart instanceof Restart.UnderWay
-        || restart instanceof Restart.AwaitsWindow;
+    return restart instanceof RestartState.Due
+        || restart instanceof RestartState.UnderWay
+        || restart instanceof RestartState.AwaitsWindow;
   }
 
   /** When the next window opens, if the restarts of these consumers wait for nothing else. */
   static Optional<Instant> awaitedWindow(List<ConsumerState> consumers) {
-    List<Restart> open =
+    List<RestartState> open =
         consumers.stream().filter(ConsumerState::isRestarting).map(ConsumerState::restart).toList();
-    return !open.isEmpty() && open.stream().allMatch(Restart.AwaitsWindow.class::isInstance)
-        ? Optional.of(((Restart.AwaitsWindow) open.get(0)).opens())
+    return !open.isEmpty() && open.stream().allMatch(RestartState.AwaitsWindow.class::isInstance)
+        ? Optional.of(((RestartState.AwaitsWindow) open.get(0)).opens())
         : Optional.empty();
   }
 
   /** Such as {@code Deployment shop/web (restarting; Pod web-x: CrashLoopBackOff)}. */
   String inWords() {
     // A Pod that is merely starting is worth naming only once it holds something up.
-    boolean nameAny = restart instanceof Restart.Failed || restart instanceof Restart.None;
+    boolean nameAny =
+        restart instanceof RestartState.Failed || restart instanceof RestartState.None;
     Optional<String> trouble =
         pods.stream()
             .filter(
@@ -107,11 +108,11 @@ record ConsumerState(
                             : pod.is(PodHealth.State.DOWN)))
             .findFirst()
             .map(Pod::inWords);
-    String notes =
+    String memory =
         Stream.concat(Stream.of(restart.note()), trouble.stream())
             .filter(note -> !note.isEmpty())
             .collect(Collectors.joining("; "));
-    return group.inWords() + (notes.isEmpty() ? "" : " (" + notes + ")");
+    return group.inWords() + (memory.isEmpty() ? "" : " (" + memory + ")");
   }
 
   /** The first few, and how many more there are. */

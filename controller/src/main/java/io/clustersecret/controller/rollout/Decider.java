@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Decider {
   private Decider() {}
 
-  static Step decide(Observation seen) {
-    Alarm alarm = new Alarm(seen.now());
+  static RolloutStep decide(Observation seen) {
+    WakeTime alarm = new WakeTime(seen.now());
     RestartTimes times = new RestartTimes(seen, alarm);
     List<ConsumerState> consumers = ConsumerJudge.judgeAll(seen, alarm, times);
     RolloutRecord last = seen.stored().record();
@@ -43,7 +43,7 @@ final class Decider {
             && last != null
             && wantsSame(last, requireNonNull(record), seen);
     boolean mayRestart = steady && seen.consumers().watch() == WatchState.WORKING;
-    Turns turns = new Turns(seen, record, alarm);
+    RestartTurns turns = new RestartTurns(seen, record, alarm);
     List<ConsumerState> chosen = mayRestart ? turns.restarts(consumers) : List.of();
     Stream<PodView> stuck = mayRestart ? turns.evictions(consumers).stream() : Stream.empty();
     List<PodView> evictions =
@@ -58,8 +58,10 @@ final class Decider {
                   .noneMatch(copy -> copy.state() == Observation.Copy.State.PENDING);
       record =
           record.with(
-              new History(seen).after(last, record, delivered),
-              mayRestart ? Rounds.after(rounds, consumers, chosen, seen.now(), alarm) : rounds);
+              new RevisionHistory(seen).after(last, record, delivered),
+              mayRestart
+                  ? EvictionRounds.after(rounds, consumers, chosen, seen.now(), alarm)
+                  : rounds);
     }
 
     Instant unchecked = latestUncheckedChange(seen, alarm);
@@ -82,7 +84,7 @@ final class Decider {
     if (seemsReplaced && unchecked == null) {
       report = report.asReplaced();
     } else if (seemsReplaced
-        || (mayRestart && report.verdict() == ConsumerReport.Verdict.Checking)) {
+        || (mayRestart && report.verdict() == ConsumerReport.Summary.Checking)) {
       checkUpTo =
           checkUpTo == null || (unchecked != null && unchecked.isAfter(checkUpTo))
               ? unchecked
@@ -97,7 +99,7 @@ final class Decider {
                 seen,
                 newest != null && seen.wanted() != null,
                 ConsumerState.awaitedWindow(consumers).orElse(null));
-    return new Step(
+    return new RolloutStep(
         record,
         newest != null,
         consumers,
@@ -149,7 +151,7 @@ final class Decider {
   }
 
   /** A Pod from before this change may be missing from the cache. Null if none can be. */
-  private static @Nullable Instant latestUncheckedChange(Observation seen, Alarm alarm) {
+  private static @Nullable Instant latestUncheckedChange(Observation seen, WakeTime alarm) {
     return seen.copies()
         .all()
         .flatMap(copy -> Stream.ofNullable(copy.age()))
@@ -164,7 +166,7 @@ final class Decider {
   }
 
   /** One check serves the stage on trial and every change, so that one time can stand for both. */
-  private static Step.PodCheck podCheck(
+  private static RolloutStep.PodCheck podCheck(
       Observation seen, @Nullable RolloutRecord record, Instant upTo) {
     int onTrial =
         record == null || record.progress().trial() == null
@@ -180,6 +182,6 @@ final class Decider {
                             && copy.age().since().instant().isAfter(seen.consumers().checkedAt())))
             .map(Observation.Copy::namespace)
             .collect(Collectors.toSet());
-    return new Step.PodCheck(namespaces, upTo);
+    return new RolloutStep.PodCheck(namespaces, upTo);
   }
 }

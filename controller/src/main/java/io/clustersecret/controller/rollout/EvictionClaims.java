@@ -3,8 +3,8 @@ package io.clustersecret.controller.rollout;
 import io.clustersecret.common.consumer.PodGroup;
 import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.model.RolloutPolicy;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -92,7 +92,9 @@ final class EvictionClaims {
                     each.group().id(),
                     new Claim(
                         name,
-                        each.restart() instanceof Restart.Failed ? State.FAILED : State.EVICTING,
+                        each.restart() instanceof RestartState.Failed
+                            ? State.FAILED
+                            : State.EVICTING,
                         startedAt)));
     Set<PodView> refused = new HashSet<>();
     for (ConsumerState each : consumers) {
@@ -140,8 +142,8 @@ final class EvictionClaims {
         .filter(other -> !other.equals(name) && !heard.contains(other))
         .filter(
             other -> {
-              Definition definition = caches.clusterSecrets().get(other);
-              RolloutPolicy policy = definition == null ? null : definition.rollout();
+              CachedClusterSecret cached = caches.clusterSecrets().get(other);
+              RolloutPolicy policy = cached == null ? null : cached.rollout();
               return policy != null && policy.restart() != RolloutPolicy.Restart.Never;
             })
         .findFirst();

@@ -26,7 +26,7 @@ final class EvictionJudge {
   private static final String ONE_BY_ONE = "evicting its Pods one by one";
 
   private final Observation seen;
-  private final Alarm alarm;
+  private final WakeTime alarm;
   private final RestartTimes times;
   private final PodGroup group;
   private final Observation.Copy copy;
@@ -35,7 +35,7 @@ final class EvictionJudge {
 
   EvictionJudge(
       Observation seen,
-      Alarm alarm,
+      WakeTime alarm,
       RestartTimes times,
       PodGroup group,
       Observation.Copy copy,
@@ -75,7 +75,7 @@ final class EvictionJudge {
                         && !pod.is(PodHealth.State.CUT_OFF))
             .map(ConsumerState.Pod::view)
             .toList();
-    if (round != null && !Rounds.isStillThere(round, group) && !isReplaced(round)) {
+    if (round != null && !EvictionRounds.isStillThere(round, group) && !isReplaced(round)) {
       Optional<ConsumerState> lacking = withoutReplacement(round, stale.isEmpty());
       if (lacking.isPresent()) {
         return lacking;
@@ -90,19 +90,20 @@ final class EvictionJudge {
   private Optional<ConsumerState> withoutReplacement(
       RolloutRecord.Round round, boolean noneIsStale) {
     if (!times.isOverdue(Collections.max(List.of(round.lastTried(), change.instant())))) {
-      return Optional.of(state(new Restart.UnderWay(ONE_BY_ONE), round, true, null).lackingAPod());
+      return Optional.of(
+          state(new RestartState.UnderWay(ONE_BY_ONE), round, true, null).lackingAPod());
     }
     Workload workload = group.workload();
     if (pods.stream().noneMatch(EvictionJudge::isOutOfService)
         && ((noneIsStale && !pods.isEmpty()) || (workload != null && workload.rolledOut()))) {
       return Optional.empty();
     }
-    Restart restart =
+    RestartState restart =
         pods.stream()
                 .anyMatch(
                     pod -> pod.view().uid().equals(round.pod()) && pod.is(PodHealth.State.CUT_OFF))
-            ? new Restart.LeftAlone("an evicted Pod is on a lost node")
-            : new Restart.Failed(
+            ? new RestartState.LeftAlone("an evicted Pod is on a lost node")
+            : new RestartState.Failed(
                 "an evicted Pod has no ready replacement within the timeout", null);
     return Optional.of(state(restart, round, false, null).lackingAPod());
   }
@@ -121,16 +122,18 @@ final class EvictionJudge {
   }
 
   private ConsumerState beforeEvicting(RolloutRecord.@Nullable Round round, PodView pod) {
-    Restart restart = nextAttempt(round, pod);
-    boolean begun = Rounds.hasBegun(round, group, change);
+    RestartState restart = nextAttempt(round, pod);
+    boolean begun = EvictionRounds.hasBegun(round, group, change);
     if (!begun) {
       restart =
           times.begin(
               restart,
               change,
-              round == null || Rounds.isStillThere(round, group) ? null : round.lastTried());
+              round == null || EvictionRounds.isStillThere(round, group)
+                  ? null
+                  : round.lastTried());
     }
-    Restart obstacle = restart instanceof Restart.AwaitsWindow ? null : obstacle();
+    RestartState obstacle = restart instanceof RestartState.AwaitsWindow ? null : obstacle();
     if (obstacle != null) {
       return state(obstacle, round, false, null);
     }
@@ -140,27 +143,27 @@ final class EvictionJudge {
     return tried && failureOf(pod) == null ? state.lackingAPod() : state;
   }
 
-  private Restart nextAttempt(RolloutRecord.@Nullable Round round, PodView pod) {
+  private RestartState nextAttempt(RolloutRecord.@Nullable Round round, PodView pod) {
     Observation.Eviction last = seen.consumers().evictions().get(pod.uid());
     if (last == null) {
-      return new Restart.Due(ConsumerJudge.WAITING, Instant.MIN);
+      return new RestartState.Due(ConsumerJudge.WAITING, Instant.MIN);
     }
     if (last.failure() == null) {
-      return new Restart.Due(ONE_BY_ONE, last.retryAt());
+      return new RestartState.Due(ONE_BY_ONE, last.retryAt());
     }
     return round != null
-            && Rounds.continues(round, pod, change, seen.now())
+            && EvictionRounds.continues(round, pod, change, seen.now())
             && times.isOverdue(Instant.ofEpochMilli(round.since()))
-        ? new Restart.Failed(
+        ? new RestartState.Failed(
             last.failure(),
             Collections.max(List.of(last.retryAt(), round.lastTried().plus(RestartTimes.GAP))))
-        : new Restart.Due(last.failure(), last.retryAt());
+        : new RestartState.Due(last.failure(), last.retryAt());
   }
 
   /** Why no Pod of this owner may go now; null if one may. */
-  private @Nullable Restart obstacle() {
+  private @Nullable RestartState obstacle() {
     EvictionClaims.Claim other = seen.consumers().claims().get(group.id());
-    Restart wait = other == null ? null : waitFor(other);
+    RestartState wait = other == null ? null : waitFor(other);
     if (wait != null) {
       return wait;
     }
@@ -174,24 +177,24 @@ final class EvictionJudge {
     return !missing.view().leaving()
             && times.isOverdue(
                 Collections.max(List.of(missing.view().health().since(), change.instant())))
-        ? new Restart.Failed(why, null)
-        : new Restart.UnderWay(why);
+        ? new RestartState.Failed(why, null)
+        : new RestartState.UnderWay(why);
   }
 
   /** Null once the claim has lapsed. */
-  private @Nullable Restart waitFor(EvictionClaims.Claim claim) {
+  private @Nullable RestartState waitFor(EvictionClaims.Claim claim) {
     String why = "waiting for the evictions of the ClusterSecret " + claim.clusterSecret();
     return switch (claim.state()) {
-      case EVICTING -> new Restart.UnderWay(why);
-      case FAILED -> new Restart.Failed(why + ", which have failed", null);
-      case ABANDONED -> times.isOverdue(claim.since()) ? null : new Restart.UnderWay(why);
+      case EVICTING -> new RestartState.UnderWay(why);
+      case FAILED -> new RestartState.Failed(why + ", which have failed", null);
+      case ABANDONED -> times.isOverdue(claim.since()) ? null : new RestartState.UnderWay(why);
       case UNKNOWN ->
           times.isOverdue(claim.since())
-              ? new Restart.LeftAlone(
+              ? new RestartState.LeftAlone(
                   "the ClusterSecret "
                       + claim.clusterSecret()
                       + " may be evicting its Pods, and its rollout cannot be read")
-              : new Restart.UnderWay(why);
+              : new RestartState.UnderWay(why);
     };
   }
 
@@ -206,7 +209,7 @@ final class EvictionJudge {
         pods.stream()
             .filter(
                 pod ->
-                    Rounds.isNewAt(round.lastTried(), pod.view())
+                    EvictionRounds.isNewAt(round.lastTried(), pod.view())
                         && !pod.view().leaving()
                         && !round.recent().contains(pod.view().uid()))
             .toList();
@@ -225,7 +228,7 @@ final class EvictionJudge {
   }
 
   private ConsumerState state(
-      Restart restart,
+      RestartState restart,
       RolloutRecord.@Nullable Round round,
       boolean holdsSlot,
       @Nullable PodView toEvict) {
@@ -237,7 +240,7 @@ final class EvictionJudge {
         null,
         round == null ? null : round.lastTried(),
         holdsSlot,
-        restart instanceof Restart.Failed,
+        restart instanceof RestartState.Failed,
         toEvict,
         false);
   }

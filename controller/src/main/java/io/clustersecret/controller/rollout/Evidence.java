@@ -28,7 +28,7 @@ final class Evidence {
   private static final Duration LAST_CHANCE = Duration.ofSeconds(3);
 
   private final Observation seen;
-  private final Alarm alarm;
+  private final WakeTime alarm;
   private final Set<String> excused;
   private final String newest;
   private final Instant retriedAt;
@@ -40,7 +40,7 @@ final class Evidence {
 
   Evidence(
       Observation seen,
-      Alarm alarm,
+      WakeTime alarm,
       int stage,
       List<ConsumerState> all,
       RolloutRecord.Excused excused) {
@@ -48,7 +48,7 @@ final class Evidence {
     this.alarm = alarm;
     this.excused = Set.copyOf(excused.names());
     newest = requireNonNull(seen.wanted());
-    retriedAt = History.retriedAt(seen.stored().record());
+    retriedAt = RevisionHistory.retriedAt(seen.stored().record());
     copies =
         seen.copies()
             .all()
@@ -81,7 +81,9 @@ final class Evidence {
       return Optional.empty();
     }
     List<ConsumerState> failed =
-        judged.stream().filter(consumer -> consumer.restart() instanceof Restart.Failed).toList();
+        judged.stream()
+            .filter(consumer -> consumer.restart() instanceof RestartState.Failed)
+            .toList();
     return judged.stream()
         .flatMap(
             consumer ->
@@ -133,7 +135,7 @@ final class Evidence {
       List<String> failing = failingWrites().map(Observation.Copy::namespace).toList();
       return Optional.of(
           Wait.of(
-              Wait.Kind.Copies,
+              Wait.For.Copies,
               failing.isEmpty() ? "" : ", which cannot be written in " + Text.some(failing)));
     }
     if (copies.stream().noneMatch(copy -> copy.holds(newest))) {
@@ -148,7 +150,7 @@ final class Evidence {
     if (judged.stream().anyMatch(ConsumerState::isRestarting)) {
       return Optional.of(
           ConsumerState.awaitedWindow(judged)
-              .map(opens -> new Wait(Wait.Kind.Window, "", opens, List.of()))
+              .map(opens -> new Wait(Wait.For.Window, "", opens, List.of()))
               .orElseGet(this::awaitedRestarts));
     }
     List<ConsumerState> down =
@@ -200,9 +202,9 @@ final class Evidence {
   private Wait awaitedRestarts() {
     List<ConsumerState> held =
         judged.stream()
-            .filter(each -> each.restart() instanceof Restart.UnderWay && !each.holdsSlot())
+            .filter(each -> each.restart() instanceof RestartState.UnderWay && !each.holdsSlot())
             .toList();
-    return Wait.of(Wait.Kind.Restarts, held.isEmpty() ? "" : ConsumerState.inWords(held));
+    return Wait.of(Wait.For.Restarts, held.isEmpty() ? "" : ConsumerState.inWords(held));
   }
 
   private List<String> awaitedCopies() {
@@ -289,6 +291,6 @@ final class Evidence {
   }
 
   private static Optional<Wait> lacking(String what) {
-    return Optional.of(Wait.of(Wait.Kind.Evidence, what));
+    return Optional.of(Wait.of(Wait.For.Evidence, what));
   }
 }

@@ -7,7 +7,7 @@ import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.text.Json;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -80,7 +80,7 @@ final class Format2 {
             progress.path("number").asLong(),
             metadata.path("name").asText(),
             uid,
-            new Definition.RevisionTerms(
+            new CachedClusterSecret.RevisionTerms(
                 description.path("shape").asText(), description.path("selection").toString()),
             ""),
         description.path("uid").asText().equals(uid),

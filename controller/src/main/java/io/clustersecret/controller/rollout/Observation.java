@@ -5,7 +5,7 @@ import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Steering;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.WatchState;
 import java.time.Instant;
 import java.util.List;
@@ -46,7 +46,7 @@ record Observation(
    * @param cannotUndo why an undo would leave a certificate untrusted; null if it would not
    */
   record Stored(
-      Definition.RevisionTerms terms,
+      CachedClusterSecret.RevisionTerms terms,
       Basis basis,
       boolean revoked,
       @Nullable RolloutRecord record,
@@ -133,7 +133,7 @@ record Observation(
       Instant checkedAt,
       Instant burstBegan,
       List<PodGroup> groups,
-      Map<String, Attempt> attempts,
+      Map<String, RestartAttempt> attempts,
       Map<String, Eviction> evictions,
       Map<String, EvictionClaims.Claim> claims) {}
 

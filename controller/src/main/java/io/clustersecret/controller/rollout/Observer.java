@@ -10,19 +10,19 @@ import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.RolloutPolicy;
+import io.clustersecret.common.model.SkipReason;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.model.Steering;
-import io.clustersecret.common.model.Why;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.cache.WatchState;
 import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.plan.Offer;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import io.clustersecret.controller.trust.Trust;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -51,13 +51,13 @@ final class Observer {
 
   /** {@code outcomes} is null while the plan is being surveyed. */
   Observation observe(
-      Definition definition,
-      Planned planned,
+      CachedClusterSecret cached,
+      VersionedPlan planned,
       Outcomes.@Nullable Snapshot outcomes,
       Observation.Stored stored,
       boolean followsRecord,
-      Notes notes) {
-    Outline outline = requireNonNull(definition.outline());
+      LeaderMemory memory) {
+    Outline outline = requireNonNull(cached.outline());
     Instant now = serverClock.instant();
     Offer offer = planned.offer();
     RolloutPolicy policy = requireNonNull(outline.rollout());
@@ -69,10 +69,10 @@ final class Observer {
               (name, outcome) -> {
                 KnownNamespace namespace = caches.namespaces().get(name);
                 if (outcome.selected() && namespace != null && !namespace.view().isTerminating()) {
-                  copies.put(name, copyIn(namespace.view(), outline, outcome, notes, now));
+                  copies.put(name, copyIn(namespace.view(), outline, outcome, memory, now));
                 }
               });
-      notes
+      memory
           .failures
           .keySet()
           .removeIf(
@@ -82,7 +82,7 @@ final class Observer {
         addSources(offer, copies);
       }
     }
-    noteBurst(copies.values(), now, notes);
+    noteBurst(copies.values(), now, memory);
     // The state of the watches comes first, so that the Pods are at least as new.
     WatchState watch = caches.watchOfUsers(outline.target());
     List<PodGroup> groups =
@@ -93,7 +93,7 @@ final class Observer {
     return new Observation(
         now,
         policy,
-        steeringOf(definition, planned, stored),
+        steeringOf(cached, planned, stored),
         outline.target(),
         wantedOf(offer, stored),
         stored,
@@ -103,13 +103,13 @@ final class Observer {
             Collections.unmodifiableMap(copies)),
         new Observation.Consumers(
             watch,
-            notes.podsCheckedAt,
-            notes.burstBegan,
+            memory.podsCheckedAt,
+            memory.burstBegan,
             groups,
-            Map.copyOf(notes.attempts),
-            Map.copyOf(notes.evictions),
+            Map.copyOf(memory.attempts),
+            Map.copyOf(memory.evictions),
             claims.against(
-                definition.name(),
+                cached.name(),
                 groups.stream()
                     .filter(group -> EvictionJudge.appliesTo(group, policy.restart()))
                     .toList())));
@@ -118,8 +118,9 @@ final class Observer {
   /**
    * An order to expedite can itself change the data, and then holds for the revision of that data.
    */
-  private Steering steeringOf(Definition definition, Planned planned, Observation.Stored stored) {
-    Steering steering = definition.edition().steering();
+  private Steering steeringOf(
+      CachedClusterSecret cached, VersionedPlan planned, Observation.Stored stored) {
+    Steering steering = cached.edition().steering();
     if (planned.waitForTrust() != null) {
       // A new revision would be made of the data that waits.
       return steering.without(Steering.Order.Retry);
@@ -128,7 +129,7 @@ final class Observer {
     Payload wanted = RolloutStates.wantedBy(planned);
     return record != null
             && wanted != null
-            && trust.isExpedited(definition, planned.sourceVersions())
+            && trust.isExpedited(cached, planned.sourceVersions())
             && wanted.content().digest().equals(stored.digests().get(record.number()))
         ? steering.carriedTo(Steering.Order.Expedite, record.number())
         : steering;
@@ -145,26 +146,27 @@ final class Observer {
     return stored.record() == null ? null : stored.digests().get(stored.record().number());
   }
 
-  private static void noteBurst(Collection<Observation.Copy> copies, Instant now, Notes notes) {
+  private static void noteBurst(
+      Collection<Observation.Copy> copies, Instant now, LeaderMemory memory) {
     copies.stream()
         .flatMap(copy -> Stream.ofNullable(copy.age()))
         .map(DataAge::since)
         .filter(
             change ->
-                change.instant().isAfter(notes.lastChange) && !now.isBefore(change.credibleFrom()))
+                change.instant().isAfter(memory.lastChange) && !now.isBefore(change.credibleFrom()))
         .map(ChangeTime::instant)
         .max(Comparator.naturalOrder())
         .ifPresent(
             latest -> {
-              if (latest.isAfter(notes.lastChange.plus(RestartTimes.SETTLING))) {
-                notes.burstBegan = latest;
+              if (latest.isAfter(memory.lastChange.plus(RestartTimes.SETTLING))) {
+                memory.burstBegan = latest;
               }
-              notes.lastChange = latest;
+              memory.lastChange = latest;
             });
   }
 
   private Observation.Copy copyIn(
-      NamespaceView namespace, Outline outline, Outcome outcome, Notes notes, Instant now) {
+      NamespaceView namespace, Outline outline, Outcome outcome, LeaderMemory memory, Instant now) {
     String name = namespace.name();
     ObjectRecord copy = copyAt(outline.target().in(name), outline);
     ObjectRecord held = copy;
@@ -184,13 +186,13 @@ final class Observer {
     if (state == Observation.Copy.State.FAILING) {
       String message = requireNonNull(outcome.failure()).message();
       failure =
-          notes.failures.merge(
+          memory.failures.merge(
               name,
               new Observation.Failure(message, now, null),
               (last, unused) -> new Observation.Failure(message, last.since(), last.retriedAt()));
     }
     // Without rights in a namespace, our records of it may be out of date.
-    DataAge age = copy == null || caches.refusals().contains(name) ? null : copy.age();
+    DataAge age = copy == null || caches.forbidden().contains(name) ? null : copy.age();
     return new Observation.Copy(
         name, Stage.positionOf(outline.stages(), namespace), state, digest, age, failure);
   }
@@ -206,7 +208,7 @@ final class Observer {
       case IDLE -> Observation.Copy.State.KEPT;
       case PENDING -> Observation.Copy.State.PENDING;
       case FAILED ->
-          !outcome.held() && requireNonNull(outcome.failure()).reason() == Reason.Conflict
+          !outcome.held() && requireNonNull(outcome.failure()).reason() == ReadyReason.Conflict
               ? Observation.Copy.State.FOREIGN
               : Observation.Copy.State.FAILING;
     };
@@ -223,7 +225,7 @@ final class Observer {
               KnownNamespace namespace = caches.namespaces().get(place.namespace());
               if (namespace != null
                   && !namespace.view().isTerminating()
-                  && offer.outline().objection(namespace.view()) == Why.OWN_SOURCE) {
+                  && offer.outline().objection(namespace.view()) == SkipReason.OWN_SOURCE) {
                 copies.put(
                     place.namespace(),
                     new Observation.Copy(

@@ -50,19 +50,20 @@ final class PodChecks {
   }
 
   /** Begins the check, unless one is awaited already or it is another job's turn. */
-  void begin(Step.PodCheck check, Instant observedAt, Notes notes) throws ApiFailure {
-    if (notes.awaitedPods != null) {
+  void begin(RolloutStep.PodCheck check, Instant observedAt, LeaderMemory memory)
+      throws ApiFailure {
+    if (memory.awaitedPods != null) {
       return;
     }
     Instant at = Collections.max(List.of(observedAt, check.upTo()));
     if (!lastOfAll.at().isBefore(check.upTo())) {
-      notes.awaitedPods = lastOfAll;
+      memory.awaitedPods = lastOfAll;
     } else if (check.namespaces().size() <= MOST_LISTED_SINGLY || caches.scope().isConfined()) {
-      notes.awaitedPods = listEach(check, at);
+      memory.awaitedPods = listEach(check, at);
     } else if (!observedAt.isBefore(restUntil) && listingAll.compareAndSet(false, true)) {
       try {
         lastOfAll = list(Scope.EVERYWHERE, at);
-        notes.awaitedPods = lastOfAll;
+        memory.awaitedPods = lastOfAll;
       } finally {
         Instant now = api.serverClock().instant();
         restUntil = now.plus(Duration.between(observedAt, now).multipliedBy(REST_FACTOR));
@@ -72,19 +73,19 @@ final class PodChecks {
   }
 
   /** Ends the awaited check if the watch has caught up with it. Returns whether it did. */
-  boolean end(Notes notes) {
-    Listing awaited = notes.awaitedPods;
+  boolean end(LeaderMemory memory) {
+    Listing awaited = memory.awaitedPods;
     if (awaited == null
         || !awaited.newest().entrySet().stream()
             .allMatch(part -> caches.pods().hasReached(part.getKey(), part.getValue()))) {
       return false;
     }
-    notes.podsCheckedAt = Collections.max(List.of(notes.podsCheckedAt, awaited.at()));
-    notes.awaitedPods = null;
+    memory.podsCheckedAt = Collections.max(List.of(memory.podsCheckedAt, awaited.at()));
+    memory.awaitedPods = null;
     return true;
   }
 
-  private Listing listEach(Step.PodCheck check, Instant at) throws ApiFailure {
+  private Listing listEach(RolloutStep.PodCheck check, Instant at) throws ApiFailure {
     Map<String, ResourceVersion> newest = new HashMap<>();
     Instant earliest = at;
     for (String namespace : check.namespaces()) {
@@ -103,7 +104,7 @@ final class PodChecks {
 
   private Listing list(String namespace, Instant at) throws ApiFailure {
     Map<String, ResourceVersion> newest = new HashMap<>();
-    if (!caches.refusals().contains(namespace)) {
+    if (!caches.forbidden().contains(namespace)) {
       api.list(
           Request.get(Paths.livePods(namespace)).metadataList(),
           FIRST_PAGE,

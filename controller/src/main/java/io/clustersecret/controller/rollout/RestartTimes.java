@@ -21,18 +21,18 @@ final class RestartTimes {
   static final Duration GAP = Duration.ofMinutes(1);
 
   private final Observation seen;
-  private final Alarm alarm;
+  private final WakeTime alarm;
   private final boolean urgent;
   private final Instant retriedAt;
   private final Instant windowOpens;
   private final List<ClusterSecretStatus.PastRevision> history;
 
-  RestartTimes(Observation seen, Alarm alarm) {
+  RestartTimes(Observation seen, WakeTime alarm) {
     this.seen = seen;
     this.alarm = alarm;
     RolloutRecord record = seen.stored().record();
     urgent = record != null && record.isUrgent();
-    retriedAt = History.retriedAt(record);
+    retriedAt = RevisionHistory.retriedAt(record);
     history = record == null ? List.of() : record.history();
     windowOpens = Window.nextOpen(seen.policy().windows(), seen.now());
   }
@@ -41,14 +41,14 @@ final class RestartTimes {
    * For a restart that has yet to begin. {@code last} is the workload's last restart, if it had
    * one.
    */
-  Restart begin(Restart wanted, ChangeTime change, @Nullable Instant last) {
-    if (urgent || History.isOfAnUndo(history, change)) {
+  RestartState begin(RestartState wanted, ChangeTime change, @Nullable Instant last) {
+    if (urgent || RevisionHistory.isOfAnUndo(history, change)) {
       return wanted;
     }
     if (!alarm.hasCome(windowOpens)) {
-      return new Restart.AwaitsWindow(windowOpens);
+      return new RestartState.AwaitsWindow(windowOpens);
     }
-    if (!(wanted instanceof Restart.Due due)) {
+    if (!(wanted instanceof RestartState.Due due)) {
       return wanted;
     }
     Instant settled =
@@ -56,7 +56,7 @@ final class RestartTimes {
             List.of(
                 change.instant().plus(SETTLING),
                 seen.consumers().burstBegan().plus(LONGEST_BURST)));
-    return new Restart.Due(
+    return new RestartState.Due(
         due.note(),
         Collections.max(
             List.of(due.notBefore(), settled, last == null ? Instant.MIN : last.plus(GAP))));

@@ -20,7 +20,7 @@ import io.clustersecret.common.text.Json;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.metrics.Metrics;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -51,7 +51,8 @@ final class Restarter {
     this.listener = listener;
   }
 
-  void restart(Planned planned, ObjectName copy, ConsumerState consumer, Notes notes) {
+  void restart(
+      VersionedPlan planned, ObjectName copy, ConsumerState consumer, LeaderMemory memory) {
     if (!isStillRight(planned, copy, consumer)) {
       return;
     }
@@ -66,17 +67,18 @@ final class Restarter {
           () ->
               api.send(
                   Request.patch(Paths.of(workload), Request.MERGE_PATCH, patch).metadataOnly()));
-      notes.attempts.put(
-          workload.uid(), new Attempt.Sent(workload.version(), mark, slotSince(consumer, now)));
+      memory.attempts.put(
+          workload.uid(),
+          new RestartAttempt.Sent(workload.version(), mark, slotSince(consumer, now)));
       LOG.info("ClusterSecret {}: restarted the {}", planned.name(), workload);
       listener.restarted(workload, copy);
     } catch (ApiFailure e) {
-      notes.attempts.put(workload.uid(), unsent(workload, consumer.attempt(), e, now));
+      memory.attempts.put(workload.uid(), unsent(workload, consumer.attempt(), e, now));
     }
   }
 
   /** Evicts this version of the Pod, and no other. */
-  void evict(String clusterSecret, ObjectName copy, PodView pod, Notes notes) {
+  void evict(String clusterSecret, ObjectName copy, PodView pod, LeaderMemory memory) {
     ObjectNode eviction = Json.object().put("apiVersion", "policy/v1").put("kind", "Eviction");
     eviction.putObject("metadata").put("name", pod.name());
     eviction
@@ -89,12 +91,12 @@ final class Restarter {
     Instant now = api.serverClock().instant();
     try {
       metrics.count("evict", () -> api.send(request));
-      notes.evictions.put(pod.uid(), new Observation.Eviction(null, now.plus(AFTER_REFUSAL)));
+      memory.evictions.put(pod.uid(), new Observation.Eviction(null, now.plus(AFTER_REFUSAL)));
       LOG.info(
           "ClusterSecret {}: evicted the Pod {}/{}", clusterSecret, pod.namespace(), pod.name());
       listener.evicted(pod, copy);
     } catch (ApiFailure e) {
-      notes.evictions.put(
+      memory.evictions.put(
           pod.uid(),
           e.isExpected() && e.reason() != ApiFailure.Reason.Disruption
               ? new Observation.Eviction(null, now.plus(AFTER_CONFLICT))
@@ -105,7 +107,7 @@ final class Restarter {
   }
 
   /** The copy may have changed or gone during the requests since the decision. */
-  private boolean isStillRight(Planned planned, ObjectName name, ConsumerState consumer) {
+  private boolean isStillRight(VersionedPlan planned, ObjectName name, ConsumerState consumer) {
     if (consumer.copy().state() == Observation.Copy.State.SOURCE) {
       return true;
     }
@@ -138,7 +140,7 @@ final class Restarter {
     if (!consumer.holdsSlot()) {
       return now;
     }
-    if (consumer.attempt() instanceof Attempt.Sent earlier) {
+    if (consumer.attempt() instanceof RestartAttempt.Sent earlier) {
       return earlier.slotSince();
     }
     return consumer.attempt() == null
@@ -146,20 +148,22 @@ final class Restarter {
         : now;
   }
 
-  private Attempt unsent(
-      Workload workload, @Nullable Attempt last, ApiFailure failure, Instant now) {
+  private RestartAttempt unsent(
+      Workload workload, @Nullable RestartAttempt last, ApiFailure failure, Instant now) {
     boolean conflict = failure.reason() == ApiFailure.Reason.Conflict;
     // After a conflict or a lost reply, the workload keeps its slot: its next version may be our
     // own write.
     ResourceVersion maybePatched =
         conflict || failure.isInconclusive() ? workload.version() : ResourceVersion.NONE;
     boolean repeated =
-        last instanceof Attempt.Unsent unsent && unsent.maybePatched().equals(workload.version());
+        last instanceof RestartAttempt.Unsent unsent
+            && unsent.maybePatched().equals(workload.version());
     // A first conflict is ordinary. If no newer version follows, as when a proxy sent it, the next
     // one is reported.
     return conflict && !repeated
-        ? new Attempt.Unsent(maybePatched, ConsumerJudge.WAITING, false, now.plus(AFTER_CONFLICT))
-        : new Attempt.Unsent(
+        ? new RestartAttempt.Unsent(
+            maybePatched, ConsumerJudge.WAITING, false, now.plus(AFTER_CONFLICT))
+        : new RestartAttempt.Unsent(
             maybePatched,
             "cannot restart it: " + failure.getMessage(),
             isRefusal(failure),

@@ -1,27 +1,36 @@
 package io.clustersecret.controller.rollout;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-import io.clustersecret.controller.source.Bodies;
 import io.clustersecret.common.kube.ApiFailure;
-import io.clustersecret.controller.cache.OwnedSecrets;
-import io.clustersecret.controller.revision.RevisionStore;
-import io.clustersecret.controller.record.RecordStore;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
+import io.clustersecret.controller.cache.OwnedSecrets;
+import io.clustersecret.controller.record.RecordStore;
+import io.clustersecret.controller.revision.RevisionStore;
+import io.clustersecret.controller.source.Bodies;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes the revisions and records that no rollout needs, and marks those that one does. */
 final class RevisionSweeper {
-private final Caches caches; private final RecordStore records; private final RevisionStore revisions; private final Bodies bodies;
+  private final Caches caches;
+  private final RecordStore records;
+  private final RevisionStore revisions;
+  private final Bodies bodies;
 
-RevisionSweeper(Caches caches, RecordStore records, RevisionStore revisions, Bodies bodies) { this.caches = caches; this.records = records; this.revisions = revisions; this.bodies = bodies; }
+  RevisionSweeper(Caches caches, RecordStore records, RevisionStore revisions, Bodies bodies) {
+    this.caches = caches;
+    this.records = records;
+    this.revisions = revisions;
+    this.bodies = bodies;
+  }
 
   /**
    * Whether {@link #tidy} has anything to do. {@code record} is null to remove the rollout
    * altogether.
    */
-  boolean needsTidying(Definition owner, @Nullable RolloutRecord record, RolloutStore.Known known) {
+  boolean needsTidying(
+      CachedClusterSecret owner, @Nullable RolloutRecord record, RolloutStore.Known known) {
     Set<String> used = uidsOf(record);
     return caches.revisions().of(owner.name()).stream()
             .anyMatch(entry -> isUnused(owner, entry, used) || isUnclaimed(entry, used, known))
@@ -30,7 +39,8 @@ RevisionSweeper(Caches caches, RecordStore records, RevisionStore revisions, Bod
   }
 
   /** Deletes the revisions that the saved record does not name, and marks those that it does. */
-  void tidy(Definition owner, @Nullable RolloutRecord record, RolloutStore.Known known) throws ApiFailure {
+  void tidy(CachedClusterSecret owner, @Nullable RolloutRecord record, RolloutStore.Known known)
+      throws ApiFailure {
     Set<String> used = uidsOf(record);
     known.keepOnly(used);
     for (OwnedSecrets.Entry entry : caches.records().of(owner.name())) {
@@ -62,7 +72,8 @@ RevisionSweeper(Caches caches, RecordStore records, RevisionStore revisions, Bod
             .collect(Collectors.toSet());
   }
 
-  private static boolean isUnused(Definition owner, OwnedSecrets.Entry revision, Set<String> used) {
+  private static boolean isUnused(
+      CachedClusterSecret owner, OwnedSecrets.Entry revision, Set<String> used) {
     return !used.contains(revision.uid()) && (isOwn(owner, revision) || revision.isRestored());
   }
 
@@ -70,19 +81,20 @@ RevisionSweeper(Caches caches, RecordStore records, RevisionStore revisions, Bod
    * Whether it is our own record with a rollout that is over, or a restored one that has served.
    */
   private static boolean isUnused(
-      Definition owner, OwnedSecrets.Entry entry, @Nullable RolloutRecord record) {
+      CachedClusterSecret owner, OwnedSecrets.Entry entry, @Nullable RolloutRecord record) {
     return isOwn(owner, entry)
         ? record == null && !entry.markedUid().isEmpty()
         : entry.isRestored();
   }
 
-  private static boolean isUnclaimed(OwnedSecrets.Entry revision, Set<String> used, RolloutStore.Known known) {
+  private static boolean isUnclaimed(
+      OwnedSecrets.Entry revision, Set<String> used, RolloutStore.Known known) {
     return used.contains(revision.uid())
         && !revision.markedUid().equals(revision.uid())
         && !known.hasJustMarked(revision);
   }
 
-  private static boolean isOwn(Definition owner, OwnedSecrets.Entry entry) {
+  private static boolean isOwn(CachedClusterSecret owner, OwnedSecrets.Entry entry) {
     return entry.ownerUid().equals(owner.edition().uid());
   }
 }

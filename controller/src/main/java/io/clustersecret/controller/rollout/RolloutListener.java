@@ -4,7 +4,7 @@ import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.consumer.Workload;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.ObjectName;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 
 /** Hears what the rollout loop does. Each of the last three calls may send one request. */
 public interface RolloutListener {
@@ -16,5 +16,6 @@ public interface RolloutListener {
   void evicted(PodView pod, ObjectName copy);
 
   /** A person's order has been carried out and stored. */
-  void steered(Definition clusterSecret, long revision, ClusterSecretStatus.GivenOrder order);
+  void steered(
+      CachedClusterSecret clusterSecret, long revision, ClusterSecretStatus.GivenOrder order);
 }

@@ -1,7 +1,5 @@
 package io.clustersecret.controller.rollout;
 
-import io.clustersecret.controller.revision.RevisionStore;
-
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.consumer.PodView;
@@ -11,10 +9,10 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.cache.WatchState;
 import io.clustersecret.controller.metrics.Metrics;
@@ -22,13 +20,14 @@ import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcomes;
 import io.clustersecret.controller.pipeline.Pipeline;
 import io.clustersecret.controller.plan.Clearance;
-import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.plan.Planner;
+import io.clustersecret.controller.plan.VersionedPlan;
 import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.WorkQueue;
 import io.clustersecret.controller.record.Records;
+import io.clustersecret.controller.revision.RevisionStore;
 import io.clustersecret.controller.source.CopyBody;
 import io.clustersecret.controller.trust.Trust;
 import java.time.Duration;
@@ -59,12 +58,13 @@ public final class RolloutLoop implements Reconciler<String> {
   private final WorkQueue<String> queue;
   private final Planner planner;
   private final RolloutListener listener;
-  private final RolloutStore store; private final RevisionSweeper sweeper;
+  private final RolloutStore store;
+  private final RevisionSweeper sweeper;
   private final Observer observer;
   private final Restarter restarter;
   private final PodChecks podChecks;
   private final EvictionClaims claims;
-  private final Map<String, Notes> notesByName = new ConcurrentHashMap<>();
+  private final Map<String, LeaderMemory> memoryByName = new ConcurrentHashMap<>();
 
   public RolloutLoop(
       Api api,
@@ -83,8 +83,8 @@ public final class RolloutLoop implements Reconciler<String> {
     this.planner = planner;
     this.listener = listener;
     RevisionStore revisions = new RevisionStore(api, pipeline.caches().revisions(), metrics);
-store = new RolloutStore(pipeline.caches(), records, revisions, trust, pipeline.bodies());
-sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pipeline.bodies());
+    store = new RolloutStore(pipeline.caches(), records, revisions, trust, pipeline.bodies());
+    sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pipeline.bodies());
     claims =
         new EvictionClaims(
             pipeline.caches(), api.serverClock(), name -> queue.addAfter(name, GATHERING));
@@ -96,11 +96,11 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
   /** Does nothing for a ClusterSecret that neither has nor had a rollout. */
   public void changed(String name) {
     Caches caches = pipeline.caches();
-    Definition definition = caches.clusterSecrets().get(name);
-    Notes notes = notesByName.get(name);
-    if (notes != null) {
-      queue.addAfter(name, GATHERING.plus(notes.gathering));
-    } else if ((definition != null && definition.rollout() != null)
+    CachedClusterSecret cached = caches.clusterSecrets().get(name);
+    LeaderMemory memory = memoryByName.get(name);
+    if (memory != null) {
+      queue.addAfter(name, GATHERING.plus(memory.gathering));
+    } else if ((cached != null && cached.rollout() != null)
         || !caches.revisions().of(name).isEmpty()
         || caches.records().of(name).stream().anyMatch(record -> !record.markedUid().isEmpty())) {
       queue.addAfter(name, GATHERING);
@@ -110,54 +110,56 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
   @Override
   public void reconcile(Job<String> job) throws ApiFailure, NotYet {
     String name = job.key();
-    Definition definition = pipeline.caches().clusterSecrets().get(name);
+    CachedClusterSecret cached = pipeline.caches().clusterSecrets().get(name);
     Outcomes.Snapshot outcomes = pipeline.outcomes().snapshot(name).orElse(null);
-    Planned planned = outcomes != null ? outcomes.planned() : pipeline.plans().current(name);
-    if (definition == null || definition.outline() == null) {
+    VersionedPlan planned = outcomes != null ? outcomes.planned() : pipeline.plans().current(name);
+    if (cached == null || cached.outline() == null) {
       forget(name);
-    } else if (planned != null && definition.edition().equals(planned.edition())) {
+    } else if (planned != null && cached.edition().equals(planned.edition())) {
       // Otherwise a new plan is on its way, and will queue the key again.
-      run(job, definition, planned, outcomes);
+      run(job, cached, planned, outcomes);
     }
-    for (OwnedSecrets.Entry leftover :
-        pipeline.caches().revisions().leftovers(api, name, definition)) {
+    for (OwnedSecrets.Entry leftover : pipeline.caches().revisions().leftovers(api, name, cached)) {
       sweeper.delete(leftover);
     }
   }
 
   private void run(
-      Job<String> job, Definition definition, Planned planned, Outcomes.@Nullable Snapshot outcomes)
+      Job<String> job,
+      CachedClusterSecret cached,
+      VersionedPlan planned,
+      Outcomes.@Nullable Snapshot outcomes)
       throws ApiFailure, NotYet {
-    Notes notes = notesOf(definition);
-    notes.jobBegan = Moment.now();
-    boolean staged = RolloutStore.hasStages(definition);
-    if (definition.rollout() == null) {
-      tidy(definition, planned, null, notes);
-      forget(definition.name());
+    LeaderMemory memory = memoryOf(cached);
+    memory.jobBegan = Moment.now();
+    boolean staged = RolloutStore.hasStages(cached);
+    if (cached.rollout() == null) {
+      tidy(cached, planned, null, memory);
+      forget(cached.name());
       return;
     }
     Payload wanted = RolloutStates.wantedBy(planned);
     Moment asOf = outcomes == null ? Moment.NEVER : outcomes.asOf();
     Clearance followed = planned.offer() == null ? null : planned.offer().clearance();
     Observation seen;
-    Step step;
+    RolloutStep step;
     try {
-      podChecks.end(notes);
-      Observation.Stored stored = store.load(definition, planned, notes.stored);
+      podChecks.end(memory);
+      Observation.Stored stored = store.load(cached, planned, memory.stored);
       boolean followsRecord =
           !staged
               || (followed != null
-                  && followed.equals(states.clearanceOf(definition.name(), definition.edition())));
-      seen = observer.observe(definition, planned, outcomes, stored, followsRecord, notes);
+                  && followed.equals(states.clearanceOf(cached.name(), cached.edition())));
+      seen = observer.observe(cached, planned, outcomes, stored, followsRecord, memory);
       step = Decider.decide(seen);
       if (staged) {
-        step = step.with(save(definition, planned, seen, step, notes));
+        step = step.with(save(cached, planned, seen, step, memory));
       }
     } catch (UnreadableRecord e) {
-      claims.claim(definition.name(), Map.of(), List.of(), List.of());
-      Explanation why = new Explanation(Reason.RevisionLost, requireNonNull(e.getMessage()));
+      claims.claim(cached.name(), Map.of(), List.of(), List.of());
+      Explanation why = new Explanation(ReadyReason.RevisionLost, requireNonNull(e.getMessage()));
       publishTrouble(
-          definition,
+          cached,
           planned,
           asOf,
           staged ? new Clearance(new Supply.Withheld(why, false), Map.of()) : null,
@@ -165,12 +167,13 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
       return;
     } catch (ApiFailure e) {
       if (job.isWorthReporting(e) || job.failures() >= 2) {
-        Reason reason = e.isExpected() || e.isInconclusive() ? Reason.Syncing : Reason.WriteFailed;
+        ReadyReason reason =
+            e.isExpected() || e.isInconclusive() ? ReadyReason.Syncing : ReadyReason.WriteFailed;
         publishTrouble(
-            definition,
+            cached,
             planned,
             asOf,
-            states.clearanceOf(definition.name(), definition.edition()),
+            states.clearanceOf(cached.name(), cached.edition()),
             new Explanation(reason, "cannot store or read its revisions: " + e.getMessage()));
       }
       throw e;
@@ -179,10 +182,10 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
     Clearance clearance =
         saved == null || !staged || wanted == null
             ? null
-            : store.clearanceOf(saved, seen.policy().stages(), notes.stored);
+            : store.clearanceOf(saved, seen.policy().stages(), memory.stored);
     ApiFailure unsaved = null;
     try {
-      saved = staged ? saved : save(definition, planned, seen, step, notes);
+      saved = staged ? saved : save(cached, planned, seen, step, memory);
     } catch (ApiFailure e) {
       // Without stages, only evictions must wait for the record.
       unsaved = e;
@@ -190,7 +193,7 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
     publish(
         planned,
         new RolloutStates.State(
-            definition.edition(),
+            cached.edition(),
             wanted,
             Objects.equals(clearance, followed) && (staged || step.isSteady(seen))
                 ? asOf
@@ -199,15 +202,15 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
             olderDigest(seen, step),
             step.stageReport(),
             step.consumerReport()));
-    act(definition, planned, seen, step, unsaved == null, notes);
+    act(cached, planned, seen, step, unsaved == null, memory);
     if (unsaved != null) {
       if (!step.isSteady(seen)) {
-        changed(definition.name());
+        changed(cached.name());
       }
       throw unsaved;
     }
     if (saved != null) {
-      tidy(definition, planned, saved, notes);
+      tidy(cached, planned, saved, memory);
     }
   }
 
@@ -216,44 +219,49 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
    * out.
    */
   private @Nullable RolloutRecord save(
-      Definition definition, Planned planned, Observation seen, Step step, Notes notes)
+      CachedClusterSecret cached,
+      VersionedPlan planned,
+      Observation seen,
+      RolloutStep step,
+      LeaderMemory memory)
       throws ApiFailure, NotYet {
     RolloutRecord record = step.clearance();
-    if (record == null || store.isSaved(record, notes.stored)) {
+    if (record == null || store.isSaved(record, memory.stored)) {
       return record;
     }
     RolloutRecord last = seen.stored().record();
     Payload wanted = RolloutStates.wantedBy(planned);
     // The body comes first: a job that has to wait for it would send each confirmation in vain.
-    CopyBody body = store.bodyToStore(definition, record, wanted);
-    if (RolloutStore.hasStages(definition)
+    CopyBody body = store.bodyToStore(cached, record, wanted);
+    if (RolloutStore.hasStages(cached)
         && (last == null
             || !Decider.wantsSame(last, record, seen)
             || !last.revisions().equals(record.revisions()))) {
-      pipeline.confirmations().require(planned, notes.jobBegan);
+      pipeline.confirmations().require(planned, memory.jobBegan);
     }
     if (last != null
         && (last.number() == record.number() ? record : StageGate.undoIfAsked(last, seen))
                 .progress()
                 .undone()
             != null) {
-      store.beforeUndo(definition, notes.stored);
+      store.beforeUndo(cached, memory.stored);
     }
-    RolloutRecord saved = store.save(definition, record, wanted, body, notes.stored);
+    RolloutRecord saved = store.save(cached, record, wanted, body, memory.stored);
     if (last == null || !Decider.wantsSame(last, saved, seen)) {
-      notes.failures.clear();
+      memory.failures.clear();
     }
     if (last != null) {
-      List<ClusterSecretStatus.GivenOrder> known = History.ordersOf(last.history(), last.number());
-      History.ordersOf(saved.history(), last.number()).stream()
+      List<ClusterSecretStatus.GivenOrder> known =
+          RevisionHistory.ordersOf(last.history(), last.number());
+      RevisionHistory.ordersOf(saved.history(), last.number()).stream()
           .filter(order -> !known.contains(order))
-          .forEach(order -> listener.steered(definition, last.number(), order));
+          .forEach(order -> listener.steered(cached, last.number(), order));
     }
-    changed(definition.name());
+    changed(cached.name());
     return saved;
   }
 
-  private void publish(Planned planned, RolloutStates.State state) {
+  private void publish(VersionedPlan planned, RolloutStates.State state) {
     String name = planned.name();
     RolloutStates.State last = states.get(name);
     states.put(name, state);
@@ -270,17 +278,17 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
   }
 
   private void publishTrouble(
-      Definition definition,
-      Planned planned,
+      CachedClusterSecret cached,
+      VersionedPlan planned,
       Moment asOf,
       @Nullable Clearance clearance,
       @Nullable Explanation why) {
-    RolloutStates.State last = states.get(definition.name());
+    RolloutStates.State last = states.get(cached.name());
     Clearance followed = planned.offer() == null ? clearance : planned.offer().clearance();
     publish(
         planned,
         new RolloutStates.State(
-            definition.edition(),
+            cached.edition(),
             RolloutStates.wantedBy(planned),
             Objects.equals(clearance, followed) ? asOf : Moment.NEVER,
             clearance,
@@ -290,27 +298,27 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
   }
 
   private void act(
-      Definition definition,
-      Planned planned,
+      CachedClusterSecret cached,
+      VersionedPlan planned,
       Observation seen,
-      Step step,
+      RolloutStep step,
       boolean mayEvict,
-      Notes notes)
+      LeaderMemory memory)
       throws ApiFailure, NotYet {
-    String name = definition.name();
-    notes.gathering =
+    String name = cached.name();
+    memory.gathering =
         GATHERING_FOR_EACH.multipliedBy(
             seen.copies().byNamespace().size() / 2 + 2L * step.consumers().size());
     if (seen.copies().surveyed()) {
-      notes.keep(step.consumers());
+      memory.keep(step.consumers());
     }
     if (step.wakeAt() != null) {
       queue.addAfter(
           name,
-          Collections.max(List.of(notes.gathering, Duration.between(seen.now(), step.wakeAt()))));
+          Collections.max(List.of(memory.gathering, Duration.between(seen.now(), step.wakeAt()))));
     }
     for (String namespace : step.retries()) {
-      notes.failures.computeIfPresent(
+      memory.failures.computeIfPresent(
           namespace,
           (unused, last) -> new Observation.Failure(last.message(), last.since(), seen.now()));
       pipeline.queue().add(new CopyKey(name, namespace));
@@ -326,28 +334,31 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
                 mayEvict ? step.evictions() : List.of())
             : List.of();
     if (!step.restarts().isEmpty() || (mayEvict && !step.evictions().isEmpty())) {
-      pipeline.confirmations().require(planned, notes.jobBegan);
+      pipeline.confirmations().require(planned, memory.jobBegan);
       step.restarts()
-          .forEach(consumer -> restarter.restart(planned, seen.target(), consumer, notes));
-      evictions.forEach(pod -> restarter.evict(name, seen.target(), pod, notes));
+          .forEach(consumer -> restarter.restart(planned, seen.target(), consumer, memory));
+      evictions.forEach(pod -> restarter.evict(name, seen.target(), pod, memory));
       changed(name);
     }
     if (step.podCheck() != null) {
-      podChecks.begin(step.podCheck(), seen.now(), notes);
-      queue.addAfter(name, podChecks.end(notes) ? Duration.ZERO : WHILE_WATCH_CATCHES_UP);
+      podChecks.begin(step.podCheck(), seen.now(), memory);
+      queue.addAfter(name, podChecks.end(memory) ? Duration.ZERO : WHILE_WATCH_CATCHES_UP);
     }
   }
 
   private void tidy(
-      Definition definition, Planned planned, @Nullable RolloutRecord saved, Notes notes)
+      CachedClusterSecret cached,
+      VersionedPlan planned,
+      @Nullable RolloutRecord saved,
+      LeaderMemory memory)
       throws ApiFailure, NotYet {
-    if (sweeper.needsTidying(definition, saved, notes.stored)) {
-      pipeline.confirmations().require(planned, notes.jobBegan);
-      sweeper.tidy(definition, saved, notes.stored);
+    if (sweeper.needsTidying(cached, saved, memory.stored)) {
+      pipeline.confirmations().require(planned, memory.jobBegan);
+      sweeper.tidy(cached, saved, memory.stored);
     }
   }
 
-  private static @Nullable String olderDigest(Observation seen, Step step) {
+  private static @Nullable String olderDigest(Observation seen, RolloutStep step) {
     RolloutRecord record = step.record();
     return record == null
             || record.progress().reachedEveryone()
@@ -356,21 +367,21 @@ sweeper = new RevisionSweeper(pipeline.caches(), records.store(), revisions, pip
         : seen.stored().digests().get(record.revisions().older().number());
   }
 
-  private Notes notesOf(Definition definition) {
-    Notes notes = notesByName.get(definition.name());
-    if (notes != null && !notes.uid.equals(definition.edition().uid())) {
-      forget(definition.name());
+  private LeaderMemory memoryOf(CachedClusterSecret cached) {
+    LeaderMemory memory = memoryByName.get(cached.name());
+    if (memory != null && !memory.uid.equals(cached.edition().uid())) {
+      forget(cached.name());
     }
-    return notesByName.computeIfAbsent(
-        definition.name(), name -> new Notes(definition.edition().uid()));
+    return memoryByName.computeIfAbsent(
+        cached.name(), name -> new LeaderMemory(cached.edition().uid()));
   }
 
   private void forget(String name) {
     states.remove(name);
     claims.forget(name);
-    Notes notes = notesByName.remove(name);
-    if (notes != null) {
-      store.forget(notes.stored);
+    LeaderMemory memory = memoryByName.remove(name);
+    if (memory != null) {
+      store.forget(memory.stored);
     }
   }
 }

@@ -16,7 +16,7 @@ import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.text.Json;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -59,7 +59,11 @@ record RolloutRecord(
    *     otherwise empty
    */
   record Revision(
-      long number, String secret, String uid, Definition.RevisionTerms terms, String basis) {
+      long number,
+      String secret,
+      String uid,
+      CachedClusterSecret.RevisionTerms terms,
+      String basis) {
     Revision {
       requireNonNull(secret);
       requireNonNull(uid);
@@ -320,7 +324,8 @@ record RolloutRecord(
 
   /** After an undo or {@code expedite}, restarts wait for nothing but a slot. */
   boolean isUrgent() {
-    return progress.undone() != null || History.has(history, number(), Steering.Order.Expedite);
+    return progress.undone() != null
+        || RevisionHistory.has(history, number(), Steering.Order.Expedite);
   }
 
   RolloutRecord undoing(String why) {

@@ -2,12 +2,12 @@ package io.clustersecret.controller.rollout;
 
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.time.Moment;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.outcome.Tally;
 import io.clustersecret.controller.plan.Clearance;
-import io.clustersecret.controller.plan.Planned;
 import io.clustersecret.controller.plan.Staging;
+import io.clustersecret.controller.plan.VersionedPlan;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -50,15 +50,15 @@ public final class RolloutStates implements Staging {
   }
 
   @Override
-  public boolean stillServes(Definition definition, Payload payload) {
-    State state = states.get(definition.name());
+  public boolean stillServes(CachedClusterSecret cached, Payload payload) {
+    State state = states.get(cached.name());
     return state != null
-        && state.edition().uid().equals(definition.edition().uid())
+        && state.edition().uid().equals(cached.edition().uid())
         && payload.content().digest().equals(state.olderDigest());
   }
 
   /** Empty until the loop has seen this plan's edition and data. */
-  public Optional<Report> reportOn(Planned planned, Tally tally) {
+  public Optional<Report> reportOn(VersionedPlan planned, Tally tally) {
     State state = states.get(planned.name());
     if (state == null
         || !state.edition().equals(planned.edition())
@@ -71,10 +71,10 @@ public final class RolloutStates implements Staging {
         new Report(
             state.stages(),
             consumers,
-            current && consumers.verdict() != ConsumerReport.Verdict.Checking));
+            current && consumers.verdict() != ConsumerReport.Summary.Checking));
   }
 
-  static @Nullable Payload wantedBy(Planned planned) {
+  static @Nullable Payload wantedBy(VersionedPlan planned) {
     return planned.offer() == null ? null : planned.offer().payload();
   }
 

@@ -6,21 +6,18 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Supply;
-import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Stage;
-import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.rules.RolloutRules;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.OwnedSecrets;
-import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.plan.Clearance;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.record.RecordStore;
 import io.clustersecret.controller.record.Records;
@@ -29,14 +26,12 @@ import io.clustersecret.controller.source.Bodies;
 import io.clustersecret.controller.source.CopyBody;
 import io.clustersecret.controller.trust.Trust;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -70,9 +65,13 @@ final class RolloutStore {
     private String olderSelectionText = "";
     private @Nullable Selection olderSelection;
 
-void keepOnly(Set<String> revisionUids) { payloads.keySet().retainAll(revisionUids); }
+    void keepOnly(Set<String> revisionUids) {
+      payloads.keySet().retainAll(revisionUids);
+    }
 
-boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().equals(beforeClaim); }
+    boolean hasJustMarked(OwnedSecrets.Entry revision) {
+      return revision.version().equals(beforeClaim);
+    }
   }
 
   private final Caches caches;
@@ -80,7 +79,8 @@ boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().e
   private final Trust trust;
   private final RecordStore records;
   private final RevisionStore revisions;
-  private final Bodies bodies; private final Backups backups;
+  private final Bodies bodies;
+  private final Backups backups;
 
   RolloutStore(
       Caches caches, Records soundness, RevisionStore revisions, Trust trust, Bodies bodies) {
@@ -89,11 +89,12 @@ boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().e
     this.soundness = soundness;
     this.trust = trust;
     records = soundness.store();
-    this.revisions = revisions; backups = new Backups(revisions);
+    this.revisions = revisions;
+    backups = new Backups(revisions);
   }
 
   /** It sends requests only for what has changed since the last call. */
-  Observation.Stored load(Definition owner, Planned planned, Known known)
+  Observation.Stored load(CachedClusterSecret owner, VersionedPlan planned, Known known)
       throws ApiFailure, NotYet, UnreadableRecord {
     Payload wanted = RolloutStates.wantedBy(planned);
     Observation.Basis basis =
@@ -139,7 +140,7 @@ boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().e
             .max()
             .orElse(0);
     return new Observation.Stored(
-        requireNonNull(owner.meaning().terms()),
+        requireNonNull(owner.spec().terms()),
         basis,
         isRevoked(planned),
         known.record,
@@ -151,7 +152,7 @@ boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().e
   }
 
   /** Call before saving a record that sends the copies back to the older revision. */
-  void beforeUndo(Definition owner, Known known) throws ApiFailure, NotYet {
+  void beforeUndo(CachedClusterSecret owner, Known known) throws ApiFailure, NotYet {
     trust.beforeUndo(owner, olderPayload(known));
   }
 
@@ -160,7 +161,8 @@ boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().e
   }
 
   /** The data of this record's newest revision; null if it is stored already, or is not to be. */
-  @Nullable CopyBody bodyToStore(Definition owner, RolloutRecord decided, @Nullable Payload wanted)
+  @Nullable CopyBody bodyToStore(
+      CachedClusterSecret owner, RolloutRecord decided, @Nullable Payload wanted)
       throws ApiFailure, NotYet {
     if (wanted == null || !hasStages(owner) || decided.revisions().newest().hasData()) {
       return null;
@@ -175,7 +177,7 @@ boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().e
    * @param body from {@link #bodyToStore}
    */
   RolloutRecord save(
-      Definition owner,
+      CachedClusterSecret owner,
       RolloutRecord decided,
       @Nullable Payload wanted,
       @Nullable CopyBody body,
@@ -255,7 +257,8 @@ boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().e
     return older == null ? null : known.payloads.get(older.uid());
   }
 
-  private void readRecord(Definition owner, Known known) throws ApiFailure, UnreadableRecord {
+  private void readRecord(CachedClusterSecret owner, Known known)
+      throws ApiFailure, UnreadableRecord {
     RecordStore.WithRollout last = known.secret;
     if (last != null
         && caches.records().of(owner.name()).stream()
@@ -279,7 +282,8 @@ boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().e
   }
 
   /** Looks for the rollout of an earlier version, and then for one from a backup. */
-  private void takeOver(Definition owner, Known known) throws ApiFailure, UnreadableRecord {
+  private void takeOver(CachedClusterSecret owner, Known known)
+      throws ApiFailure, UnreadableRecord {
     RolloutRecord earlier = Format2.read(revisions.list(owner)).orElse(null);
     if (earlier != null) {
       known.record = earlier;
@@ -290,13 +294,13 @@ boolean hasJustMarked(OwnedSecrets.Entry revision) { return revision.version().e
     if (restored == null) {
       return;
     }
-known.record = backups.adopt(owner, parse(restored));
+    known.record = backups.adopt(owner, parse(restored));
     known.fromBackup = true;
   }
 
   /** Empty if the revision was deleted or edited. */
   private Optional<Payload> payloadOf(
-      Definition owner, RolloutRecord.Revision revision, String type, Known known)
+      CachedClusterSecret owner, RolloutRecord.Revision revision, String type, Known known)
       throws ApiFailure, NotYet {
     Payload payload = known.payloads.get(revision.uid());
     if (payload == null) {
@@ -311,7 +315,8 @@ known.record = backups.adopt(owner, parse(restored));
   }
 
   /** Asks the API server only if the watch does not show it. */
-  private boolean exists(Definition owner, RolloutRecord.Revision revision) throws ApiFailure {
+  private boolean exists(CachedClusterSecret owner, RolloutRecord.Revision revision)
+      throws ApiFailure {
     return !revision.hasData()
         || caches.revisions().of(owner.name()).stream()
             .anyMatch(entry -> entry.uid().equals(revision.uid()))
@@ -342,11 +347,11 @@ known.record = backups.adopt(owner, parse(restored));
     return known.olderSelection;
   }
 
-  static boolean hasStages(Definition owner) {
+  static boolean hasStages(CachedClusterSecret owner) {
     return !requireNonNull(owner.outline()).stages().isEmpty();
   }
 
-  private static boolean isRevoked(Planned planned) {
+  private static boolean isRevoked(VersionedPlan planned) {
     return planned.plan().supply() instanceof Supply.Withheld withheld
         && withheld.revoked()
         && withheld.why().equals(planned.plan().standstill());
@@ -356,5 +361,4 @@ known.record = backups.adopt(owner, parse(restored));
     return RolloutRecord.parse(requireNonNull(secret.rollout()))
         .orElseThrow(() -> new UnreadableRecord("the key rollout", secret.entry().place()));
   }
-
 }

@@ -35,9 +35,9 @@ final class StageGate {
   private final Observation seen;
   private final List<Stage> stages;
   private final List<ConsumerState> consumers;
-  private final Alarm alarm;
+  private final WakeTime alarm;
 
-  StageGate(Observation seen, List<ConsumerState> consumers, Alarm alarm) {
+  StageGate(Observation seen, List<ConsumerState> consumers, WakeTime alarm) {
     this.seen = seen;
     this.stages = seen.policy().stages();
     this.consumers = consumers;
@@ -62,8 +62,7 @@ final class StageGate {
     }
     RolloutRecord.Halt halt = progress.trial() == null ? null : progress.trial().halt();
     return new Result(
-        record,
-        halt == null ? Wait.of(Wait.Kind.Copies, "") : Wait.of(Wait.Kind.Repair, halt.why()));
+        record, halt == null ? Wait.of(Wait.For.Copies, "") : Wait.of(Wait.For.Repair, halt.why()));
   }
 
   /** {@code record}'s newest revision has the wanted data. */
@@ -117,7 +116,7 @@ final class StageGate {
     return new RolloutRecord(
         record.revisions(),
         progress.with(trial),
-        Excuses.atOpening(position, record, seen, consumers));
+        PriorFailures.atOpening(position, record, seen, consumers));
   }
 
   private Result judge(RolloutRecord record, RolloutRecord.Trial last) {
@@ -159,7 +158,7 @@ final class StageGate {
     Instant end = began.plus(stage.pause());
     String caveat =
         evidence.hasConsumers() ? "" : "the stage has no consumer, so only time can be judged";
-    Wait time = new Wait(Wait.Kind.Time, caveat, end, evidence.notJudged());
+    Wait time = new Wait(Wait.For.Time, caveat, end, evidence.notJudged());
     if (!alarm.hasCome(end)) {
       return new Result(healthy, time);
     }
@@ -167,7 +166,7 @@ final class StageGate {
       return new Result(
           healthy,
           Wait.of(
-                  Wait.Kind.Approval,
+                  Wait.For.Approval,
                   stage.approval() ? caveat : "the rollout was restored from a backup")
               .naming(evidence.notJudged()));
     }
@@ -194,6 +193,6 @@ final class StageGate {
             : failure;
     return new Result(
         record.with(record.progress().with(trial.with(null, kept))),
-        Wait.of(Wait.Kind.Repair, failure.why()));
+        Wait.of(Wait.For.Repair, failure.why()));
   }
 }

@@ -3,7 +3,7 @@ package io.clustersecret.controller.rollout;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Marks;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.model.Window;
@@ -69,7 +69,7 @@ public record StageReport(
               record.number(),
               previous,
               null,
-              window == null ? null : Wait.Kind.Window.name(),
+              window == null ? null : Wait.For.Window.name(),
               window == null ? null : window.toString(),
               undone == null ? null : true,
               versions,
@@ -79,7 +79,7 @@ public record StageReport(
           undone == null
               ? null
               : new Explanation(
-                  Reason.Undone,
+                  ReadyReason.Undone,
                   "revision "
                       + record.number()
                       + " was undone "
@@ -156,7 +156,7 @@ public record StageReport(
                   + approval;
         };
     return new Explanation(
-        wait.kind() == Wait.Kind.Repair ? Reason.Halted : Reason.RollingOut, start + rest);
+        wait.kind() == Wait.For.Repair ? ReadyReason.Halted : ReadyReason.RollingOut, start + rest);
   }
 
   private static StageReport withoutOlder(
@@ -171,7 +171,7 @@ public record StageReport(
         true,
         status,
         new Explanation(
-            Reason.RevisionLost,
+            ReadyReason.RevisionLost,
             lost
                 + ", so waiting namespaces keep what they hold and get nothing new; "
                 + readiness.message()),

@@ -3,7 +3,7 @@ package io.clustersecret.controller.rollout;
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.model.Steering;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.WatchState;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +66,8 @@ final class Succession {
   }
 
   /** A revision that goes everywhere at once, and whose data is not stored. */
-  static RolloutRecord withoutData(long number, Definition.RevisionTerms terms, String basis) {
+  static RolloutRecord withoutData(
+      long number, CachedClusterSecret.RevisionTerms terms, String basis) {
     return new RolloutRecord(
         RolloutRecord.Revisions.only(new RolloutRecord.Revision(number, "", "", terms, basis)),
         RolloutRecord.Progress.BEGUN.finishing(),

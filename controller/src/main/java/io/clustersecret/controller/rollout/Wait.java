@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param until null unless it waits for time or a window
  * @param notJudged the consumers and namespaces that were failing before this revision
  */
-record Wait(Kind kind, String detail, @Nullable Instant until, List<String> notJudged) {
+record Wait(For kind, String detail, @Nullable Instant until, List<String> notJudged) {
   /** Spelt as in {@code status.rollout.waitingFor}. */
-  enum Kind {
+  enum For {
     Copies,
     Restarts,
     Window,
@@ -23,7 +23,7 @@ record Wait(Kind kind, String detail, @Nullable Instant until, List<String> notJ
     Repair
   }
 
-  static Wait of(Kind kind, String detail) {
+  static Wait of(For kind, String detail) {
     return new Wait(kind, detail, null, List.of());
   }
 

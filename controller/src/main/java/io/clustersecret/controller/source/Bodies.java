@@ -5,7 +5,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.time.Signal;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.SizedCache;
 import io.clustersecret.controller.queue.NotYet;
 import java.time.Duration;
@@ -32,9 +32,9 @@ public final class Bodies {
   }
 
   /** As {@link SourceReader#read}. */
-  public Reading read(Definition definition, @Nullable Map<String, Set<Certificate>> retained)
+  public Reading read(CachedClusterSecret cached, @Nullable Map<String, Set<Certificate>> retained)
       throws ApiFailure, NotYet {
-    return sources.read(definition, retained);
+    return sources.read(cached, retained);
   }
 
   /**
@@ -53,9 +53,9 @@ public final class Bodies {
    * Reads a stored revision, and keeps its body. It stores no type, so it takes {@code sourceType}
    * if that fits.
    */
-  public Optional<Payload> readStored(Definition definition, Place revision, String sourceType)
+  public Optional<Payload> readStored(CachedClusterSecret cached, Place revision, String sourceType)
       throws ApiFailure, NotYet {
-    Optional<CopyBody> body = sources.readStored(definition, revision, sourceType);
+    Optional<CopyBody> body = sources.readStored(cached, revision, sourceType);
     body.ifPresent(read -> kept.put(keyOf(revision), read, read.bytes()));
     return body.map(CopyBody::payload);
   }
@@ -69,9 +69,10 @@ public final class Bodies {
    *
    * @param revision where the data is stored; null if it comes from the sources
    */
-  public Optional<CopyBody> find(Definition definition, Payload payload, @Nullable Place revision)
+  public Optional<CopyBody> find(
+      CachedClusterSecret cached, Payload payload, @Nullable Place revision)
       throws ApiFailure, NotYet {
-    String key = revision == null ? definition.name() : keyOf(revision);
+    String key = revision == null ? cached.name() : keyOf(revision);
     CopyBody body = kept.get(key);
     if (body != null && body.payload().equals(payload)) {
       return Optional.of(body);
@@ -83,7 +84,7 @@ public final class Bodies {
     }
     try {
       Optional<CopyBody> again =
-          readAgain(definition, payload, revision).filter(read -> read.payload().equals(payload));
+          readAgain(cached, payload, revision).filter(read -> read.payload().equals(payload));
       again.ifPresent(read -> kept.put(key, read, read.bytes()));
       return again;
     } finally {
@@ -104,11 +105,12 @@ public final class Bodies {
   }
 
   private Optional<CopyBody> readAgain(
-      Definition definition, Payload payload, @Nullable Place revision) throws ApiFailure, NotYet {
+      CachedClusterSecret cached, Payload payload, @Nullable Place revision)
+      throws ApiFailure, NotYet {
     if (revision != null) {
-      return sources.readStored(definition, revision, payload.content().type());
+      return sources.readStored(cached, revision, payload.content().type());
     }
-    return read(definition, payload.certificates().bundles()).result() instanceof Reading.Data data
+    return read(cached, payload.certificates().bundles()).result() instanceof Reading.Data data
         ? Optional.of(data.body())
         : Optional.empty();
   }

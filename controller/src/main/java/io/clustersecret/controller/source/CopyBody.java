@@ -1,10 +1,5 @@
 package io.clustersecret.controller.source;
 
-import io.clustersecret.controller.cache.MemoryUse;
-
-import io.clustersecret.common.copy.Content;
-import io.clustersecret.common.copy.OurMetadata;
-import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.SecretData;
@@ -12,6 +7,7 @@ import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Target;
 import io.clustersecret.common.rules.CopyType;
 import io.clustersecret.common.text.Json;
+import io.clustersecret.controller.cache.MemoryUse;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +28,17 @@ public final class CopyBody {
     Target target = clusterSecret.target();
     labels = target.markedLabels();
     annotations = target.markedAnnotations(clusterSecret.name());
-    target.kind().split(values).forEach((section, held) -> encoded.put(section, section.encode(held)));
+    target
+        .kind()
+        .split(values)
+        .forEach((section, held) -> encoded.put(section, section.encode(held)));
     int size = encoded.values().stream().mapToInt(members -> members.length).sum();
-    payload = Payload.of(clusterSecret, values, sourceType, size + Json.bytes(List.of(labels, annotations)).length);
+    payload =
+        Payload.of(
+            clusterSecret,
+            values,
+            sourceType,
+            size + Json.bytes(List.of(labels, annotations)).length);
   }
 
   public Payload payload() {

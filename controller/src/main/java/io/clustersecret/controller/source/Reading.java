@@ -3,7 +3,7 @@ package io.clustersecret.controller.source;
 import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.pki.Certificate;
@@ -38,7 +38,7 @@ public record Reading(
     @Nullable Duration holdsFor) {
 
   public Reading rejected(String why) {
-    return withheld(new Explanation(Reason.DataRejected, why));
+    return withheld(new Explanation(ReadyReason.DataRejected, why));
   }
 
   public Reading withheld(Explanation why) {

@@ -1,7 +1,5 @@
 package io.clustersecret.controller.source;
 
-import io.clustersecret.controller.cache.MemoryUse;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -19,7 +17,7 @@ import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.model.Section;
@@ -33,9 +31,10 @@ import io.clustersecret.common.rules.SecretRules;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.rules.Syntax;
 import io.clustersecret.common.rules.WantedData;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Edition;
+import io.clustersecret.controller.cache.MemoryUse;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.remote.Remotes;
@@ -96,18 +95,18 @@ public final class SourceReader {
    * @param retained as in {@link BundleContext}; null if the caller keeps no track of the bundles'
    *     inputs
    */
-  public Reading read(Definition definition, @Nullable Map<String, Set<Certificate>> retained)
+  public Reading read(CachedClusterSecret cached, @Nullable Map<String, Set<Certificate>> retained)
       throws ApiFailure, NotYet {
-    String name = definition.name();
-    long manifestBytes = definition.meaning().manifestBytes();
-    try (ByteBudget.Share share = reserve(definition)) {
-      ClusterSecret clusterSecret = manifest(definition);
+    String name = cached.name();
+    long manifestBytes = cached.spec().manifestBytes();
+    try (ByteBudget.Share share = reserve(cached)) {
+      ClusterSecret clusterSecret = manifest(cached);
       share.growTo(need(manifestBytes), manifestBytes);
       Sources sources = new Sources(name, share, manifestBytes);
       Instant now;
       WantedData wanted;
       try {
-        remotes.awaitWatches(name, definition.sources());
+        remotes.awaitWatches(name, cached.sources());
         // Remote sources come first, because a job that must wait for one drops all it has read.
         for (Source source :
             clusterSecret.sources().stream()
@@ -144,17 +143,16 @@ public final class SourceReader {
    * The body of a copy with a stored revision's data and this edition's metadata. Empty if the
    * revision's Secret is gone.
    */
-  Optional<CopyBody> readStored(Definition definition, Place place, String sourceType)
+  Optional<CopyBody> readStored(CachedClusterSecret cached, Place place, String sourceType)
       throws ApiFailure, NotYet {
-    long manifestBytes = definition.meaning().manifestBytes();
-    try (ByteBudget.Share share = reserve(definition)) {
-      ClusterSecret clusterSecret = manifest(definition);
-      Sources stored = new Sources(definition.name(), share, manifestBytes);
+    long manifestBytes = cached.spec().manifestBytes();
+    try (ByteBudget.Share share = reserve(cached)) {
+      ClusterSecret clusterSecret = manifest(cached);
+      Sources stored = new Sources(cached.name(), share, manifestBytes);
       try {
         stored.read(new Source("", place, null, Map.of(), Source.Need.OBJECT));
       } catch (NotYet noRoom) {
-        remember(
-            definition.name(), Math.max(stored.held, lastHeld.getOrDefault(definition.name(), 0L)));
+        remember(cached.name(), Math.max(stored.held, lastHeld.getOrDefault(cached.name(), 0L)));
         throw noRoom;
       }
       return Optional.ofNullable(stored.found.get(place))
@@ -173,9 +171,9 @@ public final class SourceReader {
   }
 
   /** Waits for room before the request, since a reply that finds none has to be read again. */
-  private ByteBudget.Share reserve(Definition definition) throws NotYet {
-    long last = lastHeld.getOrDefault(definition.name(), 0L);
-    return budget.take(need(Math.max(definition.meaning().manifestBytes(), last)));
+  private ByteBudget.Share reserve(CachedClusterSecret cached) throws NotYet {
+    long last = lastHeld.getOrDefault(cached.name(), 0L);
+    return budget.take(need(Math.max(cached.spec().manifestBytes(), last)));
   }
 
   private static long need(long held) {
@@ -184,16 +182,18 @@ public final class SourceReader {
         : held + WORKING_COPIES * Math.min(held, SecretRules.MAX_BYTES);
   }
 
-  private ClusterSecret manifest(Definition definition) throws ApiFailure, NotYet { ClusterSecret manifest = caches.manifestOf(definition);
+  private ClusterSecret manifest(CachedClusterSecret cached) throws ApiFailure, NotYet {
+    ClusterSecret manifest = caches.manifestOf(cached);
     if (manifest != null) {
       return manifest;
     }
     ClusterSecret stored =
-        api.find(Request.get(Paths.clusterSecret(definition.name())))
-            .filter(object -> Edition.of(object, settings).equals(definition.edition()))
+        api.find(Request.get(Paths.clusterSecret(cached.name())))
+            .filter(object -> Edition.of(object, settings).equals(cached.edition()))
             .map(object -> ClusterSecretParser.parse(object, settings).valid())
             .orElseThrow(() -> NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup());
-    caches.keep(definition.edition(), stored); return stored;
+    caches.keep(cached.edition(), stored);
+    return stored;
   }
 
   private static Reading.Result resultOf(
@@ -268,7 +268,7 @@ public final class SourceReader {
 
     /** Reports a source that cannot be reached. It never counts as missing, even if optional. */
     Reading withoutData(ClusterSecret clusterSecret, Remotes.Failed failure) {
-      Explanation why = new Explanation(Reason.SourceUnreachable, failure.why());
+      Explanation why = new Explanation(ReadyReason.SourceUnreachable, failure.why());
       return new Reading(
           clusterSecret.sources(),
           versions,

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.controller.plan.Offer;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,9 @@ final class DataChanges {
 
   /** Whether the plan delivers new data, so that {@code lastDataChangeTime} must move. */
   boolean isNew(
-      Planned planned, ClusterSecretStatus.@Nullable Staged rollout, ClusterSecretStatus stored) {
+      VersionedPlan planned,
+      ClusterSecretStatus.@Nullable Staged rollout,
+      ClusterSecretStatus stored) {
     String digest = digestOf(planned);
     if (digest != null && dated == null) {
       // Status must not hold a digest of values, so a new leader compares the generation and the
@@ -44,11 +46,11 @@ final class DataChanges {
   }
 
   /** Call once the status with this plan's {@code lastDataChangeTime} is stored. */
-  void dated(Planned planned) {
+  void dated(VersionedPlan planned) {
     dated = digestOf(planned);
   }
 
-  private static @Nullable String digestOf(Planned planned) {
+  private static @Nullable String digestOf(VersionedPlan planned) {
     // Staged data has no date until it has a revision.
     Offer offer = planned.offer();
     if (offer != null && offer.clearance() == null && planned.holdsBack()) {

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.controller.outcome.Tally;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import io.clustersecret.controller.rollout.ConsumerReport;
 import io.clustersecret.controller.rollout.StageReport;
-import io.clustersecret.controller.trust.Delivery;
+import io.clustersecret.controller.trust.DeliveryProgress;
 import org.jspecify.annotations.Nullable;
 
 /** Works out how far a ClusterSecret's data has got, for those that wait for it. No I/O. */
@@ -18,17 +18,17 @@ final class Deliveries {
   private Deliveries() {}
 
   /** {@code consumers} is null without {@code rollout}. */
-  static Delivery of(
-      Planned planned, Tally tally, StageReport stages, @Nullable ConsumerReport consumers) {
+  static DeliveryProgress of(
+      VersionedPlan planned, Tally tally, StageReport stages, @Nullable ConsumerReport consumers) {
     boolean inStages = planned.holdsBack() || stages.readiness() != null || !stages.known();
     if (planned.plan().standstill() != null
         || !(planned.plan().supply() instanceof Supply.Available available)) {
       Explanation why = planned.plan().standstill();
-      return new Delivery(
+      return new DeliveryProgress(
           HeldCertificates.NONE,
           tally.asOf(),
           false,
-          "Ready says " + (why == null ? Reason.Syncing : why.reason()),
+          "Ready says " + (why == null ? ReadyReason.Syncing : why.reason()),
           true);
     }
     boolean replaced =
@@ -36,7 +36,7 @@ final class Deliveries {
             && tally.pending() == 0
             && tally.held() <= tally.synced()
             && (consumers == null || consumers.replaced());
-    return new Delivery(
+    return new DeliveryProgress(
         available.payload().certificates(),
         tally.asOf(),
         replaced,

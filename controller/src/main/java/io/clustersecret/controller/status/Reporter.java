@@ -14,19 +14,19 @@ import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.common.text.Text;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.metrics.Metrics;
-import io.clustersecret.controller.metrics.Standing;
+import io.clustersecret.controller.metrics.StatusSample;
 import io.clustersecret.controller.outcome.Outcomes;
-import io.clustersecret.controller.outcome.Rollout;
 import io.clustersecret.controller.outcome.Tally;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.outcome.WriteTotals;
+import io.clustersecret.controller.plan.VersionedPlan;
 import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.Reconciler;
 import io.clustersecret.controller.queue.WorkQueue;
@@ -65,11 +65,11 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
   /**
    * What has been reported for one ClusterSecret. Only the worker that holds its key changes it.
    */
-  private final class Told {
+  private final class ReportState {
     final String uid;
-    final Journal journal;
-    final Announcements announcements;
-    final Tenants tenants;
+    final StatusLog log;
+    final ClusterSecretEvents events;
+    final TenantEvents tenants;
     final DataChanges data = new DataChanges();
     volatile Instant quietUntil = Instant.MIN;
 
@@ -79,31 +79,31 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     boolean reported;
 
     /** A rollout that has ended, until its status is stored; otherwise null. */
-    @Nullable Rollout unannounced;
+    @Nullable WriteTotals unannounced;
 
     ClusterSecretStatus written = ClusterSecretStatus.NONE;
     ResourceVersion writtenAs = ResourceVersion.NONE;
 
-    Told(Definition definition) {
-      uid = definition.edition().uid();
-      journal = new Journal(definition.name());
-      announcements = new Announcements(new Events(api, metrics), definition.status());
-      tenants = new Tenants(definition.name(), notices, definition.status());
+    ReportState(CachedClusterSecret cached) {
+      uid = cached.edition().uid();
+      log = new StatusLog(cached.name());
+      events = new ClusterSecretEvents(new EventWriter(api, metrics), cached.status());
+      tenants = new TenantEvents(cached.name(), namespaceEvents, cached.status());
     }
   }
 
   private final Api api;
-  private final Cache<Definition> definitions;
+  private final Cache<CachedClusterSecret> clusterSecrets;
   private final Installation installation;
   private final Outcomes outcomes;
   private final WorkQueue<String> queue;
   private final RolloutStates rollouts;
   private final TrustReports trust;
-  private final Notices notices;
+  private final NamespaceEvents namespaceEvents;
   private final Metrics metrics;
   private final InstantSource uptime;
   private final InstantSource wallClock;
-  private final Map<String, Told> told = new ConcurrentHashMap<>();
+  private final Map<String, ReportState> reportStates = new ConcurrentHashMap<>();
 
   public Reporter(
       Api api,
@@ -113,18 +113,18 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
       RolloutStates rollouts,
       TrustReports trust,
       WorkQueue<String> queue,
-      Notices notices,
+      NamespaceEvents namespaceEvents,
       Metrics metrics,
       InstantSource uptime,
       InstantSource wallClock) {
     this.api = api;
-    this.definitions = caches.clusterSecrets();
+    this.clusterSecrets = caches.clusterSecrets();
     this.installation = new Installation(caches.scope(), lease);
     this.outcomes = outcomes;
     this.rollouts = rollouts;
     this.trust = trust;
     this.queue = queue;
-    this.notices = notices;
+    this.namespaceEvents = namespaceEvents;
     this.metrics = metrics;
     this.uptime = uptime;
     this.wallClock = wallClock;
@@ -132,7 +132,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
 
   @Override
   public void changed(String name) {
-    Told state = told.get(name);
+    ReportState state = reportStates.get(name);
     Instant now = uptime.instant();
     boolean quiet = state != null && state.quietUntil.isAfter(now.plus(GATHERING));
     queue.addAfter(
@@ -141,85 +141,87 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
 
   @Override
   public void restarted(Workload workload, ObjectName copy) {
-    tell(new Notice(Notice.Subject.of(workload), false, "Restarted", "restarted" + because(copy)));
+    tell(
+        new EventDraft(
+            EventDraft.Subject.of(workload), false, "Restarted", "restarted" + because(copy)));
   }
 
   @Override
   public void evicted(PodView pod, ObjectName copy) {
-    tell(new Notice(Notice.Subject.of(pod), false, "Evicted", "evicted" + because(copy)));
+    tell(new EventDraft(EventDraft.Subject.of(pod), false, "Evicted", "evicted" + because(copy)));
   }
 
   @Override
   public void steered(
-      Definition clusterSecret, long revision, ClusterSecretStatus.GivenOrder order) {
+      CachedClusterSecret clusterSecret, long revision, ClusterSecretStatus.GivenOrder order) {
     String message =
         order.inWords()
             + " revision "
             + revision
             + (order.stage() == null ? "" : " in the stage " + Text.brief(order.stage()));
-    Journal.steered(clusterSecret.name(), message);
-    tell(new Notice(Notice.Subject.of(clusterSecret), false, order.order(), message));
+    StatusLog.steered(clusterSecret.name(), message);
+    tell(new EventDraft(EventDraft.Subject.of(clusterSecret), false, order.order(), message));
   }
 
   private static String because(ObjectName copy) {
     return " because the data of the " + copy.kind() + " " + copy.name() + " has changed";
   }
 
-  private void tell(Notice notice) {
-    new Events(api, metrics).record(notice, wallClock.instant());
+  private void tell(EventDraft draft) {
+    new EventWriter(api, metrics).record(draft, wallClock.instant());
   }
 
   @Override
   public void reconcile(Job<String> job) throws ApiFailure {
     String name = job.key();
-    Definition definition = definitions.get(name);
-    Told state = stateOf(name, definition);
+    CachedClusterSecret cached = clusterSecrets.get(name);
+    ReportState state = stateOf(name, cached);
     if (state != null && state.quietUntil.isAfter(uptime.instant())) {
       changed(name);
       return;
     }
     Tally tally = outcomes.tally(name).orElse(null);
-    Planned planned = tally == null ? null : tally.planned();
-    Edition edition = definition == null ? null : definition.edition();
+    VersionedPlan planned = tally == null ? null : tally.planned();
+    Edition edition = cached == null ? null : cached.edition();
     if (tally == null || !Objects.equals(edition, planned == null ? null : planned.edition())) {
       // The tally is not ready for this edition. The end of its survey queues the key again.
       return;
     }
     RolloutStates.Report fromLoop = null;
-    if (definition != null && definition.rollout() != null && planned != null && state != null) {
+    if (cached != null && cached.rollout() != null && planned != null && state != null) {
       fromLoop = rollouts.reportOn(planned, tally).orElse(UNKNOWN_TO_LOOP);
-      if (waitsForLoop(definition, state, tally, fromLoop)) {
+      if (waitsForLoop(cached, state, tally, fromLoop)) {
         return;
       }
     }
     List<Place> overwritten = outcomes.takeOverwritten(name);
-    Rollout rollout = tally.pending() == 0 ? outcomes.takeRollout(name).orElse(null) : null;
-    if (rollout != null) {
-      metrics.propagated(rollout.duration());
+    WriteTotals totals = tally.pending() == 0 ? outcomes.takeTotals(name).orElse(null) : null;
+    if (totals != null) {
+      metrics.propagated(totals.duration());
     }
-    if (definition != null && planned != null && state != null) {
-      state.journal.noteOverwritten(overwritten);
+    if (cached != null && planned != null && state != null) {
+      state.log.noteOverwritten(overwritten);
       overwritten.forEach(state.tenants::tellOfOverwritten);
-      state.journal.note(planned, tally, rollout);
-      report(job, definition, state, tally, rollout, fromLoop);
-    } else if (rollout != null) {
-      Journal.cleanedUp(name, rollout);
+      state.log.note(planned, tally, totals);
+      report(job, cached, state, tally, totals, fromLoop);
+    } else if (totals != null) {
+      StatusLog.cleanedUp(name, totals);
     }
   }
 
   private boolean waitsForLoop(
-      Definition definition, Told state, Tally tally, RolloutStates.Report fromLoop) {
+      CachedClusterSecret cached, ReportState state, Tally tally, RolloutStates.Report fromLoop) {
     if (fromLoop.settled() || tally.pending() > 0) {
       state.holdUntil = null;
       return false;
     }
     Instant now = uptime.instant();
     if (state.holdUntil == null) {
-      Planned planned = requireNonNull(tally.planned());
-      ClusterSecretStatus stored = definition.status();
+      VersionedPlan planned = requireNonNull(tally.planned());
+      ClusterSecretStatus stored = cached.status();
       boolean nothingNew =
           !state.reported
-              && Objects.equals(stored.observedGeneration(), definition.edition().generation())
+              && Objects.equals(stored.observedGeneration(), cached.edition().generation())
               && (planned.holdsBack()
                   || planned.plan().standstill() != null
                   || planned
@@ -228,32 +230,32 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
       state.holdUntil = now.plus(nothingNew ? FIRST_HOLD : HOLD);
     }
     if (now.isBefore(state.holdUntil)) {
-      queue.addAfter(definition.name(), Duration.between(now, state.holdUntil));
+      queue.addAfter(cached.name(), Duration.between(now, state.holdUntil));
     }
     return now.isBefore(state.holdUntil);
   }
 
-  /** {@code fromLoop} is null without a valid {@code rollout}. */
+  /** {@code fromLoop} is null without a valid {@code totals}. */
   private void report(
       Job<String> job,
-      Definition definition,
-      Told state,
+      CachedClusterSecret cached,
+      ReportState state,
       Tally tally,
-      @Nullable Rollout rollout,
+      @Nullable WriteTotals totals,
       RolloutStates.@Nullable Report fromLoop)
       throws ApiFailure {
-    Planned planned = requireNonNull(tally.planned());
+    VersionedPlan planned = requireNonNull(tally.planned());
     // The watch may not have brought our last write back yet.
     ClusterSecretStatus stored =
-        state.writtenAs.isAfter(definition.version())
+        state.writtenAs.isAfter(cached.version())
             ? state.written
-            : definition.status().withOnlyConditions(Statuses.CONDITIONS);
+            : cached.status().withOnlyConditions(Statuses.CONDITIONS);
     StageReport stages;
     ConsumerReport consumers;
     if (fromLoop != null) {
       stages = fromLoop.stages();
       consumers = fromLoop.consumers();
-    } else if (definition.outline() == null) {
+    } else if (cached.outline() == null) {
       // An invalid ClusterSecret keeps the condition, so that nobody reads its absence as "no
       // consumer is stale".
       stages = StageReport.unknown(null);
@@ -265,7 +267,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     }
     TrustReports.Report ofTrust =
         trust.report(
-            definition,
+            cached,
             planned.plan(),
             planned.waitForTrust(),
             () -> Deliveries.of(planned, tally, stages, consumers),
@@ -283,42 +285,39 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
             newData,
             wallClock.instant());
     state.reported = true;
-    state.journal.noteStage(stages.readiness());
+    state.log.noteStage(stages.readiness());
     Condition ready = status.readyCondition().orElseThrow();
-    metrics.stands(definition.name(), standing(tally, ready, status, consumers));
+    metrics.stands(cached.name(), sampleOf(tally, ready, status, consumers));
     ObjectName copy =
         Objects.requireNonNullElse(
-            planned.plan().claim().target(), new ObjectName(Kind.SECRET, definition.name()));
+            planned.plan().copySpec().target(), new ObjectName(Kind.SECRET, cached.name()));
     state.tenants.tellOfFailures(copy, tally);
     boolean changed = !status.equals(stored);
     if (changed) {
-      state.unannounced = rollout != null ? rollout : state.unannounced;
+      state.unannounced = totals != null ? totals : state.unannounced;
       state.quietUntil = uptime.instant().plus(INTERVAL);
-      state.writtenAs = write(definition, status, job);
+      state.writtenAs = write(cached, status, job);
       state.written = status;
     }
     if (newData) {
       state.data.dated(planned);
     }
-    state.announcements.note(
-        definition, ready, tally.pending() == 0, state.unannounced, wallClock.instant());
+    state.events.note(cached, ready, tally.pending() == 0, state.unannounced, wallClock.instant());
     state.unannounced = null;
     status
         .condition(ConsumerReport.TYPE)
-        .ifPresent(
-            condition ->
-                state.announcements.noteConsumers(definition, condition, wallClock.instant()));
+        .ifPresent(condition -> state.events.noteConsumers(cached, condition, wallClock.instant()));
   }
 
-  private static Standing standing(
+  private static StatusSample sampleOf(
       Tally tally,
       Condition ready,
       ClusterSecretStatus status,
       @Nullable ConsumerReport consumers) {
     String dataChanged = Statuses.dataChangeTime(status);
     ClusterSecretStatus.Staged rollout = status.rollout();
-    return new Standing(
-        Reason.valueOf(ready.getReason()),
+    return new StatusSample(
+        ReadyReason.valueOf(ready.getReason()),
         tally.matched(),
         tally.synced() + tally.heldBack(),
         tally.failures().size(),
@@ -327,7 +326,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
         status.certificatesExpire() == null ? null : Instant.parse(status.certificatesExpire()),
         consumers == null
             ? null
-            : new Standing.OfRollout(
+            : new StatusSample.OfRollout(
                 consumers.stale(),
                 consumers.failed(),
                 rollout == null ? null : rollout.waitingFor(),
@@ -335,25 +334,27 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
   }
 
   /** Null if the ClusterSecret is gone. A new one with the same name gets a new state. */
-  private @Nullable Told stateOf(String name, @Nullable Definition definition) {
-    Told state = told.get(name);
-    if (state != null && (definition == null || !state.uid.equals(definition.edition().uid()))) {
-      told.remove(name);
+  private @Nullable ReportState stateOf(String name, @Nullable CachedClusterSecret cached) {
+    ReportState state = reportStates.get(name);
+    if (state != null && (cached == null || !state.uid.equals(cached.edition().uid()))) {
+      reportStates.remove(name);
       metrics.forget(name);
       state.tenants.withdrawAll();
     }
-    return definition == null ? null : told.computeIfAbsent(name, key -> new Told(definition));
+    return cached == null
+        ? null
+        : reportStates.computeIfAbsent(name, key -> new ReportState(cached));
   }
 
   /** Replaces the whole status. It names no version, so it cannot conflict. */
-  private ResourceVersion write(Definition definition, ClusterSecretStatus status, Job<String> job)
-      throws ApiFailure {
+  private ResourceVersion write(
+      CachedClusterSecret cached, ClusterSecretStatus status, Job<String> job) throws ApiFailure {
     ArrayNode patch =
         Json.array()
-            .add(Json.patchOperation("test", "/metadata/uid", definition.edition().uid()))
+            .add(Json.patchOperation("test", "/metadata/uid", cached.edition().uid()))
             .add(Json.patchOperation("add", "/status", status));
     Request request =
-        Request.patch(Paths.clusterSecret(definition.name()) + "/status", Request.JSON_PATCH, patch)
+        Request.patch(Paths.clusterSecret(cached.name()) + "/status", Request.JSON_PATCH, patch)
             .metadataOnly();
     return metrics.count(
         "status",

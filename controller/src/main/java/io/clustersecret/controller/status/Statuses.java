@@ -7,10 +7,10 @@ import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.outcome.Tally;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import io.clustersecret.controller.rollout.ConsumerReport;
 import io.clustersecret.controller.rollout.StageReport;
 import io.clustersecret.controller.trust.TrustReports;
@@ -37,14 +37,14 @@ final class Statuses {
   private Statuses() {}
 
   /** The reason and message of the Ready condition. */
-  private static Explanation readiness(Planned planned, Tally tally, StageReport stages) {
+  private static Explanation readiness(VersionedPlan planned, Tally tally, StageReport stages) {
     Plan plan = planned.plan();
     if (plan.standstill() != null) {
       return plan.standstill();
     }
     Explanation waits = planned.waitForTrust();
     if (waits != null
-        && (stages.readiness() == null || stages.readiness().reason() == Reason.RollingOut)) {
+        && (stages.readiness() == null || stages.readiness().reason() == ReadyReason.RollingOut)) {
       return waits;
     }
     if (stages.readiness() != null) {
@@ -54,8 +54,8 @@ final class Statuses {
     int failed = tally.failures().size();
     if (failed == 0) {
       return tally.pending() > 0 || planned.holdsBack()
-          ? new Explanation(Reason.Syncing, counts)
-          : TypeStatus.objection(plan, tally).orElse(new Explanation(Reason.Synced, counts));
+          ? new Explanation(ReadyReason.Syncing, counts)
+          : TypeStatus.objection(plan, tally).orElse(new Explanation(ReadyReason.Synced, counts));
     }
     var worst =
         Collections.max(
@@ -67,7 +67,7 @@ final class Statuses {
         counts + "; " + worst.getKey() + ": " + worst.getValue().message() + others);
   }
 
-  private static boolean needsAPerson(Reason reason, Plan plan, StageReport stages) {
+  private static boolean needsAPerson(ReadyReason reason, Plan plan, StageReport stages) {
     return switch (reason) {
       case Invalid, Halted, Undone -> true;
       // A rollout that has lost only its older revision still goes on by itself.
@@ -90,7 +90,7 @@ final class Statuses {
    * @param consumers null without {@code rollout}
    */
   static ClusterSecretStatus next(
-      Planned planned,
+      VersionedPlan planned,
       Tally tally,
       StageReport stages,
       @Nullable ConsumerReport consumers,
@@ -108,7 +108,7 @@ final class Statuses {
     if (tally.pending() == 0 && planned.plan().standstill() == null && !planned.holdsBack()) {
       sourceVersions = planned.sourceVersions().isEmpty() ? null : planned.sourceVersions();
     }
-    boolean synced = readiness.reason() == Reason.Synced;
+    boolean synced = readiness.reason() == ReadyReason.Synced;
     String warnings =
         planned.warnings().stream()
                 .map(problem -> "; warning: " + problem)
@@ -121,12 +121,14 @@ final class Statuses {
         condition("Ready", synced, readiness.reason().name(), readiness.message() + warnings));
     if (consumers != null) {
       boolean putBack =
-          readiness.reason() == Reason.Undone && tally.pending() == 0 && tally.failures().isEmpty();
+          readiness.reason() == ReadyReason.Undone
+              && tally.pending() == 0
+              && tally.failures().isEmpty();
       ConsumerReport said = synced || putBack ? consumers : consumers.whileCopiesAreNotSynced();
       conditions.add(
           condition(
               ConsumerReport.TYPE,
-              said.verdict() == ConsumerReport.Verdict.Current,
+              said.verdict() == ConsumerReport.Summary.Current,
               said.verdict().name(),
               said.message()));
     }
@@ -143,7 +145,7 @@ final class Statuses {
               .map(Condition::getLastTransitionTime)
               .orElse(time));
     }
-    Causes causes = tally.failures().isEmpty() ? null : new Causes(tally.failures());
+    FailureGroups causes = tally.failures().isEmpty() ? null : new FailureGroups(tally.failures());
     ClusterSecretStatus status =
         new ClusterSecretStatus(
             tally.policyReached() ? generation : stored.observedGeneration(),

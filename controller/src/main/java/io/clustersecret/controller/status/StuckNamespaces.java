@@ -8,11 +8,11 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Reports the namespaces from which we cannot remove our finalizer, by Event and by metric. */
 public final class StuckNamespaces implements NamespaceFinalizers.Listener {
-  private final Notices notices;
+  private final NamespaceEvents namespaceEvents;
   private final Set<String> terminating = ConcurrentHashMap.newKeySet();
 
-  public StuckNamespaces(Notices notices) {
-    this.notices = notices;
+  public StuckNamespaces(NamespaceEvents namespaceEvents) {
+    this.namespaceEvents = namespaceEvents;
   }
 
   /** How many are waiting to be deleted. */
@@ -26,19 +26,19 @@ public final class StuckNamespaces implements NamespaceFinalizers.Listener {
       terminating.add(namespace.name());
     }
     String message = "cannot remove the finalizer " + Marks.FINALIZER + ": " + why;
-    notices.post(
+    namespaceEvents.post(
         key(namespace.name()),
-        new Notice(Notice.Subject.of(namespace), true, "FinalizerStuck", message),
+        new EventDraft(EventDraft.Subject.of(namespace), true, "FinalizerStuck", message),
         false);
   }
 
   @Override
   public void clearFailure(String namespace) {
     terminating.remove(namespace);
-    notices.withdraw(key(namespace));
+    namespaceEvents.withdraw(key(namespace));
   }
 
-  private static Notices.Key key(String namespace) {
-    return new Notices.Key(Notices.Topic.FINALIZER, "", namespace);
+  private static NamespaceEvents.Key key(String namespace) {
+    return new NamespaceEvents.Key(NamespaceEvents.Topic.FINALIZER, "", namespace);
   }
 }

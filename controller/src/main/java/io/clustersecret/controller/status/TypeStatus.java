@@ -3,7 +3,7 @@ package io.clustersecret.controller.status;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.rules.SecretRules;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.controller.outcome.Tally;
@@ -16,14 +16,14 @@ final class TypeStatus {
   /** Why the copies do not serve as the pull secrets that the manifest asks for, if they do not. */
   static Optional<Explanation> objection(Plan plan, Tally tally) {
     String type = typeOfNewCopies(plan);
-    if (plan.claim().serviceAccounts().isEmpty()
+    if (plan.copySpec().serviceAccounts().isEmpty()
         || (SecretRules.isPullSecret(type) && tally.opaque() == 0)) {
       return Optional.empty();
     }
     boolean fits = SecretRules.isPullSecret(type);
     return Optional.of(
         new Explanation(
-            Reason.WrongType,
+            ReadyReason.WrongType,
             Statuses.counts(tally)
                 + "; serviceAccounts: the kubelet ignores a pull secret of the type "
                 + Text.quote(fits ? SecretRules.OPAQUE : type)
@@ -33,7 +33,7 @@ final class TypeStatus {
 
   /** The end of Ready's message; empty for most. */
   static String warning(Plan plan, Tally tally) {
-    if (tally.opaque() == 0 || !plan.claim().serviceAccounts().isEmpty()) {
+    if (tally.opaque() == 0 || !plan.copySpec().serviceAccounts().isEmpty()) {
       return "";
     }
     String type = typeOfNewCopies(plan);

@@ -7,7 +7,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Cache;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.metrics.Metrics;
 import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.NotYet;
@@ -29,42 +29,42 @@ public final class KopfLeftovers implements Reconciler<String> {
   private static final String FINALIZER = "kopf.zalando.org/KopfFinalizerMarker";
 
   private final Api api;
-  private final Cache<Definition> definitions;
+  private final Cache<CachedClusterSecret> clusterSecrets;
   private final Metrics metrics;
 
   private final Repairs<String> repairs;
   private boolean warned;
 
   public KopfLeftovers(
-      Api api, Cache<Definition> definitions, Metrics metrics, InstantSource clock) {
+      Api api, Cache<CachedClusterSecret> clusterSecrets, Metrics metrics, InstantSource clock) {
     this.repairs = new Repairs<>(clock);
     this.api = api;
-    this.definitions = definitions;
+    this.clusterSecrets = clusterSecrets;
     this.metrics = metrics;
   }
 
-  public static boolean areOn(Definition definition) {
-    return definition.finalizers().contains(FINALIZER) || !definition.kopfAnnotations().isEmpty();
+  public static boolean areOn(CachedClusterSecret cached) {
+    return cached.finalizers().contains(FINALIZER) || !cached.kopfAnnotations().isEmpty();
   }
 
   @Override
   public void reconcile(Job<String> job) throws ApiFailure, NotYet {
     String name = job.key();
-    Definition definition = definitions.get(name);
-    if (definition == null || !areOn(definition)) {
+    CachedClusterSecret cached = clusterSecrets.get(name);
+    if (cached == null || !areOn(cached)) {
       return;
     }
-    giveWayToKopf(definition);
-    ObjectNode patch = definition.version().newPatch();
+    giveWayToKopf(cached);
+    ObjectNode patch = cached.version().newPatch();
     ObjectNode metadata = patch.withObjectProperty("metadata");
     // The finalizer goes alone and first, because that write does not need the webhook.
-    if (definition.finalizers().contains(FINALIZER)) {
+    if (cached.finalizers().contains(FINALIZER)) {
       ArrayNode others = metadata.putArray("finalizers");
-      definition.finalizers().stream()
+      cached.finalizers().stream()
           .filter(finalizer -> !finalizer.equals(FINALIZER))
           .forEach(others::add);
     } else {
-      definition.kopfAnnotations().forEach(metadata.putObject("annotations")::putNull);
+      cached.kopfAnnotations().forEach(metadata.putObject("annotations")::putNull);
     }
     metrics.count(
         "takeover",
@@ -73,17 +73,17 @@ public final class KopfLeftovers implements Reconciler<String> {
                 Request.patch(Paths.clusterSecret(name), Request.MERGE_PATCH, patch)
                     .metadataOnly()));
     repairs.disturbed(name, null);
-    repairs.wrote(name, definition.edition().uid());
+    repairs.wrote(name, cached.edition().uid());
   }
 
-  private void giveWayToKopf(Definition definition) throws NotYet {
-    Optional<Duration> delay = repairs.delay(definition.name(), definition.edition().uid());
+  private void giveWayToKopf(CachedClusterSecret cached) throws NotYet {
+    Optional<Duration> delay = repairs.delay(cached.name(), cached.edition().uid());
     if (delay.isPresent()) {
       if (!warned) {
         warned = true;
         LOG.warn(
             "kopf's marks keep coming back to the ClusterSecret {}; stop the Python operator",
-            definition.name());
+            cached.name());
       }
       throw NotYet.before(delay.get());
     }

@@ -1,7 +1,7 @@
 package io.clustersecret.controller.trigger;
 
 import io.clustersecret.common.model.Outline;
-import io.clustersecret.common.model.Why;
+import io.clustersecret.common.model.SkipReason;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -34,11 +34,11 @@ public final class SlowPatterns implements BiPredicate<Outline, String> {
     if (slowUntil.getOrDefault(outline.name(), began).isAfter(began)) {
       return true;
     }
-    Why objection = outline.selection().objectionToName(namespace);
+    SkipReason objection = outline.selection().objectionToName(namespace);
     if (clock.instant().isAfter(began.plus(SLOW))) {
       slowUntil.put(outline.name(), began.plus(AVOIDED));
     }
-    return objection == null || objection == Why.PATTERN_TOO_COSTLY;
+    return objection == null || objection == SkipReason.PATTERN_TOO_COSTLY;
   }
 
   /** Call for a new edition. */

@@ -6,9 +6,9 @@ import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.cache.Account;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Change;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.cache.KnownNamespace;
 import io.clustersecret.controller.outcome.CopyKey;
 import io.clustersecret.controller.outcome.Outcomes;
@@ -53,8 +53,8 @@ public final class Triggers {
           .forEach(name -> tasks.add(new Task.CheckRollout(name)));
     } else if (change instanceof Change.OfConsumerWatch) {
       caches.clusterSecrets().values().stream()
-          .filter(definition -> definition.rollout() != null)
-          .forEach(definition -> tasks.add(new Task.CheckRollout(definition.name())));
+          .filter(cached -> cached.rollout() != null)
+          .forEach(cached -> tasks.add(new Task.CheckRollout(cached.name())));
     } else if (change instanceof Change.OfRevision revision) {
 
       tasks.add(new Task.CheckRollout(revision.clusterSecret()));
@@ -76,8 +76,8 @@ public final class Triggers {
 
   private void clusterSecret(Change.OfClusterSecret change, List<Task> tasks) {
     String name = change.name();
-    Definition before = change.before();
-    Definition after = change.after();
+    CachedClusterSecret before = change.before();
+    CachedClusterSecret after = change.after();
     if (after != null && KopfLeftovers.areOn(after)) {
       tasks.add(new Task.ClearKopf(name));
     }
@@ -105,7 +105,7 @@ public final class Triggers {
   /** The planner makes a missing record again, and deletes one that has lost its owner. */
   private void record(Change.OfRecord change, List<Task> tasks) {
     String name = change.clusterSecret();
-    Definition owner = caches.clusterSecrets().get(name);
+    CachedClusterSecret owner = caches.clusterSecrets().get(name);
     String uid = owner == null ? "" : owner.edition().uid();
     tasks.add(new Task.CheckRollout(name));
     if ((change.removed() && owner != null)
@@ -184,10 +184,10 @@ public final class Triggers {
 
   /** Adds the ClusterSecrets that pass the cheap test, and whose patterns may match the name. */
   private void selecting(Predicate<Outline> cheapTest, String namespace, Set<String> into) {
-    for (Definition definition : caches.clusterSecrets().values()) {
-      Outline outline = definition.outline();
+    for (CachedClusterSecret cached : caches.clusterSecrets().values()) {
+      Outline outline = cached.outline();
       if (outline != null && cheapTest.test(outline) && mayMatchName.test(outline, namespace)) {
-        into.add(definition.name());
+        into.add(cached.name());
       }
     }
   }

@@ -17,8 +17,8 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.pki.Chain;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -60,8 +60,8 @@ final class ExistingCertificates {
    * Only a copy with exactly the data that we last gave counts, or a tenant could add a root for
    * everyone.
    */
-  Anchors anchors(Definition definition, Payload given, Instant now) throws ApiFailure {
-    Outline outline = requireNonNull(definition.outline());
+  Anchors anchors(CachedClusterSecret cached, Payload given, Instant now) throws ApiFailure {
+    Outline outline = requireNonNull(cached.outline());
     Kind kind = outline.target().kind();
     SecretData data =
         read(copies(outline, copy -> given.isHeldIn(copy.content())))
@@ -69,8 +69,8 @@ final class ExistingCertificates {
             .map(kind::valuesOf)
             .orElse(SecretData.EMPTY);
     Map<String, Set<Certificate>> held = new HashMap<>();
-    definition
-        .meaning()
+    cached
+        .spec()
         .bundles()
         .forEach(
             (key, bundle) -> {
@@ -79,7 +79,7 @@ final class ExistingCertificates {
                 held.put(key, Set.copyOf(bundle.contentsOf(value)));
               }
             });
-    return Anchors.NONE.after(definition.meaning().bundles(), held, Map.of(), now);
+    return Anchors.NONE.after(cached.spec().bundles(), held, Map.of(), now);
   }
 
   private Stream<Place> copies(Outline outline, Predicate<ObjectRecord> wanted) {

@@ -7,8 +7,8 @@ import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.pki.Chain;
 import io.clustersecret.common.text.Text;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,47 +32,47 @@ final class Relations {
   }
 
   /** Whether it needs a {@link TrustRecord}. */
-  boolean takesPart(Definition definition) {
-    return definition.meaning().trustedBy() != null
-        || definition.meaning().retains()
-        || (!definition.meaning().bundles().isEmpty()
-            && !caches.interests().trustedBy(definition.name()).isEmpty())
-        || (definition.rollout() != null
-            && definition.meaning().bundles().values().stream().anyMatch(Bundle::dropExpired));
+  boolean takesPart(CachedClusterSecret cached) {
+    return cached.spec().trustedBy() != null
+        || cached.spec().retains()
+        || (!cached.spec().bundles().isEmpty()
+            && !caches.interests().trustedBy(cached.name()).isEmpty())
+        || (cached.rollout() != null
+            && cached.spec().bundles().values().stream().anyMatch(Bundle::dropExpired));
   }
 
   /** The one that it names; null if it names none that exists. */
-  @Nullable Definition bundleOf(Definition leaf) {
-    String name = leaf.meaning().trustedBy();
+  @Nullable CachedClusterSecret bundleOf(CachedClusterSecret leaf) {
+    String name = leaf.spec().trustedBy();
     return name == null ? null : caches.clusterSecrets().get(name);
   }
 
   /** Those that name it, in order. */
-  List<Definition> leavesOf(String bundle) {
+  List<CachedClusterSecret> leavesOf(String bundle) {
     return caches.interests().trustedBy(bundle).stream()
         .flatMap(name -> Stream.ofNullable(caches.clusterSecrets().get(name)))
         .toList();
   }
 
   /** Why the one that it names can vouch for nothing; null if it can. */
-  @Nullable String flawOfBundle(Definition leaf) {
-    Definition bundle = bundleOf(leaf);
-    String named = "safeguards.trustedBy names the ClusterSecret " + leaf.meaning().trustedBy();
+  @Nullable String flawOfBundle(CachedClusterSecret leaf) {
+    CachedClusterSecret bundle = bundleOf(leaf);
+    String named = "safeguards.trustedBy names the ClusterSecret " + leaf.spec().trustedBy();
     if (bundle == null) {
       return named + ", which does not exist; create it, or correct the name";
     }
     if (bundle.outline() == null) {
       return named + ", which is invalid; mend it";
     }
-    return bundle.meaning().retains()
+    return bundle.spec().retains()
         ? null
         : named + ", which has no bundle or truststore with retain; give it one";
   }
 
-  LeafGate gateOf(Definition leaf, Instant now) {
+  LeafGate gateOf(CachedClusterSecret leaf, Instant now) {
     TrustStore.Known bundle = store.get(bundleOf(leaf));
     return new LeafGate(
-        requireNonNull(leaf.meaning().trustedBy()),
+        requireNonNull(leaf.spec().trustedBy()),
         bundle == null ? Anchors.NONE : bundle.record.anchors(),
         flawOfBundle(leaf),
         now);
@@ -82,7 +82,8 @@ final class Relations {
   Map<Certificate, List<String>> needs(String bundle, Anchors anchors, Instant now) {
     Map<Certificate, List<String>> needs = new HashMap<>();
     Set<Certificate> retained = anchors.retained();
-    for (Definition leaf : retained.isEmpty() ? List.<Definition>of() : leavesOf(bundle)) {
+    for (CachedClusterSecret leaf :
+        retained.isEmpty() ? List.<CachedClusterSecret>of() : leavesOf(bundle)) {
       Leaves leaves = leavesHeldBy(leaf);
       Set<Certificate> needed = leaves == null ? retained : leaves.needs(anchors, now);
       needed.stream()
@@ -95,7 +96,7 @@ final class Relations {
 
   /** Why an undo to this data would leave a certificate untrusted; null if it would not. */
   @Nullable String objectionToUndo(
-      Definition owner, TrustRecord record, HeldCertificates older, Instant now) {
+      CachedClusterSecret owner, TrustRecord record, HeldCertificates older, Instant now) {
     Chain chain = older.chain();
     Chain newest = record.leaves().newest();
     if (chain != null && newest != null) {
@@ -108,7 +109,7 @@ final class Relations {
     }
     Set<Certificate> all = record.anchors().all();
     Set<Certificate> left = older.anchors();
-    if (!owner.meaning().retains() || left.containsAll(all)) {
+    if (!owner.spec().retains() || left.containsAll(all)) {
       return null;
     }
     List<String> harmed =
@@ -123,7 +124,7 @@ final class Relations {
                                   each.isTrustedBy(all, all, now)
                                       && !each.isTrustedBy(left, all, now));
                 })
-            .map(Definition::name)
+            .map(CachedClusterSecret::name)
             .toList();
     return harmed.isEmpty()
         ? null
@@ -133,7 +134,7 @@ final class Relations {
   }
 
   /** Null if it has copies, and we do not know what they hold. */
-  private @Nullable Leaves leavesHeldBy(Definition leaf) {
+  private @Nullable Leaves leavesHeldBy(CachedClusterSecret leaf) {
     TrustStore.Known known = store.get(leaf);
     Leaves leaves = known == null ? Leaves.NONE : known.record.leaves();
     return leaves.chains().isEmpty() && !caches.objects().copyNames(leaf.name()).isEmpty()

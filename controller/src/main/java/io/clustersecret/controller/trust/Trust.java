@@ -11,13 +11,13 @@ import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Outline;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.pki.Chain;
 import io.clustersecret.common.time.Moment;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
-import io.clustersecret.controller.cache.Definition;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.record.Records;
 import io.clustersecret.controller.source.Reading;
@@ -77,103 +77,104 @@ public final class Trust {
   }
 
   /** Call before reading the sources. {@code last} is the plan so far. */
-  public Terms termsOf(Definition definition, @Nullable Plan last) throws ApiFailure {
-    if (!relations.takesPart(definition)) {
+  public Terms termsOf(CachedClusterSecret cached, @Nullable Plan last) throws ApiFailure {
+    if (!relations.takesPart(cached)) {
       return new Terms(null, false, true, Instant.EPOCH);
     }
-    TrustStore.Known known = store.load(definition);
-    boolean leavesRead = loadLeaves(definition, known, anchors -> !anchors.retained().isEmpty());
+    TrustStore.Known known = store.load(cached);
+    boolean leavesRead = loadLeaves(cached, known, anchors -> !anchors.retained().isEmpty());
     Instant now = api.serverClock().instant();
     if (last != null
-        && definition.meaning().retains()
+        && cached.spec().retains()
         && last.supply() instanceof Supply.Available given) {
-      beginWith(definition, known, given.payload(), now);
+      beginWith(cached, known, given.payload(), now);
     }
-    String order = definition.edition().steering().identityOf(Steering.Order.Expedite);
+    String order = cached.edition().steering().identityOf(Steering.Order.Expedite);
     synchronized (store) {
       boolean expedited = !order.isEmpty() && !order.equals(known.record.expediteSeen());
       return new Terms(
-          expedited ? Map.of() : toKeep(definition, known, now), expedited, leavesRead, now);
+          expedited ? Map.of() : toKeep(cached, known, now), expedited, leavesRead, now);
     }
   }
 
   /** Returns the reading, or its wait for trust. Data that it lets pass is recorded. */
-  public Reading judge(Definition definition, Terms terms, Reading reading)
+  public Reading judge(CachedClusterSecret cached, Terms terms, Reading reading)
       throws ApiFailure, NotYet {
-    Outline outline = requireNonNull(definition.outline());
+    Outline outline = requireNonNull(cached.outline());
     boolean goesOut = reading.result() instanceof Reading.Data && !outline.policies().suspend();
     if (terms.kept() == null) {
       if (goesOut) {
-        store.clear(definition);
+        store.clear(cached);
       }
       return reading;
     }
-    TrustStore.Known known = store.load(definition);
-    Reading judged = goesOut ? decide(definition, known, terms, reading) : reading;
+    TrustStore.Known known = store.load(cached);
+    Reading judged = goesOut ? decide(cached, known, terms, reading) : reading;
     if (!goesOut && terms.expedited()) {
-      spendOrder(definition, known);
+      spendOrder(cached, known);
     }
     if (reading.result() instanceof Reading.Data || known.isStored()) {
-      store.save(definition, known);
+      store.save(cached, known);
     }
     Instant now = terms.now();
-    boolean leavesRead = loadLeaves(definition, known, anchors -> !anchors.retained().isEmpty());
+    boolean leavesRead = loadLeaves(cached, known, anchors -> !anchors.retained().isEmpty());
     return judged
-        .holdingUntil(nextLapse(definition, known, now), now)
+        .holdingUntil(nextLapse(cached, known, now), now)
         .holdingUntil(leavesRead && terms.leavesRead() ? null : now.plus(NEXT_ATTEMPT), now);
   }
 
   /** Why an undo to this data is refused; null if it is not. */
-  public @Nullable String objectionToUndo(Definition definition, @Nullable Payload older)
+  public @Nullable String objectionToUndo(CachedClusterSecret cached, @Nullable Payload older)
       throws ApiFailure {
-    if (older == null || !relations.takesPart(definition)) {
+    if (older == null || !relations.takesPart(cached)) {
       return null;
     }
-    TrustStore.Known known = store.load(definition);
-    loadQuietly(relations.bundleOf(definition));
+    TrustStore.Known known = store.load(cached);
+    loadQuietly(relations.bundleOf(cached));
     loadLeaves(
-        definition, known, anchors -> !older.certificates().anchors().containsAll(anchors.all()));
+        cached, known, anchors -> !older.certificates().anchors().containsAll(anchors.all()));
     synchronized (store) {
       return relations.objectionToUndo(
-          definition, known.record, older.certificates(), api.serverClock().instant());
+          cached, known.record, older.certificates(), api.serverClock().instant());
     }
   }
 
   /**
    * Records that the copies are about to go back. It postpones the job if that has become unsafe.
    */
-  public void beforeUndo(Definition definition, @Nullable Payload older) throws ApiFailure, NotYet {
-    TrustStore.Known known = store.get(definition);
+  public void beforeUndo(CachedClusterSecret cached, @Nullable Payload older)
+      throws ApiFailure, NotYet {
+    TrustStore.Known known = store.get(cached);
     if (older == null || known == null) {
       return;
     }
     HeldCertificates held = older.certificates();
     synchronized (store) {
       TrustRecord last = known.record;
-      if (relations.objectionToUndo(definition, last, held, api.serverClock().instant()) != null) {
+      if (relations.objectionToUndo(cached, last, held, api.serverClock().instant()) != null) {
         throw NotYet.before(SOON);
       }
       known.changedAt = Moment.now();
       reports.change(
-          definition,
+          cached,
           known,
           last.with(last.anchors().undoing(held.anchors()), last.leaves().undoing(held.chain())),
           true);
     }
-    store.save(definition, known);
+    store.save(cached, known);
   }
 
   /**
    * Whether this plan's data is what an order to expedite has let out, so that its revision is
    * expedited too.
    */
-  public boolean isExpedited(Definition definition, Map<String, String> sourceVersions) {
-    TrustStore.Known known = store.get(definition);
+  public boolean isExpedited(CachedClusterSecret cached, Map<String, String> sourceVersions) {
+    TrustStore.Known known = store.get(cached);
     if (known == null) {
       return false;
     }
     synchronized (store) {
-      return known.record.expeditedBasis().equals(basis(definition, sourceVersions));
+      return known.record.expeditedBasis().equals(basis(cached, sourceVersions));
     }
   }
 
@@ -182,21 +183,18 @@ public final class Trust {
   }
 
   private Reading decide(
-      Definition definition, TrustStore.Known known, Terms terms, Reading reading)
+      CachedClusterSecret cached, TrustStore.Known known, Terms terms, Reading reading)
       throws ApiFailure, NotYet {
     Reading.Data data = (Reading.Data) reading.result();
     Payload payload = data.body().payload();
     Chain wanted = payload.certificates().chain();
     Instant now = terms.now();
-    Leaves found =
-        wanted == null ? Leaves.NONE : leavesBefore(definition, known, payload, wanted, now);
+    Leaves found = wanted == null ? Leaves.NONE : leavesBefore(cached, known, payload, wanted, now);
     boolean bundleRead =
-        wanted == null
-            || wanted.equals(found.newest())
-            || loadQuietly(relations.bundleOf(definition));
+        wanted == null || wanted.equals(found.newest()) || loadQuietly(relations.bundleOf(cached));
     synchronized (store) {
       Map<String, Set<Certificate>> kept = requireNonNull(terms.kept());
-      if (!terms.expedited() && !kept.equals(toKeep(definition, known, now))) {
+      if (!terms.expedited() && !kept.equals(toKeep(cached, known, now))) {
         // A leaf came to need a certificate while the sources were being read.
         throw NotYet.before(SOON);
       }
@@ -207,14 +205,14 @@ public final class Trust {
           && present != null
           && !terms.expedited()
           && !wanted.equals(leaves.newest())) {
-        LeafGate gate = relations.gateOf(definition, now);
+        LeafGate gate = relations.gateOf(cached, now);
         Optional<String> objection = gate.objection(wanted, present);
         if (objection.isPresent()) {
-          reports.change(definition, known, last.with(last.anchors(), leaves), false);
+          reports.change(cached, known, last.with(last.anchors(), leaves), false);
           known.waits = true;
-          Explanation why = new Explanation(Reason.WaitingForTrust, objection.get());
+          Explanation why = new Explanation(ReadyReason.WaitingForTrust, objection.get());
           // Under stages the stored revisions go on, so that they can still be approved or undone.
-          return (requireNonNull(definition.outline()).stages().isEmpty()
+          return (requireNonNull(cached.outline()).stages().isEmpty()
                   ? reading.withheld(why)
                   : reading.waiting(why))
               .holdingUntil(
@@ -224,7 +222,7 @@ public final class Trust {
       known.waits = false;
       TrustRecord next =
           last.with(
-              last.anchors().after(definition.meaning().bundles(), data.bundleInputs(), kept, now),
+              last.anchors().after(cached.spec().bundles(), data.bundleInputs(), kept, now),
               wanted == null ? leaves : leaves.accepting(wanted, now));
       if (!next.offersSameAs(last)) {
         known.changedAt = Moment.now();
@@ -235,11 +233,11 @@ public final class Trust {
                 next.anchors(),
                 next.leaves(),
                 terms.expedited()
-                    ? definition.edition().steering().identityOf(Steering.Order.Expedite)
+                    ? cached.edition().steering().identityOf(Steering.Order.Expedite)
                     : last.expediteSeen(),
-                terms.expedited() ? basis(definition, reading.versionsAsText()) : "");
+                terms.expedited() ? basis(cached, reading.versionsAsText()) : "");
       }
-      reports.change(definition, known, next, false);
+      reports.change(cached, known, next, false);
       return reading;
     }
   }
@@ -247,63 +245,67 @@ public final class Trust {
   /**
    * An order to expedite that finds no data ends here, or it would skip the next rollover's steps.
    */
-  private void spendOrder(Definition definition, TrustStore.Known known) {
+  private void spendOrder(CachedClusterSecret cached, TrustStore.Known known) {
     synchronized (store) {
       known.record =
           new TrustRecord(
               known.record.anchors(),
               known.record.leaves(),
-              definition.edition().steering().identityOf(Steering.Order.Expedite),
+              cached.edition().steering().identityOf(Steering.Order.Expedite),
               "");
     }
   }
 
   /** A bundle that has just got {@code retain} begins with what its copies hold. */
-  private void beginWith(Definition definition, TrustStore.Known known, Payload given, Instant now)
+  private void beginWith(
+      CachedClusterSecret cached, TrustStore.Known known, Payload given, Instant now)
       throws ApiFailure {
     synchronized (store) {
       if (!known.record.anchors().equals(Anchors.NONE)) {
         return;
       }
     }
-    Anchors held = existing.anchors(definition, given, now);
+    Anchors held = existing.anchors(cached, given, now);
     synchronized (store) {
-      reports.change(definition, known, known.record.with(held, known.record.leaves()), false);
+      reports.change(cached, known, known.record.with(held, known.record.leaves()), false);
     }
   }
 
   private Leaves leavesBefore(
-      Definition definition, TrustStore.Known known, Payload payload, Chain wanted, Instant now)
+      CachedClusterSecret cached,
+      TrustStore.Known known,
+      Payload payload,
+      Chain wanted,
+      Instant now)
       throws ApiFailure {
     synchronized (store) {
       if (!known.record.leaves().chains().isEmpty()) {
         return known.record.leaves();
       }
     }
-    return existing.leaves(requireNonNull(definition.outline()), payload, wanted, now);
+    return existing.leaves(requireNonNull(cached.outline()), payload, wanted, now);
   }
 
   private Map<String, Set<Certificate>> toKeep(
-      Definition definition, TrustStore.Known known, Instant now) {
+      CachedClusterSecret cached, TrustStore.Known known, Instant now) {
     Anchors anchors = known.record.anchors();
     // Otherwise a later stage would go from the old root to the new one with no time of both.
     boolean inStages =
-        !requireNonNull(definition.outline()).stages().isEmpty()
+        !requireNonNull(cached.outline()).stages().isEmpty()
             && (known.delivery == null || known.delivery.inStages());
-    Set<Certificate> needed = relations.needs(definition.name(), anchors, now).keySet();
-    return anchors.toKeep(
-        definition.meaning().bundles(), each -> inStages || needed.contains(each), now);
+    Set<Certificate> needed = relations.needs(cached.name(), anchors, now).keySet();
+    return anchors.toKeep(cached.spec().bundles(), each -> inStages || needed.contains(each), now);
   }
 
   /** When time alone may drop a retained certificate; null if it cannot. */
-  private @Nullable Instant nextLapse(Definition definition, TrustStore.Known known, Instant now) {
+  private @Nullable Instant nextLapse(
+      CachedClusterSecret cached, TrustStore.Known known, Instant now) {
     synchronized (store) {
       Anchors anchors = known.record.anchors();
       return anchors.retained().stream()
           .flatMap(
               each ->
-                  Stream.concat(
-                      anchors.ends(each, definition.meaning().bundles()), Stream.of(each.end())))
+                  Stream.concat(anchors.ends(each, cached.spec().bundles()), Stream.of(each.end())))
           .filter(now::isBefore)
           .min(Comparator.naturalOrder())
           .orElse(null);
@@ -312,21 +314,21 @@ public final class Trust {
 
   /** Returns false if a record that is needed could not be read. */
   private boolean loadLeaves(
-      Definition bundle, TrustStore.Known known, Predicate<Anchors> areNeeded) {
+      CachedClusterSecret bundle, TrustStore.Known known, Predicate<Anchors> areNeeded) {
     synchronized (store) {
       if (!areNeeded.test(known.record.anchors())) {
         return true;
       }
     }
     boolean all = true;
-    for (Definition leaf : relations.leavesOf(bundle.name())) {
+    for (CachedClusterSecret leaf : relations.leavesOf(bundle.name())) {
       all &= loadQuietly(leaf);
     }
     return all;
   }
 
   /** Another's record that cannot be read vouches for nothing, and its own status tells of that. */
-  private boolean loadQuietly(@Nullable Definition other) {
+  private boolean loadQuietly(@Nullable CachedClusterSecret other) {
     try {
       if (other != null) {
         store.load(other);
@@ -338,7 +340,7 @@ public final class Trust {
     }
   }
 
-  private static String basis(Definition definition, Map<String, String> sourceVersions) {
-    return definition.edition().generation() + " " + new TreeMap<>(sourceVersions);
+  private static String basis(CachedClusterSecret cached, Map<String, String> sourceVersions) {
+    return cached.edition().generation() + " " + new TreeMap<>(sourceVersions);
   }
 }

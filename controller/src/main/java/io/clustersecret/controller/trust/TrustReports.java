@@ -7,8 +7,8 @@ import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.pki.Certificate;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Change;
-import io.clustersecret.controller.cache.Definition;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -61,7 +61,7 @@ public final class TrustReports {
   public void edited(Change.OfClusterSecret change) {
     Stream.of(change.before(), change.after())
         .flatMap(Stream::ofNullable)
-        .flatMap(definition -> Stream.ofNullable(definition.meaning().trustedBy()))
+        .flatMap(cached -> Stream.ofNullable(cached.spec().trustedBy()))
         .distinct()
         .forEach(
             bundle -> {
@@ -73,29 +73,30 @@ public final class TrustReports {
 
   /** {@code delivery} is asked only of a ClusterSecret that takes part. */
   public Report report(
-      Definition definition,
+      CachedClusterSecret cached,
       Plan plan,
       @Nullable Explanation waits,
-      Supplier<Delivery> delivery,
+      Supplier<DeliveryProgress> delivery,
       ClusterSecretStatus stored) {
-    TrustStore.Known known = store.get(definition);
+    TrustStore.Known known = store.get(cached);
     if (known == null) {
-      return definition.outline() == null || relations.takesPart(definition)
+      return cached.outline() == null || relations.takesPart(cached)
           ? new Report(stored.retained(), "")
           : Report.NONE;
     }
-    Delivery now = delivery.get();
+    DeliveryProgress now = delivery.get();
     synchronized (store) {
-      note(definition, known, now);
+      note(cached, known, now);
       return new Report(
-          retained(definition, known.record.anchors()), remark(definition, plan, waits, stored));
+          retained(cached, known.record.anchors()), remark(cached, plan, waits, stored));
     }
   }
 
   /**
    * Replaces the record in memory. {@code replanOwner} is false for a caller that is planning it.
    */
-  void change(Definition owner, TrustStore.Known known, TrustRecord next, boolean replanOwner) {
+  void change(
+      CachedClusterSecret owner, TrustStore.Known known, TrustRecord next, boolean replanOwner) {
     TrustRecord last = known.record;
     if (next.equals(last)) {
       return;
@@ -108,7 +109,7 @@ public final class TrustReports {
     if (!next.anchors().equals(last.anchors())) {
       tellLeaves(owner.name());
     }
-    Definition bundle = relations.bundleOf(owner);
+    CachedClusterSecret bundle = relations.bundleOf(owner);
     if (bundle != null && !next.leaves().equals(last.leaves())) {
       TrustStore.Known theirs = store.get(bundle);
       if (theirs != null && !theirs.record.anchors().retained().isEmpty()) {
@@ -118,13 +119,13 @@ public final class TrustReports {
     }
   }
 
-  private void note(Definition definition, TrustStore.Known known, Delivery now) {
-    Delivery last = known.delivery;
+  private void note(CachedClusterSecret cached, TrustStore.Known known, DeliveryProgress now) {
+    DeliveryProgress last = known.delivery;
     known.delivery = now;
     TrustRecord record = known.record;
     if (now.asOf().isAfter(known.changedAt)) {
       change(
-          definition,
+          cached,
           known,
           record.with(
               now.obstacle() == null
@@ -138,17 +139,17 @@ public final class TrustReports {
     if (!now.inStages()
         && (last == null || last.inStages())
         && !record.anchors().retained().isEmpty()) {
-      replan.accept(definition.name());
+      replan.accept(cached.name());
     }
     if (last == null || !Objects.equals(last.obstacle(), now.obstacle())) {
-      relations.leavesOf(definition.name()).stream()
+      relations.leavesOf(cached.name()).stream()
           .filter(this::waits)
           .forEach(leaf -> recheck.accept(leaf.name()));
     }
   }
 
   private void tellLeaves(String bundle) {
-    for (Definition leaf : relations.leavesOf(bundle)) {
+    for (CachedClusterSecret leaf : relations.leavesOf(bundle)) {
       if (waits(leaf)) {
         replan.accept(leaf.name());
       }
@@ -156,7 +157,7 @@ public final class TrustReports {
     }
   }
 
-  private boolean waits(Definition leaf) {
+  private boolean waits(CachedClusterSecret leaf) {
     TrustStore.Known known = store.get(leaf);
     synchronized (store) {
       return known != null && known.waits;
@@ -164,12 +165,12 @@ public final class TrustReports {
   }
 
   private @Nullable List<ClusterSecretStatus.Retained> retained(
-      Definition definition, Anchors anchors) {
-    if (definition.outline() == null) {
-      return definition.status().retained();
+      CachedClusterSecret cached, Anchors anchors) {
+    if (cached.outline() == null) {
+      return cached.status().retained();
     }
     Map<Certificate, List<String>> needs =
-        relations.needs(definition.name(), anchors, serverClock.instant());
+        relations.needs(cached.name(), anchors, serverClock.instant());
     List<ClusterSecretStatus.Retained> retained =
         anchors.retained().stream()
             .map(
@@ -178,7 +179,7 @@ public final class TrustReports {
                   return new ClusterSecretStatus.Retained(
                       each.inWords(),
                       anchors
-                          .until(each, definition.meaning().bundles())
+                          .until(each, cached.spec().bundles())
                           .truncatedTo(ChronoUnit.SECONDS)
                           .toString(),
                       names == null ? null : names.stream().limit(MOST_NAMES).toList());
@@ -192,11 +193,14 @@ public final class TrustReports {
   }
 
   private String remark(
-      Definition definition, Plan plan, @Nullable Explanation why, ClusterSecretStatus stored) {
-    if (definition.meaning().trustedBy() == null || definition.outline() == null) {
+      CachedClusterSecret cached,
+      Plan plan,
+      @Nullable Explanation why,
+      ClusterSecretStatus stored) {
+    if (cached.spec().trustedBy() == null || cached.outline() == null) {
       return "";
     }
-    String flaw = relations.flawOfBundle(definition);
+    String flaw = relations.flawOfBundle(cached);
 
     if (why == null) {
       boolean noLeaf =
@@ -214,13 +218,13 @@ public final class TrustReports {
     if (flaw != null) {
       return "";
     }
-    TrustStore.Known bundle = store.get(relations.bundleOf(definition));
+    TrustStore.Known bundle = store.get(relations.bundleOf(cached));
     if (bundle == null || bundle.delivery == null) {
       // A new leader keeps what the last one said, until it knows better.
       String said = stored.readyCondition().map(Condition::getMessage).orElse("");
       return said.startsWith(why.message() + "; in ") ? said.substring(why.message().length()) : "";
     }
     String obstacle = bundle.delivery.obstacle();
-    return obstacle == null ? "" : "; in " + definition.meaning().trustedBy() + ", " + obstacle;
+    return obstacle == null ? "" : "; in " + cached.spec().trustedBy() + ", " + obstacle;
   }
 }

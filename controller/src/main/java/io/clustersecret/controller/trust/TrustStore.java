@@ -5,7 +5,7 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ResourceVersion;
 import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.time.Moment;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.OwnedSecrets;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.record.RecordStore;
@@ -39,7 +39,7 @@ final class TrustStore {
     boolean waits;
 
     /** Null until this leader has reported on it. */
-    @Nullable Delivery delivery;
+    @Nullable DeliveryProgress delivery;
 
     private Known(String uid, TrustRecord record) {
       this.uid = uid;
@@ -61,13 +61,13 @@ final class TrustStore {
   }
 
   /** Null unless it is loaded. */
-  @Nullable Known get(@Nullable Definition owner) {
+  @Nullable Known get(@Nullable CachedClusterSecret owner) {
     Known known = owner == null ? null : byName.get(owner.name());
     return owner != null && known != null && known.uid.equals(owner.edition().uid()) ? known : null;
   }
 
   /** It sends a request only the first time. */
-  Known load(Definition owner) throws ApiFailure {
+  Known load(CachedClusterSecret owner) throws ApiFailure {
     Known known = get(owner);
     if (known != null) {
       return known;
@@ -87,7 +87,7 @@ final class TrustStore {
   }
 
   /** Stores what memory holds, unless that is stored. */
-  void save(Definition owner, Known known) throws ApiFailure, NotYet {
+  void save(CachedClusterSecret owner, Known known) throws ApiFailure, NotYet {
     if (isSaved(known, index.of(owner.name()))) {
       return;
     }
@@ -116,7 +116,7 @@ final class TrustStore {
    * Removes it from the record too, or its certificates would come back with the next {@code
    * retain}.
    */
-  void clear(Definition owner) throws ApiFailure, NotYet {
+  void clear(CachedClusterSecret owner) throws ApiFailure, NotYet {
     if (get(owner) != null
         || index.of(owner.name()).stream()
             .anyMatch(

@@ -31,8 +31,8 @@ class ReleaseTest {
         .hasMessage("some namespaces still have the finalizer: team: not now");
   }
 
-  private static int releaseAfterRefusals(int refusals) throws IOException, InterruptedException {
-    Api api = Api.over(new OneNamespace(refusals), Duration.ofSeconds(1));
+  private static int releaseAfterRefusals(int forbidden) throws IOException, InterruptedException {
+    Api api = Api.over(new OneNamespace(forbidden), Duration.ofSeconds(1));
     return new Release(api, new Backoff(Duration.ZERO, Duration.ZERO)).run();
   }
 
@@ -41,8 +41,8 @@ class ReleaseTest {
     private int refusalsLeft;
     private String finalizers = "['" + Marks.FINALIZER + "']";
 
-    OneNamespace(int refusals) {
-      refusalsLeft = refusals;
+    OneNamespace(int forbidden) {
+      refusalsLeft = forbidden;
     }
 
     @Override

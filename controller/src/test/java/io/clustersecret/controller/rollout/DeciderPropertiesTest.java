@@ -71,7 +71,7 @@ class DeciderPropertiesTest {
                       && (!tenant.hasApp || tenant.read == cluster.wanted));
       assertThat(cluster.step.consumerReport().verdict())
           .as("seed %d", seed)
-          .isEqualTo(ConsumerReport.Verdict.Current);
+          .isEqualTo(ConsumerReport.Summary.Current);
       assertThat(cluster.step.wakeAt()).as("seed %d: a wake-up at rest", seed).isNull();
       assertThat(cluster.record.revisions().all()).hasSizeLessThanOrEqualTo(2);
     }
@@ -161,7 +161,7 @@ class DeciderPropertiesTest {
     if (!sameRevision || !stageOnTrial(before).equals(stageOnTrial(after))) {
       trialBegan = cluster.now;
     }
-    if (cluster.step.consumerReport().verdict() == ConsumerReport.Verdict.Current) {
+    if (cluster.step.consumerReport().verdict() == ConsumerReport.Summary.Current) {
       assertThat(cluster.tenants)
           .as("%s: Pods, when all are called current", seed)
           .allMatch(

@@ -11,7 +11,7 @@ import io.clustersecret.common.consumer.WorkloadKind;
 import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.copy.OurMetadata;
-import io.clustersecret.common.desire.Desire;
+import io.clustersecret.common.desire.DesiredState;
 import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.desire.Plan;
@@ -28,7 +28,7 @@ import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.controller.Manifests;
 import io.clustersecret.controller.PodStatus;
-import io.clustersecret.controller.cache.Definition;
+import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.WatchState;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,8 +51,8 @@ import java.util.stream.Stream;
 final class SimulatedCluster {
   static final Duration WAIT = Duration.ofSeconds(20);
   private static final ObjectName COPY = new ObjectName(Kind.SECRET, "db");
-  private static final Definition.RevisionTerms TERMS =
-      new Definition.RevisionTerms("Secret db Opaque", "{}");
+  private static final CachedClusterSecret.RevisionTerms TERMS =
+      new CachedClusterSecret.RevisionTerms("Secret db Opaque", "{}");
   private static final String SPEC =
       "spec: {containers: [{name: 'app', envFrom: [{secretRef: {name: 'db'}}]}]}";
 
@@ -112,12 +112,12 @@ final class SimulatedCluster {
   Steering steering = Steering.NONE;
   WatchState watch = WatchState.WORKING;
   RolloutRecord record;
-  Step step;
+  RolloutStep step;
   Outline outline;
 
   private final Random random;
   private final Map<Long, Integer> values = new HashMap<>();
-  private final Map<String, Attempt> attempts = new HashMap<>();
+  private final Map<String, RestartAttempt> attempts = new HashMap<>();
   private Instant checkedAt = Instant.EPOCH;
   private Observation last;
 
@@ -259,7 +259,8 @@ final class SimulatedCluster {
     Supply supply =
         record.supply(
             outline.stages(), revision -> payload(valueOf(revision.number())), outline.selection());
-    return Plan.of(outline, "uid", supply).desireIn(tenant.view()) instanceof Desire.Present present
+    return Plan.of(outline, "uid", supply).desireIn(tenant.view())
+            instanceof DesiredState.Present present
         ? Integer.parseInt(present.payloadFor(payload(tenant.value).content()).content().digest())
         : tenant.value;
   }

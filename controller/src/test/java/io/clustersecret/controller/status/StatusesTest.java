@@ -8,7 +8,7 @@ import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.ClusterSecretStatus;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.SecretData;
 import io.clustersecret.common.rules.ClusterSecretParser;
@@ -19,7 +19,7 @@ import io.clustersecret.controller.Manifests;
 import io.clustersecret.controller.cache.Edition;
 import io.clustersecret.controller.outcome.Outcome;
 import io.clustersecret.controller.outcome.Tally;
-import io.clustersecret.controller.plan.Planned;
+import io.clustersecret.controller.plan.VersionedPlan;
 import io.clustersecret.controller.rollout.StageReport;
 import io.clustersecret.controller.source.CopyBody;
 import io.clustersecret.controller.trust.TrustReports;
@@ -75,7 +75,7 @@ class StatusesTest {
   @Test
   void allFailuresAreCountedAndTwentyListedWithOneOfEachCause() {
     IntStream.range(10, 40)
-        .forEach(i -> fail("n" + i, i == 39 ? Reason.WriteFailed : Reason.Conflict));
+        .forEach(i -> fail("n" + i, i == 39 ? ReadyReason.WriteFailed : ReadyReason.Conflict));
 
     ClusterSecretStatus status = status("7", ClusterSecretStatus.NONE, NOON);
 
@@ -91,8 +91,8 @@ class StatusesTest {
 
   @Test
   void causesShareAThousandNamesAndARareCauseHasAllOfItsOwn() {
-    IntStream.range(0, 5000).forEach(i -> fail("full-" + i, Reason.WriteFailed));
-    IntStream.range(0, 10).forEach(i -> fail("taken-" + i, Reason.Conflict));
+    IntStream.range(0, 5000).forEach(i -> fail("full-" + i, ReadyReason.WriteFailed));
+    IntStream.range(0, 10).forEach(i -> fail("taken-" + i, ReadyReason.Conflict));
 
     assertThat(status("7", ClusterSecretStatus.NONE, NOON).causes())
         .map(cause -> cause.reason() + " " + cause.count() + " " + cause.namespaces().size())
@@ -102,8 +102,8 @@ class StatusesTest {
   @Test
   void thousandsOfMessagesForOneReasonKeepStatusSmallAndHideNoOtherReason() {
     IntStream.range(0, 5000)
-        .forEach(i -> fail("full-" + i, new Explanation(Reason.WriteFailed, "quota " + i)));
-    fail("taken", Reason.Conflict);
+        .forEach(i -> fail("full-" + i, new Explanation(ReadyReason.WriteFailed, "quota " + i)));
+    fail("taken", ReadyReason.Conflict);
 
     ClusterSecretStatus status = status("7", ClusterSecretStatus.NONE, NOON);
 
@@ -114,7 +114,7 @@ class StatusesTest {
         .contains("taken");
   }
 
-  private void fail(String namespace, Reason reason) {
+  private void fail(String namespace, ReadyReason reason) {
     fail(namespace, new Explanation(reason, "why"));
   }
 
@@ -127,8 +127,8 @@ class StatusesTest {
     ObjectNode manifest = Manifests.clusterSecret("db", "data: {}");
     ClusterSecret valid = ClusterSecretParser.parse(manifest, Settings.DEFAULT).valid();
     Supply supply = new Supply.Available(new CopyBody(valid, SecretData.EMPTY, "").payload());
-    Planned planned =
-        new Planned(
+    VersionedPlan planned =
+        new VersionedPlan(
             Plan.of(valid.outline(), "uid", supply),
             Edition.of(manifest, Settings.DEFAULT),
             Moment.now(),

@@ -3,7 +3,7 @@ package io.clustersecret.e2e.chart;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.text.Json;
 import io.clustersecret.e2e.harness.ArgoHealth;
 import org.junit.jupiter.api.Test;
@@ -30,7 +30,7 @@ class ArgoHealthTest {
     "Suspended,  2, 2, Suspended"
   })
   void readyCountsOnlyForThePresentGeneration(
-      Reason reason, int ofReady, int ofStatus, String expected) {
+      ReadyReason reason, int ofReady, int ofStatus, String expected) {
     assertThat(ArgoHealth.of(reported(reason, ofReady, ofStatus)).status()).isEqualTo(expected);
   }
 
@@ -38,7 +38,7 @@ class ArgoHealthTest {
   @EnumSource(
       mode = EnumSource.Mode.EXCLUDE,
       names = {"Synced", "Syncing", "RollingOut", "WaitingForTrust", "Suspended"})
-  void aFailureShowsEvenBeforeDeletionPolicyHasReachedTheCopies(Reason reason) {
+  void aFailureShowsEvenBeforeDeletionPolicyHasReachedTheCopies(ReadyReason reason) {
     assertThat(ArgoHealth.of(reported(reason, 2, 1))).isEqualTo(new ArgoHealth("Degraded", "why"));
   }
 
@@ -48,7 +48,7 @@ class ArgoHealthTest {
     return object;
   }
 
-  private static ObjectNode reported(Reason reason, int ofReady, int ofStatus) {
+  private static ObjectNode reported(ReadyReason reason, int ofReady, int ofStatus) {
     ObjectNode object = clusterSecret();
     object
         .putObject("status")

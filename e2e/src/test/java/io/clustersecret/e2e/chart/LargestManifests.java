@@ -63,7 +63,7 @@ final class LargestManifests {
             "sources",
             List.of(source("controls", Map.of())),
             "target",
-            Map.of("kind", "ConfigMap")));
+            Map.of("kind", "ConfigMap", "keys", List.of("text"))));
     all.replaceAll((name, fields) -> with(Map.of("matchNamespace", List.of(team)), fields));
     return all;
   }

@@ -7,6 +7,7 @@ import io.clustersecret.e2e.faults.ProxiedControllers.Controller;
 import io.clustersecret.e2e.harness.TestCluster;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -34,9 +35,11 @@ class HeadStartIT {
         List.of(missed, namespaces.get(0), namespaces.get(1), namespaces.get(2))) {
       cluster.awaitValues(namespace, name, rotation.values());
     }
-    Map<String, String> old = rotation.values();
     rotation.rotate();
+    cluster.awaitValues(namespaces.get(0), name, rotation.values());
+    Map<String, String> old = rotation.values();
     cluster.patchClusterSecret(name, "{\"avoidNamespaces\":[\"" + namespaces.get(0) + "\"]}");
+    rotation.rotate();
     cluster.awaitValues(namespaces.get(1), name, rotation.values());
     cluster.awaitValues(cluster.createNamespace("team-added"), name, rotation.values());
 
@@ -51,6 +54,11 @@ class HeadStartIT {
             () ->
                 assertThat(cluster.awaitReason(name, "Conflict").path("synced").asInt())
                     .isEqualTo(4));
+    assertThat(
+            controller
+                .proxy()
+                .calls(call -> call.writes("secrets") && call.namespace().equals(taken)))
+        .isEmpty();
     assertThat(cluster.values(taken, name)).isEqualTo(Map.of("mine", "keep"));
   }
 
@@ -108,14 +116,34 @@ class HeadStartIT {
     assertThat(cluster.values(staged.namespaces().get(1), staged.name())).isEqualTo(old);
   }
 
+  @Test
+  void aLeaderWhoseListKeepsFailingGivesUpTheLeaseUntilItWorks() {
+    Rotation rotation = Rotation.delivered(cluster, 1);
+    Controller controller = controllers.add(Map.of());
+    CompletableFuture<Boolean> elected = new CompletableFuture<>();
+    // The first list hangs until the replica leads. It then fails, and so does each further one.
+    Injection refusal =
+        controller
+            .proxy()
+            .inject(call -> listsAllSecrets(call) && elected.join(), new Fault.Refuse(500));
+    controller.replica().launch();
+    controllers.awaitLeader();
+
+    elected.complete(true);
+    await().until(() -> !controller.leads());
+    rotation.rotate();
+    refusal.end();
+
+    rotation.awaitDelivery();
+  }
+
   private static Injection holdTheList(Controller controller) {
-    return controller
-        .proxy()
-        .inject(
-            call ->
-                call.lists("secrets")
-                    && call.namespace().isEmpty()
-                    && !call.target().contains("labelSelector"),
-            new Fault.Hold());
+    return controller.proxy().inject(HeadStartIT::listsAllSecrets, new Fault.Hold());
+  }
+
+  private static boolean listsAllSecrets(Call call) {
+    return call.lists("secrets")
+        && call.namespace().isEmpty()
+        && !call.target().contains("labelSelector");
   }
 }

@@ -3,7 +3,7 @@ package io.clustersecret.webhook.known;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.model.ClusterSecret;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Settings;
 import java.util.Set;
@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 public record KnownClusterSecret(boolean writes, @Nullable Plan pullSecrets) {
   private static final Set<String> STANDSTILLS =
       Set.of(
-          Reason.Invalid.name(),
-          Reason.SourceNotFound.name(),
-          Reason.SourceUnreachable.name(),
-          Reason.DataRejected.name(),
-          Reason.WaitingForTrust.name());
+          ReadyReason.Invalid.name(),
+          ReadyReason.SourceNotFound.name(),
+          ReadyReason.SourceUnreachable.name(),
+          ReadyReason.DataRejected.name(),
+          ReadyReason.WaitingForTrust.name());
 
   public static KnownClusterSecret of(JsonNode object, Settings settings) {
     if (object.path("metadata").hasNonNull("deletionTimestamp")) {

@@ -82,7 +82,7 @@ public final class PullSecretInjector implements Reviewer {
     List<Plan> plans =
         clusterSecrets.values().stream()
             .flatMap(known -> Stream.ofNullable(known.pullSecrets()))
-            .filter(plan -> plan.claim().isPullSecretOf(name))
+            .filter(plan -> plan.copySpec().isPullSecretOf(name))
             .toList();
     NamespaceView namespace = plans.isEmpty() ? null : namespace(review.namespace());
     if (namespace == null || namespace.isTerminating()) {
@@ -91,7 +91,7 @@ public final class PullSecretInjector implements Reviewer {
     for (Plan plan : plans) {
       if (plan.desireIn(namespace).expectsCopy()) {
         wanted.putIfAbsent(
-            requireNonNull(plan.claim().target()).name(), plan.claim().clusterSecret());
+            requireNonNull(plan.copySpec().target()).name(), plan.copySpec().clusterSecret());
       }
     }
   }

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A request's body. It is collected without blocking, so a slow client holds no thread. A large
- * body reserves its whole size from {@link Room} at once, so that two half-read bodies cannot wait
- * for each other's memory.
+ * body reserves its whole size from {@link BodyBudget} at once, so that two half-read bodies cannot
+ * wait for each other's memory.
  */
 final class Body implements ReadListener, AutoCloseable {
   /** Room for the API server's largest request, 3 MiB, and for the object that it replaces. */
@@ -36,7 +36,7 @@ final class Body implements ReadListener, AutoCloseable {
   private static final int CHUNK = 16 * 1024;
   private static final Duration ARRIVAL = Duration.ofSeconds(5);
 
-  private final Room shared;
+  private final BodyBudget shared;
   private final Duration longestWait;
   private final CompletableFuture<Body> complete = new CompletableFuture<>();
   private final List<byte[]> chunks = new ArrayList<>();
@@ -45,7 +45,7 @@ final class Body implements ReadListener, AutoCloseable {
   private CompletableFuture<Boolean> deadline = CompletableFuture.completedFuture(false);
 
   private @Nullable ServletInputStream input;
-  private Room.@Nullable Ticket ticket;
+  private BodyBudget.@Nullable Ticket ticket;
   private long declared = -1;
   private int length;
   private int unfilled;
@@ -54,12 +54,12 @@ final class Body implements ReadListener, AutoCloseable {
    * The body may wait {@code longestWait} for its reservation. That wait does not count against
    * {@link #ARRIVAL}.
    */
-  Body(Room shared, Duration longestWait) {
+  Body(BodyBudget shared, Duration longestWait) {
     this.shared = shared;
     this.longestWait = longestWait;
   }
 
-  /** Completes when all of it has arrived, or fails with a {@link Refusal}. */
+  /** Completes when all of it has arrived, or fails with a {@link HttpError}. */
   CompletableFuture<Body> collect(HttpServletRequest request) {
     declared = request.getContentLengthLong();
     if (declared > MAX_BYTES) {
@@ -79,7 +79,7 @@ final class Body implements ReadListener, AutoCloseable {
   public void onDataAvailable() throws IOException {
     try {
       fill(requireNonNull(input));
-    } catch (Refusal refusal) {
+    } catch (HttpError refusal) {
       complete.completeExceptionally(refusal);
     }
   }
@@ -92,7 +92,7 @@ final class Body implements ReadListener, AutoCloseable {
 
   @Override
   public void onError(Throwable error) {
-    complete.completeExceptionally(new Refusal(400, "the request's body broke off"));
+    complete.completeExceptionally(new HttpError(400, "the request's body broke off"));
   }
 
   synchronized int length() {
@@ -115,7 +115,7 @@ final class Body implements ReadListener, AutoCloseable {
 
   @Override
   public void close() {
-    Room.Ticket held;
+    BodyBudget.Ticket held;
     synchronized (this) {
       cancelDeadline();
       chunks.clear();
@@ -126,7 +126,7 @@ final class Body implements ReadListener, AutoCloseable {
     }
   }
 
-  private synchronized void fill(ServletInputStream stream) throws IOException, Refusal {
+  private synchronized void fill(ServletInputStream stream) throws IOException, HttpError {
     while (!complete.isDone() && !stream.isFinished() && hasRoom() && stream.isReady()) {
       byte[] chunk = chunks.get(chunks.size() - 1);
       int count = Math.max(0, stream.read(chunk, chunk.length - unfilled, unfilled));
@@ -178,7 +178,7 @@ final class Body implements ReadListener, AutoCloseable {
   }
 
   /** Replaces the last deadline. */
-  private synchronized void refuseAfter(Duration limit, Supplier<Refusal> refusal) {
+  private synchronized void refuseAfter(Duration limit, Supplier<HttpError> refusal) {
     cancelDeadline();
     deadline = new CompletableFuture<>();
     var unused =
@@ -196,16 +196,16 @@ final class Body implements ReadListener, AutoCloseable {
     deadline.complete(false);
   }
 
-  private static Refusal tooSlow() {
-    return new Refusal(
+  private static HttpError tooSlow() {
+    return new HttpError(
         408, "the request's body took more than " + ARRIVAL.toSeconds() + " seconds to arrive");
   }
 
-  private static Refusal tooMany() {
-    return new Refusal(503, "too many large requests at once; try again");
+  private static HttpError tooMany() {
+    return new HttpError(503, "too many large requests at once; try again");
   }
 
-  private static Refusal tooLarge() {
-    return new Refusal(413, "the request is larger than " + (MAX_BYTES >> 20) + " MiB");
+  private static HttpError tooLarge() {
+    return new HttpError(413, "the request is larger than " + (MAX_BYTES >> 20) + " MiB");
   }
 }

@@ -44,19 +44,19 @@ record Exchange(String uid, Verdict verdict) {
 
   /** Reads the review, and has it judged. */
   static Exchange of(Supplier<InputStream> body, Reviewer reviewer)
-      throws Refusal, InterruptedException {
+      throws HttpError, InterruptedException {
     JsonNode root;
     try {
       root = MAPPER.readTree(body.get());
     } catch (StreamConstraintsException e) {
       return pastLimits(body, reviewer);
     } catch (IOException e) {
-      throw new Refusal(400, "the request is not valid JSON");
+      throw new HttpError(400, "the request is not valid JSON");
     }
     JsonNode request = root.path("request");
     if (!root.path("apiVersion").asText().equals("admission.k8s.io/v1")
         || !request.path("uid").isTextual()) {
-      throw new Refusal(
+      throw new HttpError(
           400, "the request is not an admission.k8s.io/v1 AdmissionReview with a request.uid");
     }
     Review review = new Review(request);
@@ -70,7 +70,8 @@ record Exchange(String uid, Verdict verdict) {
    * Answers a request that exceeds the parser's limits. It gives a verdict if it can find the UID,
    * because the author sees a verdict's message but not an HTTP error's.
    */
-  private static Exchange pastLimits(Supplier<InputStream> body, Reviewer reviewer) throws Refusal {
+  private static Exchange pastLimits(Supplier<InputStream> body, Reviewer reviewer)
+      throws HttpError {
     String limits =
         "the limits are "
             + MAX_DEPTH
@@ -84,7 +85,7 @@ record Exchange(String uid, Verdict verdict) {
     Map<String, String> strings = requestStrings(body);
     String uid = strings.get("uid");
     if (uid == null) {
-      throw new Refusal(400, "the request is too complex to read: " + limits);
+      throw new HttpError(400, "the request is too complex to read: " + limits);
     }
     return new Exchange(uid, reviewer.tooComplex(strings.getOrDefault("name", ""), limits));
   }

@@ -99,7 +99,7 @@ public final class Routes {
       ReviewPool large) {
     // After a longer wait for memory, the API server would time out before the review was done.
     Duration longestWait = timeout.multipliedBy(4).dividedBy(5);
-    Room bodyBytes = new Room(largestBodies * Body.MAX_BYTES);
+    BodyBudget bodyBytes = new BodyBudget(largestBodies * Body.MAX_BYTES);
     Function<Body, CompletableFuture<Exchange>> review =
         body -> {
           ReviewPool pool = body.length() > HUGE_BYTES ? huge : body.isLarge() ? large : ordinary;
@@ -135,11 +135,11 @@ public final class Routes {
   private static Exchange judge(Body body, Reviewer reviewer) {
     try {
       return Exchange.of(body::open, reviewer);
-    } catch (Refusal e) {
+    } catch (HttpError e) {
       throw new CompletionException(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new CompletionException(new Refusal(503, "the webhook is stopping"));
+      throw new CompletionException(new HttpError(503, "the webhook is stopping"));
     }
   }
 
@@ -152,15 +152,15 @@ public final class Routes {
 
   private static String refuse(Context context, String name, Throwable error) {
     Throwable cause = error instanceof CompletionException ? error.getCause() : error;
-    Refusal refusal;
-    if (cause instanceof Refusal known) {
+    HttpError refusal;
+    if (cause instanceof HttpError known) {
       refusal = known;
 
     } else if (cause instanceof RejectedExecutionException) {
-      refusal = new Refusal(503, "too many requests at once; try again");
+      refusal = new HttpError(503, "too many requests at once; try again");
     } else {
       LOG.error("The {} webhook met a bug", name, cause);
-      refusal = new Refusal(500, "the webhook met a bug; see its log");
+      refusal = new HttpError(500, "the webhook met a bug; see its log");
     }
     LOG.debug("Refused a request to /{}: {}", name, refusal.getMessage());
     context

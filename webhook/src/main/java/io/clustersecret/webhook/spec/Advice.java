@@ -4,8 +4,8 @@ import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.Selection;
+import io.clustersecret.common.model.SkipReason;
 import io.clustersecret.common.model.Target;
-import io.clustersecret.common.model.Why;
 import io.clustersecret.common.pattern.Match;
 import io.clustersecret.common.pattern.PythonPattern;
 import io.clustersecret.common.text.Text;
@@ -71,8 +71,8 @@ final class Advice {
     List<String> outside = new ArrayList<>();
     for (NamespaceView namespace : namespaces) {
       if (!scope.contains(namespace.name()) && !namespace.isTerminating()) {
-        Why objection = selection.objection(clusterSecret.name(), namespace);
-        if (objection == Why.PATTERN_TOO_COSTLY) {
+        SkipReason objection = selection.objection(clusterSecret.name(), namespace);
+        if (objection == SkipReason.PATTERN_TOO_COSTLY) {
           break;
         } else if (objection == null) {
           outside.add(namespace.name());

@@ -11,7 +11,7 @@ import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Scope;
 import io.clustersecret.common.model.Source;
-import io.clustersecret.common.rules.Parsed;
+import io.clustersecret.common.rules.ParseResult;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.rules.Settings;
 import io.clustersecret.common.text.Text;
@@ -45,7 +45,7 @@ final class Author {
   }
 
   /** One problem for each permission that this ClusterSecret needs and its author lacks. */
-  List<Problem> overreach(Parsed parsed, Settings settings)
+  List<Problem> overreach(ParseResult parsed, Settings settings)
       throws ApiFailure, InterruptedException {
     List<Problem> problems = new ArrayList<>();
     String who = "forbidden: the user " + Text.quote(review.username()) + " may not ";

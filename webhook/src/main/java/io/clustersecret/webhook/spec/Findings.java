@@ -13,5 +13,7 @@ record Findings(List<Problem> problems, List<String> warnings) {
     this(new CopyOnWriteArrayList<>(), new CopyOnWriteArrayList<>());
   }
 
-void warnOf(List<Problem> doubts) { doubts.forEach(doubt -> warnings.add(doubt.toString())); }
+  void warnOf(List<Problem> doubts) {
+    doubts.forEach(doubt -> warnings.add(doubt.toString()));
+  }
 }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Action;
-import io.clustersecret.common.desire.Claim;
+import io.clustersecret.common.desire.CopySpec;
 import io.clustersecret.common.desire.Decision;
-import io.clustersecret.common.desire.Desire;
-import io.clustersecret.common.desire.Facts;
+import io.clustersecret.common.desire.DesiredState;
 import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.PlaceFacts;
 import io.clustersecret.common.desire.Plan;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -18,9 +18,9 @@ import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.ObjectName;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.Scope;
-import io.clustersecret.common.model.Why;
+import io.clustersecret.common.model.SkipReason;
 import io.clustersecret.common.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -48,8 +48,8 @@ final class ForeignObjects {
   /** Whole objects can be large. */
   private static final int FIRST_PAGE_WITH_DATA = 8;
 
-  private static final Desire SELECTED =
-      new Desire.Keep(Why.NO_DATA, Desire.Extent.VALUES, true, null);
+  private static final DesiredState SELECTED =
+      new DesiredState.Keep(SkipReason.NO_DATA, DesiredState.Extent.VALUES, true, null);
 
   private enum Fate {
     STAYS,
@@ -63,7 +63,7 @@ final class ForeignObjects {
   private final Api api;
   private final EachNamespace each;
   private final ObjectName name;
-  private final Claim claim;
+  private final CopySpec copySpec;
   private final Set<String> selected;
   private final Scope scope;
 
@@ -71,7 +71,7 @@ final class ForeignObjects {
     this.each = each;
     this.api = api;
     this.name = clusterSecret.target().objectName();
-    this.claim = Plan.withoutData(clusterSecret.outline()).claim();
+    this.copySpec = Plan.withoutData(clusterSecret.outline()).copySpec();
     this.selected = selected;
     this.scope = clusterSecret.scope();
   }
@@ -115,9 +115,9 @@ final class ForeignObjects {
   }
 
   /** Null if the object is not in the way. */
-  private @Nullable Fate fateOf(Facts facts) {
+  private @Nullable Fate fateOf(PlaceFacts facts) {
     if (Decision.decide(SELECTED, facts) instanceof Action.Blocked blocked
-        && blocked.why().reason() == Reason.Conflict) {
+        && blocked.why().reason() == ReadyReason.Conflict) {
       return requireNonNull(facts.existing()).marks().owner() == null
           ? Fate.STAYS
           : Fate.STAYS_AS_ANOTHERS_COPY;
@@ -125,7 +125,7 @@ final class ForeignObjects {
     if (!facts.isForeign()) {
       return null;
     }
-    return claim.conflictPolicy() == ConflictPolicy.Adopt
+    return copySpec.conflictPolicy() == ConflictPolicy.Adopt
         ? Fate.ADOPTED_IF_EQUAL
         : Fate.OVERWRITTEN;
   }
@@ -143,7 +143,7 @@ final class ForeignObjects {
           if (fates.get(namespace) == Fate.ADOPTED_IF_EQUAL) {
             Action action =
                 Decision.decide(
-                    new Desire.Present(toAdopt),
+                    new DesiredState.Present(toAdopt),
                     factsOf(namespace, ObjectRecord.of(name.kind(), object)));
             fates.put(namespace, action instanceof Action.Update ? Fate.ADOPTED : Fate.NOT_ADOPTED);
           }
@@ -175,8 +175,8 @@ final class ForeignObjects {
         });
   }
 
-  private Facts factsOf(String namespace, ObjectRecord object) {
-    return new Facts(claim, name.in(namespace), object, false, false, true, null);
+  private PlaceFacts factsOf(String namespace, ObjectRecord object) {
+    return new PlaceFacts(copySpec, name.in(namespace), object, false, false, true, null);
   }
 
   private Set<String> visibleTo(Author author, Set<String> namespaces) throws ApiFailure {
@@ -198,7 +198,7 @@ final class ForeignObjects {
         switch (fate) {
           case STAYS -> stays;
           case STAYS_AS_ANOTHERS_COPY ->
-              claim.conflictPolicy() == ConflictPolicy.Skip
+              copySpec.conflictPolicy() == ConflictPolicy.Skip
                   ? stays
                   : "it stays while that ClusterSecret exists";
           case OVERWRITTEN -> "it will be overwritten, unless it is another ClusterSecret's source";

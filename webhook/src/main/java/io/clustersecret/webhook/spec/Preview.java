@@ -76,7 +76,7 @@ final class Preview {
       }
       return new TreeSet<>();
     }
-    Reach after = Reach.of(next.outline(), namespaces);
+    SelectedNamespaces after = SelectedNamespaces.of(next.outline(), namespaces);
     if (!after.tooCostly().isEmpty()) {
       findings.problems().addAll(PatternCost.check(review.object(), List.of(), after.tooCostly()));
       return new TreeSet<>();

@@ -9,7 +9,7 @@ import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
-import io.clustersecret.common.model.Reason;
+import io.clustersecret.common.model.ReadyReason;
 import io.clustersecret.common.model.Selection;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.rules.Problem;
@@ -75,7 +75,7 @@ final class Revocations {
     if (stored == null) {
       return review.isUpdate() ? null : new TreeSet<>();
     }
-    Reach before = Reach.of(stored, namespaces);
+    SelectedNamespaces before = SelectedNamespaces.of(stored, namespaces);
     return before.tooCostly().isEmpty() ? before.selected() : null;
   }
 
@@ -94,7 +94,7 @@ final class Revocations {
       problem =
           check(
               selectedBefore(fresh),
-              Reach.of(next.outline(), fresh).selected(),
+              SelectedNamespaces.of(next.outline(), fresh).selected(),
               RevocationLimit.Cause.SELECTION);
     }
     selectionChecked = true;
@@ -128,7 +128,7 @@ final class Revocations {
   private boolean wasWithoutSource() {
     return ClusterSecretStatus.of(review.oldObject())
         .readyCondition()
-        .filter(ready -> Reason.SourceNotFound.name().equals(ready.getReason()))
+        .filter(ready -> ReadyReason.SourceNotFound.name().equals(ready.getReason()))
         .isPresent();
   }
 

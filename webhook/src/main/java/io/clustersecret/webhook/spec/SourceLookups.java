@@ -1,12 +1,11 @@
 package io.clustersecret.webhook.spec;
 
-import io.clustersecret.common.desire.Supply;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.computed.BundleContext;
 import io.clustersecret.common.desire.Payload;
+import io.clustersecret.common.desire.Supply;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -175,12 +174,14 @@ final class SourceLookups {
         inputs.addAll(source.givenKeys(requireNonNull(found.get(source.place())).keys()));
       }
     }
-    Supply supply = Supply.of(clusterSecret, wanted); return new Result(
+    Supply supply = Supply.of(clusterSecret, wanted);
+    return new Result(
         inputs,
         composition instanceof Composition.Complete complete
             ? new TreeSet<>(complete.data().keys())
             : null,
-        supply instanceof Supply.Withheld none && none.revoked(), supply instanceof Supply.Available available ? available.payload() : null,
+        supply instanceof Supply.Withheld none && none.revoked(),
+        supply instanceof Supply.Available available ? available.payload() : null,
         wanted.assessment());
   }
 }

@@ -9,7 +9,7 @@ import io.clustersecret.common.model.Steering;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.InlineValues;
 import io.clustersecret.common.rules.ManifestAdvice;
-import io.clustersecret.common.rules.Parsed;
+import io.clustersecret.common.rules.ParseResult;
 import io.clustersecret.common.rules.PassedOn;
 import io.clustersecret.common.rules.PatternCost;
 import io.clustersecret.common.rules.Problem;
@@ -84,7 +84,7 @@ public final class SpecReviewer implements Reviewer {
         && SteeringRecorder.isRight(review)) {
       return Verdict.allow();
     }
-    Parsed parsed = ClusterSecretParser.parse(manifest, settings);
+    ParseResult parsed = ClusterSecretParser.parse(manifest, settings);
     Findings findings = new Findings();
     findings.problems().addAll(parsed.problems());
     SteeringRules.check(review, parsed, findings);

@@ -5,7 +5,7 @@ import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.RolloutPolicy;
 import io.clustersecret.common.model.Stage;
 import io.clustersecret.common.model.Steering;
-import io.clustersecret.common.rules.Parsed;
+import io.clustersecret.common.rules.ParseResult;
 import io.clustersecret.common.rules.Problem;
 import io.clustersecret.common.text.Text;
 import io.clustersecret.webhook.review.Review;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class SteeringRules {
   private SteeringRules() {}
 
-  static void check(Review review, Parsed parsed, Findings findings) {
+  static void check(Review review, ParseResult parsed, Findings findings) {
     Steering next = Steering.of(review.object());
     if (!SteeringRecorder.isRight(review)) {
       findings

@@ -15,6 +15,11 @@ public final class Fixtures {
     return Json.MAPPER.valueToTree(verdict.answering("7")).get("response");
   }
 
+  /** The JSON patch of a verdict that has one. */
+  public static JsonNode patch(Verdict verdict) throws IOException {
+    return Json.MAPPER.readTree(response(verdict).path("patch").binaryValue());
+  }
+
   public static JsonNode json(String fields) {
     try {
       return Json.MAPPER

@@ -1,8 +1,0 @@
-package io.clustersecret.cli.kubectl;
-
-/** A command cannot go on. The message is for the user, and quotes no value. */
-public final class Refusal extends Exception {
-  public Refusal(String message) {
-    super(message);
-  }
-}
