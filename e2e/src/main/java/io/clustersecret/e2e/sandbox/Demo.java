@@ -11,10 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/**
- * A tour of the product: copies, a rotation, a repair, a rejection, a staged rotation and a refused
- * typo.
- */
+/** A tour of the product: copies, a rotation, a repair, rejections, stages and certificates. */
 final class Demo {
   private static final String EXAMPLE = "examples/rotating-registry-token.yaml";
   private static final String STAGED_EXAMPLE = "examples/staged-database-password.yaml";
@@ -24,9 +21,11 @@ final class Demo {
   private static final String KEY = ".dockerconfigjson";
 
   private final Sandbox sandbox;
+  private final DemoTerminal terminal;
 
   private Demo(Sandbox sandbox) {
     this.sandbox = sandbox;
+    terminal = new DemoTerminal(sandbox);
   }
 
   static void run() {
@@ -37,22 +36,24 @@ final class Demo {
       throw new SandboxException("Cannot create a temporary directory", e);
     }
     Children.afterExit(() -> Disk.deleteTree(dir));
-    heading("Starting etcd, Kubernetes, the controller and the webhook on loopback");
+    DemoTerminal.heading("Starting etcd, Kubernetes, the controller and the webhook on loopback");
     try (Sandbox sandbox = new Sandbox(dir, Settings.DEFAULT)) {
       new Demo(sandbox.up()).tour();
-      heading("Cleaning up");
+      DemoTerminal.heading("Cleaning up");
     }
   }
 
   private void tour() {
-    heading("A ClusterSecret copies a registry token into every namespace named team-...");
-    List.of("team-a", "team-b", "other").forEach(name -> kubectl("", "create", "namespace", name));
-    kubectl("", "apply", "-f", Project.root().resolve(EXAMPLE).toString());
+    DemoTerminal.heading(
+        "A ClusterSecret copies a registry token into every namespace named team-...");
+    List.of("team-a", "team-b", "other")
+        .forEach(name -> terminal.kubectl("", "create", "namespace", name));
+    terminal.kubectl("", "apply", "-f", Project.root().resolve(EXAMPLE).toString());
     showCopies("team-a", "team-b");
-    quietly("wait", "--for=condition=Ready", "clustersecret/" + NAME);
-    kubectl("", "get", "clustersecrets");
+    terminal.quietly("wait", "--for=condition=Ready", "clustersecret/" + NAME);
+    terminal.kubectl("", "get", "clustersecrets");
 
-    heading("The token rotates in its source, and the copies follow");
+    DemoTerminal.heading("The token rotates in its source, and the copies follow");
     String rotated =
         "{\"auths\":{\"registry.example.com\":{\"username\":\"ci\",\"password\":\"rotated\"}}}";
     String patch =
@@ -60,16 +61,16 @@ final class Demo {
             .client()
             .getKubernetesSerialization()
             .asJson(Map.of("stringData", Map.of(KEY, rotated)));
-    kubectl(
+    terminal.kubectl(
         patch + "\n", "-n", SOURCE_NAMESPACE, "patch", "secret", NAME, "--patch-file=/dev/stdin");
     showCopies("team-a", "team-b");
 
-    heading("A new namespace gets its copy, and a deleted copy comes back");
-    kubectl("", "create", "namespace", "team-c");
-    kubectl("", "-n", "team-a", "delete", "secret", NAME);
+    DemoTerminal.heading("A new namespace gets its copy, and a deleted copy comes back");
+    terminal.kubectl("", "create", "namespace", "team-c");
+    terminal.kubectl("", "-n", "team-a", "delete", "secret", NAME);
     showCopies("team-a", "team-b", "team-c");
 
-    heading("Mistakes are refused, each with the way to mend it");
+    DemoTerminal.heading("Mistakes are refused, each with the way to mend it");
     String mistaken =
         """
         apiVersion: clustersecret.io/v1
@@ -78,20 +79,21 @@ final class Demo {
         matchNamespace: ["*-qa"]
         data: {password: not base64}
         """;
-    refuse(mistaken, "apply", "-f", "-");
+    terminal.refuse(mistaken, "apply", "-f", "-");
     stagedRotation();
+    new CertificateDemo(sandbox, terminal).run();
   }
 
   private void stagedRotation() {
-    heading("A new password goes to staging, and to production once it is approved");
+    DemoTerminal.heading("A new password goes to staging, and to production once it is approved");
     for (String namespace : List.of("databases", "orders-staging", "orders-prod")) {
-      quietly("create", "namespace", namespace);
+      terminal.quietly("create", "namespace", namespace);
     }
-    quietly(
+    terminal.quietly(
         "-n", "databases", "create", "secret", "generic", "orders", "--from-literal=password=old");
-    kubectl("", "apply", "-f", Project.root().resolve(STAGED_EXAMPLE).toString());
-    quietly("wait", "--for=condition=Ready", STAGED);
-    kubectl(
+    terminal.kubectl("", "apply", "-f", Project.root().resolve(STAGED_EXAMPLE).toString());
+    terminal.quietly("wait", "--for=condition=Ready", STAGED);
+    terminal.kubectl(
         "",
         "-n",
         "databases",
@@ -99,14 +101,14 @@ final class Demo {
         "secret",
         "orders",
         "-p={\"stringData\":{\"password\":\"new\"}}");
-    quietly("wait", "--for=jsonpath={.status.rollout.waitingFor}=Approval", STAGED);
+    terminal.quietly("wait", "--for=jsonpath={.status.rollout.waitingFor}=Approval", STAGED);
     showPasswords();
-    kubectl("", "annotate", STAGED, "clustersecret.io/approve=2/staging");
-    quietly("wait", "--for=condition=ConsumersCurrent", STAGED);
+    terminal.kubectl("", "annotate", STAGED, "clustersecret.io/approve=2/staging");
+    terminal.quietly("wait", "--for=condition=ConsumersCurrent", STAGED);
     showPasswords();
 
-    heading("A typo that would revoke the copies is refused");
-    refuse("", "patch", STAGED, "--type=merge", "-p={\"matchNamespace\":[\"ordres-\"]}");
+    DemoTerminal.heading("A typo that would revoke the copies is refused");
+    terminal.refuse("", "patch", STAGED, "--type=merge", "-p={\"matchNamespace\":[\"ordres-\"]}");
   }
 
   private void showPasswords() {
@@ -115,16 +117,6 @@ final class Demo {
           sandbox.client().secrets().inNamespace(namespace).withName("orders-db").require();
       System.out.printf("  %-26s%s%n", namespace + "/orders-db", valueOf(copy, "password"));
     }
-  }
-
-  private void refuse(String input, String... arguments) {
-    if (show(input, arguments).succeeded()) {
-      throw new SandboxException("The webhook accepted a ClusterSecret that it should refuse.");
-    }
-  }
-
-  private void quietly(String... arguments) {
-    sandbox.kubeconfig().kubectl().run(arguments).orThrow();
   }
 
   /** Waits until these namespaces hold the source's value, and prints every Secret of its name. */
@@ -158,21 +150,5 @@ final class Demo {
   private static String valueOf(Secret secret, String key) {
     return new String(
         Base64.getDecoder().decode(Objects.requireNonNull(secret.getData().get(key))), UTF_8);
-  }
-
-  private void kubectl(String input, String... arguments) {
-    show(input, arguments).orThrow();
-  }
-
-  private Command.Result show(String input, String... arguments) {
-    String line = String.join(" ", arguments).replace(Project.root() + "/", "");
-    System.out.println("$ kubectl " + line + (input.isEmpty() ? "" : " <<EOF\n" + input + "EOF"));
-    Command.Result result = sandbox.kubeconfig().kubectl().withInput(input).run(arguments);
-    System.out.print(result.err() + result.out());
-    return result;
-  }
-
-  private static void heading(String text) {
-    System.out.printf("%n== %s%n", text);
   }
 }

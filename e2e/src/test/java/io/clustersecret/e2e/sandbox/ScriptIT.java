@@ -118,12 +118,14 @@ class ScriptIT {
   }
 
   @Test
-  void theDemoShowsCopiesARotationAndARejection() {
+  void theDemoShowsCopiesRotationsRejectionsAndARollover() {
     assertThat(SANDBOX.run("demo").orThrow().out())
         .containsPattern("team-c/registry .*\"rotated\"")
         .doesNotContain("other/registry")
         .containsPattern(
             "(?s)orders-staging/orders-db +new\\s+orders-prod/orders-db +old.*orders-prod/orders-db +new")
+        .containsPattern(
+            "(?s)DataRejected.*WaitingForTrust.*trust: new root, old root +the server's issuer: new root.*trust: new root +the")
         .contains("\"*-qa\" is a glob", "this edit would revoke 2 of 2 copies");
   }
 
