@@ -43,22 +43,22 @@ final class Checker {
       report.skipPart(
           locations.apply(""), Text.brief(name), "the keys that a kustomize patch may add");
     }
-    OfflineReview judgement = draft.judge(Instant.now());
-    add(name, judgement, draft.hasKnownPlaces() && !name.isEmpty(), locations);
-    if (judgement.problems().isEmpty() && draft.hasKnownName() && !name.isEmpty()) {
+    OfflineReview review = draft.judge(Instant.now());
+    add(name, review, draft.hasKnownPlaces() && !name.isEmpty(), locations);
+    if (review.problems().isEmpty() && draft.hasKnownName() && !name.isEmpty()) {
       checkName(name, locations.apply(NAME));
     }
   }
 
   private void add(
-      String name, OfflineReview judgement, boolean hasKnownPlaces, Function<String, Location> at) {
+      String name, OfflineReview review, boolean hasKnownPlaces, Function<String, Location> at) {
     report.countClusterSecret();
-    boolean fails = !judgement.problems().isEmpty();
+    boolean fails = !review.problems().isEmpty();
     Severity severity = fails ? Severity.error : Severity.warning;
-    for (Problem problem : fails ? judgement.problems() : judgement.warnings()) {
+    for (Problem problem : fails ? review.problems() : review.warnings()) {
       report.add(severity, at.apply(problem.field()), Text.brief(name), problem);
     }
-    ClusterSecret valid = judgement.valid();
+    ClusterSecret valid = review.valid();
     if (!fails && valid != null && hasKnownPlaces) {
       clashes
           .addTarget(valid.outline(), at.apply(NAME))

@@ -104,7 +104,7 @@ final class Draft {
         second);
   }
 
-  private OfflineReview withoutGuesses(OfflineReview judgement, OfflineReview parsed) {
+  private OfflineReview withoutGuesses(OfflineReview review, OfflineReview parsed) {
     Set<String> guesses = new HashSet<>();
     if (isUnknown("type"::equals)) {
       guesses.add("serviceAccounts");
@@ -137,11 +137,11 @@ final class Draft {
       guesses.retainAll(Set.of("target.keys"));
     }
     return new OfflineReview(
-        judgement.problems().stream().filter(each -> !guesses.contains(each.field())).toList(),
-        judgement.warnings().stream()
+        review.problems().stream().filter(each -> !guesses.contains(each.field())).toList(),
+        review.warnings().stream()
             .filter(each -> !(each.field().startsWith("computed") && hasUnknownKeys()))
             .toList(),
-        judgement.valid());
+        review.valid());
   }
 
   private boolean hasUnknownKeys() {

@@ -27,7 +27,7 @@ public record CopySpec(
     ConflictPolicy conflictPolicy,
     List<String> serviceAccounts) {
 
-  /** The claim of a ClusterSecret that writes nothing. */
+  /** For a ClusterSecret that writes nothing. */
   static CopySpec idle(String clusterSecret, Set<Place> sources, boolean orphans) {
     return new CopySpec(
         clusterSecret, null, sources, null, orphans, ConflictPolicy.Skip, List.of());

@@ -6,10 +6,10 @@ import java.util.List;
 /**
  * Some namespaces that get new data before others do.
  *
- * @param pause its field {@code wait}: how long it must stay healthy before it passes
- * @param approval whether a person must pass it
+ * @param waitTime its field {@code wait}: how long it must stay healthy before it passes
+ * @param approval whether only a person can pass it. A person may pass any stage
  */
-public record Stage(String name, Selection selection, Duration pause, boolean approval) {
+public record Stage(String name, Selection selection, Duration waitTime, boolean approval) {
   /**
    * The position of the first stage that selects the namespace; for the last stage, the size of the
    * list. A pattern that runs out of steps selects nothing, so such a namespace comes later.

@@ -20,20 +20,20 @@ public final class Assessment {
 
   private final Safeguards safeguards;
   private final List<Source> sources;
-  private final SortedMap<String, GradedValue> findings;
+  private final SortedMap<String, GradedValue> graded;
   private final boolean hasNoKeys;
   private final Instant time;
   private final @Nullable Instant changesAt;
 
   Assessment(
       ClusterSecret clusterSecret,
-      SortedMap<String, GradedValue> findings,
+      SortedMap<String, GradedValue> graded,
       boolean hasNoKeys,
       Instant time,
       @Nullable Instant changesAt) {
     this.safeguards = clusterSecret.safeguards();
     this.sources = clusterSecret.sources();
-    this.findings = findings;
+    this.graded = graded;
     this.hasNoKeys = hasNoKeys;
     this.time = time;
     this.changesAt = changesAt;
@@ -51,12 +51,12 @@ public final class Assessment {
   public Soundness soundness(@Nullable Soundness before) {
     SortedMap<String, Grade> grades = new TreeMap<>();
     SortedMap<String, Instant> validUntil = new TreeMap<>();
-    findings.forEach(
-        (name, finding) -> {
-          grades.put(name, finding.grade());
-          Instant end = finding.end();
+    graded.forEach(
+        (name, value) -> {
+          grades.put(name, value.grade());
+          Instant end = value.end();
           if (end != null
-              && (finding.isInDate()
+              && (value.isInDate()
                   || (before != null && end.equals(before.validUntil().get(name))))) {
             validUntil.put(name, end);
           }
@@ -70,10 +70,10 @@ public final class Assessment {
         before.grades().entrySet().stream()
             .filter(was -> was.getValue() != Grade.Absent && !was.getKey().contains(":"))
             .map(Map.Entry::getKey)
-            .filter(key -> !findings.containsKey(key) && !safeguards.allowsEmpty(key))
+            .filter(key -> !graded.containsKey(key) && !safeguards.allowsEmpty(key))
             .toList();
     List<Problem> problems = new ArrayList<>();
-    findings.forEach((name, now) -> loss(name, now, before, gone).ifPresent(problems::add));
+    graded.forEach((name, next) -> loss(name, next, before, gone).ifPresent(problems::add));
     if (problems.isEmpty()
         && hasNoKeys
         && (!gone.isEmpty() || (before.others() != null && !safeguards.allowsEmpty("*")))) {
@@ -83,14 +83,14 @@ public final class Assessment {
   }
 
   private Optional<Problem> loss(
-      String name, GradedValue now, Soundness before, List<String> gone) {
+      String name, GradedValue next, Soundness before, List<String> gone) {
     boolean isSource = name.startsWith(Grader.SOURCE);
     Grade was = isSource ? before.grades().get(name) : before.gradeOf(name);
     if (was == null && name.startsWith(Grader.INPUT)) {
-      was = before.gradeOf(now.key());
+      was = before.gradeOf(next.key());
     }
-    boolean mayBeEmpty = safeguards.allowsEmpty(now.key());
-    String leftOut = now.flaws().get(Grade.Absent);
+    boolean mayBeEmpty = safeguards.allowsEmpty(next.key());
+    String leftOut = next.flaws().get(Grade.Absent);
     if (leftOut != null) {
       return was == null || was == Grade.Absent || mayBeEmpty
           ? Optional.empty()
@@ -101,59 +101,59 @@ public final class Assessment {
                       + leftOut
                       + ". If that is meant, add the key to safeguards.allowEmpty"));
     }
-    if (now.grade() == Grade.Absent) {
+    if (next.grade() == Grade.Absent) {
       // A new name that the source lacks, in place of one that it has, is most likely misspelt.
       boolean lost = was == null ? !gone.isEmpty() : was != Grade.Absent;
       return lost && !mayBeEmpty
           ? Optional.of(
-              emptied(now, "is missing; add it to the source, or correct secretKeyRef.keys"))
+              emptied(next, "is missing; add it to the source, or correct secretKeyRef.keys"))
           : Optional.empty();
     }
     if (was == null || was == Grade.Absent || was == Grade.Blank) {
       return Optional.empty();
     }
-    if (now.grade() == Grade.Blank) {
+    if (next.grade() == Grade.Blank) {
       // A source that only overrode other layers' keys may be emptied.
       return mayBeEmpty || (isSource && gone.isEmpty())
           ? Optional.empty()
           : Optional.of(
               isSource
-                  ? noKeys(now.origin())
-                  : emptied(now, "is empty, and had a value; give it one"));
+                  ? noKeys(next.origin())
+                  : emptied(next, "is empty, and had a value; give it one"));
     }
     if (was == Grade.Credential) {
       boolean lost =
-          now.grade() != Grade.Credential && (!isSource || now.key().equals(DockerConfig.KEY));
+          next.grade() != Grade.Credential && (!isSource || next.key().equals(DockerConfig.KEY));
       return lost && !mayBeEmpty
-          ? Optional.of(emptied(now, "has no registry's credential, and had one; give one"))
+          ? Optional.of(emptied(next, "has no registry's credential, and had one; give one"))
           : Optional.empty();
     }
     return safeguards.validCertificate() == Safeguards.ValidCertificate.NEVER
         ? Optional.empty()
-        : Optional.ofNullable(newFlaw(was, before.validUntil().get(name), now))
+        : Optional.ofNullable(newFlaw(was, before.validUntil().get(name), next))
             .map(
                 flaw ->
-                    now.problem(
+                    next.problem(
                         flaw + ". If that is meant, set safeguards.validCertificate: false"));
   }
 
   /** The flaw of a certificate or a private key, if the one before did not have it. */
-  private @Nullable String newFlaw(Grade was, @Nullable Instant wasValidUntil, GradedValue now) {
+  private @Nullable String newFlaw(Grade was, @Nullable Instant wasValidUntil, GradedValue next) {
     if (was != Grade.Certificates) {
-      return now.flaws().get(was);
+      return next.flaws().get(was);
     }
-    if (now.grade() == Grade.Certificates) {
+    if (next.grade() == Grade.Certificates) {
       if (wasValidUntil == null) {
         return null;
       }
-      boolean expiredInPlace = wasValidUntil.equals(now.end()) && !time.isBefore(wasValidUntil);
-      return expiredInPlace ? null : now.flaws().get(was);
+      boolean expiredInPlace = wasValidUntil.equals(next.end()) && !time.isBefore(wasValidUntil);
+      return expiredInPlace ? null : next.flaws().get(was);
     }
-    return now.grade() == Grade.MatchingKey ? null : now.flaws().getOrDefault(was, NO_CERTIFICATE);
+    return next.grade() == Grade.MatchingKey ? null : next.flaws().getOrDefault(was, NO_CERTIFICATE);
   }
 
-  private static Problem emptied(GradedValue now, String flaw) {
-    return now.problem(flaw + ". If that is meant, add the key to safeguards.allowEmpty");
+  private static Problem emptied(GradedValue next, String flaw) {
+    return next.problem(flaw + ". If that is meant, add the key to safeguards.allowEmpty");
   }
 
   private static Problem noKeys(@Nullable Source source) {

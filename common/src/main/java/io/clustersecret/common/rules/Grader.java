@@ -32,7 +32,7 @@ final class Grader {
 
   private final ClusterSecret clusterSecret;
   private final Instant now;
-  private final SortedMap<String, GradedValue> findings = new TreeMap<>();
+  private final SortedMap<String, GradedValue> graded = new TreeMap<>();
   private final SortedSet<Instant> laterStarts = new TreeSet<>();
 
   /** The key of the certificate that belongs to each key of a private key. */
@@ -72,7 +72,7 @@ final class Grader {
     }
     return new Assessment(
         clusterSecret,
-        grader.findings,
+        grader.graded,
         whole && output.keys().isEmpty(),
         now,
         grader.laterStarts.isEmpty() ? null : grader.laterStarts.first());
@@ -107,7 +107,7 @@ final class Grader {
         CertificateCheck.ofBundle(value, now)
             .ifPresent(
                 check ->
-                    findings.putIfAbsent(INPUT + key, dated(key, layers.originOf(key), check)));
+                    graded.putIfAbsent(INPUT + key, dated(key, layers.originOf(key), check)));
       }
     }
   }
@@ -128,7 +128,7 @@ final class Grader {
           String key = name.startsWith(INPUT) ? name.substring(INPUT.length()) : name;
           Source origin = recipes.containsKey(name) ? null : layers.originOf(key);
           // The order of a bundle's certificates does not make them a chain.
-          findings.put(
+          graded.put(
               name,
               recipes.get(name) instanceof Bundle bundle && bundle.format() == Bundle.Format.PEM
                   ? dated(key, null, CertificateCheck.ofBundle(value, now).orElseThrow())
@@ -197,7 +197,7 @@ final class Grader {
             (key, recipe) -> {
               if (output.get(key) == null) {
                 String why = MissingKeys.ofOptionalInput(recipe, inputs);
-                findings.put(
+                graded.put(
                     key, new GradedValue(key, null, Grade.Absent, Map.of(Grade.Absent, why), null));
               }
             });
@@ -207,7 +207,7 @@ final class Grader {
     if (source.need() == Source.Need.OBJECT) {
       source.missingKeys(data).stream()
           .filter(key -> clusterSecret.target().holds(key) || !clusterSecret.computed().isEmpty())
-          .forEach(key -> findings.putIfAbsent(key, new GradedValue(key, source, Grade.Absent)));
+          .forEach(key -> graded.putIfAbsent(key, new GradedValue(key, source, Grade.Absent)));
     }
   }
 
@@ -224,11 +224,11 @@ final class Grader {
     if (config != null) {
       Grade grade =
           DockerConfig.hasCredential(DockerConfig.KEY, config) ? Grade.Credential : Grade.Value;
-      findings.put(name, new GradedValue(DockerConfig.KEY, source, grade));
+      graded.put(name, new GradedValue(DockerConfig.KEY, source, grade));
     } else if (source.keys() == null
         && target.keys() == null
         && source.need() != Source.Need.NOTHING) {
-      findings.putIfAbsent(
+      graded.putIfAbsent(
           name, new GradedValue("*", source, taken.keys().isEmpty() ? Grade.Blank : Grade.Value));
     }
   }

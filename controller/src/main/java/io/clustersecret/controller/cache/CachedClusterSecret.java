@@ -57,7 +57,7 @@ public record CachedClusterSecret(
       Set<Place> sources,
       boolean orphans,
       long manifestBytes,
-      @Nullable RevisionTerms terms,
+      @Nullable RevisionSpec terms,
       @Nullable String trustedBy,
       Map<String, Bundle> bundles) {
     public boolean retains() {
@@ -71,7 +71,7 @@ public record CachedClusterSecret(
    * @param shape the copies' kind, name and type
    * @param selection the fields that select namespaces, as JSON; empty without stages
    */
-  public record RevisionTerms(String shape, String selection) {}
+  public record RevisionSpec(String shape, String selection) {}
 
   /** Parses the object only if its edition is new, and passes a valid one to {@code manifests}. */
   static CachedClusterSecret of(
@@ -147,10 +147,10 @@ public record CachedClusterSecret(
     }
     manifests.accept(edition, valid);
     Outline outline = valid.outline();
-    RevisionTerms terms =
+    RevisionSpec terms =
         outline.rollout() == null
             ? null
-            : new RevisionTerms(
+            : new RevisionSpec(
                 valid.target().kind() + " " + valid.target().name() + " " + valid.type(),
                 outline.stages().isEmpty() ? "" : RolloutRules.selectionOf(object).toString());
     return new Spec(

@@ -108,11 +108,11 @@ record ConsumerState(
                             : pod.is(PodHealth.State.DOWN)))
             .findFirst()
             .map(Pod::inWords);
-    String memory =
+    String notes =
         Stream.concat(Stream.of(restart.note()), trouble.stream())
             .filter(note -> !note.isEmpty())
             .collect(Collectors.joining("; "));
-    return group.inWords() + (memory.isEmpty() ? "" : " (" + memory + ")");
+    return group.inWords() + (notes.isEmpty() ? "" : " (" + notes + ")");
   }
 
   /** The first few, and how many more there are. */

@@ -26,7 +26,7 @@ final class EvictionJudge {
   private static final String ONE_BY_ONE = "evicting its Pods one by one";
 
   private final Observation seen;
-  private final WakeTime alarm;
+  private final WakeTime time;
   private final RestartTimes times;
   private final PodGroup group;
   private final Observation.Copy copy;
@@ -35,13 +35,13 @@ final class EvictionJudge {
 
   EvictionJudge(
       Observation seen,
-      WakeTime alarm,
+      WakeTime time,
       RestartTimes times,
       PodGroup group,
       Observation.Copy copy,
       List<ConsumerState.Pod> pods) {
     this.seen = seen;
-    this.alarm = alarm;
+    this.time = time;
     this.times = times;
     this.group = group;
     this.copy = copy;
@@ -81,7 +81,7 @@ final class EvictionJudge {
         return lacking;
       }
     }
-    return stale.isEmpty() || !alarm.hasCome(change.credibleFrom())
+    return stale.isEmpty() || !time.hasCome(change.credibleFrom())
         ? Optional.empty()
         : Optional.of(beforeEvicting(round, choose(stale, round)));
   }

@@ -36,7 +36,7 @@ final class EvictionRounds {
       List<ConsumerState> consumers,
       List<ConsumerState> chosen,
       Instant now,
-      WakeTime alarm) {
+      WakeTime wakeTime) {
     Set<String> open =
         last.isEmpty()
             ? Set.of()
@@ -48,7 +48,7 @@ final class EvictionRounds {
     Map<String, RolloutRecord.Round> rounds = new LinkedHashMap<>();
     for (RolloutRecord.Round round : last) {
       if (open.contains(round.consumer())
-          || !alarm.hasCome(round.lastTried().plus(RestartTimes.GAP))) {
+          || !wakeTime.hasCome(round.lastTried().plus(RestartTimes.GAP))) {
         rounds.put(round.consumer(), round);
       }
     }

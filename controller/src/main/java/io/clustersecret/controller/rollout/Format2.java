@@ -80,7 +80,7 @@ final class Format2 {
             progress.path("number").asLong(),
             metadata.path("name").asText(),
             uid,
-            new CachedClusterSecret.RevisionTerms(
+            new CachedClusterSecret.RevisionSpec(
                 description.path("shape").asText(), description.path("selection").toString()),
             ""),
         description.path("uid").asText().equals(uid),

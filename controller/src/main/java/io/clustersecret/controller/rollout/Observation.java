@@ -46,7 +46,7 @@ record Observation(
    * @param cannotUndo why an undo would leave a certificate untrusted; null if it would not
    */
   record Stored(
-      CachedClusterSecret.RevisionTerms terms,
+      CachedClusterSecret.RevisionSpec terms,
       Basis basis,
       boolean revoked,
       @Nullable RolloutRecord record,

@@ -21,15 +21,15 @@ final class RestartTimes {
   static final Duration GAP = Duration.ofMinutes(1);
 
   private final Observation seen;
-  private final WakeTime alarm;
+  private final WakeTime time;
   private final boolean urgent;
   private final Instant retriedAt;
   private final Instant windowOpens;
   private final List<ClusterSecretStatus.PastRevision> history;
 
-  RestartTimes(Observation seen, WakeTime alarm) {
+  RestartTimes(Observation seen, WakeTime time) {
     this.seen = seen;
-    this.alarm = alarm;
+    this.time = time;
     RolloutRecord record = seen.stored().record();
     urgent = record != null && record.isUrgent();
     retriedAt = RevisionHistory.retriedAt(record);
@@ -45,7 +45,7 @@ final class RestartTimes {
     if (urgent || RevisionHistory.isOfAnUndo(history, change)) {
       return wanted;
     }
-    if (!alarm.hasCome(windowOpens)) {
+    if (!time.hasCome(windowOpens)) {
       return new RestartState.AwaitsWindow(windowOpens);
     }
     if (!(wanted instanceof RestartState.Due due)) {
@@ -64,6 +64,6 @@ final class RestartTimes {
 
   /** A retry gives everything its time again. */
   boolean isOverdue(Instant began) {
-    return alarm.hasCome(Collections.max(List.of(began, retriedAt)).plus(seen.policy().timeout()));
+    return time.hasCome(Collections.max(List.of(began, retriedAt)).plus(seen.policy().timeout()));
   }
 }

@@ -28,12 +28,12 @@ final class RestartTurns {
 
   private final Observation seen;
   private final @Nullable RolloutRecord record;
-  private final WakeTime alarm;
+  private final WakeTime time;
 
-  RestartTurns(Observation seen, @Nullable RolloutRecord record, WakeTime alarm) {
+  RestartTurns(Observation seen, @Nullable RolloutRecord record, WakeTime time) {
     this.seen = seen;
     this.record = record;
-    this.alarm = alarm;
+    this.time = time;
   }
 
   /**
@@ -99,7 +99,7 @@ final class RestartTurns {
       notBefore = failed.retryAt();
     }
 
-    return notBefore != null && hasFinalData(state.copy()) && alarm.hasCome(notBefore);
+    return notBefore != null && hasFinalData(state.copy()) && time.hasCome(notBefore);
   }
 
   /**
@@ -136,7 +136,7 @@ final class RestartTurns {
         .filter(
             pod -> {
               Observation.Eviction last = seen.consumers().evictions().get(pod.uid());
-              return last == null || alarm.hasCome(last.retryAt());
+              return last == null || time.hasCome(last.retryAt());
             });
   }
 

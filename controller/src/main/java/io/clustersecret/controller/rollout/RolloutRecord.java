@@ -62,7 +62,7 @@ record RolloutRecord(
       long number,
       String secret,
       String uid,
-      CachedClusterSecret.RevisionTerms terms,
+      CachedClusterSecret.RevisionSpec terms,
       String basis) {
     Revision {
       requireNonNull(secret);

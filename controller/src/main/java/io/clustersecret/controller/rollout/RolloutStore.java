@@ -75,20 +75,20 @@ final class RolloutStore {
   }
 
   private final Caches caches;
-  private final Records soundness;
+  private final Records records;
   private final Trust trust;
-  private final RecordStore records;
+  private final RecordStore recordStore;
   private final RevisionStore revisions;
   private final Bodies bodies;
   private final Backups backups;
 
   RolloutStore(
-      Caches caches, Records soundness, RevisionStore revisions, Trust trust, Bodies bodies) {
+      Caches caches, Records records, RevisionStore revisions, Trust trust, Bodies bodies) {
     this.caches = caches;
     this.bodies = bodies;
-    this.soundness = soundness;
+    this.records = records;
     this.trust = trust;
-    records = soundness.store();
+    recordStore = records.store();
     this.revisions = revisions;
     backups = new Backups(revisions);
   }
@@ -211,8 +211,8 @@ final class RolloutStore {
     }
     // If the write fails, it may have been carried out all the same.
     known.secret = null;
-    known.secret = records.writeRollout(secret.entry(), record.toJson());
-    soundness.rewritten(owner.name(), secret.entry().version(), known.secret.entry().version());
+    known.secret = recordStore.writeRollout(secret.entry(), record.toJson());
+    records.rewritten(owner.name(), secret.entry().version(), known.secret.entry().version());
     known.record = record;
     known.saved = record;
     known.fromBackup = false;
@@ -270,7 +270,7 @@ final class RolloutStore {
     }
     RolloutRecord lastSaved = known.saved;
     known.secret = null;
-    RecordStore.WithRollout read = records.readRollout(owner).orElse(null);
+    RecordStore.WithRollout read = recordStore.readRollout(owner).orElse(null);
     // If someone has deleted the record, what we remember of it is saved again.
     known.saved = read == null || read.rollout() == null ? null : parse(read);
     if (known.saved != null && !known.saved.equals(lastSaved)) {
@@ -290,7 +290,7 @@ final class RolloutStore {
       return;
     }
     RecordStore.WithRollout restored =
-        known.record != null ? null : records.findRestored(owner.name()).orElse(null);
+        known.record != null ? null : recordStore.findRestored(owner.name()).orElse(null);
     if (restored == null) {
       return;
     }

@@ -35,13 +35,13 @@ final class StageGate {
   private final Observation seen;
   private final List<Stage> stages;
   private final List<ConsumerState> consumers;
-  private final WakeTime alarm;
+  private final WakeTime time;
 
-  StageGate(Observation seen, List<ConsumerState> consumers, WakeTime alarm) {
+  StageGate(Observation seen, List<ConsumerState> consumers, WakeTime time) {
     this.seen = seen;
     this.stages = seen.policy().stages();
     this.consumers = consumers;
-    this.alarm = alarm;
+    this.time = time;
   }
 
   static RolloutRecord undoIfAsked(RolloutRecord record, Observation seen) {
@@ -123,7 +123,7 @@ final class StageGate {
     RolloutRecord.Progress progress = record.progress();
     int position = Stage.firstNotPassed(stages, progress.passed());
     Stage stage = stages.get(position);
-    Evidence evidence = new Evidence(seen, alarm, position, consumers, record.excused());
+    Evidence evidence = new Evidence(seen, time, position, consumers, record.excused());
     boolean restored = progress.restoredWith() != null;
     RolloutRecord.Trial trial =
         new RolloutRecord.Trial(
@@ -155,11 +155,11 @@ final class StageGate {
     }
     began = began == null ? seen.now().truncatedTo(ChronoUnit.MILLIS) : began;
     RolloutRecord healthy = record.with(progress.with(trial.with(began, null)));
-    Instant end = began.plus(stage.pause());
+    Instant end = began.plus(stage.waitTime());
     String caveat =
         evidence.hasConsumers() ? "" : "the stage has no consumer, so only time can be judged";
     Wait time = new Wait(Wait.For.Time, caveat, end, evidence.notJudged());
-    if (!alarm.hasCome(end)) {
+    if (!time.hasCome(end)) {
       return new Result(healthy, time);
     }
     if (stage.approval() || restored) {

@@ -67,7 +67,7 @@ final class Succession {
 
   /** A revision that goes everywhere at once, and whose data is not stored. */
   static RolloutRecord withoutData(
-      long number, CachedClusterSecret.RevisionTerms terms, String basis) {
+      long number, CachedClusterSecret.RevisionSpec terms, String basis) {
     return new RolloutRecord(
         RolloutRecord.Revisions.only(new RolloutRecord.Revision(number, "", "", terms, basis)),
         RolloutRecord.Progress.BEGUN.finishing(),

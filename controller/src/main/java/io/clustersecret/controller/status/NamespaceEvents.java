@@ -25,7 +25,7 @@ public final class NamespaceEvents implements Reconciler<NamespaceEvents.Key> {
   private static final int BURST = 25;
   private static final int PER_SECOND = 1;
 
-  /** What a notice is about. */
+  /** What an Event is about. */
   public enum Topic {
     FAILURE,
     /** Written once, and never renewed. */

@@ -51,8 +51,8 @@ import java.util.stream.Stream;
 final class SimulatedCluster {
   static final Duration WAIT = Duration.ofSeconds(20);
   private static final ObjectName COPY = new ObjectName(Kind.SECRET, "db");
-  private static final CachedClusterSecret.RevisionTerms TERMS =
-      new CachedClusterSecret.RevisionTerms("Secret db Opaque", "{}");
+  private static final CachedClusterSecret.RevisionSpec TERMS =
+      new CachedClusterSecret.RevisionSpec("Secret db Opaque", "{}");
   private static final String SPEC =
       "spec: {containers: [{name: 'app', envFrom: [{secretRef: {name: 'db'}}]}]}";
 
