@@ -1,5 +1,7 @@
 package io.clustersecret.controller;
 
+import org.junit.jupiter.params.provider.CsvSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -57,17 +59,18 @@ class NamespaceChecksTest extends TermRig {
     assertThat(token("late", "db")).isNull();
   }
 
-  @Test
-  void aSmallShareOfALargeClusterIsListedByName() {
+  @ParameterizedTest
+@CsvSource({"3, 3, fieldSelector", "50, 1, labelSelector", "150, 1, namespaces?limit"})
+void aLargeClusterIsAskedInTheWayThatCostsItLeast(int teams, int requests, String how) {
     apply("db", Manifests.source("home", "src") + ", matchNamespace: ['team-']");
-    IntStream.range(0, 700).forEach(i -> namespaces((i < 150 ? "team-" : "other-") + i));
+    IntStream.range(0, 700).forEach(i -> namespaces((i < teams ? "team-" : "other-") + i));
     settle();
     sent("");
 
     putSecret("home", "src", "two");
     settle();
 
-    assertThat(sent(LIST)).hasSize(2).allMatch(request -> request.contains("labelSelector"));
+    assertThat(sent(LIST)).hasSize(requests).allMatch(request -> request.contains(how));
   }
 
   @Test

@@ -31,15 +31,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each watch lags on its own, so the controller can see a rotation before it sees that a
  * namespace opted out or lost its label just before. One check serves a whole plan. It lists the
- * ClusterSecret's namespaces by name, unless they are much of the cluster. Such ClusterSecrets
+ * ClusterSecret's namespaces by name, unless they are many. Such ClusterSecrets
  * share a list of all.
  */
 public final class NamespaceChecks {
   /** In one request, whose URL must stay short. */
   private static final int MOST_NAMED = 100;
 
-  /** From a quarter of the namespaces on, one list of all is the cheaper. */
-  private static final int PARTS = 4;
+  /**
+   * For a label selector, the API server reads every namespace. Reading this many costs it more than one request for a single namespace does.
+   */
+  private static final int WORTH_A_REQUEST = 100;
 
   private static final int FIRST_PAGE = 500;
 
@@ -152,7 +154,7 @@ public final class NamespaceChecks {
   }
 
   private Check list(String name, Set<String> wanted) throws ApiFailure, NotYet {
-    boolean all = wanted.size() > Math.max(MOST_NAMED, cache.values().size() / PARTS);
+    boolean all = wanted.size() > Math.max(MOST_NAMED, mostOneByOne());
     String key = all ? ALL : name;
     Signal ours = begin(key);
     Check check = null;
@@ -205,23 +207,17 @@ public final class NamespaceChecks {
     return new Check(askedAt, version, named, Map.copyOf(lagging));
   }
 
-  private static List<Request> requestsFor(@Nullable Set<String> named) {
+  private int mostOneByOne() { return Math.max(1, cache.values().size() / WORTH_A_REQUEST); }
+
+private List<Request> requestsFor(@Nullable Set<String> named) {
     Request all = Request.get(Paths.NAMESPACES).metadataList();
     if (named == null) {
       return List.of(all);
     }
     List<String> names = named.stream().sorted().toList();
-    if (names.size() == 1) {
-      // For a label selector, the API server reads every namespace.
-      return List.of(all.with("fieldSelector", "metadata.name=" + names.get(0)));
-    }
-    return IntStream.iterate(0, from -> from < names.size(), from -> from + MOST_NAMED)
-        .mapToObj(
-            from ->
-                String.join(",", names.subList(from, Math.min(from + MOST_NAMED, names.size()))))
-        .map(some -> all.with("labelSelector", "kubernetes.io/metadata.name in (" + some + ")"))
-        .toList();
-  }
+    return names.size() <= mostOneByOne()
+ ? names.stream().map(name -> all.with("fieldSelector", "metadata.name=" + name)).toList()
+ : List.of(all.with("labelSelector", "kubernetes.io/metadata.name in (" + String.join(",", names) + ")")); }
 
   private void compare(NamespaceView listed, Map<String, ResourceVersion> lagging) {
     KnownNamespace cached = cache.get(listed.name());
