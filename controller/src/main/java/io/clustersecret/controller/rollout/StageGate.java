@@ -35,13 +35,13 @@ final class StageGate {
   private final Observation seen;
   private final List<Stage> stages;
   private final List<ConsumerState> consumers;
-  private final WakeTime time;
+  private final WakeTime wakeTime;
 
-  StageGate(Observation seen, List<ConsumerState> consumers, WakeTime time) {
+  StageGate(Observation seen, List<ConsumerState> consumers, WakeTime wakeTime) {
     this.seen = seen;
     this.stages = seen.policy().stages();
     this.consumers = consumers;
-    this.time = time;
+    this.wakeTime = wakeTime;
   }
 
   static RolloutRecord undoIfAsked(RolloutRecord record, Observation seen) {
@@ -123,7 +123,7 @@ final class StageGate {
     RolloutRecord.Progress progress = record.progress();
     int position = Stage.firstNotPassed(stages, progress.passed());
     Stage stage = stages.get(position);
-    Evidence evidence = new Evidence(seen, time, position, consumers, record.excused());
+    Evidence evidence = new Evidence(seen, wakeTime, position, consumers, record.excused());
     boolean restored = progress.restoredWith() != null;
     RolloutRecord.Trial trial =
         new RolloutRecord.Trial(
@@ -159,7 +159,7 @@ final class StageGate {
     String caveat =
         evidence.hasConsumers() ? "" : "the stage has no consumer, so only time can be judged";
     Wait time = new Wait(Wait.For.Time, caveat, end, evidence.notJudged());
-    if (!time.hasCome(end)) {
+    if (!wakeTime.hasCome(end)) {
       return new Result(healthy, time);
     }
     if (stage.approval() || restored) {
