@@ -1,7 +1,5 @@
 package io.clustersecret.controller;
 
-import org.junit.jupiter.params.provider.CsvSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -13,6 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A namespace that was excluded before a source changed never gets the new value. */
@@ -60,8 +59,8 @@ class NamespaceChecksTest extends TermRig {
   }
 
   @ParameterizedTest
-@CsvSource({"3, 3, fieldSelector", "50, 1, labelSelector", "150, 1, namespaces?limit"})
-void aLargeClusterIsAskedInTheWayThatCostsItLeast(int teams, int requests, String how) {
+  @CsvSource({"3, 3, fieldSelector", "50, 1, labelSelector", "150, 1, namespaces?limit"})
+  void aLargeClusterIsAskedInTheWayThatCostsItLeast(int teams, int requests, String how) {
     apply("db", Manifests.source("home", "src") + ", matchNamespace: ['team-']");
     IntStream.range(0, 700).forEach(i -> namespaces((i < teams ? "team-" : "other-") + i));
     settle();

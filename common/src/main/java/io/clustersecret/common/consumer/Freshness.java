@@ -10,7 +10,9 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether a Pod has the data that an object holds now. The controller and the plugin both ask here. Users are told that it is stale unless it is {@link #CURRENT}, and only a {@link #STALE} one is restarted.
+ * Whether a Pod has the data that an object holds now. The controller and the plugin both ask here.
+ * Users are told that it is stale unless it is {@link #CURRENT}, and only a {@link #STALE} one is
+ * restarted.
  */
 public enum Freshness {
   CURRENT,

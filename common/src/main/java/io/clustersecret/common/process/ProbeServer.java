@@ -9,8 +9,10 @@ import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Gauge;
 import io.prometheus.client.exporter.common.TextFormat;
 import io.prometheus.client.hotspot.DefaultExports;
+import java.io.BufferedWriter;
 import java.io.IOException;
-import java.io.StringWriter;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +25,10 @@ import java.util.stream.Collectors;
 /** Serves /healthz, /readyz and /metrics. */
 public final class ProbeServer {
   private static final String PLAIN = "text/plain; charset=utf-8";
+
+  private interface ReplyText {
+    void writeTo(Writer body) throws IOException;
+  }
 
   private ProbeServer() {}
 
@@ -64,12 +70,17 @@ public final class ProbeServer {
     }
     server.setExecutor(
         new ThreadPoolExecutor(0, 64, 30, TimeUnit.SECONDS, new SynchronousQueue<>()));
-    server.createContext("/healthz", exchange -> reply(exchange, 200, PLAIN, "ok\n"));
+    server.createContext(
+        "/healthz", exchange -> reply(exchange, 200, PLAIN, body -> body.write("ok\n")));
     server.createContext(
         "/readyz",
         exchange -> {
           Optional<String> reason = notReady.get();
-          reply(exchange, reason.isEmpty() ? 200 : 503, PLAIN, reason.orElse("ok") + "\n");
+          reply(
+              exchange,
+              reason.isEmpty() ? 200 : 503,
+              PLAIN,
+              body -> body.write(reason.orElse("ok") + "\n"));
         });
     server.createContext(
         "/metrics",
@@ -90,22 +101,27 @@ public final class ProbeServer {
                                 / 1000.0);
                     up.labels(resource).set(watches.stream().allMatch(Informer::isUp) ? 1 : 0);
                   });
-          StringWriter text = new StringWriter();
-          TextFormat.write004(text, registry.metricFamilySamples());
-          reply(exchange, 200, TextFormat.CONTENT_TYPE_004, text.toString());
+          // Streamed, because the text for thousands of ClusterSecrets has several MiB.
+          reply(
+              exchange,
+              200,
+              TextFormat.CONTENT_TYPE_004,
+              body -> TextFormat.write004(body, registry.metricFamilySamples()));
         });
     server.start();
   }
 
-  private static void reply(HttpExchange exchange, int code, String type, String text)
+  private static void reply(HttpExchange exchange, int code, String type, ReplyText text)
       throws IOException {
     try (exchange) {
-      byte[] body = text.getBytes(UTF_8);
+
       boolean head = exchange.getRequestMethod().equals("HEAD");
       exchange.getResponseHeaders().set("Content-Type", type);
-      exchange.sendResponseHeaders(code, head ? -1 : body.length);
+      exchange.sendResponseHeaders(code, head ? -1 : 0);
       if (!head) {
-        exchange.getResponseBody().write(body);
+        Writer body = new BufferedWriter(new OutputStreamWriter(exchange.getResponseBody(), UTF_8));
+        text.writeTo(body);
+        body.flush();
       }
     }
   }

@@ -149,7 +149,9 @@ public final class Assessment {
       boolean expiredInPlace = wasValidUntil.equals(next.end()) && !time.isBefore(wasValidUntil);
       return expiredInPlace ? null : next.flaws().get(was);
     }
-    return next.grade() == Grade.MatchingKey ? null : next.flaws().getOrDefault(was, NO_CERTIFICATE);
+    return next.grade() == Grade.MatchingKey
+        ? null
+        : next.flaws().getOrDefault(was, NO_CERTIFICATE);
   }
 
   private static Problem emptied(GradedValue next, String flaw) {

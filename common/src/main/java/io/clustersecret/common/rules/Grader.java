@@ -106,8 +106,7 @@ final class Grader {
       if (value != null) {
         CertificateCheck.ofBundle(value, now)
             .ifPresent(
-                check ->
-                    graded.putIfAbsent(INPUT + key, dated(key, layers.originOf(key), check)));
+                check -> graded.putIfAbsent(INPUT + key, dated(key, layers.originOf(key), check)));
       }
     }
   }

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,15 +30,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each watch lags on its own, so the controller can see a rotation before it sees that a
  * namespace opted out or lost its label just before. One check serves a whole plan. It lists the
- * ClusterSecret's namespaces by name, unless they are many. Such ClusterSecrets
- * share a list of all.
+ * ClusterSecret's namespaces by name, unless they are many. Such ClusterSecrets share a list of
+ * all.
  */
 public final class NamespaceChecks {
   /** In one request, whose URL must stay short. */
   private static final int MOST_NAMED = 100;
 
   /**
-   * For a label selector, the API server reads every namespace. Reading this many costs it more than one request for a single namespace does.
+   * For a label selector, the API server reads every namespace. Reading this many costs it more
+   * than one request for a single namespace does.
    */
   private static final int WORTH_A_REQUEST = 100;
 
@@ -207,17 +207,23 @@ public final class NamespaceChecks {
     return new Check(askedAt, version, named, Map.copyOf(lagging));
   }
 
-  private int mostOneByOne() { return Math.max(1, cache.values().size() / WORTH_A_REQUEST); }
+  private int mostOneByOne() {
+    return Math.max(1, cache.values().size() / WORTH_A_REQUEST);
+  }
 
-private List<Request> requestsFor(@Nullable Set<String> named) {
+  private List<Request> requestsFor(@Nullable Set<String> named) {
     Request all = Request.get(Paths.NAMESPACES).metadataList();
     if (named == null) {
       return List.of(all);
     }
     List<String> names = named.stream().sorted().toList();
     return names.size() <= mostOneByOne()
- ? names.stream().map(name -> all.with("fieldSelector", "metadata.name=" + name)).toList()
- : List.of(all.with("labelSelector", "kubernetes.io/metadata.name in (" + String.join(",", names) + ")")); }
+        ? names.stream().map(name -> all.with("fieldSelector", "metadata.name=" + name)).toList()
+        : List.of(
+            all.with(
+                "labelSelector",
+                "kubernetes.io/metadata.name in (" + String.join(",", names) + ")"));
+  }
 
   private void compare(NamespaceView listed, Map<String, ResourceVersion> lagging) {
     KnownNamespace cached = cache.get(listed.name());

@@ -101,8 +101,8 @@ final class ConsumerJudge {
 
   private Freshness freshnessOf(PodView pod) {
     if (hasNothingToGoBackTo()) {
-// The copy cannot be put back, so whatever a Pod has read may be the undone value.
-return requireNonNull(pod.uses().get(seen.target())).startedAt() == null
+      // The copy cannot be put back, so whatever a Pod has read may be the undone value.
+      return requireNonNull(pod.uses().get(seen.target())).startedAt() == null
           ? Freshness.CURRENT
           : Freshness.UNDATED;
     }
