@@ -13,6 +13,9 @@ final class HeapTrimmer {
   static final String OLD_GENERATION = "Tenured Gen";
   private static final long LEAST_SLACK = 4 << 20;
 
+  /** Past this, the allowance grows more slowly, because a large heap is near the memory limit. */
+  private static final long AMPLE_SLACK = 12 << 20;
+
   private HeapTrimmer() {}
 
   /** Does nothing under another collector. */
@@ -40,7 +43,7 @@ final class HeapTrimmer {
   private static void arm(MemoryPoolMXBean pool) {
     long used = pool.getUsage().getUsed();
 
-    pool.setUsageThreshold(
-        Math.min(pool.getUsage().getMax(), used + Math.max(LEAST_SLACK, used / 3)));
+    long slack = Math.max(LEAST_SLACK, Math.max(Math.min(used / 3, AMPLE_SLACK), used / 6));
+    pool.setUsageThreshold(Math.min(pool.getUsage().getMax(), used + slack));
   }
 }
