@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,9 @@ final class HeadStart implements Consumer<Change> {
   private final Deque<String> unread = new ConcurrentLinkedDeque<>();
   private final Set<String> planned = ConcurrentHashMap.newKeySet();
 
+  /** Whether a ClusterSecret may now select a namespace that was passed over. */
+  private final AtomicBoolean edited = new AtomicBoolean();
+
   HeadStart(Api api, Pipeline pipeline, Planner planner, Survey survey) {
     this.api = api;
     this.pipeline = pipeline;
@@ -64,15 +68,16 @@ final class HeadStart implements Consumer<Change> {
 
   /** Returns true once the Secrets are listed, and false if that list keeps failing. */
   boolean run(FreshLists secrets) throws InterruptedException {
-    caches.namespaces().values().stream()
-        .map(KnownNamespace::view)
-        .sorted(Comparator.comparingLong(namespace -> -namespace.version().number()))
-        .forEach(namespace -> unread.add(namespace.name()));
+
+    queueEveryNamespace();
     Instant nextPoll = pipeline.clock().instant().plus(SOURCE_POLL);
     while (!secrets.isSynced() && secrets.lastingFailure() == null) {
       if (pipeline.clock().instant().isAfter(nextPoll)) {
         caches.interests().sources().forEach(this::replanReaders);
         nextPoll = pipeline.clock().instant().plus(SOURCE_POLL);
+      }
+      if (unread.isEmpty() && edited.getAndSet(false)) {
+        queueEveryNamespace();
       }
       String name = unread.poll();
       List<Outline> selecting = name == null ? List.of() : selecting(name);
@@ -95,6 +100,7 @@ final class HeadStart implements Consumer<Change> {
       unread.addFirst(namespace.name());
     } else if (change instanceof Change.OfClusterSecret edit && edit.isNewEdition()) {
       replanIfPlanned(edit.name());
+      edited.set(true);
     } else if (change instanceof Change.OfObject object) {
       replanReaders(object.place());
       if (object.byUs()
@@ -108,6 +114,13 @@ final class HeadStart implements Consumer<Change> {
 
   private static Optional<String> ownerOf(@Nullable ObjectRecord object) {
     return Optional.ofNullable(object).map(known -> known.marks().owner());
+  }
+
+  private void queueEveryNamespace() {
+    caches.namespaces().values().stream()
+        .map(KnownNamespace::view)
+        .sorted(Comparator.comparingLong(namespace -> -namespace.version().number()))
+        .forEach(namespace -> unread.add(namespace.name()));
   }
 
   private void replanReaders(Place source) {
@@ -127,6 +140,7 @@ final class HeadStart implements Consumer<Change> {
     selecting.forEach(outline -> kinds.add(outline.target().kind()));
     for (Kind kind : kinds) {
       if (!ExistingCopies.read(api, kind, namespace, caches.feed(kind, namespace)::learnAhead)) {
+        unread.add(namespace);
         return false;
       }
     }

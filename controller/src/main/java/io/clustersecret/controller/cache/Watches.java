@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class Watches {
 
   /** A first list of Secrets that takes longer than this goes on beside a head start. */
-  private static final Duration SLOW_LIST = Duration.ofSeconds(2);
+  private static final Duration BEFORE_HEAD_START = Duration.ofSeconds(2);
 
   private final Api api;
   private final Caches caches;
@@ -77,14 +77,14 @@ public final class Watches {
 
   /**
    * Returns once every cache that copies need is full, however long the API server takes. Only a
-   * slow list of all Secrets #secrets
+   * slow list of all Secrets may still be under way: see {@link #secrets()}.
    */
   public void start() throws InterruptedException {
     // ClusterSecrets come first, because they decide which objects the index keeps records of.
     clusterSecrets.start();
     clusterSecrets.awaitSynced();
     neededForCopies.stream().skip(1).forEach(Informer::start);
-    Instant slowAt = Uptime.CLOCK.instant().plus(SLOW_LIST);
+    Instant slowAt = Uptime.CLOCK.instant().plus(BEFORE_HEAD_START);
     for (Informer informer : neededForCopies) {
       if (caches.scope().isConfined() || !informer.equals(secrets)) {
         informer.awaitSynced();

@@ -235,7 +235,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     return now.isBefore(state.holdUntil);
   }
 
-  /** {@code fromLoop} is null without a valid {@code totals}. */
+  /** {@code fromLoop} is null without a valid {@code rollout}. */
   private void report(
       Job<String> job,
       CachedClusterSecret cached,

@@ -90,7 +90,7 @@ class HeadStartIT {
   }
 
   @Test
-  void aClusterSecretWithStagesWaitsForTheList() {
+  void aNewClusterSecretIsServedAndOneWithStagesWaitsForTheList() {
     Map<String, Object> stage =
         Map.of(
             "name", "first", "matchNamespace", List.of(cluster.name("team-0")), "approval", true);
@@ -100,9 +100,10 @@ class HeadStartIT {
     Controller controller = controllers.add(Map.of());
     Injection list = holdTheList(controller);
     staged.rotate();
+    controller.replica().launch();
+    controllers.awaitLeader();
     cluster.apply(
         "{apiVersion: clustersecret.io/v1, kind: ClusterSecret, metadata: {name: '${test}-plain'}, matchNamespace: ['${test}-team'], stringData: {a: b}}");
-    controller.replica().launch();
 
     staged
         .namespaces()

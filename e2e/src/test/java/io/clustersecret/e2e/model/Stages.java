@@ -37,6 +37,12 @@ final class Stages {
   private final Set<Map<String, String>> passedCanary = new HashSet<>();
 
   /**
+   * The revision that goes everywhere at once. It is not 1 if the attempt to store that was cut
+   * short.
+   */
+  private long first;
+
+  /**
    * {@code canaryNamespace} never leaves the first stage. The user goes on adding to {@code
    * orders}.
    */
@@ -66,6 +72,7 @@ final class Stages {
    * A namespace that was blocked before the revision holds up no stage, and the record lists it.
    */
   void noteRecord(JsonNode rollout) {
+    first = first == 0 ? rollout.at("/revisions/newest/number").asLong() : first;
     Map<String, String> newest = inPlay.get(rollout.at("/revisions/newest/number").asLong());
     if (newest != null
         && rollout
@@ -119,7 +126,7 @@ final class Stages {
 
   private int lastOpenStage(long revision, long nanos) {
     Set<Step.Order> given = ordersFor(revision, nanos);
-    if (revision == 1 || given.contains(Step.Order.APPROVE_ALL)) {
+    if (revision == first || given.contains(Step.Order.APPROVE_ALL)) {
       return NAMED.size();
     }
     if (!passedCanary.contains(inPlay.get(revision))) {
