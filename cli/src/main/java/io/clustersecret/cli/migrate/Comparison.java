@@ -75,7 +75,7 @@ final class Comparison {
         Plan.of(
             translation.parsed().outline(),
             "",
-            new Supply.Available(Payload.of(translation.parsed(), translation.data(), "", 0)));
+            new Supply.Available(Payload.unsized(translation.parsed(), translation.data(), "")));
   }
 
   Translation translation() {

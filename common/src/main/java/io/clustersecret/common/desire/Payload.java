@@ -25,10 +25,13 @@ public record Payload(
    * The payload with these values.
    *
    * @param sourceType as for {@link CopyType#of}
-   * @param size 0 for a caller that never writes it
    */
   public static Payload of(
-      ClusterSecret clusterSecret, SecretData values, String sourceType, int size) {
+      ClusterSecret clusterSecret,
+      SecretData values,
+      String sourceType,
+      int size,
+      HeldCertificates certificates) {
     Target target = clusterSecret.target();
     CopyType type = CopyType.of(clusterSecret, values, sourceType);
     return new Payload(
@@ -36,7 +39,15 @@ public record Payload(
         type.kept(),
         OurMetadata.of(target.markedLabels(), target.markedAnnotations(clusterSecret.name())),
         size,
-        HeldCertificates.of(clusterSecret, values));
+        certificates);
+  }
+
+  /**
+   * For callers that only compare it with existing objects. It spares them reading the
+   * certificates.
+   */
+  public static Payload unsized(ClusterSecret clusterSecret, SecretData values, String sourceType) {
+    return of(clusterSecret, values, sourceType, 0, HeldCertificates.NONE);
   }
 
   /** Whether an object with this content has the wanted data and type. */

@@ -14,7 +14,7 @@ public sealed interface Supply {
   static Supply of(ClusterSecret clusterSecret, WantedData wanted) {
     Composition composition = wanted.composition();
     return composition instanceof Composition.Complete complete
-        ? new Available(Payload.of(clusterSecret, complete.data(), wanted.sourceType(), 0))
+        ? new Available(Payload.unsized(clusterSecret, complete.data(), wanted.sourceType()))
         : new Withheld(
             requireNonNull(composition.lack()),
             composition.lacksASource() && clusterSecret.policies().revokeWithoutSource());

@@ -1,5 +1,6 @@
 package io.clustersecret.controller.source;
 
+import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.SecretData;
@@ -38,7 +39,8 @@ public final class CopyBody {
             clusterSecret,
             values,
             sourceType,
-            size + Json.bytes(List.of(labels, annotations)).length);
+            size + Json.bytes(List.of(labels, annotations)).length,
+            HeldCertificates.of(clusterSecret, values));
   }
 
   public Payload payload() {
