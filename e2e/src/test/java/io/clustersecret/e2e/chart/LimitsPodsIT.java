@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
 import io.clustersecret.common.kube.Paths;
+import io.clustersecret.e2e.harness.Parallel;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.Role;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -11,10 +12,6 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -31,10 +28,6 @@ class LimitsPodsIT {
   private static final int REMOTE_SOURCES = 256;
   private static final int WAITING_REVIEWS = 384;
 
-  private interface Numbered {
-    void run(int index) throws Exception;
-  }
-
   @RegisterExtension final PodCluster cluster = new PodCluster();
 
   /** One request is far quicker than the clean-up that follows, which takes them one by one. */
@@ -50,7 +43,7 @@ class LimitsPodsIT {
   @Test
   void theMostListedNamespacesWithEveryWatchAndTheMostRemoteSources() throws Exception {
     List<String> teams = createTeams(NAMESPACES);
-    inParallel(4, NAMESPACES, i -> fill(teams.get(i)));
+    Parallel.run(4, NAMESPACES, i -> fill(teams.get(i)));
     cluster.install(Helm.V4, "namespaces: " + teams);
     registerItsOwnCluster();
     String vault = cluster.createNamespace("vault");
@@ -64,7 +57,7 @@ class LimitsPodsIT {
             Map.of("a", "b"),
             "matchNamespace",
             List.of(cluster.name("team"))));
-    inParallel(
+    Parallel.run(
         4,
         1000,
         i ->
@@ -77,7 +70,7 @@ class LimitsPodsIT {
                     Map.of("a", "x".repeat(1024)),
                     "rollout",
                     Map.of("restart", "OptIn"))));
-    inParallel(
+    Parallel.run(
         4,
         REMOTE_SOURCES,
         i -> {
@@ -102,7 +95,7 @@ class LimitsPodsIT {
     List<String> teams = createTeams(NAMESPACES);
     cluster.install(Helm.V4, "{}");
 
-    inParallel(
+    Parallel.run(
         4,
         5000,
         i ->
@@ -126,8 +119,8 @@ class LimitsPodsIT {
     for (var manifest : largest.entrySet()) {
       create(manifest.getKey(), manifest.getValue());
     }
-    inParallel(20, 20, i -> create("large-" + i, requireNonNull(largest.get("data"))));
-    inParallel(
+    Parallel.run(20, 20, i -> create("large-" + i, requireNonNull(largest.get("data"))));
+    Parallel.run(
         WAITING_REVIEWS,
         WAITING_REVIEWS,
         i ->
@@ -254,25 +247,5 @@ class LimitsPodsIT {
                 ClusterSecrets.in(cluster.client())
                     .resource(ClusterSecrets.of(name, fields))
                     .create());
-  }
-
-  private static void inParallel(int atOnce, int count, Numbered task) throws Exception {
-    ExecutorService threads = Executors.newFixedThreadPool(atOnce);
-    try {
-      List<Callable<Void>> all =
-          IntStream.range(0, count)
-              .<Callable<Void>>mapToObj(
-                  i ->
-                      () -> {
-                        task.run(i);
-                        return null;
-                      })
-              .toList();
-      for (Future<Void> done : threads.invokeAll(all)) {
-        done.get();
-      }
-    } finally {
-      threads.shutdownNow();
-    }
   }
 }

@@ -3,6 +3,7 @@ package io.clustersecret.e2e.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.clustersecret.e2e.harness.Parallel;
 import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.SandboxException;
@@ -11,10 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -47,16 +44,18 @@ class MemoryIT extends Scenario {
     Map<String, String> keys =
         IntStream.range(0, 9000).boxed().collect(Collectors.toMap(i -> "k" + i, i -> ""));
 
-    inParallel(60, i -> create("inline-" + i, team, Map.of("stringData", Map.of("blob", LARGE))));
-    inParallel(
+    Parallel.run(
+        4, 60, i -> create("inline-" + i, team, Map.of("stringData", Map.of("blob", LARGE))));
+    Parallel.run(
+        4,
         20,
         i ->
             create(
                 "annotated-" + i,
                 team,
                 Map.of("data", Map.of(), "target", Map.of("annotations", annotations))));
-    inParallel(4, i -> create("keys-" + i, team, Map.of("data", keys)));
-    inParallel(4, i -> create("sourced-" + i, team, Map.of("sources", sources)));
+    Parallel.run(4, 4, i -> create("keys-" + i, team, Map.of("data", keys)));
+    Parallel.run(4, 4, i -> create("sourced-" + i, team, Map.of("sources", sources)));
 
     assertAllReadyThroughARestart(88);
     String late = cluster.createNamespace("team-late");
@@ -70,9 +69,10 @@ class MemoryIT extends Scenario {
 
   @Test
   void manyTinyClusterSecretsAmongManyNamespaces() throws Exception {
-    inParallel(3000, i -> cluster.createNamespace("n" + i));
+    Parallel.run(4, 3000, i -> cluster.createNamespace("n" + i));
 
-    inParallel(
+    Parallel.run(
+        4,
         1500,
         i -> create("tiny-" + i, cluster.name("n" + i + "$"), Map.of("stringData", token(1))));
 
@@ -108,19 +108,5 @@ class MemoryIT extends Scenario {
                 ClusterSecrets.in(cluster.client())
                     .resource(ClusterSecrets.of(name, fields))
                     .create());
-  }
-
-  private static void inParallel(int count, IntConsumer action) throws Exception {
-    ExecutorService threads = Executors.newFixedThreadPool(4);
-    try {
-      for (Future<?> done :
-          IntStream.range(0, count)
-              .mapToObj(i -> threads.submit(() -> action.accept(i)))
-              .toList()) {
-        done.get();
-      }
-    } finally {
-      threads.shutdownNow();
-    }
   }
 }
