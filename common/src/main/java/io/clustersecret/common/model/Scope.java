@@ -17,7 +17,7 @@ public record Scope(List<String> namespaces) {
   /** In place of a namespace's name: all of them, as in Kubernetes' own requests. */
   public static final String EVERYWHERE = "";
 
-  /** Each listed namespace costs the controller up to eight watches. */
+  /** Each listed namespace costs the controller up to nine watches. */
   public static final int MOST_LISTED = 100;
 
   public Scope {

@@ -27,7 +27,7 @@ final class ConsumerJudge {
   private static final RestartState NONE = new RestartState.None();
 
   private final Observation seen;
-  private final WakeTime time;
+  private final WakeTime wakeTime;
   private final RestartTimes times;
   private final PodGroup group;
   private final Observation.Copy copy;
@@ -37,13 +37,13 @@ final class ConsumerJudge {
 
   private ConsumerJudge(
       Observation seen,
-      WakeTime time,
+      WakeTime wakeTime,
       RestartTimes times,
       PodGroup group,
       Observation.Copy copy,
       DataAge age) {
     this.seen = seen;
-    this.time = time;
+    this.wakeTime = wakeTime;
     this.times = times;
     this.group = group;
     this.copy = copy;
@@ -53,20 +53,20 @@ final class ConsumerJudge {
   }
 
   /** Leaves out the Pods of namespaces without a copy, unless an undo may have taken that. */
-  static List<ConsumerState> judgeAll(Observation seen, WakeTime time, RestartTimes times) {
+  static List<ConsumerState> judgeAll(Observation seen, WakeTime wakeTime, RestartTimes times) {
     List<ConsumerState> states = new ArrayList<>();
     for (PodGroup group : seen.consumers().groups()) {
       Observation.Copy copy = seen.copies().byNamespace().get(group.namespace());
       if (copy != null && copy.age() != null) {
-        states.add(new ConsumerJudge(seen, time, times, group, copy, copy.age()).judge());
+        states.add(new ConsumerJudge(seen, wakeTime, times, group, copy, copy.age()).judge());
       } else if (copy != null && copy.state() == Observation.Copy.State.KEPT && isUndone(seen)) {
         DataAge unknown = new DataAge(0, false, 0, false);
         Observation.Copy gone =
             new Observation.Copy(copy.namespace(), copy.stage(), copy.state(), null, unknown, null);
-        states.add(new ConsumerJudge(seen, time, times, group, gone, unknown).judge());
+        states.add(new ConsumerJudge(seen, wakeTime, times, group, gone, unknown).judge());
       }
     }
-    states.addAll(ownersWithoutPods(seen, time, times));
+    states.addAll(ownersWithoutPods(seen, wakeTime, times));
     return states;
   }
 
@@ -75,7 +75,7 @@ final class ConsumerJudge {
    * replaced, or until its copy changes again, since it may have been deleted.
    */
   private static List<ConsumerState> ownersWithoutPods(
-      Observation seen, WakeTime time, RestartTimes times) {
+      Observation seen, WakeTime wakeTime, RestartTimes times) {
     RolloutRecord record = seen.stored().record();
     if (record == null
         || record.rounds().isEmpty()
@@ -91,7 +91,7 @@ final class ConsumerJudge {
           && copy != null
           && copy.age() != null
           && copy.age().sinceMicros() == round.change()) {
-        new EvictionJudge(seen, time, times, round.emptyGroup(), copy, List.of())
+        new EvictionJudge(seen, wakeTime, times, round.emptyGroup(), copy, List.of())
             .judge(round)
             .ifPresent(states::add);
       }
@@ -130,7 +130,7 @@ final class ConsumerJudge {
                   .findAny()
                   .orElse(null);
       Instant from = round == null ? age.since().instant() : round.lastTried();
-      return new EvictionJudge(seen, time, times, group, copy, pods)
+      return new EvictionJudge(seen, wakeTime, times, group, copy, pods)
           .judge(round)
           .orElseGet(
               () ->
@@ -251,7 +251,7 @@ final class ConsumerJudge {
     if (leftAlone != null) {
       return new RestartState.LeftAlone(leftAlone);
     }
-    if (!time.hasCome(age.since().credibleFrom())) {
+    if (!wakeTime.hasCome(age.since().credibleFrom())) {
       return new RestartState.LeftAlone("its copy's " + Marks.CHANGED_AT + " is in the future");
     }
     if (attempt instanceof RestartAttempt.Sent sent && sent.mark().covers(age.since())) {
@@ -285,7 +285,7 @@ final class ConsumerJudge {
               : "it is older than our first sight of the data; restart it yourself");
     }
     return has(Freshness.RELOADING)
-            && !time.hasCome(age.since().instant().plus(Freshness.TIME_TO_RELOAD))
+            && !wakeTime.hasCome(age.since().instant().plus(Freshness.TIME_TO_RELOAD))
         ? new RestartState.UnderWay("rereading its files")
         : NONE;
   }

@@ -20,16 +20,16 @@ final class Decider {
   private Decider() {}
 
   static RolloutStep decide(Observation seen) {
-    WakeTime time = new WakeTime(seen.now());
-    RestartTimes times = new RestartTimes(seen, time);
-    List<ConsumerState> consumers = ConsumerJudge.judgeAll(seen, time, times);
+    WakeTime wakeTime = new WakeTime(seen.now());
+    RestartTimes times = new RestartTimes(seen, wakeTime);
+    List<ConsumerState> consumers = ConsumerJudge.judgeAll(seen, wakeTime, times);
     RolloutRecord last = seen.stored().record();
 
     // Which revision is the newest, and how far may it go?
     RolloutRecord newest = newest(seen);
     StageGate.Result gate = null;
     if (newest != null) {
-      gate = new StageGate(seen, consumers, time).advance(newest);
+      gate = new StageGate(seen, consumers, wakeTime).advance(newest);
     } else if (last != null) {
       gate = StageGate.standingStill(last);
     }
@@ -43,7 +43,7 @@ final class Decider {
             && last != null
             && wantsSame(last, requireNonNull(record), seen);
     boolean mayRestart = steady && seen.consumers().watch() == WatchState.WORKING;
-    RestartTurns turns = new RestartTurns(seen, record, time);
+    RestartTurns turns = new RestartTurns(seen, record, wakeTime);
     List<ConsumerState> chosen = mayRestart ? turns.restarts(consumers) : List.of();
     Stream<PodView> stuck = mayRestart ? turns.evictions(consumers).stream() : Stream.empty();
     List<PodView> evictions =
@@ -60,11 +60,11 @@ final class Decider {
           record.with(
               new RevisionHistory(seen).after(last, record, delivered),
               mayRestart
-                  ? EvictionRounds.after(rounds, consumers, chosen, seen.now(), time)
+                  ? EvictionRounds.after(rounds, consumers, chosen, seen.now(), wakeTime)
                   : rounds);
     }
 
-    Instant unchecked = latestUncheckedChange(seen, time);
+    Instant unchecked = latestUncheckedChange(seen, wakeTime);
     ConsumerReport report =
         ConsumerReport.of(
             seen.consumers().watch(),
@@ -109,7 +109,7 @@ final class Decider {
         checkUpTo == null ? null : podCheck(seen, record, checkUpTo),
         stages,
         report,
-        time.next());
+        wakeTime.next());
   }
 
   /** Null if the record must stay as it is for now. */
@@ -151,7 +151,7 @@ final class Decider {
   }
 
   /** A Pod from before this change may be missing from the cache. Null if none can be. */
-  private static @Nullable Instant latestUncheckedChange(Observation seen, WakeTime time) {
+  private static @Nullable Instant latestUncheckedChange(Observation seen, WakeTime wakeTime) {
     return seen.copies()
         .all()
         .flatMap(copy -> Stream.ofNullable(copy.age()))
@@ -159,7 +159,7 @@ final class Decider {
         .filter(
             change ->
                 change.instant().isAfter(seen.consumers().checkedAt())
-                    && time.hasCome(change.credibleFrom()))
+                    && wakeTime.hasCome(change.credibleFrom()))
         .map(ChangeTime::instant)
         .max(Comparator.naturalOrder())
         .orElse(null);

@@ -26,7 +26,7 @@ final class EvictionJudge {
   private static final String ONE_BY_ONE = "evicting its Pods one by one";
 
   private final Observation seen;
-  private final WakeTime time;
+  private final WakeTime wakeTime;
   private final RestartTimes times;
   private final PodGroup group;
   private final Observation.Copy copy;
@@ -35,13 +35,13 @@ final class EvictionJudge {
 
   EvictionJudge(
       Observation seen,
-      WakeTime time,
+      WakeTime wakeTime,
       RestartTimes times,
       PodGroup group,
       Observation.Copy copy,
       List<ConsumerState.Pod> pods) {
     this.seen = seen;
-    this.time = time;
+    this.wakeTime = wakeTime;
     this.times = times;
     this.group = group;
     this.copy = copy;
@@ -81,7 +81,7 @@ final class EvictionJudge {
         return lacking;
       }
     }
-    return stale.isEmpty() || !time.hasCome(change.credibleFrom())
+    return stale.isEmpty() || !wakeTime.hasCome(change.credibleFrom())
         ? Optional.empty()
         : Optional.of(beforeEvicting(round, choose(stale, round)));
   }

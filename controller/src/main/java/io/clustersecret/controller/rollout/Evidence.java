@@ -28,7 +28,7 @@ final class Evidence {
   private static final Duration LAST_CHANCE = Duration.ofSeconds(3);
 
   private final Observation seen;
-  private final WakeTime time;
+  private final WakeTime wakeTime;
   private final Set<String> excused;
   private final String newest;
   private final Instant retriedAt;
@@ -40,12 +40,12 @@ final class Evidence {
 
   Evidence(
       Observation seen,
-      WakeTime time,
+      WakeTime wakeTime,
       int stage,
       List<ConsumerState> all,
       RolloutRecord.Excused excused) {
     this.seen = seen;
-    this.time = time;
+    this.wakeTime = wakeTime;
     this.excused = Set.copyOf(excused.names());
     newest = requireNonNull(seen.wanted());
     retriedAt = RevisionHistory.retriedAt(seen.stored().record());
@@ -192,7 +192,7 @@ final class Evidence {
             copy -> {
               Observation.Failure failure = requireNonNull(copy.failure());
               return failure.retriedAt() == null
-                  && time.hasCome(failure.since().plus(LASTING_FAILURE));
+                  && wakeTime.hasCome(failure.since().plus(LASTING_FAILURE));
             })
         .map(Observation.Copy::namespace)
         .toList();
@@ -228,7 +228,7 @@ final class Evidence {
   }
 
   private boolean hasLasted(Observation.Failure failure) {
-    return failure.retriedAt() != null && time.hasCome(failure.retriedAt().plus(LAST_CHANCE));
+    return failure.retriedAt() != null && wakeTime.hasCome(failure.retriedAt().plus(LAST_CHANCE));
   }
 
   private Optional<RolloutRecord.Halt> tooManySetbacks(
@@ -252,7 +252,7 @@ final class Evidence {
     Instant since =
         Collections.max(
             List.of(pod.view().health().since(), consumer.change().instant(), retriedAt));
-    return time.hasCome(since.plus(seen.policy().timeout()))
+    return wakeTime.hasCome(since.plus(seen.policy().timeout()))
         ? Optional.of(
             new RolloutRecord.Halt(
                 consumer.group().inWords()

@@ -21,15 +21,15 @@ final class RestartTimes {
   static final Duration GAP = Duration.ofMinutes(1);
 
   private final Observation seen;
-  private final WakeTime time;
+  private final WakeTime wakeTime;
   private final boolean urgent;
   private final Instant retriedAt;
   private final Instant windowOpens;
   private final List<ClusterSecretStatus.PastRevision> history;
 
-  RestartTimes(Observation seen, WakeTime time) {
+  RestartTimes(Observation seen, WakeTime wakeTime) {
     this.seen = seen;
-    this.time = time;
+    this.wakeTime = wakeTime;
     RolloutRecord record = seen.stored().record();
     urgent = record != null && record.isUrgent();
     retriedAt = RevisionHistory.retriedAt(record);
@@ -45,7 +45,7 @@ final class RestartTimes {
     if (urgent || RevisionHistory.isOfAnUndo(history, change)) {
       return wanted;
     }
-    if (!time.hasCome(windowOpens)) {
+    if (!wakeTime.hasCome(windowOpens)) {
       return new RestartState.AwaitsWindow(windowOpens);
     }
     if (!(wanted instanceof RestartState.Due due)) {
@@ -64,6 +64,7 @@ final class RestartTimes {
 
   /** A retry gives everything its time again. */
   boolean isOverdue(Instant began) {
-    return time.hasCome(Collections.max(List.of(began, retriedAt)).plus(seen.policy().timeout()));
+    return wakeTime.hasCome(
+        Collections.max(List.of(began, retriedAt)).plus(seen.policy().timeout()));
   }
 }

@@ -28,12 +28,12 @@ final class RestartTurns {
 
   private final Observation seen;
   private final @Nullable RolloutRecord record;
-  private final WakeTime time;
+  private final WakeTime wakeTime;
 
-  RestartTurns(Observation seen, @Nullable RolloutRecord record, WakeTime time) {
+  RestartTurns(Observation seen, @Nullable RolloutRecord record, WakeTime wakeTime) {
     this.seen = seen;
     this.record = record;
-    this.time = time;
+    this.wakeTime = wakeTime;
   }
 
   /**
@@ -99,7 +99,7 @@ final class RestartTurns {
       notBefore = failed.retryAt();
     }
 
-    return notBefore != null && hasFinalData(state.copy()) && time.hasCome(notBefore);
+    return notBefore != null && hasFinalData(state.copy()) && wakeTime.hasCome(notBefore);
   }
 
   /**
@@ -136,7 +136,7 @@ final class RestartTurns {
         .filter(
             pod -> {
               Observation.Eviction last = seen.consumers().evictions().get(pod.uid());
-              return last == null || time.hasCome(last.retryAt());
+              return last == null || wakeTime.hasCome(last.retryAt());
             });
   }
 
