@@ -18,6 +18,7 @@ public final class Kubelet implements AutoCloseable {
   private final SharedIndexInformer<Pod> pods;
   private final Set<String> started = ConcurrentHashMap.newKeySet();
   private volatile Predicate<Pod> held = pod -> false;
+  private volatile Predicate<Pod> broken = pod -> false;
 
   public Kubelet(TestCluster cluster) {
     this.cluster = cluster;
@@ -50,6 +51,11 @@ public final class Kubelet implements AutoCloseable {
     pods.getStore().list().forEach(this::start);
   }
 
+  /** New Pods that pass the test have crashed three times when they are first reported. */
+  public void crashAtStart(Predicate<Pod> test) {
+    broken = test;
+  }
+
   @Override
   public void close() {
     pods.close();
@@ -61,7 +67,11 @@ public final class Kubelet implements AutoCloseable {
         || !started.add(pod.getMetadata().getUid())) {
       return;
     }
-    report(pod, true, 0, "'state':{'running':{'startedAt':'%s'}}".formatted(now()));
+    if (broken.test(pod)) {
+      crash(pod, 2);
+    } else {
+      recover(pod, 0);
+    }
   }
 
   /** The Pod's container fails, for the {@code restarts + 1}th time. */

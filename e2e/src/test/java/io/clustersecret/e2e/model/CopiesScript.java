@@ -11,12 +11,15 @@ import java.util.Optional;
  * collide.
  */
 final class CopiesScript extends Script {
-  private static final int KINDS_OF_EDIT = 20;
+  private static final int KINDS_OF_EDIT = 23;
   private static final List<String> ENVS = List.of("prod", "prod", "dev");
   private static final List<String> CONFLICT_POLICIES = List.of("Skip", "Replace", "Adopt");
 
   private final List<String> names;
   private final List<String> targets;
+
+  /** The name under which this cluster is registered as another one. */
+  private final String hub;
 
   /** Under a name that copies have too. One ClusterSecret always reads it, so it is never free. */
   private final Place lastingSource;
@@ -30,6 +33,7 @@ final class CopiesScript extends Script {
     super(seed, prefix);
     names = List.of(prefix + "a", prefix + "b", prefix + "c");
     targets = List.of(prefix + "x", prefix + "y");
+    hub = prefix + "hub";
     lastingSource = Place.secret(home, targets.get(0));
     passingSources =
         List.of(Place.secret(home, prefix + "source"), Place.configMap(home, prefix + "source"));
@@ -38,6 +42,7 @@ final class CopiesScript extends Script {
   @Override
   void furnish() {
     add(new Step.PutNamespace(home, tags()));
+    add(new Step.Register(hub, Step.Access.WORKING));
     rotate(lastingSource);
     passingSources.forEach(this::rotate);
     ObjectNode reader = readFrom(lastingSource, object());
@@ -78,8 +83,15 @@ final class CopiesScript extends Script {
     String namespace = pick(List.copyOf(state().namespaces().keySet()));
     Optional<Spec> spec = state().spec(name);
     Place place = spec.map(each -> each.targetIn(namespace)).orElse(Place.secret(namespace, name));
-    if (dice < 60) {
+    if (dice < 58) {
       rotate(source());
+    } else if (dice < 60) {
+      add(
+          new Step.Register(
+              hub,
+              state().reachable().isEmpty()
+                  ? Step.Access.WORKING
+                  : pick(List.of(Step.Access.values()))));
     } else if (dice < 63) {
       add(new Step.Remove(pick(passingSources)));
     } else if (dice < 72) {
@@ -104,10 +116,8 @@ final class CopiesScript extends Script {
               dice < 83 ? Step.Foreign.PLAIN : pick(List.of(Step.Foreign.values())),
               name,
               random.nextInt(3) == 0 ? wanted.orElse(theirs) : theirs));
-    } else if (dice < 93) {
-      add(new Step.Remove(place));
     } else {
-      add(new Step.Damage(place, pick(List.of(Step.Harm.values()))));
+      harm(place);
     }
   }
 
@@ -216,8 +226,18 @@ final class CopiesScript extends Script {
       case 16 -> requirePassword(patch);
       case 17 -> patch.putArray("serviceAccounts").add(pick(List.of("*", "default", User.ACCOUNT)));
       case 18 -> patch.putNull(pick(List.of("computed", "safeguards", "serviceAccounts")));
-      default -> {
-        // If the rest of this manifest were obeyed, it would revoke every copy.
+      case 19 ->
+          readFrom(pick(passingSources), patch)
+              .withObject("/sources/0")
+              .elements()
+              .forEachRemaining(reference -> ((ObjectNode) reference).put("cluster", hub));
+      case 20, 21 -> {
+        patch.putArray("matchNamespace").add(pattern());
+        patch
+            .putObject("safeguards")
+            .set("revocationLimit", JSON.valueToTree(pick(List.of(0, 1, "50%", "100%"))));
+      }
+      default -> { // If the rest of this manifest were obeyed, it would revoke every copy.
         patch.put(Spec.UNKNOWN_FIELD, prefix).putArray("matchNamespace");
       }
     }

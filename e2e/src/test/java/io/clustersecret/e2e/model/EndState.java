@@ -25,26 +25,33 @@ import java.util.regex.Pattern;
  * reached rightly is for {@link Invariants} to judge.
  */
 final class EndState {
-  /** What each namespace should hold, and Ready's reason once they all do. */
-  private record Goal(Function<String, Content> contentIn, String reason) {}
+  /**
+   * What each namespace should hold, unless it keeps what it has; and Ready's reason once they all
+   * do.
+   */
+  private record Goal(Function<String, Optional<Content>> contentIn, String reason) {}
 
   private final State state;
   private final Snapshot cluster;
-  private final Stages stages;
+  private final Function<String, Stages> stagesOf;
+  private final Consumers consumers;
   private final List<String> problems = new ArrayList<>();
 
-  private EndState(State state, Snapshot cluster, Stages stages) {
+  private EndState(
+      State state, Snapshot cluster, Function<String, Stages> stagesOf, Consumers consumers) {
     this.state = state;
     this.cluster = cluster;
-    this.stages = stages;
+    this.stagesOf = stagesOf;
+    this.consumers = consumers;
   }
 
-  static List<String> problems(State state, Snapshot cluster, Stages stages) {
-    EndState end = new EndState(state, cluster, stages);
+  static List<String> problems(
+      State state, Snapshot cluster, Function<String, Stages> stagesOf, Consumers consumers) {
+    EndState end = new EndState(state, cluster, stagesOf, consumers);
     state.namespaces().keySet().forEach(end::checkNamespace);
     state.terminated().forEach(end::checkTerminated);
     state.specs().values().forEach(end::checkClusterSecret);
-    cluster.accounts().stream()
+    cluster.accounts().values().stream()
         .filter(account -> state.namespaces().containsKey(account.getMetadata().getNamespace()))
         .forEach(end::checkAccount);
     return end.problems;
@@ -93,7 +100,7 @@ final class EndState {
     boolean superseded =
         !spec.targets(copy.place()) && cluster.holdsCopy(spec.targetIn(namespace), spec.name());
     if (!state.selects(spec.name(), namespace)
-        || spec.revokes(cluster.sourceOf(spec))
+        || (state.canRead(spec) && spec.revokes(cluster.sourceOf(spec)))
         || superseded) {
       problems.add(copy + " should be gone");
     }
@@ -117,11 +124,10 @@ final class EndState {
       expect("matched" + of, selected.size(), status.path("matched").asInt(-1));
       contentOf(spec)
           .ifPresent(
-              content ->
-                  reasons.add(
-                      checkCopies(
-                          spec, goal(spec, content, status.path("rollout")), selected, status)));
-      spec.reasonForNoData(cluster.sourceOf(spec))
+              content -> reasons.add(checkCopies(spec, goal(spec, content), selected, status)));
+      Optional.of("SourceUnreachable")
+          .filter(reason -> !state.canRead(spec))
+          .or(() -> spec.reasonForNoData(cluster.sourceOf(spec)))
           .or(() -> Optional.of("DataRejected").filter(reason -> isHeldBack(spec)))
           .ifPresent(reasons::add);
       if (spec.suspended()) {
@@ -136,50 +142,14 @@ final class EndState {
         "Ready" + of, reasons.contains("Synced") ? "True" : "False", ready.path("status").asText());
   }
 
-  /** Timing decides how many revisions there have been, so their numbers are taken from status. */
-  private Goal goal(Spec spec, Content newest, JsonNode rollout) {
+  private Goal goal(Spec spec, Content newest) {
     if (!spec.hasStages()) {
-      return new Goal(namespace -> newest, "Synced");
+      return new Goal(namespace -> Optional.of(newest), "Synced");
     }
-    long revision = rollout.path("revision").asLong();
-    expect("revision " + revision + " of " + spec.name(), newest, revision(spec, revision));
-    Content older = revision(spec, rollout.path("previousRevision").asLong());
-    Set<Step.Order> orders = stages.ordersFor(revision);
-    if (orders.contains(Step.Order.UNDO)) {
-      return new Goal(namespace -> older, "Undone");
-    }
-    if (revision == 1 || !orders.isEmpty()) {
-      return new Goal(namespace -> newest, "Synced");
-    }
-    expect("the stage of " + spec.name(), "staging", rollout.path("stage").asText());
-    return new Goal(
-        namespace ->
-            Stages.stageOf(state.namespaces().get(namespace)) < Stages.NAMED.size()
-                ? newest
-                : keptOr(older, spec, namespace),
-        "RollingOut");
-  }
-
-  /** A namespace that has moved to a closed stage keeps any stored revision that it got before. */
-  private Content keptOr(Content older, Spec spec, String namespace) {
-    Stored copy = cluster.objects().get(spec.targetIn(namespace));
-    return cluster.objects().values().stream()
-        .filter(object -> object.revisionOf().equals(spec.name()))
-        .map(revision -> spec.holding(revision.content().values()))
-        .filter(content -> copy != null && content.equals(copy.content()))
-        .findAny()
-        .orElse(older);
-  }
-
-  private Content revision(Spec spec, long number) {
-    return spec.holding(
-        cluster.objects().values().stream()
-            .filter(
-                object ->
-                    object.revisionOf().equals(spec.name()) && object.revisionNumber() == number)
-            .map(object -> object.content().values())
-            .findAny()
-            .orElse(Map.of("revision " + number, "is not stored")));
+    RolloutEndState rollout =
+        new RolloutEndState(spec, state, cluster, stagesOf.apply(spec.name()), consumers);
+    problems.addAll(rollout.problems(newest));
+    return new Goal(rollout::contentIn, rollout.reason());
   }
 
   /** Returns the reason that Ready should have. */
@@ -187,7 +157,12 @@ final class EndState {
     String of = " of " + spec.name();
     List<String> conflicts =
         selected.stream()
-            .filter(namespace -> !checkCopy(spec, goal.contentIn().apply(namespace), namespace))
+            .filter(
+                namespace ->
+                    goal.contentIn()
+                        .apply(namespace)
+                        .filter(content -> !checkCopy(spec, content, namespace))
+                        .isPresent())
             .toList();
     expect("failed" + of, conflicts.size(), status.path("failed").asInt(-1));
     expect(
@@ -202,7 +177,10 @@ final class EndState {
                   expect(
                       "sourceVersions" + of,
                       cluster.objects().get(source).version(),
-                      status.path("sourceVersions").path(source.toString()).asText()));
+                      status.path("sourceVersions").path(spec.sourceKey()).asText()));
+      if (spec.hasRollout() && consumers.areCurrent(spec)) {
+        expect("ConsumersCurrent" + of, "Current", status.at("/conditions/1/reason").asText());
+      }
     }
     if (!conflicts.isEmpty()) {
       return "Conflict";
@@ -230,8 +208,8 @@ final class EndState {
     expect("the content of " + place, content, object.content());
     expect("the labels of " + place, wantedLabels, labels);
     expect("created-by of " + place, "ClusterSecrets", object.annotations().get(Stored.CREATED_BY));
-    if (spec.hasStages()) {
-      problems.addAll(Consumers.unsettled(object, cluster));
+    if (spec.hasRollout()) {
+      problems.addAll(consumers.unsettled(object, spec, cluster.statusOf(spec)));
     }
     return true;
   }
@@ -312,7 +290,7 @@ final class EndState {
   }
 
   private Optional<Content> contentOf(Spec spec) {
-    return isInvalid(spec) || isHeldBack(spec)
+    return isInvalid(spec) || !state.canRead(spec) || isHeldBack(spec)
         ? Optional.empty()
         : spec.content(cluster.sourceOf(spec));
   }
@@ -326,7 +304,8 @@ final class EndState {
         .map(
             record ->
                 Serialization.unmarshal(
-                    record.annotations().get("clustersecret.io/sound"), JsonNode.class))
+                    record.annotations().getOrDefault("clustersecret.io/sound", "{}"),
+                    JsonNode.class))
         .anyMatch(sound -> spec.isWorseThan(sound.path("grades"), cluster.sourceOf(spec)));
   }
 

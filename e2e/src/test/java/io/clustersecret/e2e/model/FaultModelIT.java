@@ -1,5 +1,7 @@
 package io.clustersecret.e2e.model;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,14 +12,16 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
@@ -38,8 +42,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Tag("long")
 class FaultModelIT {
-  private static final int WORLDS_ON_A_CLUSTER = 50;
-  private static final int ROUNDS = 4;
+  private static final int WORLDS_ON_A_CLUSTER = 100;
+  private static final int ROUNDS = 5;
   private static final Map<String, String> SETTINGS =
       Map.of("LEASE_DURATION", "6s", "WATCH_TIMEOUT", "10s");
 
@@ -47,12 +51,11 @@ class FaultModelIT {
   @RegisterExtension final ProxiedControllers controllers = new ProxiedControllers(cluster);
 
   private final Map<World, List<String>> problems = new LinkedHashMap<>();
-  private List<World> worlds;
-  private volatile Snapshot lastSeen;
+  private final Map<Long, World> worlds = new TreeMap<>();
 
   static Stream<Arguments> seeds() {
     long first = Long.parseLong(System.getProperty("model.seed", "1"));
-    long count = Long.parseLong(System.getProperty("model.seeds", "50"));
+    long count = Long.parseLong(System.getProperty("model.seeds", "40"));
     assertThat(first).as("model.seed").isNotNegative();
     assertThat(count).as("model.seeds").isPositive();
     long last = first + count - 1;
@@ -66,32 +69,24 @@ class FaultModelIT {
     controllers.add(SETTINGS).replica().launch();
     controllers.start(SETTINGS);
     KubernetesClient unchecked = cluster.uncheckedClient();
-    worlds =
-        LongStream.rangeClosed(first, last)
-            .mapToObj(seed -> new World(seed, cluster, unchecked))
-            .toList();
     Weather weather = new Weather(first, controllers.all());
     Barrier barrier = new Barrier(cluster);
 
     try (Recorder recorder = new Recorder(cluster);
         Kubelet kubelet = new Kubelet(cluster)) {
+      kubelet.crashAtStart(pod -> Workloads.isPoisoned(pod, cluster));
+      LongStream.rangeClosed(first, last)
+          .forEach(seed -> worlds.put(seed, new World(seed, cluster, unchecked, kubelet)));
       for (int round = 1; round <= ROUNDS && problems.isEmpty(); round++) {
 
         play(weather);
 
-        try {
-          barrier.pass();
-          settle();
-          if (round == ROUNDS && problems.isEmpty()) {
-            awaitNoWrites();
-            settle();
-          }
-        } catch (ConditionTimeoutException e) {
-          lastSeen = Snapshot.of(cluster.client());
-          blame(world -> List.of(e.getMessage()));
-        }
-        List<Recorder.Change> changes = recorder.drain();
-        blame(world -> world.audit(changes, lastSeen));
+        barrier.pass();
+        settle(recorder);
+      }
+      if (problems.isEmpty()) {
+        awaitNoWrites();
+        settle(recorder);
       }
     }
 
@@ -99,13 +94,20 @@ class FaultModelIT {
       throw new AssertionError(report(first, last, weather));
     }
     controllers.all().forEach(controller -> controller.replica().awaitReady());
+    System.out.printf(
+        "Of the seeds %d to %d, so many reached each state: %s%n",
+        first,
+        last,
+        worlds.values().stream()
+            .flatMap(world -> world.story().reached().stream())
+            .collect(groupingBy(state -> state, TreeMap::new, counting())));
   }
 
   private void play(Weather weather) throws InterruptedException {
     ExecutorService users = Executors.newCachedThreadPool();
     try {
       Map<World, Future<?>> rounds = new LinkedHashMap<>();
-      for (World world : worlds) {
+      for (World world : worlds.values()) {
         rounds.put(
             world,
             users.submit(
@@ -115,12 +117,12 @@ class FaultModelIT {
                 }));
       }
       weather.playRound(
-          () -> rounds.values().stream().filter(Future::isDone).count() > worlds.size() / 2);
+          () -> rounds.values().stream().filter(Future::isDone).count() > worlds.size() * 0.7);
       for (var round : rounds.entrySet()) {
         try {
           round.getValue().get();
         } catch (ExecutionException e) {
-          String story = String.join("\n", round.getKey().story());
+          String story = String.join("\n", round.getKey().story().lines());
           throw new AssertionError(
               "The last step of seed " + round.getKey().seed() + " failed:\n" + story,
               e.getCause());
@@ -131,17 +133,37 @@ class FaultModelIT {
     }
   }
 
-  private void settle() {
+  /** A restart that falls due can stir a world again, so each need only be at rest once. */
+  private void settle(Recorder recorder) {
+    Set<World> unsettled = new LinkedHashSet<>(worlds.values());
     try {
-      await().atMost(World.PATIENCE).pollInterval(Duration.ofMillis(700)).until(this::isSettled);
+      await()
+          .atMost(World.PATIENCE)
+          .pollInterval(Duration.ofMillis(700))
+          .pollInSameThread()
+          .until(
+              () -> {
+                audit(recorder.drain());
+                unsettled.removeIf(
+                    world -> problems.containsKey(world) || world.unsettled().isEmpty());
+
+                return unsettled.isEmpty();
+              });
     } catch (ConditionTimeoutException e) {
-      blame(world -> world.unsettled(lastSeen));
+      unsettled.forEach(world -> blame(world, world.unsettled()));
+      if (problems.isEmpty()) {
+        throw e;
+      }
     }
+    worlds.values().forEach(World::settled);
   }
 
-  private boolean isSettled() {
-    lastSeen = Snapshot.of(cluster.client());
-    return worlds.stream().allMatch(world -> world.unsettled(lastSeen).isEmpty());
+  private void audit(List<Recorder.Change> changes) {
+    for (Recorder.Change change : changes) {
+      World.seedOf(change.object())
+          .map(worlds::get)
+          .ifPresent(world -> blame(world, world.audit(change)));
+    }
   }
 
   private void awaitNoWrites() {
@@ -159,22 +181,20 @@ class FaultModelIT {
             });
   }
 
-  private void blame(Function<World, List<String>> check) {
-    for (World world : worlds) {
-      for (String problem : check.apply(world)) {
-        problems.computeIfAbsent(world, key -> new ArrayList<>()).add(problem);
-      }
-    }
+  private void blame(World world, List<String> found) {
+    found.forEach(text -> problems.computeIfAbsent(world, key -> new ArrayList<>()).add(text));
   }
 
   private String report(long first, long last, Weather weather) {
     List<String> lines = new ArrayList<>();
     problems.forEach(
-        (world, found) -> found.forEach(text -> lines.add("Seed " + world.seed() + ": " + text)));
+        (world, found) ->
+            found.forEach(
+                text -> lines.add("Seed " + world.seed() + ": " + Certificates.abridge(text))));
     lines.add("To run it again: -Dmodel.seed=" + first + " -Dmodel.seeds=" + (last - first + 1));
     for (World world : problems.keySet()) {
       lines.add("\nThe steps of seed " + world.seed() + ":");
-      lines.addAll(world.story());
+      lines.addAll(world.story().lines());
     }
     lines.add("\nThe faults:");
     lines.addAll(weather.story());

@@ -1,20 +1,17 @@
 package io.clustersecret.e2e.model;
 
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * Judges one change of a Secret or a ConfigMap that no user made. A controller may lag, so a change
  * is right if something that the user asked for since the world last settled calls for it.
  *
- * @param past the states from that settling until the change
  * @param revisions the values of the stored revisions that may still go out
  */
-record Invariants(List<State> past, Sightings seen, Collection<Map<String, String>> revisions) {
+record Invariants(Past past, Sightings seen, Collection<Map<String, String>> revisions) {
 
   /** What is wrong with this create or update, if anything. {@code before} is null for a create. */
   Optional<String> judgeWrite(Stored before, Stored after) {
@@ -28,14 +25,17 @@ record Invariants(List<State> past, Sightings seen, Collection<Map<String, Strin
         && !after.labels().containsKey(Stored.VISITOR)) {
       return Optional.of("somebody else's label was removed");
     }
-    if (specs(owner).noneMatch(spec -> spec.orphans() == after.controller().isEmpty())) {
+    if (past.specs(owner).noneMatch(spec -> spec.orphans() == after.controller().isEmpty())) {
       return Optional.of("the ownerReference follows no deletionPolicy that was asked for");
     }
     if (own && before.content().equals(after.content()) && before.labels().equals(after.labels())) {
       return Optional.empty();
     }
-    if (!ever(state -> state.selects(owner, after.place().namespace()))) {
+    if (!past.ever(state -> state.selects(owner, after.place().namespace()))) {
       return Optional.of("a namespace that was not selected got a copy");
+    }
+    if (own && isBlank(after.values()) && !isBlank(before.values()) && wasSoundThroughout(owner)) {
+      return Optional.of("a blank password replaced a sound one");
     }
     return writers(owner, after.place()).flatMap(this::contents).anyMatch(after.content()::equals)
         ? Optional.empty()
@@ -43,7 +43,7 @@ record Invariants(List<State> past, Sightings seen, Collection<Map<String, Strin
   }
 
   Optional<String> judgeNewRevision(Stored revision) {
-    return specs(revision.revisionOf())
+    return past.specs(revision.revisionOf())
             .flatMap(this::fromSources)
             .map(Content::values)
             .anyMatch(revision.content().values()::equals)
@@ -53,10 +53,10 @@ record Invariants(List<State> past, Sightings seen, Collection<Map<String, Strin
 
   Optional<String> judgeDeletion(Stored deleted) {
     boolean replaced =
-        past.stream()
+        past.states().stream()
             .flatMap(state -> state.specs().keySet().stream())
             .anyMatch(taker -> mayTake(taker, deleted) && mustRecreate(taker, deleted));
-    if (replaced || ever(state -> state.terminated().contains(deleted.place().namespace()))) {
+    if (replaced || past.ever(state -> state.terminated().contains(deleted.place().namespace()))) {
       return Optional.empty();
     }
     if (!deleted.isCopy()) {
@@ -67,9 +67,38 @@ record Invariants(List<State> past, Sightings seen, Collection<Map<String, Strin
         : Optional.of("a copy that stayed wanted was deleted");
   }
 
+  /** Whether the record must have had a password, whichever changes the controller has seen. */
+  private boolean wasSoundThroughout(String name) {
+    Spec first = past.states().get(0).specs().get(name);
+    return first != null
+        && first.isActive()
+        && !first.hasStages()
+        && first.cluster().isEmpty()
+        && past.always(
+            state ->
+                state
+                    .spec(name)
+                    .filter(spec -> spec.isValid() && spec.data().equals(first.data()))
+                    .isPresent())
+        && seen.sourceOf(first)
+            .allMatch(source -> source.orElse(Map.of()).containsKey(Spec.PASSWORD))
+        && seen.sourceOf(first)
+            .limit(1)
+            .anyMatch(
+                source ->
+                    first
+                        .content(source)
+                        .filter(content -> !isBlank(content.values()))
+                        .isPresent());
+  }
+
+  private static boolean isBlank(Map<String, String> values) {
+    return values.getOrDefault(Spec.PASSWORD, "none").isBlank();
+  }
+
   private boolean mayTake(String taker, Stored object) {
-    boolean free = ever(state -> state.spec(taker).isPresent() && object.isFree(state));
-    return ever(state -> state.selects(taker, object.place().namespace()))
+    boolean free = past.ever(state -> state.spec(taker).isPresent() && object.isFree(state));
+    return past.ever(state -> state.selects(taker, object.place().namespace()))
         && writers(taker, object.place())
             .anyMatch(
                 spec ->
@@ -82,8 +111,8 @@ record Invariants(List<State> past, Sightings seen, Collection<Map<String, Strin
   private boolean mayBeInRing(String taker, Stored object) {
     String namespace = object.place().namespace();
     return object.isCopy()
-        && ever(state -> state.selects(object.owner(), namespace))
-        && specs(object.owner())
+        && past.ever(state -> state.selects(object.owner(), namespace))
+        && past.specs(object.owner())
             .filter(holder -> holder.isActive() && !holder.targets(object.place()))
             .flatMap(holder -> seen.ownersAt(holder.targetIn(namespace)).stream())
             .anyMatch(owner -> !owner.equals(object.owner()))
@@ -104,7 +133,7 @@ record Invariants(List<State> past, Sightings seen, Collection<Map<String, Strin
   private boolean wasCollectable(Stored copy) {
     String owner = copy.owner();
     return copy.controller().isPresent()
-        && past.stream()
+        && past.states().stream()
             .dropWhile(state -> state.spec(owner).isEmpty())
             .anyMatch(state -> state.spec(owner).isEmpty() && !state.orphaned().contains(owner));
   }
@@ -113,12 +142,12 @@ record Invariants(List<State> past, Sightings seen, Collection<Map<String, Strin
     String owner = copy.owner();
     String namespace = copy.place().namespace();
     boolean deselected =
-        ever(
+        past.ever(
             state ->
                 state.spec(owner).filter(Spec::isValid).isPresent()
                     && state.namespaces().containsKey(namespace)
                     && !state.selects(owner, namespace));
-    return specs(owner)
+    return past.specs(owner)
         .filter(Spec::isActive)
         .anyMatch(
             spec -> {
@@ -130,11 +159,7 @@ record Invariants(List<State> past, Sightings seen, Collection<Map<String, Strin
   }
 
   private Stream<Spec> writers(String name, Place place) {
-    return specs(name).filter(spec -> spec.isActive() && spec.targets(place));
-  }
-
-  private Stream<Spec> specs(String name) {
-    return past.stream().flatMap(state -> state.spec(name).stream()).distinct();
+    return past.specs(name).filter(spec -> spec.isActive() && spec.targets(place));
   }
 
   private Stream<Content> contents(Spec spec) {
@@ -143,9 +168,5 @@ record Invariants(List<State> past, Sightings seen, Collection<Map<String, Strin
 
   private Stream<Content> fromSources(Spec spec) {
     return seen.sourceOf(spec).flatMap(source -> spec.content(source).stream());
-  }
-
-  private boolean ever(Predicate<State> condition) {
-    return past.stream().anyMatch(condition);
   }
 }

@@ -5,12 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.OwnerReference;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** The fault test is worth only as much as its checks, so each is shown to fire. */
@@ -105,68 +103,25 @@ class InvariantsTest {
         .hasValue("a copy that stayed wanted was deleted");
   }
 
-  @Test
-  void aRevisionMayReachTheLastStageOnlyOnceTheCanaryHasItAndStagingIsApproved() {
-    List<Stages.Given> orders = new ArrayList<>();
-    Stages stages = new Stages("canary", orders);
-    State state = WANTED.after(new Step.PutNamespace("canary", new State.Tags("canary", "")));
-    stages.noteRevision(
-        foreign(Place.secret("ours", "revision-2"), Map.of("token", "next")), false);
-    Supplier<Optional<String>> inProduction =
-        () -> stages.judge(copy(SELECTED, "next"), List.of(state), 10);
-
-    orders.add(new Stages.Given(2, Step.Order.APPROVE_STAGING, 5));
-    assertThat(inProduction.get()).hasValue("a revision reached a stage that was not open");
-    assertThat(stages.judge(copy(Place.secret("canary", "db"), "next"), List.of(state), 10))
-        .isEmpty();
-    assertThat(inProduction.get()).isEmpty();
-
-    orders.set(0, new Stages.Given(1, Step.Order.APPROVE_ALL, 5));
-    orders.add(new Stages.Given(2, Step.Order.APPROVE_ALL, 11));
-    assertThat(inProduction.get()).hasValue("a revision reached a stage that was not open");
-  }
-
-  @Test
-  void aWorkloadMayRestartOnceForEachChange() {
-    Consumers consumers = new Consumers();
-    assertThat(consumers.judge(deployment(""))).isEmpty();
-
-    consumers.noteChange(copy(SELECTED, "next"));
-
-    assertThat(consumers.judge(deployment("once for " + CHANGED_AT))).isEmpty();
-    assertThat(consumers.judge(deployment("once for " + CHANGED_AT))).isEmpty();
-    for (String restart : List.of("twice for " + CHANGED_AT, "now for 2026-01-01T00:02:00Z")) {
-      assertThat(consumers.judge(deployment(restart)))
-          .hasValue("a workload was restarted without a change");
-    }
-  }
-
-  private static Deployment deployment(String restarted) {
-    Deployment deployment = Consumers.deployment(new Step.Deploy(SELECTED, "app", true));
-    deployment.getMetadata().setCreationTimestamp("2026-01-01T00:00:00Z");
-    deployment
-        .getSpec()
-        .getTemplate()
-        .getMetadata()
-        .setAnnotations(Map.of(Consumers.RESTARTED, restarted));
-    return deployment;
-  }
-
   private static Invariants after(Step... steps) {
     List<State> past = new ArrayList<>(List.of(WANTED));
     Sightings seen = new Sightings();
-    seen.add(SOURCE, Optional.of(foreign(SOURCE, Map.of("token", "right"))));
-    seen.add(SELECTED, Optional.of(copy(SELECTED, "right")));
+    seen.add(
+        SOURCE,
+        new Sightings.Version(1, Optional.of(foreign(SOURCE, Map.of("token", "right"))), true));
+    seen.add(SELECTED, new Sightings.Version(2, Optional.of(copy(SELECTED, "right")), false));
     seen.forgetThePast();
     for (Step step : steps) {
       past.add(past.get(past.size() - 1).after(step));
       if (step instanceof Step.PutSource put) {
-        seen.add(put.place(), Optional.of(foreign(put.place(), put.values())));
+        seen.add(
+            put.place(),
+            new Sightings.Version(3, Optional.of(foreign(put.place(), put.values())), true));
       } else if (step instanceof Step.Remove remove) {
-        seen.add(remove.place(), Optional.empty());
+        seen.add(remove.place(), new Sightings.Version(3, Optional.empty(), true));
       }
     }
-    return new Invariants(past, seen, List.of());
+    return new Invariants(new Past(past), seen, List.of());
   }
 
   private static Step replace() {

@@ -1,5 +1,6 @@
 package io.clustersecret.e2e.model;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.e2e.faults.Canary;
@@ -9,7 +10,9 @@ import java.util.Map;
 import java.util.SplittableRandom;
 
 /** Draws a world's steps from its seed alone, so that a seed always means the same steps. */
-abstract sealed class Script permits CopiesScript, RolloutScript {
+abstract sealed class Script permits CopiesScript, RolloutScript, RolloverScript {
+  static final ObjectMapper JSON = new ObjectMapper();
+
   private static final int STEPS_IN_A_ROUND = 10;
 
   final SplittableRandom random;
@@ -25,19 +28,21 @@ abstract sealed class Script permits CopiesScript, RolloutScript {
   Script(long seed, String prefix) {
     this.random = new SplittableRandom(seed);
     this.prefix = prefix;
-    home = homeOf(prefix);
+    home = prefix + "home";
   }
 
   static Script of(long seed, String prefix) {
-    return seed % 4 == 0 ? new RolloutScript(seed, prefix) : new CopiesScript(seed, prefix);
+    if (seed % 2 == 1) {
+      return new CopiesScript(seed, prefix);
+    }
+    return seed % 8 == 2 ? new RolloverScript(seed, prefix) : new RolloutScript(seed, prefix);
   }
 
-  static String homeOf(String prefix) {
-    return prefix + "home";
-  }
-
-  /** Adds the first round's first steps. */
+  /** Adds the steps of the first round, which meets no fault. */
   abstract void furnish();
+
+  /** Adds a later round's first steps. */
+  void resume() {}
 
   /** Adds one step, or a few that belong together. */
   abstract void draw();
@@ -46,7 +51,9 @@ abstract sealed class Script permits CopiesScript, RolloutScript {
     steps.clear();
     if (state.namespaces().isEmpty()) {
       furnish();
+      return List.copyOf(steps);
     }
+    resume();
     for (int i = 0; i < STEPS_IN_A_ROUND; i++) {
       if (random.nextBoolean()) {
         add(new Step.Pause(random.nextInt(1000)));
@@ -68,11 +75,26 @@ abstract sealed class Script permits CopiesScript, RolloutScript {
   /** Mostly a new password, and sometimes one that a safeguard or a ConfigMap refuses, or none. */
   Map<String, String> sourceValues() {
     return switch (random.nextInt(12)) {
-      case 0 -> Map.of(Spec.PASSWORD, "");
+      case 0 -> Map.of(Spec.PASSWORD, pick(List.of("", " \n")));
       case 1 -> Map.of(Spec.PASSWORD, value() + Spec.PRIVATE_KEY);
       case 2 -> Map.of("other", value());
       default -> Map.of(Spec.PASSWORD, value());
     };
+  }
+
+  void harm(Place copy) {
+    add(
+        random.nextInt(5) < 2
+            ? new Step.Remove(copy)
+            : new Step.Damage(copy, pick(List.of(Step.Harm.values()))));
+  }
+
+  Step consumerOf(Place copy, String name) {
+    int dice = random.nextInt(8);
+    return dice == 0
+        ? new Step.RunPod(copy, name)
+        : new Step.Deploy(
+            copy, name, dice < 4 ? Step.Restart.ROLLING : pick(List.of(Step.Restart.values())));
   }
 
   String nextNamespace(String stem) {
@@ -112,5 +134,11 @@ abstract sealed class Script permits CopiesScript, RolloutScript {
 
   static void requirePassword(ObjectNode fields) {
     fields.putObject("safeguards").putArray("requiredKeys").add(Spec.PASSWORD);
+  }
+
+  static ObjectNode stage(String name, String wait, boolean approval) {
+    ObjectNode stage = object().put("name", name).put("wait", wait).put("approval", approval);
+    stage.putObject("namespaceSelector").putObject("matchLabels").put("env", name);
+    return stage;
   }
 }

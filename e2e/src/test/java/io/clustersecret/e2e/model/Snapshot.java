@@ -1,53 +1,46 @@
 package io.clustersecret.e2e.model;
 
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
-import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
-/**
- * What the cluster holds.
- *
- * @param finalized the namespaces that have the controller's finalizer
- */
+/** What one world's part of the cluster holds, as of the last change that it was shown. */
 record Snapshot(
     Map<Place, Stored> objects,
     Set<String> finalized,
     Map<String, JsonNode> clusterSecrets,
-    List<ServiceAccount> accounts,
-    List<Pod> pods,
-    List<Deployment> deployments) {
+    Map<String, ServiceAccount> accounts) {
 
-  static Snapshot of(KubernetesClient client) {
-    String clusterSecrets = client.raw("/apis/clustersecret.io/v1/clustersecrets");
-    return new Snapshot(
-        Stream.concat(
-                client.secrets().inAnyNamespace().list().getItems().stream(),
-                client.configMaps().inAnyNamespace().list().getItems().stream())
-            .map(Stored::of)
-            .collect(toMap(Stored::place, object -> object)),
-        client.namespaces().list().getItems().stream()
-            .filter(namespace -> namespace.hasFinalizer("clustersecret.io/copies"))
-            .map(namespace -> namespace.getMetadata().getName())
-            .collect(toSet()),
-        client
-            .getKubernetesSerialization()
-            .unmarshal(clusterSecrets, JsonNode.class)
-            .path("items")
-            .valueStream()
-            .collect(toMap(item -> item.at("/metadata/name").asText(), item -> item)),
-        client.serviceAccounts().inAnyNamespace().list().getItems(),
-        client.pods().inAnyNamespace().list().getItems(),
-        client.apps().deployments().inAnyNamespace().list().getItems());
+  Snapshot() {
+    this(new HashMap<>(), new HashSet<>(), new HashMap<>(), new HashMap<>());
+  }
+
+  void apply(Recorder.Change change) {
+    HasMetadata object = change.object();
+    String name = object.getMetadata().getName();
+    if (object instanceof Namespace) {
+      finalized.remove(name);
+      if (!change.deletion() && object.hasFinalizer("clustersecret.io/copies")) {
+        finalized.add(name);
+      }
+    } else if (object instanceof ServiceAccount account) {
+      put(accounts, account.getMetadata().getUid(), account, change);
+    } else if (object instanceof GenericKubernetesResource) {
+      put(clusterSecrets, name, Script.JSON.valueToTree(object), change);
+    } else if (object instanceof Secret || object instanceof ConfigMap) {
+      Stored stored = Stored.of(object);
+      put(objects, stored.place(), stored, change);
+    }
   }
 
   List<Stored> copiesIn(String namespace) {
@@ -61,6 +54,14 @@ record Snapshot(
   }
 
   Optional<Map<String, String>> sourceOf(Spec spec) {
-    return spec.source().map(objects::get).map(source -> source.content().values());
+    return spec.source().map(objects::get).map(Stored::values);
+  }
+
+  JsonNode statusOf(Spec spec) {
+    return clusterSecrets.get(spec.name()).path("status");
+  }
+
+  private static <K, V> void put(Map<K, V> all, K key, V value, Recorder.Change change) {
+    all.compute(key, (unused, old) -> change.deletion() ? null : value);
   }
 }

@@ -59,6 +59,30 @@ record Spec(String name, ObjectNode fields) {
                 configMap, reference.path("namespace").asText(), reference.path("name").asText()));
   }
 
+  /** The name of the cluster that has the source, if that is another one. */
+  Optional<String> cluster() {
+    return fields.path("sources").findValuesAsText("cluster").stream().findAny();
+  }
+
+  /** As status and the record spell its source. */
+  String sourceKey() {
+    return cluster().map(name -> "cluster:" + name + ":").orElse("") + source().orElseThrow();
+  }
+
+  /** The fields that select namespaces. */
+  JsonNode selection() {
+    return fields.deepCopy().retain("matchNamespace", "avoidNamespaces", "namespaceSelector");
+  }
+
+  /** The fields that decide what the copies hold, and where they are. */
+  JsonNode data() {
+    return fields.deepCopy().retain("sources", "stringData", "computed", "type", "target");
+  }
+
+  boolean isBundle() {
+    return fields.path("computed").has(Certificates.BUNDLE);
+  }
+
   String conflictPolicy() {
     return fields.path("conflictPolicy").asText("Skip");
   }
@@ -69,6 +93,14 @@ record Spec(String name, ObjectNode fields) {
 
   boolean suspended() {
     return fields.path("suspend").asBoolean();
+  }
+
+  boolean hasRollout() {
+    return fields.has("rollout");
+  }
+
+  Rollout rollout() {
+    return new Rollout(fields.path("rollout"));
   }
 
   boolean hasStages() {
@@ -88,14 +120,14 @@ record Spec(String name, ObjectNode fields) {
     Predicate<String> hadValue = key -> grades.path(key).asText().equals("Value");
     return (source.filter(Map::isEmpty).isPresent()
             && keys().isEmpty()
-            && hadValue.test("source:" + source().orElseThrow()))
+            && hadValue.test("source:" + sourceKey()))
         || values(source.orElse(Map.of()))
             .filter(
                 values ->
                     values.isEmpty()
                         ? !grades.isEmpty()
                         : values.keySet().stream()
-                            .anyMatch(key -> values.get(key).isEmpty() && hadValue.test(key)))
+                            .anyMatch(key -> values.get(key).isBlank() && hadValue.test(key)))
             .isPresent();
   }
 
@@ -185,7 +217,7 @@ record Spec(String name, ObjectNode fields) {
 
   private boolean isRejected(Map<String, String> values) {
     String password = values.getOrDefault(PASSWORD, "");
-    return (fields.has("safeguards") && password.isEmpty())
+    return (fields.path("safeguards").has("requiredKeys") && password.isBlank())
         || (makesConfigMaps() && password.contains(PRIVATE_KEY));
   }
 

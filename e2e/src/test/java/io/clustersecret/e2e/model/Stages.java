@@ -1,144 +1,209 @@
 package io.clustersecret.e2e.model;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Collection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Follows the revisions of a world's one ClusterSecret with stages, and holds it to the invariant
- * that no revision reaches a stage that is not open. The first stage passes by itself once its
- * copies are written, and the second needs approval.
+ * Follows the revisions of one ClusterSecret. It holds them to the invariants that a stage opens
+ * only on evidence or by an order, and that only an undo takes a namespace back.
  */
 final class Stages {
-  /**
-   * Each stage's name, and the label "env" of its namespaces. All other namespaces are a last
-   * stage.
-   */
-  static final List<String> NAMED = List.of("canary", "staging");
+  /** The controller only estimates the API server's clock. */
+  private static final Duration CLOCK_ERROR = Duration.ofSeconds(1);
 
-  /**
-   * An order that the webhook accepted, and a {@link System#nanoTime} before which nobody could
-   * know of it.
-   */
-  record Given(long revision, Step.Order order, long nanos) {}
+  private final String name;
+  private final Sightings seen;
+  private final Consumers consumers;
 
-  private final String canaryNamespace;
-  private final List<Given> orders;
-  private final Set<Long> stored = new HashSet<>();
-  private final Map<Long, Map<String, String>> inPlay = new HashMap<>();
-  private final Set<Map<String, String>> passedCanary = new HashSet<>();
+  /** By the names of their Secrets. */
+  private final Map<String, Revision> revisions = new HashMap<>();
 
-  /**
-   * The revision that goes everywhere at once. It is not 1 if the attempt to store that was cut
-   * short.
-   */
-  private long first;
+  /** The annotations that were set since the ClusterSecret was created. */
+  private final Map<String, String> orders = new HashMap<>();
 
-  /**
-   * {@code canaryNamespace} never leaves the first stage. The user goes on adding to {@code
-   * orders}.
-   */
-  Stages(String canaryNamespace, List<Given> orders) {
-    this.canaryNamespace = canaryNamespace;
-    this.orders = orders;
+  Stages(String name, Sightings seen, Consumers consumers) {
+    this.name = name;
+    this.seen = seen;
+    this.consumers = consumers;
   }
 
-  static int stageOf(State.Tags tags) {
-    return NAMED.contains(tags.env()) ? NAMED.indexOf(tags.env()) : NAMED.size();
+  /** The values that may still go out. */
+  List<Map<String, String>> inPlay() {
+    return live().map(revision -> revision.values).toList();
+  }
+
+  /** Numbers begin again after a restore without the revisions, so this is the latest of them. */
+  Optional<Revision> numbered(long number) {
+    return revisions.values().stream()
+        .filter(revision -> revision.number == number)
+        .max(Comparator.comparingLong(revision -> revision.bornAt));
+  }
+
+  /** Whether this revision or a later one has been undone. */
+  boolean isUndoneSince(long number) {
+    return revisions.values().stream().anyMatch(each -> each.undoneAt > 0 && each.number >= number);
+  }
+
+  /** Whether this annotation has this value, and did not come with a restore. */
+  boolean isOrdered(String annotation, Object value) {
+    return value.toString().equals(orders.get(annotation));
   }
 
   /** Returns whether it is a new one. */
-  boolean noteRevision(Stored revision, boolean deletion) {
-    long number = revision.revisionNumber();
-
-    if (deletion) {
-      stored.remove(number);
-    } else if (stored.add(number)) {
-      inPlay.put(number, revision.content().values());
-      return true;
+  boolean noteRevision(Stored secret, Recorder.Change change, boolean byUser, Past past) {
+    Revision known = revisions.get(secret.place().name());
+    if (known != null && known.values.equals(secret.values())) {
+      known.stored = !change.deletion();
+      known.restored |= byUser;
+      return false;
     }
-    return false;
+    Revision born =
+        new Revision(secret, Instant.parse(change.object().getMetadata().getCreationTimestamp()));
+    revisions.put(secret.place().name(), born);
+    // Data that no copy contradicts goes everywhere.
+    Spec spec = past.specs(name).findFirst().orElseThrow();
+    born.finished =
+        past.lastingNamespaces(spec::selects).stream()
+            .allMatch(
+                namespace ->
+                    seen.lately(spec.targetIn(namespace))
+                        .anyMatch(
+                            copy ->
+                                copy.map(Stored::values).orElse(born.values).equals(born.values)));
+    return true;
   }
 
-  /**
-   * A namespace that was blocked before the revision holds up no stage, and the record lists it.
-   */
-  void noteRecord(JsonNode rollout) {
-    first = first == 0 ? rollout.at("/revisions/newest/number").asLong() : first;
-    Map<String, String> newest = inPlay.get(rollout.at("/revisions/newest/number").asLong());
-    if (newest != null
-        && rollout
-            .at("/excused/names")
-            .valueStream()
-            .anyMatch(name -> name.asText().equals(canaryNamespace))) {
-      passedCanary.add(newest);
+  /** {@code before} is null for a create. */
+  void noteOrders(JsonNode before, JsonNode after) {
+    if (before == null) {
+      orders.clear();
+      return;
+    }
+    for (Step.Order order : Step.Order.values()) {
+      String value = after.at("/metadata/annotations").path(order.annotation()).asText();
+      if (!value.equals(before.at("/metadata/annotations").path(order.annotation()).asText())) {
+        orders.put(order.annotation(), value);
+        String[] parts = value.split("/", -1);
+        numbered(Long.parseLong(parts[0])).ifPresent(revision -> obey(order, parts, revision));
+      }
     }
   }
 
-  /**
-   * The world has settled with this status, so a revision that is gone or undone must never go out
-   * again.
-   */
-  void settled(JsonNode status) {
-    inPlay.keySet().retainAll(stored);
-    if (status.at("/rollout/undone").asBoolean()) {
-      inPlay.remove(status.at("/rollout/revision").asLong());
+  Optional<String> judgeRecord(JsonNode rollout, long version, Past past) {
+    Revision newest = numbered(rollout.at("/revisions/newest/number").asLong()).orElse(null);
+    if (newest == null || newest.undoneAt > 0 || !rollout.path("progress").has("undone")) {
+      return Optional.empty();
     }
-  }
-
-  Collection<Map<String, String>> inPlay() {
-    return inPlay.values();
-  }
-
-  /** For a write of the controller's that gave a copy other values. */
-  Optional<String> judge(Stored copy, List<State> past, long nanos) {
-    String namespace = copy.place().namespace();
-    Map<String, String> values = copy.content().values();
-    if (namespace.equals(canaryNamespace)) {
-      passedCanary.add(values);
-    }
-    int stage =
-        past.stream()
-            .flatMap(state -> Stream.ofNullable(state.namespaces().get(namespace)))
-            .mapToInt(Stages::stageOf)
-            .min()
-            .orElseThrow();
-    return inPlay.keySet().stream()
-            .anyMatch(
-                number ->
-                    inPlay.get(number).equals(values) && stage <= lastOpenStage(number, nanos))
+    newest.undoneAt = version;
+    boolean asked =
+        newest.mayBeUndone
+            || (past.specs(name).anyMatch(spec -> spec.rollout().undoesOnFailure())
+                && consumers.pods().anyMatch(pod -> pod.crashes >= 3));
+    newest.mayBeUndone = true;
+    return asked
         ? Optional.empty()
-        : Optional.of("a revision reached a stage that was not open");
+        : Optional.of("a revision was undone without an order or a failure");
   }
 
-  /** The orders that were given for this revision. */
-  Set<Step.Order> ordersFor(long revision) {
-    return ordersFor(revision, System.nanoTime());
-  }
-
-  private int lastOpenStage(long revision, long nanos) {
-    Set<Step.Order> given = ordersFor(revision, nanos);
-    if (revision == first || given.contains(Step.Order.APPROVE_ALL)) {
-      return NAMED.size();
+  /** Passes the stages that may have passed by now. Call it before and after each change. */
+  void advance(Past past, Instant now) {
+    for (Spec spec : past.specs(name).toList()) {
+      live()
+          .filter(revision -> !revision.finished)
+          .forEach(revision -> advance(revision, spec, past, now));
     }
-    if (!passedCanary.contains(inPlay.get(revision))) {
-      return 0;
-    }
-    return given.contains(Step.Order.APPROVE_STAGING) ? NAMED.size() : 1;
   }
 
-  private Set<Step.Order> ordersFor(long revision, long until) {
-    return orders.stream()
-        .filter(given -> given.revision() == revision && given.nanos() - until <= 0)
-        .map(Given::order)
-        .collect(toSet());
+  /** The world has settled with this status. */
+  void settled(JsonNode status) {
+    revisions.values().removeIf(revision -> !revision.stored);
+    revisions.values().forEach(revision -> revision.healthyFor.clear());
+    if (status.at("/rollout/undone").asBoolean()) {
+      numbered(status.at("/rollout/revision").asLong()).ifPresent(undone -> undone.retired = true);
+    }
+  }
+
+  /** For a write of the controller's that gave a copy other values. {@code before} may be null. */
+  Optional<String> judgeWrite(Stored before, Stored copy, Past past) {
+    if (!past.specs(name).allMatch(Spec::hasStages)) {
+      return Optional.empty();
+    }
+    List<Revision> open =
+        live()
+            .filter(revision -> revision.values.equals(copy.values()))
+            .filter(
+                revision ->
+                    past.tags(copy.place().namespace())
+                        .anyMatch(tags -> mayReach(revision, tags.env(), past)))
+            .toList();
+    if (open.isEmpty()) {
+      return Optional.of("a revision reached a stage that was not open");
+    }
+    long held =
+        revisions.values().stream()
+            .filter(revision -> before != null && revision.values.equals(before.values()))
+            .mapToLong(revision -> revision.bornAt)
+            .min()
+            .orElse(0);
+    return open.stream().anyMatch(revision -> revision.bornAt > held)
+            || revisions.values().stream().anyMatch(each -> each.mayBeUndone && each.bornAt >= held)
+        ? Optional.empty()
+        : Optional.of("a namespace went back without an undo");
+  }
+
+  /** For a {@code status.rollout} that names another revision or stage than it did. */
+  Optional<String> judgeStatus(JsonNode rollout, Past past) {
+    return numbered(rollout.path("revision").asLong())
+        .filter(revision -> !rollout.path("undone").asBoolean())
+        .filter(revision -> !mayReach(revision, rollout.path("stage").asText(), past))
+        .map(revision -> "status has passed a stage without evidence");
+  }
+
+  private boolean mayReach(Revision revision, String stage, Past past) {
+    return past.specs(name).anyMatch(spec -> revision.mayReach(stage, spec));
+  }
+
+  private void advance(Revision revision, Spec spec, Past past, Instant now) {
+    StageHealth health = new StageHealth(revision, spec, past, seen, consumers);
+    for (Rollout.Stage stage : spec.rollout().stages()) {
+      if (revision.passed.contains(stage.name())) {
+        continue;
+      }
+      health
+          .healthySince(stage.name(), inPlay()::contains)
+          .map(since -> Duration.between(since, now).plus(CLOCK_ERROR))
+          .ifPresent(
+              time ->
+                  revision.healthyFor.merge(
+                      stage.name(), time, BinaryOperator.maxBy(Comparator.naturalOrder())));
+      Duration healthy = revision.healthyFor.get(stage.name());
+      if (stage.approval() || healthy == null || healthy.compareTo(stage.waitTime()) < 0) {
+        return;
+      }
+      revision.passed.add(stage.name());
+    }
+    revision.finished = true;
+  }
+
+  private static void obey(Step.Order order, String[] value, Revision revision) {
+    if (order == Step.Order.UNDO) {
+      revision.mayBeUndone = true;
+    } else if (value.length > 1) {
+      revision.passed.add(value[1]);
+    } else if (order != Step.Order.RETRY) {
+      revision.finished = true;
+    }
+  }
+
+  private Stream<Revision> live() {
+    return revisions.values().stream().filter(revision -> !revision.retired);
   }
 }

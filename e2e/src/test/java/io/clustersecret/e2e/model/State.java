@@ -12,14 +12,16 @@ import java.util.TreeSet;
  *
  * @param namespaces those whose deletion has not begun
  * @param orphaned deleted ClusterSecrets whose status had confirmed the policy Orphan
+ * @param reachable the other clusters that can be read
  */
 record State(
     Map<String, Spec> specs,
     Map<String, Tags> namespaces,
     Set<String> terminated,
-    Set<String> orphaned) {
+    Set<String> orphaned,
+    Set<String> reachable) {
 
-  static final State EMPTY = new State(Map.of(), Map.of(), Set.of(), Set.of());
+  static final State EMPTY = new State(Map.of(), Map.of(), Set.of(), Set.of(), Set.of());
 
   /** A namespace's label "env", and its annotation that opts out. */
   record Tags(String env, String exclude) {
@@ -40,6 +42,10 @@ record State(
             .isPresent();
   }
 
+  boolean canRead(Spec spec) {
+    return spec.cluster().stream().allMatch(reachable::contains);
+  }
+
   boolean isSource(Place place) {
     return specs.values().stream().anyMatch(spec -> spec.source().equals(Optional.of(place)));
   }
@@ -50,10 +56,18 @@ record State(
             new TreeMap<>(specs),
             new TreeMap<>(namespaces),
             new TreeSet<>(terminated),
-            new TreeSet<>(orphaned));
+            new TreeSet<>(orphaned),
+            new TreeSet<>(reachable));
     if (step instanceof Step.Create create) {
       next.specs.put(create.name(), new Spec(create.name(), create.fields()));
       next.orphaned.remove(create.name());
+    } else if (step instanceof Step.Restore restore) {
+      return after(new Step.Create(restore.name(), restore.fields()));
+    } else if (step instanceof Step.Register register) {
+      next.reachable.remove(register.name());
+      if (register.access() == Step.Access.WORKING) {
+        next.reachable.add(register.name());
+      }
     } else if (step instanceof Step.Edit edit) {
       next.specs.put(edit.name(), specs.get(edit.name()).patched(edit.patch()));
     } else if (step instanceof Step.Delete delete) {

@@ -1,6 +1,7 @@
 package io.clustersecret.e2e.model;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Locale;
 import java.util.Map;
 
 /** One thing that a user does. */
@@ -33,18 +34,57 @@ sealed interface Step {
   /** Waits for the condition Ready. */
   record AwaitReady(String name) implements Step {}
 
-  /** Makes a Deployment that uses the copy. */
-  record Deploy(Place copy, String name, boolean optedIn) implements Step {}
+  /** Gives an order for the revision that status shows, or one stage. The webhook may refuse it. */
+  record Steer(String name, Order order, String stage) implements Step {}
 
-  /** Gives an order for the revision that status shows. The webhook may refuse it. */
-  record Steer(String name, Order order) implements Step {}
+  record BackUp(String name) implements Step {}
+
+  /** Creates the ClusterSecret of the last backup, which had these fields. */
+  record Restore(String name, ObjectNode fields, boolean withRevisions) implements Step {}
+
+  /** Registers this cluster as another one, under this name. */
+  record Register(String name, Access access) implements Step {}
+
+  sealed interface OfPods extends Step {}
+
+  /** Makes a Deployment that uses the copy. */
+  record Deploy(Place copy, String name, Restart restart) implements OfPods {}
+
+  /** Makes a bare Pod that uses the copy. */
+  record RunPod(Place copy, String name) implements OfPods {}
+
+  /** Deletes a Deployment or a bare Pod. */
+  record Undeploy(String namespace, String name) implements OfPods {}
+
+  record DeletePods(String namespace) implements OfPods {}
+
+  /** The container of the newest Pod fails. */
+  record Crash(String namespace, int times, boolean recovers) implements OfPods {}
 
   record Pause(int millis) implements Step {}
 
   enum Order {
-    APPROVE_STAGING,
-    APPROVE_ALL,
-    UNDO
+    APPROVE,
+    UNDO,
+    RETRY,
+    EXPEDITE;
+
+    String annotation() {
+      return "clustersecret.io/" + name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** How a Deployment asks to be restarted. */
+  enum Restart {
+    NEVER,
+    ROLLING,
+    BY_EVICTION
+  }
+
+  enum Access {
+    WORKING,
+    WRONG_TOKEN,
+    UNREGISTERED
   }
 
   enum Foreign {

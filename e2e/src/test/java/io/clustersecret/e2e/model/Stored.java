@@ -62,6 +62,10 @@ record Stored(
         : "";
   }
 
+  Map<String, String> values() {
+    return content.values();
+  }
+
   boolean isCopy() {
     return !owner().isEmpty();
   }
@@ -92,13 +96,20 @@ record Stored(
     return annotations.getOrDefault(REVISION_OF, "");
   }
 
+  /** The ClusterSecret whose record this is; empty for any other object. */
+  String recordOf() {
+    return annotations.getOrDefault(RECORD_OF, "");
+  }
+
   long revisionNumber() {
     return Long.parseLong(place.name().substring(place.name().lastIndexOf('-') + 1));
   }
 
-  /** When the controller last changed its data. */
+  /** When the controller last changed its data, or first saw it. */
   Instant changedAt() {
-    return Instant.parse(annotations.get("clustersecret.io/changed-at"));
+    return Instant.parse(
+        annotations.getOrDefault(
+            "clustersecret.io/changed-at", annotations.get("clustersecret.io/seen-at")));
   }
 
   @Override

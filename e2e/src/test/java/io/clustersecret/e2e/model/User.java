@@ -4,11 +4,12 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.clustersecret.common.model.Kind;
 import io.clustersecret.e2e.faults.Canary;
 import io.clustersecret.e2e.harness.ClusterAccess;
 import io.clustersecret.e2e.harness.ObjectStore;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
+import io.clustersecret.e2e.sandbox.Disk;
+import io.clustersecret.e2e.sandbox.Sandbox;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
@@ -20,11 +21,11 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -36,30 +37,29 @@ final class User {
   static final String OWN_PULL_SECRET = "own";
 
   private static final Pattern SLIP =
-      Pattern.compile("[Ii]f that is meant|the kubelet ignores|could not be checked; try again");
+      Pattern.compile(
+          "[Ii]f that is meant|the kubelet ignores|change the data first|could not be checked; try again");
   private static final String EXCLUDE = "clustersecret.io/exclude";
   private static final String SCRIBBLE = ClusterAccess.base64(Canary.value("scribble"));
 
   private final ClusterAccess cluster;
   private final KubernetesClient client;
   private final KubernetesClient unchecked;
-  private final List<Stages.Given> orders = new ArrayList<>();
+  private final Workloads workloads;
   private final Map<String, String> namespaceUids = new HashMap<>();
   private final Set<String> written = new HashSet<>();
   private final Set<String> deleted = new HashSet<>();
+  private Backup backup;
 
   /**
    * {@code unchecked} writes what the webhook would refuse, as a restore or the Python operator can
    * have left it.
    */
-  User(ClusterAccess cluster, KubernetesClient unchecked) {
+  User(ClusterAccess cluster, KubernetesClient unchecked, Workloads workloads) {
+    this.workloads = workloads;
     this.unchecked = unchecked;
     this.cluster = cluster;
     this.client = cluster.client();
-  }
-
-  List<Stages.Given> orders() {
-    return orders;
   }
 
   boolean wrote(Stored secret) {
@@ -70,7 +70,9 @@ final class User {
     return deleted.contains(lastVersion.version());
   }
 
-  void perform(Step step, State after) throws InterruptedException {
+  /** {@code past} ends with the state after this step. */
+  void perform(Step step, Past past) throws InterruptedException {
+    State after = past.now();
     if (step instanceof Step.Create create) {
       Map<String, Object> fields = new HashMap<>();
       create.fields().forEachEntry(fields::put);
@@ -79,7 +81,8 @@ final class User {
           after,
           as -> ClusterSecrets.in(as).resource(ClusterSecrets.of(create.name(), fields)).create());
     } else if (step instanceof Step.Edit edit) {
-      write(edit.name(), after, as -> patch(as, edit.name(), edit.patch()));
+      write(edit.name(), after, as -> patch(as, edit.name(), edit.patch()))
+          .ifPresent(refusal -> Revocations.check(edit.name(), past, refusal));
     } else if (step instanceof Step.Delete delete) {
       delete(delete);
     } else if (step instanceof Step.PutNamespace put) {
@@ -100,10 +103,16 @@ final class User {
     } else if (step instanceof Step.AwaitReady ready) {
       awaitObject(
           ready.name(), object -> object.at("/status/conditions/0/status").asText().equals("True"));
-    } else if (step instanceof Step.Deploy deploy) {
-      client.resource(Consumers.deployment(deploy)).create();
+    } else if (step instanceof Step.OfPods ofPods) {
+      workloads.perform(ofPods);
+    } else if (step instanceof Step.BackUp backUp) {
+      backup = Backup.take(client, backUp.name());
+    } else if (step instanceof Step.Restore restore) {
+      restore(restore, after);
+    } else if (step instanceof Step.Register register) {
+      register(register);
     } else if (step instanceof Step.Steer steer) {
-      steer(steer.name(), steer.order());
+      steer(steer);
     } else {
       Thread.sleep(((Step.Pause) step).millis());
     }
@@ -111,16 +120,20 @@ final class User {
 
   /**
    * Insists on a write that the webhook takes for a slip, since the controller must bear it too. So
-   * too if the burst of all worlds has left the webhook no time to check it.
+   * too if the burst of all worlds has left the webhook no time to check it. Returns the webhook's
+   * refusal, which is empty if it accepted; or nothing if it was not asked.
    */
-  private void write(String name, State after, Consumer<KubernetesClient> request) {
+  private Optional<String> write(String name, State after, Consumer<KubernetesClient> request) {
+    boolean checked = suitsWebhook(after.specs().get(name));
     try {
-      request.accept(clientFor(name, after));
+      request.accept(checked ? client : unchecked);
+      return checked ? Optional.of("") : Optional.empty();
     } catch (KubernetesClientException e) {
       if (e.getCode() != 422 || !SLIP.matcher(e.getMessage()).find()) {
         throw e;
       }
       request.accept(unchecked);
+      return Optional.of(e.getMessage());
     }
   }
 
@@ -128,11 +141,10 @@ final class User {
    * The webhook refuses a source that is the ClusterSecret's own copy, and only timing decides
    * whether it is one.
    */
-  private KubernetesClient clientFor(String name, State state) {
-    Spec spec = state.specs().get(name);
+  private static boolean suitsWebhook(Spec spec) {
     boolean mayBeCopy =
         spec.source().filter(place -> !place.name().endsWith("-source")).isPresent();
-    return spec.passesAdmission() && !mayBeCopy ? client : unchecked;
+    return spec.passesAdmission() && !mayBeCopy;
   }
 
   private static void patch(KubernetesClient as, String name, ObjectNode patch) {
@@ -159,20 +171,52 @@ final class User {
         .until(() -> cluster.clusterSecret(name), condition);
   }
 
-  private void steer(String name, Step.Order order) {
-    long revision = cluster.clusterSecret(name).at("/status/rollout/revision").asLong();
+  private void restore(Step.Restore step, State after) {
+    backup.awaitLoss(client);
+    if (step.withRevisions()) {
+      backup.rollout().forEach(secret -> note(client.resource(secret).create()));
+    }
+    write(
+        step.name(), after, as -> ClusterSecrets.in(as).resource(backup.clusterSecret()).create());
+  }
+
+  private void register(Step.Register step) {
+    if (step.access() == Step.Access.UNREGISTERED) {
+      client.secrets().inNamespace(Sandbox.NAMESPACE).withName(step.name()).delete();
+      return;
+    }
+    String kubeconfig = Disk.read(cluster.kubeconfig().file());
+    String token = client.getConfiguration().getAutoOAuthToken();
+    client
+        .resource(
+            new SecretBuilder()
+                .withNewMetadata()
+                .withNamespace(Sandbox.NAMESPACE)
+                .withName(step.name())
+                .addToLabels("clustersecret.io/cluster", "true")
+                .endMetadata()
+                .addToData(
+                    "kubeconfig",
+                    ClusterAccess.base64(
+                        step.access() == Step.Access.WORKING
+                            ? kubeconfig
+                            : kubeconfig.replace(token, Canary.value("token"))))
+                .build())
+        .serverSideApply();
+  }
+
+  private void steer(Step.Steer step) {
+    long revision = cluster.clusterSecret(step.name()).at("/status/rollout/revision").asLong();
     ObjectNode patch = Script.object();
     patch
         .withObject("/metadata/annotations")
         .put(
-            order == Step.Order.UNDO ? "clustersecret.io/undo" : "clustersecret.io/approve",
-            revision + (order == Step.Order.APPROVE_STAGING ? "/staging" : ""));
-    long nanos = System.nanoTime();
+            step.order().annotation(),
+            revision + (step.stage().isEmpty() ? "" : "/" + step.stage()));
     try {
-      patch(client, name, patch);
-      orders.add(new Stages.Given(revision, order, nanos));
+      patch(client, step.name(), patch);
     } catch (KubernetesClientException e) {
-      // There is a newer revision by now, or none to go back to.
+      // There is a newer revision by now, or the order does not suit this one.
       if (e.getCode() != 422) {
         throw e;
       }
@@ -194,7 +238,7 @@ final class User {
   }
 
   private ObjectStore store(Place place) {
-    return cluster.store(place.isConfigMap() ? Kind.CONFIG_MAP : Kind.SECRET);
+    return cluster.store(place.kind());
   }
 
   private void putNamespace(String name, State.Tags tags) {

@@ -17,7 +17,11 @@ import java.util.function.Predicate;
 
 /** The faults that all the worlds of a cluster share. Each lasts while the next two begin. */
 final class Weather {
-  private static final int FAULTS_IN_A_ROUND = 9;
+  private static final int FAULTS_IN_A_ROUND = 16;
+
+  /** Some users wait for the controller, which may get nowhere while the faults last. */
+  private static final int MOST_FAULTS = 120;
+
   private static final int AT_A_TIME = 3;
   private static final List<String> WATCHED =
       List.of(
@@ -29,6 +33,8 @@ final class Weather {
           "secrets",
           "configmaps",
           "serviceaccounts",
+          "pods",
+          "pods",
           "deployments");
 
   private final SplittableRandom seeds;
@@ -44,15 +50,23 @@ final class Weather {
     this.controllers = controllers;
   }
 
-  /** Goes on until most users are done, and returns when its last fault has ended. */
+  /**
+   * Goes on until most users are done, and returns when its last fault has ended. The first round,
+   * which sets the worlds up, has none.
+   */
   void playRound(BooleanSupplier mostAreDone) throws InterruptedException {
+    if (rounds++ == 0) {
+      return;
+    }
     story.add("A round begins");
     random = seeds.split();
     // Late in the round, since no other fault can do harm while nobody leads.
-    int killAt = rounds++ % 2 == 1 ? random.nextInt(5, FAULTS_IN_A_ROUND) : -1;
+    int killAt = rounds % 2 == 1 ? random.nextInt(5, FAULTS_IN_A_ROUND) : -1;
     Deque<List<Injection>> lasting = new ArrayDeque<>();
     try {
-      for (int i = 0; i < FAULTS_IN_A_ROUND || !mostAreDone.getAsBoolean(); i++) {
+      for (int i = 0;
+          i < FAULTS_IN_A_ROUND || (i < MOST_FAULTS && !mostAreDone.getAsBoolean());
+          i++) {
         if (i == killAt) {
           killLeader();
         }
@@ -115,7 +129,7 @@ final class Weather {
         story.add("  Kill the leader, " + controller.replica().name());
         controller.replica().kill();
         // Under a new name it leaves the Lease to the standby; under its own it takes it back.
-        if (rounds % 4 == 2) {
+        if (rounds % 4 == 3) {
           controller.replica().set("POD_NAME", "replacement-" + rounds);
         }
         controller.replica().launch();
