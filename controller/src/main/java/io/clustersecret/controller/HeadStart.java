@@ -2,7 +2,7 @@ package io.clustersecret.controller;
 
 import static java.util.Objects.requireNonNull;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.FreshLists;
 import io.clustersecret.common.model.Kind;
@@ -112,7 +112,7 @@ final class HeadStart implements Consumer<Change> {
     }
   }
 
-  private static Optional<String> ownerOf(@Nullable ObjectRecord object) {
+  private static Optional<String> ownerOf(@Nullable CachedObject object) {
     return Optional.ofNullable(object).map(known -> known.marks().owner());
   }
 

@@ -1,7 +1,7 @@
 package io.clustersecret.cli.migrate;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Decision;
 import io.clustersecret.common.desire.Payload;
@@ -93,7 +93,7 @@ final class Comparison {
         || replication.origin().places().contains(place)) {
       return;
     }
-    ObjectRecord existing = ObjectRecord.of(kind, object);
+    CachedObject existing = CachedObject.of(kind, object);
     boolean made = replication.hasMade(metadata);
     boolean holdsTheData = kind.valuesOf(object).equals(translation.data());
     // Our marks alone prove nothing: a deleted ClusterSecret of this name may have left them.

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.cli.kubectl.CommandFailure;
 import io.clustersecret.cli.kubectl.ReadyCondition;
 import io.clustersecret.common.computed.BundleContext;
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.desire.DesiredState;
 import io.clustersecret.common.desire.Holdback;
 import io.clustersecret.common.desire.PlaceFacts;
@@ -62,13 +62,13 @@ final class Inquiry {
 
   /** {@code stored} is null if the ClusterSecret does not exist. */
   Diagnosis answer(@Nullable JsonNode stored) throws CommandFailure, ApiFailure {
-    Map<Place, ObjectRecord> copies = new LinkedHashMap<>();
+    Map<Place, CachedObject> copies = new LinkedHashMap<>();
     reader
         .copiesIn(namespace.name())
         .forEach(
             (place, metadata) -> {
               if (name.equals(Marks.ownerOf(place.kind(), metadata))) {
-                copies.put(place, ObjectRecord.of(place.kind(), metadata, null));
+                copies.put(place, CachedObject.of(place.kind(), metadata, null));
               }
             });
     ClusterSecretStatus status =
@@ -85,17 +85,17 @@ final class Inquiry {
     Place target =
         (outline == null ? new ObjectName(Kind.SECRET, name) : outline.target())
             .in(namespace.name());
-    ObjectRecord there = copies.remove(target);
+    CachedObject there = copies.remove(target);
     if (outline != null) {
       there =
           reader
               .find(Request.get(Paths.of(target)), target.inWords())
-              .map(object -> ObjectRecord.of(target.kind(), object))
+              .map(object -> CachedObject.of(target.kind(), object))
               .orElse(there);
     }
     boolean hasTarget = there != null && there.isCopyOf(name);
     Case main = new Case(outline, plan, namespace, facts(plan, target, there, false), status);
-    for (Map.Entry<Place, ObjectRecord> copy : copies.entrySet()) {
+    for (Map.Entry<Place, CachedObject> copy : copies.entrySet()) {
       Case old =
           new Case(
               outline,
@@ -263,7 +263,7 @@ final class Inquiry {
   }
 
   private PlaceFacts facts(
-      Plan plan, Place place, @Nullable ObjectRecord existing, boolean superseded)
+      Plan plan, Place place, @Nullable CachedObject existing, boolean superseded)
       throws CommandFailure, ApiFailure {
     if (existing == null || (existing.isCopyOf(name) && !superseded)) {
       return new PlaceFacts(plan.copySpec(), place, existing, superseded, false, true, null);

@@ -1,6 +1,6 @@
 package io.clustersecret.common.desire;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.SkipReason;
 
@@ -32,13 +32,13 @@ public sealed interface Action {
 
   record Create(Payload payload) implements Delivery {}
 
-  record Update(Payload payload, ObjectRecord judged) implements Delivery {}
+  record Update(Payload payload, CachedObject judged) implements Delivery {}
 
   /** Delete and create, for what Kubernetes does not let an update change. */
-  record Recreate(Payload payload, ObjectRecord judged) implements Delivery {}
+  record Recreate(Payload payload, CachedObject judged) implements Delivery {}
 
   /** Set or remove the ownerReference, and nothing else. */
-  record SetOwner(ObjectRecord judged) implements Write {}
+  record SetOwner(CachedObject judged) implements Write {}
 
-  record Delete(ObjectRecord judged) implements Write {}
+  record Delete(CachedObject judged) implements Write {}
 }

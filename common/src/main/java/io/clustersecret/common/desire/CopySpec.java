@@ -1,6 +1,6 @@
 package io.clustersecret.common.desire;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
@@ -39,7 +39,7 @@ public record CopySpec(
   }
 
   /** Whether the copy's ownerReference follows {@code deletionPolicy}. */
-  public boolean isOwnedRight(ObjectRecord copy) {
+  public boolean isOwnedRight(CachedObject copy) {
     String held = copy.marks().referenceUid();
     return orphans ? held == null : uid == null || uid.equals(held);
   }

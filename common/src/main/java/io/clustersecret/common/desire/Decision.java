@@ -1,8 +1,8 @@
 package io.clustersecret.common.desire;
 
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.ObjectMarks;
-import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
@@ -28,7 +28,7 @@ public final class Decision {
         && keep.extent() == DesiredState.Extent.EVERYTHING) {
       return new Action.Skip(keep.why());
     }
-    ObjectRecord existing = facts.existing();
+    CachedObject existing = facts.existing();
     if (existing == null || !existing.isCopyOf(copySpec.clusterSecret())) {
       return withoutCopy(desire, facts);
     }
@@ -55,7 +55,7 @@ public final class Decision {
     if (!isTarget(facts) || !desire.selected()) {
       return skip(desire);
     }
-    ObjectRecord other = facts.existing();
+    CachedObject other = facts.existing();
     Action conflict =
         other == null || desire.isBecause(SkipReason.PATTERN_TOO_COSTLY)
             ? null
@@ -63,7 +63,7 @@ public final class Decision {
     return conflict == null ? provide(desire, facts) : conflict;
   }
 
-  private static Action underOldName(DesiredState desire, PlaceFacts facts, ObjectRecord copy) {
+  private static Action underOldName(DesiredState desire, PlaceFacts facts, CachedObject copy) {
     if (!desire.expectsCopy() || !facts.superseded()) {
       return skip(desire);
     }
@@ -76,7 +76,7 @@ public final class Decision {
    */
   private static Action provide(DesiredState desire, PlaceFacts facts) {
     if (desire instanceof DesiredState.Present present) {
-      ObjectRecord existing = facts.existing();
+      CachedObject existing = facts.existing();
       return compare(
           present.payloadFor(existing == null || facts.isForeign() ? null : existing.content()),
           facts);
@@ -97,7 +97,7 @@ public final class Decision {
   }
 
   private static Action compare(Payload payload, PlaceFacts facts) {
-    ObjectRecord existing = facts.existing();
+    CachedObject existing = facts.existing();
     if (existing == null) {
       return new Action.Create(payload);
     }

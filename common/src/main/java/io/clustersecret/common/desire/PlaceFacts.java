@@ -1,6 +1,6 @@
 package io.clustersecret.common.desire;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.model.Place;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record PlaceFacts(
     CopySpec copySpec,
     Place place,
-    @Nullable ObjectRecord existing,
+    @Nullable CachedObject existing,
     boolean superseded,
     boolean anyonesSource,
     boolean ownerExists,

@@ -2,9 +2,9 @@ package io.clustersecret.common.desire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.ObjectMarks;
-import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.copy.OurMetadata;
 import io.clustersecret.common.model.ConflictPolicy;
 import io.clustersecret.common.model.Explanation;
@@ -47,7 +47,7 @@ class DecisionTest {
   private record Subject(Plan plan, Outline outline, boolean deleted) {}
 
   private record Case(
-      Subject subject, NamespaceView namespace, ObjectRecord existing, boolean source) {
+      Subject subject, NamespaceView namespace, CachedObject existing, boolean source) {
     Action decide() {
       Plan plan = subject.plan();
       return Decision.decide(
@@ -207,7 +207,7 @@ class DecisionTest {
     return Plan.of(outline, "uid", new Supply.Available(PAYLOAD)).copySpec();
   }
 
-  private static ObjectRecord copyOf(String owner, String uid) {
+  private static CachedObject copyOf(String owner, String uid) {
     ObjectMarks marks =
         new ObjectMarks(
             owner,
@@ -219,17 +219,17 @@ class DecisionTest {
             OtherReplicators.NONE,
             MARKS,
             null);
-    return new ObjectRecord(ResourceVersion.NONE, marks, PAYLOAD.content(), Moment.NEVER, null);
+    return new CachedObject(ResourceVersion.NONE, marks, PAYLOAD.content(), Moment.NEVER, null);
   }
 
   private static List<Case> cases() {
     List<Case> cases = new ArrayList<>();
-    List<ObjectRecord> secrets = secrets();
+    List<CachedObject> secrets = secrets();
     for (Subject subject : subjects()) {
       for (NamespaceView.Phase phase : NamespaceView.Phase.values()) {
         NamespaceView namespace =
             new NamespaceView("team", "n", ResourceVersion.NONE, Map.of(), List.of(), phase, false);
-        for (ObjectRecord existing : secrets) {
+        for (CachedObject existing : secrets) {
           cases.add(new Case(subject, namespace, existing, false));
           cases.add(new Case(subject, namespace, existing, true));
         }
@@ -265,7 +265,7 @@ class DecisionTest {
     return subjects;
   }
 
-  private static List<ObjectRecord> secrets() {
+  private static List<CachedObject> secrets() {
     SecretData other = new SecretData(Map.of("k", new byte[1]));
     List<Content> contents =
         Arrays.asList(
@@ -275,7 +275,7 @@ class DecisionTest {
             Content.of("Opaque", false, Kind.SECRET.split(other)),
             Content.of("Opaque", true, Kind.SECRET.split(other)),
             Content.of("other", false, Kind.SECRET.split(SecretData.EMPTY)));
-    List<ObjectRecord> secrets = new ArrayList<>();
+    List<CachedObject> secrets = new ArrayList<>();
     secrets.add(null);
     for (String owner : Arrays.asList(null, "db", "another")) {
       for (String uid : Arrays.asList(null, "uid", "predecessor")) {
@@ -294,7 +294,7 @@ class DecisionTest {
           contents.forEach(
               content ->
                   secrets.add(
-                      new ObjectRecord(ResourceVersion.NONE, marks, content, Moment.NEVER, null)));
+                      new CachedObject(ResourceVersion.NONE, marks, content, Moment.NEVER, null)));
         }
       }
     }

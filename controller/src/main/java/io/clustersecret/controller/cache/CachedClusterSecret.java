@@ -48,7 +48,7 @@ public record CachedClusterSecret(
    * @param sources the sources that it names; they are protected from writes even if it is invalid
    * @param orphans whether it asks for {@code deletionPolicy: Orphan}, even if it is invalid
    * @param manifestBytes the memory that it takes with its values
-   * @param terms null without {@code rollout}
+   * @param revisionSpec null without {@code rollout}
    * @param trustedBy the ClusterSecret that this field names, even if it is invalid
    */
   public record Spec(
@@ -57,7 +57,7 @@ public record CachedClusterSecret(
       Set<Place> sources,
       boolean orphans,
       long manifestBytes,
-      @Nullable RevisionSpec terms,
+      @Nullable RevisionSpec revisionSpec,
       @Nullable String trustedBy,
       Map<String, Bundle> bundles) {
     public boolean retains() {
@@ -147,7 +147,7 @@ public record CachedClusterSecret(
     }
     manifests.accept(edition, valid);
     Outline outline = valid.outline();
-    RevisionSpec terms =
+    RevisionSpec revisionSpec =
         outline.rollout() == null
             ? null
             : new RevisionSpec(
@@ -159,7 +159,7 @@ public record CachedClusterSecret(
         outline.sources(),
         orphans,
         MemoryUse.of(valid),
-        terms,
+        revisionSpec,
         trustedBy,
         Bundles.of(valid));
   }

@@ -1,6 +1,6 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Place;
@@ -23,11 +23,11 @@ public sealed interface Change {
       implements Change {}
 
   /**
-   * A Secret or ConfigMap changed. Both records are null when a source that the index has no record
-   * of may have been deleted.
+   * A Secret or ConfigMap changed. Both are null when a source that is not in the index may have
+   * been deleted.
    */
   record OfObject(
-      Place place, @Nullable ObjectRecord before, @Nullable ObjectRecord after, boolean byUs)
+      Place place, @Nullable CachedObject before, @Nullable CachedObject after, boolean byUs)
       implements Change {}
 
   /** A Pod or a workload that uses objects of these names was made, changed or deleted. */

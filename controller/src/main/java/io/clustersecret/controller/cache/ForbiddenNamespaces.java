@@ -27,7 +27,9 @@ public final class ForbiddenNamespaces {
     this.listener = listener;
   }
 
-  /** Whether a watch of this namespace is refused, so that its cached records may be stale. */
+  /**
+   * Whether a watch of this namespace is refused, so that what is cached of it may be out of date.
+   */
   public boolean contains(String namespace) {
     return resourcesByNamespace.containsKey(namespace);
   }

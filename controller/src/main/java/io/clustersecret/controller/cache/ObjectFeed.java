@@ -1,9 +1,9 @@
 package io.clustersecret.controller.cache;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.copy.ObjectMarks;
-import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Store;
 import io.clustersecret.common.model.Kind;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>While a request for an object is under way, the feed holds back the watch's events for it, and
  * applies them after the reply. So the event of our own write is not mistaken for someone else's
- * change, and a late reply cannot bring back the record of a deleted object.
+ * change, and a late reply cannot bring back a deleted object.
  */
 public final class ObjectFeed implements Store {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
@@ -69,17 +69,17 @@ public final class ObjectFeed implements Store {
 
   /** Notes what an object holds, if the index still has that version. */
   public synchronized void learn(ObjectReply reply) {
-    ObjectRecord known = index.get(reply.place());
+    CachedObject known = index.get(reply.place());
     if (known != null && known.version().equals(reply.version()) && reply.content() != null) {
       index.put(
           reply.place(),
-          new ObjectRecord(
+          new CachedObject(
               known.version(), known.marks(), reply.content(), known.seenAt(), known.age()));
     }
   }
 
   /**
-   * Records an object that the watch's first list has yet to reach. After that list, it is {@link
+   * Caches an object that the watch's first list has yet to reach. After that list, it is {@link
    * #learn}.
    */
   public synchronized void learnAhead(ObjectReply reply) {
@@ -145,7 +145,7 @@ public final class ObjectFeed implements Store {
     whenIdle(
         place,
         () -> {
-          ObjectRecord known = listed ? index.get(place) : null;
+          CachedObject known = listed ? index.get(place) : null;
           if (known != null
               && known.version().isAfter(event.version())
               && !known.version().isAfter(newestBeforeList)) {
@@ -198,8 +198,8 @@ public final class ObjectFeed implements Store {
   }
 
   /**
-   * Tells the listener that a source without a record may be gone, so that it is read again. A
-   * source that is older than its ClusterSecret has no record, and its deletion would go unnoticed.
+   * Tells the listener that a source that is not cached may be gone, so that it is read again. A
+   * source that is older than its ClusterSecret is not cached, and its deletion would go unnoticed.
    */
   private void tellOfUnrecordedSource(Place place) {
     if (!interests.readersOf(place).isEmpty() && index.get(place) == null) {
@@ -219,7 +219,7 @@ public final class ObjectFeed implements Store {
   private void store(Place place, ObjectReply reply, boolean byUs) {
     ResourceVersion version = reply.version();
     newest = newest.orLater(version);
-    ObjectRecord known = index.get(place);
+    CachedObject known = index.get(place);
     if (known != null && !version.isAfter(known.version())) {
       learn(reply);
       return;
@@ -232,22 +232,22 @@ public final class ObjectFeed implements Store {
         || annotations.has(Marks.CREATED_BY)) {
       ObjectMarks marks = ObjectMarks.of(kind, reply.metadata());
       Moment seenAt = byUs ? Moment.NEVER : Moment.now();
-      ObjectRecord record =
-          new ObjectRecord(
+      CachedObject cached =
+          new CachedObject(
               version, marks, reply.content(), seenAt, DataAge.ofCopy(reply.metadata()));
-      replace(place, watched || marks.isMarked() ? record : null, byUs);
+      replace(place, watched || marks.isMarked() ? cached : null, byUs);
     }
   }
 
   private void removeUpTo(Place place, ResourceVersion version) {
-    ObjectRecord known = index.get(place);
+    CachedObject known = index.get(place);
     if (known != null && !known.version().isAfter(version)) {
       replace(place, null, false);
     }
   }
 
-  private void replace(Place place, @Nullable ObjectRecord after, boolean byUs) {
-    ObjectRecord before = index.get(place);
+  private void replace(Place place, @Nullable CachedObject after, boolean byUs) {
+    CachedObject before = index.get(place);
     if (after != null) {
       index.put(place, after);
     } else if (before != null) {

@@ -1,6 +1,6 @@
 package io.clustersecret.controller.cache;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.model.Interner;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.ObjectName;
@@ -19,18 +19,18 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A small record for each copy, each source, and each object with a copy's kind and name. Only the
+ * A small entry for each copy, each source, and each object with a copy's kind and name. Only the
  * {@link ObjectFeed}s change it.
  */
 public final class ObjectIndex {
   private static final int REMOVAL_BUCKETS = 1024;
 
   private static final class Slot {
-    ObjectRecord record;
+    CachedObject object;
     int listedIn;
 
-    Slot(ObjectRecord record) {
-      this.record = record;
+    Slot(CachedObject object) {
+      this.object = object;
     }
   }
 
@@ -51,9 +51,9 @@ public final class ObjectIndex {
     Arrays.fill(removals, Moment.NEVER);
   }
 
-  public synchronized @Nullable ObjectRecord get(Place place) {
+  public synchronized @Nullable CachedObject get(Place place) {
     Slot slot = slot(place);
-    return slot == null ? null : slot.record;
+    return slot == null ? null : slot.object;
   }
 
   /**
@@ -67,15 +67,15 @@ public final class ObjectIndex {
   /** The ClusterSecrets that have a copy in the namespace, whether they still exist or not. */
   public synchronized List<String> ownersIn(String namespace) {
     return slotsIn(namespace).values().stream()
-        .map(slot -> slot.record.marks().owner())
+        .map(slot -> slot.object.marks().owner())
         .filter(Objects::nonNull)
         .toList();
   }
 
   /** The test runs under the index's lock. */
-  public synchronized boolean anyIn(String namespace, BiPredicate<Place, ObjectRecord> test) {
+  public synchronized boolean anyIn(String namespace, BiPredicate<Place, CachedObject> test) {
     return slotsIn(namespace).entrySet().stream()
-        .anyMatch(named -> test.test(named.getKey().in(namespace), named.getValue().record));
+        .anyMatch(named -> test.test(named.getKey().in(namespace), named.getValue().object));
   }
 
   /** The namespaces in which the Python operator left a Secret of this name. */
@@ -92,7 +92,7 @@ public final class ObjectIndex {
     for (Map<ObjectName, Slot> named : byNamespace.values()) {
       named.forEach(
           (name, slot) -> {
-            if (slot.record.marks().owner() != null && slot.record.content() == null) {
+            if (slot.object.marks().owner() != null && slot.object.content() == null) {
               kinds.add(name.kind());
             }
           });
@@ -105,18 +105,18 @@ public final class ObjectIndex {
     return removals[bucket(place)];
   }
 
-  synchronized void put(Place place, ObjectRecord record) {
+  synchronized void put(Place place, CachedObject object) {
     Slot slot = slot(place);
-    count(place, record, 1);
+    count(place, object, 1);
     if (slot == null) {
       byNamespace
           .computeIfAbsent(place.namespace().intern(), namespace -> new HashMap<>(2))
-          .put(Interner.intern(place.objectName()), new Slot(record));
+          .put(Interner.intern(place.objectName()), new Slot(object));
     } else {
-      count(place, slot.record, -1);
-      slot.record = record;
+      count(place, slot.object, -1);
+      slot.object = object;
     }
-    if (record.marks().adoptable()) {
+    if (object.marks().adoptable()) {
       adoptable.add(place);
     } else {
       adoptable.remove(place);
@@ -126,7 +126,7 @@ public final class ObjectIndex {
   synchronized void remove(Place place, boolean byUs) {
     Slot slot = slot(place);
     if (slot != null) {
-      count(place, slot.record, -1);
+      count(place, slot.object, -1);
       adoptable.remove(place);
       byNamespace.computeIfPresent(
           place.namespace(),
@@ -138,11 +138,11 @@ public final class ObjectIndex {
     }
   }
 
-  /** Drops the records of this name that have neither our marks nor the Python operator's. */
+  /** Drops the entries of this name that have neither our marks nor the Python operator's. */
   synchronized void forgetUnmarked(ObjectName name) {
     for (var namespaces = byNamespace.values().iterator(); namespaces.hasNext(); ) {
       Map<ObjectName, Slot> named = namespaces.next();
-      named.computeIfPresent(name, (key, slot) -> slot.record.marks().isMarked() ? slot : null);
+      named.computeIfPresent(name, (key, slot) -> slot.object.marks().isMarked() ? slot : null);
       if (named.isEmpty()) {
         namespaces.remove();
       }
@@ -177,8 +177,8 @@ public final class ObjectIndex {
     return missing;
   }
 
-  private void count(Place place, ObjectRecord record, int change) {
-    String owner = record.marks().owner();
+  private void count(Place place, CachedObject object, int change) {
+    String owner = object.marks().owner();
     if (owner != null) {
       Map<ObjectName, Integer> names = copyNames.computeIfAbsent(owner, key -> new HashMap<>(2));
       names.merge(place.objectName(), change, (a, b) -> a + b == 0 ? null : a + b);

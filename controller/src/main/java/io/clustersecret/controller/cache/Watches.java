@@ -80,7 +80,7 @@ public final class Watches {
    * slow list of all Secrets may still be under way: see {@link #secrets()}.
    */
   public void start() throws InterruptedException {
-    // ClusterSecrets come first, because they decide which objects the index keeps records of.
+    // ClusterSecrets come first, because they decide which objects the index keeps.
     clusterSecrets.start();
     clusterSecrets.awaitSynced();
     neededForCopies.stream().skip(1).forEach(Informer::start);

@@ -1,8 +1,8 @@
 package io.clustersecret.controller.copy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.copy.Content;
-import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.text.Json;
@@ -27,7 +27,7 @@ final class CopyAttempts {
 
   private record Inheritance(Place place, JsonNode metadata) {}
 
-  private record Deleted(Place place, ObjectRecord copy) {}
+  private record Deleted(Place place, CachedObject copy) {}
 
   private final Map<CopyKey, Deleted> deleted = new ConcurrentHashMap<>();
   private final Map<CopyKey, Explanation> failures = new ConcurrentHashMap<>();
@@ -80,12 +80,12 @@ final class CopyAttempts {
   }
 
   /** The copy that stood here until it was deleted; null if we know of none. */
-  @Nullable ObjectRecord deletedCopy(CopyKey key, Place place) {
+  @Nullable CachedObject deletedCopy(CopyKey key, Place place) {
     Deleted last = deleted.get(key);
     return last != null && last.place().equals(place) ? last.copy() : null;
   }
 
-  void deleted(CopyKey key, Place place, ObjectRecord copy) {
+  void deleted(CopyKey key, Place place, CachedObject copy) {
     deleted.put(key, new Deleted(place, copy));
   }
 

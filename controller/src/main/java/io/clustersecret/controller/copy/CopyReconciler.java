@@ -1,6 +1,6 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -66,7 +66,7 @@ public final class CopyReconciler implements Reconciler<CopyKey> {
   }
 
   /** Someone else deleted this copy. If it is made again with the same data, that is no change. */
-  public void deleted(CopyKey key, Place place, ObjectRecord copy) {
+  public void deleted(CopyKey key, Place place, CachedObject copy) {
     attempts.deleted(key, place, copy);
   }
 
@@ -179,8 +179,8 @@ public final class CopyReconciler implements Reconciler<CopyKey> {
     }
 
     /**
-     * Checks that no foreign Secret has the name in our imagePullSecrets entry. The index has no
-     * record of one that is older than the ClusterSecret, and without data no create reveals it.
+     * Checks that no foreign Secret has the name in our imagePullSecrets entry. The index lacks one
+     * that is older than the ClusterSecret, and without data no create reveals it.
      */
     private @Nullable Situation checkAwaitedCopy(@Nullable Situation situation)
         throws ApiFailure, NotYet {

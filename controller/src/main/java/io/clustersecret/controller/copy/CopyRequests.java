@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.copy.Content;
 import io.clustersecret.common.copy.ObjectMarks;
-import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.copy.OurMetadata;
 import io.clustersecret.common.desire.CopySpec;
 import io.clustersecret.common.kube.Paths;
@@ -46,7 +46,7 @@ final class CopyRequests {
       CopyBody body,
       Place place,
       JsonNode inherited,
-      @Nullable ObjectRecord former,
+      @Nullable CachedObject former,
       Instant now) {
     ObjectNode object = Json.object().put("apiVersion", "v1").put("kind", place.kind().toString());
     ObjectNode metadata = object.putObject("metadata").put("name", place.name());
@@ -86,7 +86,7 @@ final class CopyRequests {
       CopySpec copySpec,
       CopyBody body,
       Place place,
-      ObjectRecord judged,
+      CachedObject judged,
       OurMetadata.Keys ours,
       Instant now) {
     ObjectNode patch = ownership(copySpec, judged);
@@ -116,7 +116,7 @@ final class CopyRequests {
         withData(patch, place.kind(), body, replaced));
   }
 
-  static Request setOwner(CopySpec copySpec, Place place, ObjectRecord judged) {
+  static Request setOwner(CopySpec copySpec, Place place, CachedObject judged) {
     return Request.patch(Paths.of(place), Request.STRATEGIC_PATCH, ownership(copySpec, judged));
   }
 
@@ -145,13 +145,13 @@ final class CopyRequests {
     return others.removeIf(JsonNode::isEmpty);
   }
 
-  private static ObjectNode ownership(CopySpec copySpec, ObjectRecord judged) {
+  private static ObjectNode ownership(CopySpec copySpec, CachedObject judged) {
     ObjectNode patch = judged.version().newPatch();
     if (!copySpec.isOwnedRight(judged)) {
       ArrayNode owners = patch.withObjectProperty("metadata").putArray("ownerReferences");
-      String stale = judged.marks().referenceUid();
-      if (stale != null) {
-        owners.addObject().put("$patch", "delete").put("uid", stale);
+      String oldUid = judged.marks().referenceUid();
+      if (oldUid != null) {
+        owners.addObject().put("$patch", "delete").put("uid", oldUid);
       }
       addOwner(copySpec, owners);
     }
@@ -182,7 +182,7 @@ final class CopyRequests {
   private static void date(
       CopySpec copySpec,
       CopyBody body,
-      @Nullable ObjectRecord former,
+      @Nullable CachedObject former,
       Instant now,
       ObjectNode annotations) {
     ChangeTime time = ChangeTime.of(now);
@@ -199,7 +199,7 @@ final class CopyRequests {
     }
   }
 
-  private static boolean hasSameData(ObjectRecord object, CopyBody body) {
+  private static boolean hasSameData(CachedObject object, CopyBody body) {
     return object.content() != null
         && object.content().digest().equals(body.payload().content().digest());
   }

@@ -3,7 +3,7 @@ package io.clustersecret.controller.copy;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.copy.OurMetadata;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.CopySpec;
@@ -108,7 +108,7 @@ final class CopyWriter {
   private Optional<ObjectReply> create(
       CopySpec copySpec, Place place, CopyBody body, JsonNode inherited) throws ApiFailure {
     CopyKey key = keyOf(copySpec, place);
-    ObjectRecord former = attempts.deletedCopy(key, place);
+    CachedObject former = attempts.deletedCopy(key, place);
     Optional<ObjectReply> created =
         send("create", place, CopyRequests.create(copySpec, body, place, inherited, former, now()));
     attempts.forgetDeletedCopy(key);
@@ -121,7 +121,7 @@ final class CopyWriter {
         metrics.count(action, () -> api.send(request, ObjectReply.reader(place.kind()))));
   }
 
-  private Optional<ObjectReply> delete(Place place, ObjectRecord judged) throws ApiFailure {
+  private Optional<ObjectReply> delete(Place place, CachedObject judged) throws ApiFailure {
     Request request = Request.delete(Paths.of(place), judged.version());
     return metrics
         .count("delete", () -> api.find(request, ObjectReply.reader(place.kind())))
@@ -130,7 +130,7 @@ final class CopyWriter {
   }
 
   private Optional<ObjectReply> recreate(
-      CopySpec copySpec, Place place, CopyBody body, ObjectRecord judged) throws ApiFailure {
+      CopySpec copySpec, Place place, CopyBody body, CachedObject judged) throws ApiFailure {
     JsonNode inherited = CopyRequests.othersMetadata(metadata(place));
     Request create = CopyRequests.create(copySpec, body, place, inherited, judged, now());
     try {

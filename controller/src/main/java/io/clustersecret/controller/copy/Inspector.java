@@ -1,6 +1,6 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.CopySpec;
 import io.clustersecret.common.desire.Decision;
@@ -43,7 +43,7 @@ final class Inspector {
     if (copySpec.target() != null) {
       PlaceFacts target = facts(copySpec, namespace.view(), copySpec.target(), false);
       steps.add(new Situation.Step(target, Decision.decide(desire, target)));
-      ObjectRecord there = target.existing();
+      CachedObject there = target.existing();
       superseded = there != null && there.isLiveCopyOf(copySpec.clusterSecret());
     }
     for (ObjectName name : caches.objects().copyNames(copySpec.clusterSecret())) {
@@ -91,7 +91,7 @@ final class Inspector {
   private PlaceFacts facts(
       CopySpec copySpec, NamespaceView namespace, ObjectName name, boolean superseded) {
     Place place = name.in(namespace.name());
-    ObjectRecord existing = caches.objects().get(place);
+    CachedObject existing = caches.objects().get(place);
     String owner = existing == null ? null : existing.marks().owner();
     return new PlaceFacts(
         copySpec,

@@ -1,6 +1,6 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.desire.CopySpec;
 import io.clustersecret.common.desire.DesiredState;
 import io.clustersecret.common.model.NamespaceView;
@@ -124,7 +124,7 @@ final class RenameRings {
 
   /** Null unless the object is a copy that could be taken over. */
   private @Nullable String ownerOf(NamespaceView namespace, ObjectName name) {
-    ObjectRecord copy = objects.get(name.in(namespace.name()));
+    CachedObject copy = objects.get(name.in(namespace.name()));
     return copy == null || copy.marks().deleting() || copy.marks().otherController()
         ? null
         : copy.marks().owner();

@@ -1,6 +1,6 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.CopySpec;
 import io.clustersecret.common.desire.DesiredState;
@@ -137,7 +137,7 @@ record Situation(
   }
 
   /** The objects that are not being deleted, and are not the ClusterSecret's own sources. */
-  private Stream<ObjectRecord> liveObjects() {
+  private Stream<CachedObject> liveObjects() {
     return steps.stream()
         .filter(step -> !copySpec().sources().contains(step.place()))
         .flatMap(step -> Stream.ofNullable(step.facts().existing()))
@@ -167,7 +167,7 @@ record Situation(
   }
 
   private boolean isHeldBack() {
-    ObjectRecord copy = steps.get(0).facts().existing();
+    CachedObject copy = steps.get(0).facts().existing();
     return plan.supply() instanceof Supply.Available available
         && available.holdback() != null
         && (copy == null || !available.payload().isHeldIn(copy.content()));

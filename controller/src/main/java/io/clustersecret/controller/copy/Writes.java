@@ -1,6 +1,6 @@
 package io.clustersecret.controller.copy;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.Decision;
 import io.clustersecret.common.desire.DesiredState;
@@ -119,7 +119,7 @@ final class Writes {
 
   private void confirm(VersionedPlan planned, Situation situation, PlaceFacts facts)
       throws ApiFailure, NotYet {
-    ObjectRecord existing = facts.existing();
+    CachedObject existing = facts.existing();
     Moment objectSeenAt =
         existing == null
             ? pipeline.caches().objects().removalSeenAt(facts.place())
@@ -225,7 +225,7 @@ final class Writes {
    * False if a mutating webhook changed what we sent. Writing again at once would then never end.
    */
   private boolean isStoredAsSent(Situation.Step step, Payload payload, ObjectReply reply) {
-    ObjectRecord stored = pipeline.caches().objects().get(step.place());
+    CachedObject stored = pipeline.caches().objects().get(step.place());
     if (stored == null || !stored.version().equals(reply.version()) || stored.marks().deleting()) {
       return true;
     }

@@ -2,7 +2,7 @@ package io.clustersecret.controller.finalizer;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -137,7 +137,7 @@ public final class NamespaceFinalizers implements Reconciler<String> {
   }
 
   /** An object that we would never delete is no reason for its namespace to wait. */
-  private boolean isOursToRevoke(Place place, ObjectRecord secret) {
+  private boolean isOursToRevoke(Place place, CachedObject secret) {
     String owner = secret.marks().owner();
     if (owner == null) {
       return false;

@@ -211,12 +211,13 @@ public final class Planner implements Reconciler<String> {
       awaitNamespaces(cached);
     }
     VersionedPlan last = plans.latest(name);
-    Trust.Terms terms =
-        withRecord(cached, outline, () -> trust.termsOf(cached, last == null ? null : last.plan()));
+    Trust.Retention retention =
+        withRecord(
+            cached, outline, () -> trust.retentionOf(cached, last == null ? null : last.plan()));
     Reading reading;
     Optional<Problem> cycle;
     try {
-      reading = read(cached, outline, terms);
+      reading = read(cached, outline, retention);
       cycle = cycles.find(cached, reading.sources());
     } catch (ApiFailure e) {
       publish(
@@ -224,7 +225,7 @@ public final class Planner implements Reconciler<String> {
               cached, outline, plans.latest(name), "cannot read a source: " + e.getMessage()));
       throw e;
     }
-    VersionedPlan planned = resolve(cached, outline, terms, reading, cycle);
+    VersionedPlan planned = resolve(cached, outline, retention, reading, cycle);
     publish(planned);
     Optional<Instant> nextLook = PlanFactory.nextLook(planned);
     nextLook.ifPresent(at -> queue.addAfter(name, Duration.between(clock.instant(), at)));
@@ -247,12 +248,12 @@ public final class Planner implements Reconciler<String> {
     }
   }
 
-  private Reading read(CachedClusterSecret cached, Outline outline, Trust.Terms terms)
+  private Reading read(CachedClusterSecret cached, Outline outline, Trust.Retention retention)
       throws ApiFailure, NotYet {
     String name = cached.name();
     Instant since = Objects.requireNonNullElseGet(putOffSince.remove(name), clock::instant);
     try {
-      return bodies.read(cached, terms.kept());
+      return bodies.read(cached, retention.kept());
     } catch (NotYet wait) {
       putOffSince.put(name, since);
       VersionedPlan last = plans.latest(name);
@@ -302,7 +303,7 @@ public final class Planner implements Reconciler<String> {
   private VersionedPlan resolve(
       CachedClusterSecret cached,
       Outline outline,
-      Trust.Terms terms,
+      Trust.Retention retention,
       Reading unjudged,
       Optional<Problem> cycle)
       throws ApiFailure, NotYet {
@@ -322,7 +323,7 @@ public final class Planner implements Reconciler<String> {
             () ->
                 trust.judge(
                     cached,
-                    terms,
+                    retention,
                     records.judge(
                         cached, unjudged, payload -> staging.stillServes(cached, payload))));
     VersionedPlan planned =

@@ -120,7 +120,7 @@ final class Decider {
     }
     // The stored data goes with the revoked copies.
     return stored.revoked() && stored.record() != null
-        ? Succession.withoutData(stored.record().number(), stored.terms(), "")
+        ? Succession.withoutData(stored.record().number(), stored.spec(), "")
         : null;
   }
 

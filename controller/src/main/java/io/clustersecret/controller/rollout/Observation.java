@@ -34,7 +34,7 @@ record Observation(
   /**
    * What is stored for the ClusterSecret.
    *
-   * @param terms those of the present manifest
+   * @param spec those of the present manifest
    * @param basis the generation and the source versions, which stand for the data where none is
    *     stored
    * @param revoked whether a missing source has revoked the copies
@@ -46,7 +46,7 @@ record Observation(
    * @param cannotUndo why an undo would leave a certificate untrusted; null if it would not
    */
   record Stored(
-      CachedClusterSecret.RevisionSpec terms,
+      CachedClusterSecret.RevisionSpec spec,
       Basis basis,
       boolean revoked,
       @Nullable RolloutRecord record,

@@ -3,8 +3,8 @@ package io.clustersecret.controller.rollout;
 import static java.util.Objects.requireNonNull;
 
 import io.clustersecret.common.consumer.PodGroup;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.copy.DataAge;
-import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.model.ChangeTime;
 import io.clustersecret.common.model.NamespaceView;
@@ -168,8 +168,8 @@ final class Observer {
   private Observation.Copy copyIn(
       NamespaceView namespace, Outline outline, Outcome outcome, LeaderMemory memory, Instant now) {
     String name = namespace.name();
-    ObjectRecord copy = copyAt(outline.target().in(name), outline);
-    ObjectRecord held = copy;
+    CachedObject copy = copyAt(outline.target().in(name), outline);
+    CachedObject held = copy;
     if (held == null && outcome.held()) {
       held =
           caches.objects().copyNames(outline.name()).stream()
@@ -191,14 +191,14 @@ final class Observer {
               new Observation.Failure(message, now, null),
               (last, unused) -> new Observation.Failure(message, last.since(), last.retriedAt()));
     }
-    // Without rights in a namespace, our records of it may be out of date.
+    // Without rights in a namespace, our cache of it may be out of date.
     DataAge age = copy == null || caches.forbidden().contains(name) ? null : copy.age();
     return new Observation.Copy(
         name, Stage.positionOf(outline.stages(), namespace), state, digest, age, failure);
   }
 
-  private @Nullable ObjectRecord copyAt(Place place, Outline outline) {
-    ObjectRecord object = caches.objects().get(place);
+  private @Nullable CachedObject copyAt(Place place, Outline outline) {
+    CachedObject object = caches.objects().get(place);
     return object != null && object.isCopyOf(outline.name()) ? object : null;
   }
 

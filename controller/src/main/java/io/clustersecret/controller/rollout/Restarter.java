@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.consumer.PodView;
 import io.clustersecret.common.consumer.RestartMark;
 import io.clustersecret.common.consumer.Workload;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.copy.DataAge;
-import io.clustersecret.common.copy.ObjectRecord;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
@@ -112,7 +112,7 @@ final class Restarter {
       return true;
     }
     KnownNamespace namespace = caches.namespaces().get(consumer.group().namespace());
-    ObjectRecord copy = caches.objects().get(name.in(consumer.group().namespace()));
+    CachedObject copy = caches.objects().get(name.in(consumer.group().namespace()));
     return namespace != null
         && copy != null
         && copy.age().equals(consumer.copy().age())
@@ -129,7 +129,7 @@ final class Restarter {
     Stream<ChangeTime> others =
         workload.uses().stream()
             .flatMap(used -> Stream.ofNullable(caches.objects().get(used.in(workload.namespace()))))
-            .map(ObjectRecord::age)
+            .map(CachedObject::age)
             .filter(age -> age.exact() && !now.isBefore(age.since().credibleFrom()))
             .map(DataAge::since);
     return new RestartMark(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.clustersecret.common.consumer.Owner;
 import io.clustersecret.common.consumer.PodGroup;
@@ -54,7 +55,7 @@ record RolloutRecord(
    * @param secret the name of the Secret that holds it; empty until it is stored, and without
    *     stages
    * @param uid that Secret's
-   * @param terms the manifest's, as they last were while this was the newest revision
+   * @param spec the manifest's, as it last was while this was the newest revision
    * @param basis if its data is not stored, the generation and source versions that gave it;
    *     otherwise empty
    */
@@ -62,18 +63,18 @@ record RolloutRecord(
       long number,
       String secret,
       String uid,
-      CachedClusterSecret.RevisionSpec terms,
+      @JsonProperty("terms") CachedClusterSecret.RevisionSpec spec,
       String basis) {
     Revision {
       requireNonNull(secret);
       requireNonNull(uid);
       requireNonNull(basis);
-      requireNonNull(terms.shape());
-      requireNonNull(terms.selection());
+      requireNonNull(spec.shape());
+      requireNonNull(spec.selection());
     }
 
     Revision storedAs(String name, String secretUid) {
-      return new Revision(number, name, secretUid, terms, "");
+      return new Revision(number, name, secretUid, spec, "");
     }
 
     boolean hasData() {

@@ -140,7 +140,7 @@ final class RolloutStore {
             .max()
             .orElse(0);
     return new Observation.Stored(
-        requireNonNull(owner.spec().terms()),
+        requireNonNull(owner.spec().revisionSpec()),
         basis,
         isRevoked(planned),
         known.record,
@@ -331,7 +331,7 @@ final class RolloutStore {
    * share the data.
    */
   private static @Nullable Selection selectionOf(RolloutRecord.Revision older, Known known) {
-    String text = older.terms().selection();
+    String text = older.spec().selection();
     if (!text.equals(known.olderSelectionText)) {
       known.olderSelectionText = text;
       try {

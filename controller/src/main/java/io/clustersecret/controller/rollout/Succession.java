@@ -40,7 +40,7 @@ final class Succession {
           unchanged
               ? requireNonNull(last).number()
               : fresh(last == null ? stored.highest() : last.number()).number();
-      return Optional.of(withoutData(number, stored.terms(), stored.basis().toString()));
+      return Optional.of(withoutData(number, stored.spec(), stored.basis().toString()));
     }
     if ((!unchanged || stored.fromBackup()) && !knowsWhatIsOutThere()) {
       return Optional.empty();
@@ -55,7 +55,7 @@ final class Succession {
     RolloutRecord.Revision newest = kept.revisions().newest();
     RolloutRecord.Revision present =
         new RolloutRecord.Revision(
-            newest.number(), newest.secret(), newest.uid(), stored.terms(), "");
+            newest.number(), newest.secret(), newest.uid(), stored.spec(), "");
     // Nothing may bring back a leaked value, so the revisions that hold one go.
     return Optional.of(
         seen.steering().wasGiven(Steering.Order.Expedite, newest.number())
@@ -67,9 +67,9 @@ final class Succession {
 
   /** A revision that goes everywhere at once, and whose data is not stored. */
   static RolloutRecord withoutData(
-      long number, CachedClusterSecret.RevisionSpec terms, String basis) {
+      long number, CachedClusterSecret.RevisionSpec spec, String basis) {
     return new RolloutRecord(
-        RolloutRecord.Revisions.only(new RolloutRecord.Revision(number, "", "", terms, basis)),
+        RolloutRecord.Revisions.only(new RolloutRecord.Revision(number, "", "", spec, basis)),
         RolloutRecord.Progress.BEGUN.finishing(),
         RolloutRecord.Excused.NONE);
   }
@@ -189,7 +189,7 @@ final class Succession {
     while (seen.steering().names(number)) {
       number++;
     }
-    return new RolloutRecord.Revision(number, "", "", stored.terms(), "");
+    return new RolloutRecord.Revision(number, "", "", stored.spec(), "");
   }
 
   private boolean someCopyIsUnknown() {
@@ -206,7 +206,7 @@ final class Succession {
   }
 
   private boolean hasPresentShape(RolloutRecord.Revision revision) {
-    return revision.terms().shape().equals(stored.terms().shape());
+    return revision.spec().shape().equals(stored.spec().shape());
   }
 
   private @Nullable String digestOf(RolloutRecord.Revision revision) {

@@ -1,6 +1,6 @@
 package io.clustersecret.controller.trigger;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.controller.outcome.CopyKey;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ public sealed interface Task {
   record Repair(CopyKey key, @Nullable String editor) implements Task {}
 
   /** Someone else deleted this copy, which may be made again with the same data. */
-  record NoteDeletedCopy(CopyKey key, Place place, ObjectRecord copy) implements Task {}
+  record NoteDeletedCopy(CopyKey key, Place place, CachedObject copy) implements Task {}
 
   /** The entries of a ServiceAccount that had one for this pair have changed. */
   record NoteChangedEntries(CopyKey key, String account, @Nullable String editor) implements Task {}

@@ -1,6 +1,6 @@
 package io.clustersecret.controller.trigger;
 
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.model.NamespaceView;
 import io.clustersecret.common.model.ObjectName;
 import io.clustersecret.common.model.Outline;
@@ -210,8 +210,8 @@ public final class Triggers {
 
   private void object(Change.OfObject change, List<Task> tasks) {
     Place place = change.place();
-    ObjectRecord before = change.before();
-    ObjectRecord after = change.after();
+    CachedObject before = change.before();
+    CachedObject after = change.after();
     replanReaders(place, tasks);
     String was = before == null ? null : before.marks().owner();
     String is = after == null ? null : after.marks().owner();
@@ -290,7 +290,7 @@ public final class Triggers {
     return new Task.CheckFinalizer(name, waits ? Task.When.AT_ONCE : usually);
   }
 
-  private static @Nullable String referenceOf(@Nullable ObjectRecord object) {
+  private static @Nullable String referenceOf(@Nullable CachedObject object) {
     return object == null ? null : object.marks().referenceUid();
   }
 }

@@ -3,7 +3,7 @@ package io.clustersecret.controller.trust;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.desire.HeldCertificates;
 import io.clustersecret.common.desire.Payload;
 import io.clustersecret.common.kube.Api;
@@ -65,7 +65,7 @@ final class ExistingCertificates {
     Kind kind = outline.target().kind();
     SecretData data =
         read(copies(outline, copy -> given.isHeldIn(copy.content())))
-            .filter(object -> given.isHeldIn(ObjectRecord.of(kind, object).content()))
+            .filter(object -> given.isHeldIn(CachedObject.of(kind, object).content()))
             .map(kind::valuesOf)
             .orElse(SecretData.EMPTY);
     Map<String, Set<Certificate>> held = new HashMap<>();
@@ -82,12 +82,12 @@ final class ExistingCertificates {
     return Anchors.NONE.after(cached.spec().bundles(), held, Map.of(), now);
   }
 
-  private Stream<Place> copies(Outline outline, Predicate<ObjectRecord> wanted) {
+  private Stream<Place> copies(Outline outline, Predicate<CachedObject> wanted) {
     return caches.namespaces().values().stream()
         .map(namespace -> outline.target().in(namespace.name()))
         .filter(
             place -> {
-              ObjectRecord copy = caches.objects().get(place);
+              CachedObject copy = caches.objects().get(place);
               return copy != null && copy.isCopyOf(outline.name()) && wanted.test(copy);
             });
   }

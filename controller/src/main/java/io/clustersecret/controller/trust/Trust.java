@@ -52,7 +52,7 @@ public final class Trust {
    * @param leavesRead false if a certificate may be kept only because a leaf's record could not be
    *     read
    */
-  public record Terms(
+  public record Retention(
       @Nullable Map<String, Set<Certificate>> kept,
       boolean expedited,
       boolean leavesRead,
@@ -77,9 +77,9 @@ public final class Trust {
   }
 
   /** Call before reading the sources. {@code last} is the plan so far. */
-  public Terms termsOf(CachedClusterSecret cached, @Nullable Plan last) throws ApiFailure {
+  public Retention retentionOf(CachedClusterSecret cached, @Nullable Plan last) throws ApiFailure {
     if (!relations.takesPart(cached)) {
-      return new Terms(null, false, true, Instant.EPOCH);
+      return new Retention(null, false, true, Instant.EPOCH);
     }
     TrustStore.Known known = store.load(cached);
     boolean leavesRead = loadLeaves(cached, known, anchors -> !anchors.retained().isEmpty());
@@ -92,35 +92,35 @@ public final class Trust {
     String order = cached.edition().steering().identityOf(Steering.Order.Expedite);
     synchronized (store) {
       boolean expedited = !order.isEmpty() && !order.equals(known.record.expediteSeen());
-      return new Terms(
+      return new Retention(
           expedited ? Map.of() : toKeep(cached, known, now), expedited, leavesRead, now);
     }
   }
 
   /** Returns the reading, or its wait for trust. Data that it lets pass is recorded. */
-  public Reading judge(CachedClusterSecret cached, Terms terms, Reading reading)
+  public Reading judge(CachedClusterSecret cached, Retention retention, Reading reading)
       throws ApiFailure, NotYet {
     Outline outline = requireNonNull(cached.outline());
     boolean goesOut = reading.result() instanceof Reading.Data && !outline.policies().suspend();
-    if (terms.kept() == null) {
+    if (retention.kept() == null) {
       if (goesOut) {
         store.clear(cached);
       }
       return reading;
     }
     TrustStore.Known known = store.load(cached);
-    Reading judged = goesOut ? decide(cached, known, terms, reading) : reading;
-    if (!goesOut && terms.expedited()) {
+    Reading judged = goesOut ? decide(cached, known, retention, reading) : reading;
+    if (!goesOut && retention.expedited()) {
       spendOrder(cached, known);
     }
     if (reading.result() instanceof Reading.Data || known.isStored()) {
       store.save(cached, known);
     }
-    Instant now = terms.now();
+    Instant now = retention.now();
     boolean leavesRead = loadLeaves(cached, known, anchors -> !anchors.retained().isEmpty());
     return judged
         .holdingUntil(nextLapse(cached, known, now), now)
-        .holdingUntil(leavesRead && terms.leavesRead() ? null : now.plus(NEXT_ATTEMPT), now);
+        .holdingUntil(leavesRead && retention.leavesRead() ? null : now.plus(NEXT_ATTEMPT), now);
   }
 
   /** Why an undo to this data is refused; null if it is not. */
@@ -183,18 +183,18 @@ public final class Trust {
   }
 
   private Reading decide(
-      CachedClusterSecret cached, TrustStore.Known known, Terms terms, Reading reading)
+      CachedClusterSecret cached, TrustStore.Known known, Retention retention, Reading reading)
       throws ApiFailure, NotYet {
     Reading.Data data = (Reading.Data) reading.result();
     Payload payload = data.body().payload();
     Chain wanted = payload.certificates().chain();
-    Instant now = terms.now();
+    Instant now = retention.now();
     Leaves found = wanted == null ? Leaves.NONE : leavesBefore(cached, known, payload, wanted, now);
     boolean bundleRead =
         wanted == null || wanted.equals(found.newest()) || loadQuietly(relations.bundleOf(cached));
     synchronized (store) {
-      Map<String, Set<Certificate>> kept = requireNonNull(terms.kept());
-      if (!terms.expedited() && !kept.equals(toKeep(cached, known, now))) {
+      Map<String, Set<Certificate>> kept = requireNonNull(retention.kept());
+      if (!retention.expedited() && !kept.equals(toKeep(cached, known, now))) {
         // A leaf came to need a certificate while the sources were being read.
         throw NotYet.before(SOON);
       }
@@ -203,7 +203,7 @@ public final class Trust {
       Chain present = leaves.present();
       if (wanted != null
           && present != null
-          && !terms.expedited()
+          && !retention.expedited()
           && !wanted.equals(leaves.newest())) {
         LeafGate gate = relations.gateOf(cached, now);
         Optional<String> objection = gate.objection(wanted, present);
@@ -227,15 +227,15 @@ public final class Trust {
       if (!next.offersSameAs(last)) {
         known.changedAt = Moment.now();
       }
-      if (terms.expedited() || !next.offersSameAs(last)) {
+      if (retention.expedited() || !next.offersSameAs(last)) {
         next =
             new TrustRecord(
                 next.anchors(),
                 next.leaves(),
-                terms.expedited()
+                retention.expedited()
                     ? cached.edition().steering().identityOf(Steering.Order.Expedite)
                     : last.expediteSeen(),
-                terms.expedited() ? basis(cached, reading.versionsAsText()) : "");
+                retention.expedited() ? basis(cached, reading.versionsAsText()) : "");
       }
       reports.change(cached, known, next, false);
       return reading;

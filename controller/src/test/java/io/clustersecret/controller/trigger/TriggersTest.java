@@ -3,7 +3,7 @@ package io.clustersecret.controller.trigger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Outline;
 import io.clustersecret.common.model.Place;
@@ -100,7 +100,7 @@ class TriggersTest {
     tasks.clear();
 
     Place place = new Place(Kind.SECRET, "team", "db");
-    ObjectRecord deleted = caches.objects().get(place);
+    CachedObject deleted = caches.objects().get(place);
 
     caches.feed(Kind.SECRET, Scope.EVERYWHERE).remove(copy("team", "by-name"));
 

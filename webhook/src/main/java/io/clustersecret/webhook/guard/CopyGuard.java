@@ -41,7 +41,7 @@ public final class CopyGuard implements Reviewer {
                 field -> review.object().path(field).equals(review.oldObject().path(field)))) {
       return Verdict.allow();
     }
-    // Deny only while the watch works. A stale cache may show a namespace as terminating after it
+    // Deny only while the watch works. A lagging cache may show a namespace as terminating after it
     // was deleted and created again.
     if (watching.getAsBoolean()
         && namespaces.apply(review.namespace()).filter(NamespaceView::isTerminating).isPresent()) {

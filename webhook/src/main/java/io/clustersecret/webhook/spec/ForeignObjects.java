@@ -3,7 +3,7 @@ package io.clustersecret.webhook.spec;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.clustersecret.common.copy.ObjectRecord;
+import io.clustersecret.common.copy.CachedObject;
 import io.clustersecret.common.desire.Action;
 import io.clustersecret.common.desire.CopySpec;
 import io.clustersecret.common.desire.Decision;
@@ -95,7 +95,7 @@ final class ForeignObjects {
               selected.contains(namespace)
                   ? fateOf(
                       factsOf(
-                          namespace, ObjectRecord.of(name.kind(), object.path("metadata"), null)))
+                          namespace, CachedObject.of(name.kind(), object.path("metadata"), null)))
                   : null;
           if (fate != null) {
             fates.put(namespace, fate);
@@ -144,7 +144,7 @@ final class ForeignObjects {
             Action action =
                 Decision.decide(
                     new DesiredState.Present(toAdopt),
-                    factsOf(namespace, ObjectRecord.of(name.kind(), object)));
+                    factsOf(namespace, CachedObject.of(name.kind(), object)));
             fates.put(namespace, action instanceof Action.Update ? Fate.ADOPTED : Fate.NOT_ADOPTED);
           }
         });
@@ -175,7 +175,7 @@ final class ForeignObjects {
         });
   }
 
-  private PlaceFacts factsOf(String namespace, ObjectRecord object) {
+  private PlaceFacts factsOf(String namespace, CachedObject object) {
     return new PlaceFacts(copySpec, name.in(namespace), object, false, false, true, null);
   }
 

@@ -20,21 +20,21 @@ public final class SteeringRecorder implements Reviewer {
     if (isRight(review)) {
       return Verdict.allow();
     }
-    String record = rightRecord(review);
+    String mark = rightMark(review);
     return Verdict.patch(
         Json.array()
             .add(
-                record.isEmpty()
+                mark.isEmpty()
                     ? Json.object().put("op", "remove").put("path", POINTER)
-                    : Json.patchOperation("add", POINTER, record)));
+                    : Json.patchOperation("add", POINTER, mark)));
   }
 
   static boolean isRight(Review review) {
-    return review.object().at(POINTER).asText().equals(rightRecord(review));
+    return review.object().at(POINTER).asText().equals(rightMark(review));
   }
 
   /** The orders on a new ClusterSecret are ignored, and so are nobody's. */
-  private static String rightRecord(Review review) {
+  private static String rightMark(Review review) {
     return review.isUpdate()
         ? Steering.of(review.object()).recordOfUpdate(review.oldObject(), review.username())
         : "";

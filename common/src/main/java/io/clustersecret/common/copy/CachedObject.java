@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     wrote it
  * @param age means something only on a copy
  */
-public record ObjectRecord(
+public record CachedObject(
     ResourceVersion version,
     ObjectMarks marks,
     @Nullable Content content,
@@ -22,12 +22,12 @@ public record ObjectRecord(
     DataAge age) {
 
   /** Of a whole object, values and all. */
-  public static ObjectRecord of(Kind kind, JsonNode object) {
+  public static CachedObject of(Kind kind, JsonNode object) {
     return of(kind, object.path("metadata"), Content.of(kind, object));
   }
 
-  public static ObjectRecord of(Kind kind, JsonNode metadata, @Nullable Content content) {
-    return new ObjectRecord(
+  public static CachedObject of(Kind kind, JsonNode metadata, @Nullable Content content) {
+    return new CachedObject(
         ResourceVersion.ofMetadata(metadata),
         ObjectMarks.of(kind, metadata),
         content,
