@@ -12,6 +12,10 @@
 
   <properties>
     <e2e.tags>!pods &amp; !long &amp; !limits</e2e.tags>
+    <!-- A test waits for much of its time, so two JVMs share the classes, each with its own clusters. -->
+    <e2e.forks>2</e2e.forks>
+    <!-- The first digit of their ports. Builds side by side need one each: 1 or 2. -->
+    <e2e.ports>2</e2e.ports>
   </properties>
 
   <dependencies>
@@ -143,14 +147,17 @@
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <groups>${e2e.tags}</groups>
+          <forkCount>${e2e.forks}</forkCount>
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
-            <e2e.classArchives>${project.build.directory}/class-archives</e2e.classArchives>
+            <e2e.classArchives>${project.build.directory}/class-archives/${surefire.forkNumber}</e2e.classArchives>
+            <e2e.fork>fork-${surefire.forkNumber}</e2e.fork>
           </systemPropertyVariables>
           <environmentVariables>
             <!-- The control plane, kubectl and Helm spend less CPU if they collect garbage less often. -->
             <GOGC>400</GOGC>
             <GOMEMLIMIT>2GiB</GOMEMLIMIT>
+            <SANDBOX_PORTS>${e2e.ports}${surefire.forkNumber}000-${e2e.ports}${surefire.forkNumber}999</SANDBOX_PORTS>
           </environmentVariables>
           <properties>
             <configurationParameters>
@@ -177,6 +184,7 @@
       <id>pods</id>
       <properties>
         <e2e.tags>pods</e2e.tags>
+        <e2e.forks>1</e2e.forks>
       </properties>
     </profile>
     <profile>

@@ -28,14 +28,16 @@ import org.awaitility.Awaitility;
  * manifests, patches and kubectl's arguments, <code>${test}</code> stands for this test's unique
  * prefix, so <code>${test}-a</code> is {@code name("a")}.
  *
- * <p>Loading this class makes Awaitility poll every 50 ms, for up to 60 s.
+ * <p>Loading this class makes Awaitility poll for up to 60 s, and ever less often, which spares the
+ * CPU.
  */
 public abstract class ClusterAccess {
   private static final AtomicInteger TESTS = new AtomicInteger();
 
   static {
     Awaitility.setDefaultPollDelay(Duration.ZERO);
-    Awaitility.setDefaultPollInterval(Duration.ofMillis(50));
+    Awaitility.setDefaultPollInterval(
+        (polls, last) -> Duration.ofMillis(Math.min(30 + 10L * polls, 400)));
     Awaitility.setDefaultTimeout(Duration.ofSeconds(60));
     Awaitility.doNotCatchUncaughtExceptionsByDefault();
   }

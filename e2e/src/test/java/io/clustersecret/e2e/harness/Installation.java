@@ -45,11 +45,15 @@ final class Installation implements AutoCloseable {
   /** What a controller that one test has left running for the next needs, such as its proxy. */
   private Kept kept;
 
-  /** Its logs stay in e2e/target/sandboxes/NAME. */
+  /** Its logs stay in e2e/target/sandboxes/FORK/NAME. */
   Installation(String name, Settings given) {
     String checkout = System.getProperty("e2e.checkout", "");
     Settings settings = checkout.isEmpty() ? given : given.withCheckout(Path.of(checkout));
-    Path dir = Project.root().resolve("e2e/target/sandboxes").resolve(name);
+    Path dir =
+        Project.root()
+            .resolve("e2e/target/sandboxes")
+            .resolve(System.getProperty("e2e.fork", ""))
+            .resolve(name);
     Sandbox.down(dir);
     Disk.deleteTree(dir);
     k3s = K3s.isChosen() ? new K3s() : null;

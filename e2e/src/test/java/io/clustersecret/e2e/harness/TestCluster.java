@@ -49,8 +49,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * freezes and reconfigures a process, and reads its log and metrics; {@link ControlPlane} restarts
  * the API server and has what a proxy needs.
  *
- * <p>Tests run one at a time. After each test on the shared cluster, extra replicas are killed; the
- * API server, both processes and the webhooks' URL are put back as they were; webhook
+ * <p>Each JVM runs one test at a time. After each test on the shared cluster, extra replicas are
+ * killed; the API server, both processes and the webhooks' URL are put back as they were; webhook
  * configurations with the test's prefix and <em>all</em> ClusterSecrets are deleted; and their
  * copies are awaited to go. Namespaces stay, because deleting them is slow and would show in the
  * next test's request counts: select by the prefix, or use {@link #isolated}.
