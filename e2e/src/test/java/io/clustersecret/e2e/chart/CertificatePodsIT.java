@@ -59,7 +59,7 @@ class CertificatePodsIT {
         new Guide("certificates.md", cluster, dir)
             .set("NAMESPACE", cluster.namespace())
             .set("WEBHOOK", webhookName())
-            .run("Replacing a leaked CA", 1);
+            .run("Replacing a leaked CA", 0);
 
     assertThat(output).endsWith("The CA was replaced.\n");
     assertThat(cluster.values(cluster.namespace(), secret).get("ca.crt")).doesNotContain(leaked);

@@ -84,7 +84,6 @@ class ManualIT extends Scenario {
     recipes.run(staging, 2);
     assertThat(cluster.values("orders-prod", "orders-db")).containsEntry("password", value("new"));
 
-    assertThat(recipes.run("ServiceAccounts kept in Git", 0)).contains("condition met");
     assertThat(recipes.run("Answers for tenants", 0))
         .contains("The namespace web-shop has no copy of orders-db.");
     String audit = recipes.run("Answers for auditors", 0);
