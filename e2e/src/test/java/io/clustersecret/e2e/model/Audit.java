@@ -153,6 +153,8 @@ final class Audit {
           change.deletion()
               ? invariants.judgeDeletion(before)
               : invariants.judgeWrite(before, object));
+    } else if (change.deletion()) {
+      problems.add(Optional.of("a copy that stayed wanted was deleted"));
     }
     if (!change.deletion() && (before == null || !before.values().equals(object.values()))) {
       if (past.specs(owner).anyMatch(Spec::hasRollout)) {

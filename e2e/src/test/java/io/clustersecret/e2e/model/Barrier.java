@@ -35,7 +35,7 @@ final class Barrier {
     cluster.awaitValues(namespace, NAME, Map.of("pass", "0"));
   }
 
-  /** Sends a change through each watch, and waits for its effect. */
+  /** Sends a change through each watch that copies depend on, and waits for its effect. */
   void pass() {
     String pass = Integer.toString(++passes);
     cluster.patchClusterSecret(NAME, "{\"stringData\":{\"pass\":\"" + pass + "\"}}");

@@ -67,7 +67,9 @@ final class Conditions {
         spec.source().flatMap(place -> seen.at(place, sourceVersion)).map(Stored::values);
     Optional<Predicate<Map<String, String>>> data =
         spec.isBundle()
-            ? source.map(Certificates::bundlesWithRootOf)
+            ? source
+                .filter(values -> !Certificates.issuers(values, Certificates.ROOT).isEmpty())
+                .map(Certificates::bundlesWithRootOf)
             : spec.content(source).map(content -> content.values()::equals);
     if (data.isEmpty()) {
       return Optional.of("Ready is true, though there is no data to deliver");

@@ -59,12 +59,12 @@ final class Consumers {
   }
 
   Stream<PodLife> using(Place copy) {
-    return pods().filter(pod -> !pod.gone && pod.copy.equals(copy));
+    return pods().filter(pod -> !pod.isGone() && pod.copy.equals(copy));
   }
 
   /**
    * Whether the controller must have heard of the Pod's workload before the change with this
-   * number.
+   * number. No watch stalls past the end of a round.
    */
   boolean wasKnownBefore(PodLife pod, long number) {
     return podsOf(pod.workload).anyMatch(each -> each.bornAt <= Math.min(number, settledAt));
@@ -126,7 +126,7 @@ final class Consumers {
     PodLife life =
         pods.computeIfAbsent(pod.getMetadata().getUid(), uid -> new PodLife(pod, version));
     life.update(pod, version, seen.latestVersion(life.copy));
-    life.gone = deletion;
+    life.goneAt = deletion ? version : life.goneAt;
     if (life.evicted
         || pod.getStatus().getConditions().stream()
             .noneMatch(condition -> condition.getType().equals("DisruptionTarget"))) {
@@ -160,7 +160,7 @@ final class Consumers {
   boolean areCurrent(Spec spec) {
     return !hasLostAnEvictedWorkload()
         && pods()
-            .filter(pod -> !pod.gone && spec.targets(pod.copy))
+            .filter(pod -> !pod.isGone() && spec.targets(pod.copy))
             .allMatch(
                 pod -> seen.latest(pod.copy) != null && pod.isNewerThan(seen.latest(pod.copy)));
   }

@@ -32,9 +32,9 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Plays seeded steps under seeded faults, and holds the cluster to a model that shares no code with
- * the product. After each round the faults end, every world must reach its {@link EndState}, and
- * every change on the way must have kept the {@link Invariants}.
+ * Plays seeded steps under seeded faults, and holds the cluster to a model that shares no logic
+ * with the product. After each round the faults end, every world must reach its {@link EndState},
+ * and every change on the way must have kept the {@link Invariants}.
  *
  * <p>{@code -Dmodel.seed=1 -Dmodel.seeds=200} chooses the first seed and the count. A seed fixes a
  * world's steps, and the first seed on a cluster fixes the faults. Timing is not fixed, so a race

@@ -21,7 +21,9 @@ final class PodLife {
   private final Instant createdAt;
   private final Optional<Instant> restartedFor;
 
-  boolean gone;
+  /** The number of the change that deleted it. */
+  long goneAt = Long.MAX_VALUE;
+
   boolean evicted;
   int crashes;
 
@@ -75,8 +77,12 @@ final class PodLife {
     }
   }
 
+  boolean isGone() {
+    return goneAt < Long.MAX_VALUE;
+  }
+
   Optional<Map<String, String>> read() {
-    return gone ? Optional.empty() : read;
+    return isGone() ? Optional.empty() : read;
   }
 
   /** Whether it still runs with other data, from before this data arrived in its namespace. */
@@ -85,7 +91,7 @@ final class PodLife {
   }
 
   boolean isDown() {
-    return !gone && crashes > 0 && runningSince == null;
+    return !isGone() && crashes > 0 && runningSince == null;
   }
 
   /**

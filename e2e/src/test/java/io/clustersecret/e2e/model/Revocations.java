@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Optional;
 import java.util.Set;
 
 /** Holds the webhook's answers to the safeguard {@code revocationLimit}, and to its default. */
@@ -13,7 +14,7 @@ final class Revocations {
   private Revocations() {}
 
   /** {@code past} ends with the edit, and {@code refusal} is empty if that was accepted. */
-  static void check(String name, Past past, String refusal) {
+  static void check(String name, Past past, Optional<String> refusal) {
     Spec before = past.states().get(past.states().size() - 2).specs().get(name);
     Spec after = past.now().specs().get(name);
     if (!before.isValid() || before.selection().equals(after.selection())) {
@@ -24,8 +25,8 @@ final class Revocations {
       assertThat(past.always(state -> exceedsLimit(before, after, state)))
           .as("an edit that was accepted revokes too many copies")
           .isFalse();
-    } else if (refusal.contains(REFUSAL)) {
-      assertThat(exceedsLimit(before, after, past.now())).as(refusal).isTrue();
+    } else if (refusal.get().contains(REFUSAL)) {
+      assertThat(exceedsLimit(before, after, past.now())).as(refusal.get()).isTrue();
     }
   }
 

@@ -73,14 +73,19 @@ final class RolloutEndState {
   }
 
   private boolean ordersAreObeyed() {
-    boolean moves = !isUndone() && !stage.isEmpty();
-    boolean expedited = isOrdered(Step.Order.EXPEDITE, "");
-    return !(moves
-            && (expedited
-                || isOrdered(Step.Order.APPROVE, "")
-                || isOrdered(Step.Order.APPROVE, "/" + stage)))
-        && (!isOrdered(Step.Order.UNDO, "") || isUndone() || !rollout.has("previousRevision"))
-        && (!isOrdered(Step.Order.RETRY, "") || reason().equals("Synced"));
+    boolean waits = !stage.isEmpty();
+    if (waits
+        && (isOrdered(Step.Order.APPROVE, "") || isOrdered(Step.Order.APPROVE, "/" + stage))) {
+      return false;
+    }
+    if (isOrdered(Step.Order.EXPEDITE, "") && !isUndone() && (waits || stages.countStored() > 1)) {
+      return false;
+    }
+    if (isOrdered(Step.Order.UNDO, "") && !isUndone() && rollout.has("previousRevision")) {
+      return false;
+    }
+    // A retry begins a new revision, unless this one has reached everyone meanwhile.
+    return !isOrdered(Step.Order.RETRY, "") || reason().equals("Synced");
   }
 
   private boolean hasReasonToWait() {
@@ -110,14 +115,18 @@ final class RolloutEndState {
       case "Evidence" ->
           places.isEmpty()
               || pods.stream().anyMatch(PodLife::isDown)
-              || (consumers.pods().findAny().isPresent()
-                  && pods.stream().noneMatch(this::isWitness));
+              || (hadConsumers(places) && pods.stream().noneMatch(this::isWitness));
       case "Repair" ->
           restored
-              || (pods.stream().anyMatch(pod -> pod.crashes >= 3)
+              || (pods.stream().anyMatch(pod -> pod.crashes >= StageHealth.MOST_CRASHES)
                   && !(spec.rollout().undoesOnFailure() && rollout.has("previousRevision")));
       default -> false;
     };
+  }
+
+  /** A stage that takes another's position goes on with what was found there. */
+  private boolean hadConsumers(List<Place> places) {
+    return consumers.pods().anyMatch(pod -> stages.wereRearranged() || places.contains(pod.copy));
   }
 
   private boolean isWitness(PodLife pod) {

@@ -77,8 +77,12 @@ final class RolloutScript extends Script {
       add(new Step.Edit(name, patch.put("suspend", true)));
     } else if (dice < 27) {
       add(new Step.Remove(source));
+    } else if (dice < 30) {
+      add(new Step.Steer(name, Step.Order.UNDO, ""));
+      add(new Step.Pause(random.nextInt(500, 2500)));
+      add(new Step.Steer(name, Step.Order.RETRY, ""));
     } else if (dice < 47) {
-      Step.Order order = dice < 36 ? Step.Order.APPROVE : pick(List.of(Step.Order.values()));
+      Step.Order order = dice < 38 ? Step.Order.APPROVE : pick(List.of(Step.Order.values()));
       add(
           new Step.Steer(
               name, order, order == Step.Order.APPROVE && dice % 3 > 0 ? pick(NAMED) : ""));

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
  * controller may not have heard of yet, so it passes a stage no later than the controller may.
  */
 record StageHealth(Revision revision, Spec spec, Past past, Sightings seen, Consumers consumers) {
-  private static final int MOST_CRASHES = 3;
+  static final int MOST_CRASHES = 3;
 
   /** Since when the stage may have been healthy; empty if it is not. */
   Optional<Instant> healthySince(String stage, Predicate<Map<String, String>> isARevision) {

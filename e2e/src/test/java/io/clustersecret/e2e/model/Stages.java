@@ -5,9 +5,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
@@ -29,6 +31,9 @@ final class Stages {
   /** The annotations that were set since the ClusterSecret was created. */
   private final Map<String, String> orders = new HashMap<>();
 
+  /** Each list of names that the stages have had. */
+  private final Set<List<String>> layouts = new HashSet<>();
+
   Stages(String name, Sightings seen, Consumers consumers) {
     this.name = name;
     this.seen = seen;
@@ -45,6 +50,14 @@ final class Stages {
     return revisions.values().stream()
         .filter(revision -> revision.number == number)
         .max(Comparator.comparingLong(revision -> revision.bornAt));
+  }
+
+  boolean wereRearranged() {
+    return layouts.size() > 1;
+  }
+
+  long countStored() {
+    return revisions.values().stream().filter(revision -> revision.stored).count();
   }
 
   /** Whether this revision or a later one has been undone. */
@@ -106,7 +119,11 @@ final class Stages {
     boolean asked =
         newest.mayBeUndone
             || (past.specs(name).anyMatch(spec -> spec.rollout().undoesOnFailure())
-                && consumers.pods().anyMatch(pod -> pod.crashes >= 3));
+                && consumers
+                    .pods()
+                    .anyMatch(
+                        pod ->
+                            pod.crashes >= StageHealth.MOST_CRASHES && pod.goneAt > newest.bornAt));
     newest.mayBeUndone = true;
     return asked
         ? Optional.empty()
@@ -116,6 +133,7 @@ final class Stages {
   /** Passes the stages that may have passed by now. Call it before and after each change. */
   void advance(Past past, Instant now) {
     for (Spec spec : past.specs(name).toList()) {
+      layouts.add(spec.rollout().stages().stream().map(Rollout.Stage::name).toList());
       live()
           .filter(revision -> !revision.finished)
           .forEach(revision -> advance(revision, spec, past, now));
@@ -147,6 +165,7 @@ final class Stages {
     if (open.isEmpty()) {
       return Optional.of("a revision reached a stage that was not open");
     }
+    // When the first revision with the copy's former values was stored; 0 if none has them.
     long held =
         revisions.values().stream()
             .filter(revision -> before != null && revision.values.equals(before.values()))
@@ -198,7 +217,7 @@ final class Stages {
       revision.mayBeUndone = true;
     } else if (value.length > 1) {
       revision.passed.add(value[1]);
-    } else if (order != Step.Order.RETRY) {
+    } else if (order == Step.Order.APPROVE || order == Step.Order.EXPEDITE) {
       revision.finished = true;
     }
   }

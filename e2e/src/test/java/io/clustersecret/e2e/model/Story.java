@@ -24,7 +24,7 @@ final class Story {
 
   private final List<Line> lines = new ArrayList<>();
 
-  /** The reasons and the waits that status has shown. */
+  /** The reasons, waits and orders that status has shown, and how Pods were replaced. */
   private final Set<String> reached = new TreeSet<>();
 
   void tell(Instant at, String text) {
@@ -84,6 +84,7 @@ final class Story {
     }
     if (object instanceof GenericKubernetesResource && status instanceof ObjectNode fields) {
       reached.addAll(fields.path("conditions").findValuesAsText("reason"));
+      reached.addAll(fields.findValuesAsText("order"));
       fields.findValuesAsText("waitingFor").forEach(what -> reached.add("waiting for " + what));
       return "%s, generation %d: %s %s %s"
           .formatted(

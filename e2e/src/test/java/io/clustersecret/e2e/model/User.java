@@ -81,8 +81,11 @@ final class User {
           after,
           as -> ClusterSecrets.in(as).resource(ClusterSecrets.of(create.name(), fields)).create());
     } else if (step instanceof Step.Edit edit) {
-      write(edit.name(), after, as -> patch(as, edit.name(), edit.patch()))
-          .ifPresent(refusal -> Revocations.check(edit.name(), past, refusal));
+      Optional<String> refusal =
+          write(edit.name(), after, as -> patch(as, edit.name(), edit.patch()));
+      if (suitsWebhook(after.specs().get(edit.name()))) {
+        Revocations.check(edit.name(), past, refusal);
+      }
     } else if (step instanceof Step.Delete delete) {
       delete(delete);
     } else if (step instanceof Step.PutNamespace put) {
@@ -121,13 +124,13 @@ final class User {
   /**
    * Insists on a write that the webhook takes for a slip, since the controller must bear it too. So
    * too if the burst of all worlds has left the webhook no time to check it. Returns the webhook's
-   * refusal, which is empty if it accepted; or nothing if it was not asked.
+   * refusal, if any.
    */
   private Optional<String> write(String name, State after, Consumer<KubernetesClient> request) {
-    boolean checked = suitsWebhook(after.specs().get(name));
+
     try {
-      request.accept(checked ? client : unchecked);
-      return checked ? Optional.of("") : Optional.empty();
+      request.accept(suitsWebhook(after.specs().get(name)) ? client : unchecked);
+      return Optional.empty();
     } catch (KubernetesClientException e) {
       if (e.getCode() != 422 || !SLIP.matcher(e.getMessage()).find()) {
         throw e;
