@@ -291,8 +291,13 @@ public final class TestCluster extends ClusterAccess
     return shared;
   }
 
-  /** JUnit closes what is in this store after the last test. */
+  /**
+   * JUnit closes what is in this store after the JVM's last class. The root's own store ends with
+   * each, when JVMs share the classes.
+   */
   private static ExtensionContext.Store store(ExtensionContext context) {
-    return context.getRoot().getStore(ExtensionContext.Namespace.create(TestCluster.class));
+    return context.getStore(
+        ExtensionContext.StoreScope.LAUNCHER_SESSION,
+        ExtensionContext.Namespace.create(TestCluster.class));
   }
 }
