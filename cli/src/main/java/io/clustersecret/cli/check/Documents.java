@@ -70,7 +70,7 @@ final class Documents {
       return Optional.empty();
     }
     return Optional.of(
-        NO_OBJECT.equals(faults.get(0).getMessage())
+        faults.get(0).wellFormed
             ? "not a Kubernetes object"
             : "not valid YAML or JSON, and names no ClusterSecret");
   }
@@ -97,7 +97,7 @@ final class Documents {
               mention,
               "kubectl would ignore this, since the document ended above; put --- before it");
     } else if (fault == null && root != null) {
-      fault = new UnreadableDocument(root.line(), NO_OBJECT);
+      fault = new UnreadableDocument(root.line(), NO_OBJECT, true);
     }
     if (fault != null) {
       // An array may only point at our kind, as kustomize's do. Its items have told.

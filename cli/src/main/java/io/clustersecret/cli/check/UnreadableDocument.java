@@ -7,8 +7,16 @@ package io.clustersecret.cli.check;
 final class UnreadableDocument extends RuntimeException {
   final int line;
 
+  /** Whether it is valid YAML or JSON, and only no Kubernetes object. */
+  final boolean wellFormed;
+
   UnreadableDocument(int line, String message) {
+    this(line, message, false);
+  }
+
+  UnreadableDocument(int line, String message, boolean wellFormed) {
     super(message);
+    this.wellFormed = wellFormed;
     this.line = line;
   }
 }

@@ -21,17 +21,17 @@ record Diagnosis(
     String why,
     @Nullable String remedy,
     List<String> notes) {
-  /** The part of an answer that the deciding rule gives. */
-  record Cause(String reason, String why, @Nullable String remedy) {}
+  /** The part of it that the deciding rule gives. */
+  record Ruling(String reason, String why, @Nullable String remedy) {}
 
   static Diagnosis of(
       String clusterSecret,
       String namespace,
       @Nullable Boolean hasCopy,
-      Cause cause,
+      Ruling ruling,
       List<String> notes) {
     return new Diagnosis(
-        clusterSecret, namespace, hasCopy, cause.reason(), cause.why(), cause.remedy(), notes);
+        clusterSecret, namespace, hasCopy, ruling.reason(), ruling.why(), ruling.remedy(), notes);
   }
 
   List<String> lines() {

@@ -106,7 +106,7 @@ final class Inquiry {
       if (outline == null && main.facts().existing() == null) {
         main = old;
       } else {
-        notes.add(CauseWording.ofOldCopy(old));
+        notes.add(RulingWording.ofOldCopy(old));
       }
     }
     if (stored == null) {
@@ -123,10 +123,10 @@ final class Inquiry {
     boolean unseen =
         reader.isHidden(
             outline == null ? PermittedReads.allInWords(Kind.SECRET) : target.inWords());
-    Diagnosis.Cause cause =
+    Diagnosis.Ruling cause =
         unseen && main.desire() instanceof DesiredState.Present
-            ? CauseWording.byStatus(main)
-            : CauseWording.of(main);
+            ? RulingWording.byStatus(main)
+            : RulingWording.of(main);
     notes.addAll(reader.notes());
     boolean hasCopy = hasTarget || !copies.isEmpty();
     return Diagnosis.of(
@@ -183,7 +183,7 @@ final class Inquiry {
                 types.add(object.path("type").asText());
               });
       if (reader.isHidden(source.inWords())) {
-        return new Supply.Withheld(CauseWording.UNREAD, false);
+        return new Supply.Withheld(RulingWording.UNREAD, false);
       }
     }
     WantedData wanted =
@@ -239,7 +239,7 @@ final class Inquiry {
                     .filter(reason -> reason.name().equals(ready.getReason()))
                     .map(reason -> new Explanation(reason, ready.getMessage())))
         .findFirst()
-        .orElse(CauseWording.UNREAD);
+        .orElse(RulingWording.UNREAD);
   }
 
   /**

@@ -46,7 +46,7 @@ final class Selections {
         : "it is selected by " + String.join(" and ", rules);
   }
 
-  static Diagnosis.Cause whyNot(SkipReason why, Case subject) {
+  static Diagnosis.Ruling whyNot(SkipReason why, Case subject) {
     Selection selection = requireNonNull(subject.outline()).selection();
     NamespaceView namespace = subject.namespace();
     String exactly = Text.quote(namespace.name() + "$");
@@ -57,19 +57,19 @@ final class Selections {
         ? byName
         : why) {
       case NOT_MATCHED ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "NotMatched", unmatched(selection), "add " + exactly + " to matchNamespace");
       case AVOIDED ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "Avoided",
               matching("avoidNamespaces", selection.avoid(), namespace)
                   + " matches the start of its name",
               "remove that pattern, or narrow it");
       case LABELS_DIFFER ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "LabelsDiffer", unmet(selection, namespace), relabelling(selection, namespace));
       case NO_TERM_MATCHES ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "NoTermMatches",
               "it matches no term of anyOf. " + termByTerm(selection.anyOf(), namespace),
               "make it match one of them, or add the term {matchNamespace: [" + exactly + "]}");
@@ -78,9 +78,9 @@ final class Selections {
     };
   }
 
-  static Diagnosis.Cause optedOut(String clusterSecret, NamespaceView namespace) {
+  static Diagnosis.Ruling optedOut(String clusterSecret, NamespaceView namespace) {
     String entry = namespace.exclusions().contains("*") ? "\"*\"" : clusterSecret;
-    return new Diagnosis.Cause(
+    return new Diagnosis.Ruling(
         "OptedOut",
         "it has opted out: its annotation " + Marks.EXCLUDE + " lists " + entry,
         "take " + entry + " out of that annotation");

@@ -49,14 +49,14 @@ final class TenantInquiry {
    */
   Diagnosis answer(String name, boolean orCopy, @Nullable JsonNode stored)
       throws CommandFailure, ApiFailure {
-    Diagnosis.Cause cause = null;
+    Diagnosis.Ruling cause = null;
     for (Map.Entry<Place, JsonNode> copy : reader.copiesIn(namespace).entrySet()) {
       String owner = Marks.ownerOf(copy.getKey().kind(), copy.getValue());
       if (owner != null && (owner.equals(name) || (orCopy && copy.getKey().name().equals(name)))) {
         ChangeTime changed =
             ChangeTime.parse(copy.getValue().path("annotations").path(Marks.CHANGED_AT).asText());
         cause =
-            new Diagnosis.Cause(
+            new Diagnosis.Ruling(
                 "HasCopy",
                 copy.getKey().inWords()
                     + " has the marks of the ClusterSecret "
@@ -88,14 +88,14 @@ final class TenantInquiry {
     } else if (view != null && view.excludes(name)) {
       cause = Selections.optedOut(name, view);
     } else if (view != null && view.isTerminating()) {
-      cause = new Diagnosis.Cause("NamespaceTerminating", "it is being deleted", null);
+      cause = new Diagnosis.Ruling("NamespaceTerminating", "it is being deleted", null);
     } else {
       cause =
           failure
-              .map(event -> new Diagnosis.Cause("Failed", event, "remove that cause, or " + ask))
+              .map(event -> new Diagnosis.Ruling("Failed", event, "remove that cause, or " + ask))
               .or(() -> lackOfData(stored, ask))
               .orElse(
-                  new Diagnosis.Cause(
+                  new Diagnosis.Ruling(
                       "Unknown",
                       "nothing that you may read shows a copy or a failure. Only the ClusterSecret"
                           + " shows which namespaces it selects, and whether a source is missing",
@@ -110,13 +110,13 @@ final class TenantInquiry {
         notes);
   }
 
-  private static Optional<Diagnosis.Cause> lackOfData(@Nullable JsonNode stored, String remedy) {
+  private static Optional<Diagnosis.Ruling> lackOfData(@Nullable JsonNode stored, String remedy) {
     return Optional.ofNullable(stored)
         .flatMap(ReadyCondition::current)
         .filter(ready -> ready.getReason() != null && NO_DATA.contains(ready.getReason()))
         .map(
             ready ->
-                new Diagnosis.Cause(
+                new Diagnosis.Ruling(
                     ready.getReason(),
                     "the ClusterSecret has no data to write in any namespace: "
                         + ready.getMessage(),

@@ -16,8 +16,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers, for each (ClusterSecret, namespace) pair, what its next attempt must know of the last.
- * A pair with no work left has no entry.
+ * Remembers, for each copy key, what its next attempt must know of the last. A key with no work
+ * left has no entry.
  */
 final class CopyAttempts {
   private static final int INHERITED_BYTES = 4 << 20;
@@ -109,9 +109,7 @@ final class CopyAttempts {
     inheritances.put(key, new Inheritance(place, metadata), bytes);
   }
 
-  /**
-   * Forgets a pair that needs no request. Others' metadata stays if the copy may yet be created.
-   */
+  /** Forgets a key that needs no request. Others' metadata stays if the copy may yet be created. */
   void finished(CopyKey key, boolean mayYetCreate) {
     failures.remove(key);
     alterations.remove(key);

@@ -24,8 +24,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings one (ClusterSecret, namespace) pair to its wanted state: look, decide, write, look again.
- * It records the outcome however that ends.
+ * Brings one copy key to its desired state: look, decide, write, look again. It records the outcome
+ * however that ends.
  */
 public final class CopyReconciler implements Reconciler<CopyKey> {
   /** Enough for the longest normal sequence of requests. More means that someone is racing us. */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An outcome for each namespace that a ClusterSecret is <em>involved</em> in: one that it selects,
- * that holds something of its own, or that is queued for it. Other pairs take no memory.
+ * that holds something of its own, or that is queued for it. Other copy keys take no memory.
  */
 public final class Outcomes {
   private static final class Ledger {

@@ -115,10 +115,20 @@ final class Statuses {
                 .collect(Collectors.joining())
             + TypeStatus.warning(planned.plan(), tally)
             + stages.warning()
-            + trust.remark();
+            + Objects.requireNonNullElse(trust.remark(), "");
+    // A new leader keeps what the last one said of a wait for trust, until it knows better.
+    String message =
+        stored
+            .readyCondition()
+            .filter(
+                last ->
+                    trust.remark() == null
+                        && last.getReason().equals(readiness.reason().name())
+                        && generation.equals(last.getObservedGeneration()))
+            .map(Condition::getMessage)
+            .orElse(readiness.message() + warnings);
     List<Condition> conditions = new ArrayList<>();
-    conditions.add(
-        condition("Ready", synced, readiness.reason().name(), readiness.message() + warnings));
+    conditions.add(condition("Ready", synced, readiness.reason().name(), message));
     if (consumers != null) {
       boolean putBack =
           readiness.reason() == ReadyReason.Undone

@@ -222,7 +222,7 @@ public final class Triggers {
       }
       return;
     }
-    // The pair that made this write needs no task: its worker checks the namespace again.
+    // The key that made this write needs no task: its worker checks the namespace again.
     String writer = !change.byUs() ? null : is != null ? is : was;
     Set<CopyKey> concerned = new LinkedHashSet<>(wanting(place));
     Stream.of(was, is)

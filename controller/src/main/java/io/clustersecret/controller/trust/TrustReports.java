@@ -9,7 +9,6 @@ import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Change;
-import io.fabric8.kubernetes.api.model.Condition;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -33,9 +32,11 @@ public final class TrustReports {
    * What status shows.
    *
    * @param retained null if there is none
-   * @param remark to be added to Ready's message; usually empty
+   * @param remark to be added to Ready's message; usually empty. Null while a new leader has yet to
+   *     learn what holds up the bundle
    */
-  public record Report(@Nullable List<ClusterSecretStatus.Retained> retained, String remark) {
+  public record Report(
+      @Nullable List<ClusterSecretStatus.Retained> retained, @Nullable String remark) {
     public static final Report NONE = new Report(null, "");
   }
 
@@ -87,8 +88,7 @@ public final class TrustReports {
     DeliveryProgress now = delivery.get();
     synchronized (store) {
       note(cached, known, now);
-      return new Report(
-          retained(cached, known.record.anchors()), remark(cached, plan, waits, stored));
+      return new Report(retained(cached, known.record.anchors()), remark(cached, plan, waits));
     }
   }
 
@@ -192,11 +192,8 @@ public final class TrustReports {
     return retained.isEmpty() ? null : retained;
   }
 
-  private String remark(
-      CachedClusterSecret cached,
-      Plan plan,
-      @Nullable Explanation why,
-      ClusterSecretStatus stored) {
+  private @Nullable String remark(
+      CachedClusterSecret cached, Plan plan, @Nullable Explanation why) {
     if (cached.spec().trustedBy() == null || cached.outline() == null) {
       return "";
     }
@@ -220,9 +217,7 @@ public final class TrustReports {
     }
     TrustStore.Known bundle = store.get(relations.bundleOf(cached));
     if (bundle == null || bundle.delivery == null) {
-      // A new leader keeps what the last one said, until it knows better.
-      String said = stored.readyCondition().map(Condition::getMessage).orElse("");
-      return said.startsWith(why.message() + "; in ") ? said.substring(why.message().length()) : "";
+      return null;
     }
     String obstacle = bundle.delivery.obstacle();
     return obstacle == null ? "" : "; in " + cached.spec().trustedBy() + ", " + obstacle;

@@ -16,7 +16,7 @@ final class RevocationLimit {
   private static final int ALWAYS_FEW = 2;
 
   /** Why an edit would revoke copies. */
-  enum Cause {
+  enum Ground {
     SELECTION("Check the selection for a typo"),
     SOURCE_GONE("A source does not exist, and missingSourcePolicy is Delete"),
     SOURCE_UNSEEN(
@@ -24,7 +24,7 @@ final class RevocationLimit {
 
     private final String advice;
 
-    Cause(String advice) {
+    Ground(String advice) {
       this.advice = advice;
     }
   }
@@ -38,7 +38,7 @@ final class RevocationLimit {
    * @param after those that would have a copy afterwards
    */
   static Optional<Problem> check(
-      ClusterSecret next, SortedSet<String> before, Set<String> after, Cause cause) {
+      ClusterSecret next, SortedSet<String> before, Set<String> after, Ground ground) {
     List<String> lost = before.stream().filter(name -> !after.contains(name)).toList();
     Safeguards.Limit limit = next.safeguards().revocationLimit();
     String breach;
@@ -61,11 +61,11 @@ final class RevocationLimit {
                     FIELD,
                     "this edit %s revoke %d of %s, %s. %s; if that is meant, %s the limit to %2$d in the same edit. The namespaces are %s"
                         .formatted(
-                            cause == Cause.SOURCE_UNSEEN ? "could" : "would",
+                            ground == Ground.SOURCE_UNSEEN ? "could" : "would",
                             lost.size(),
                             Text.count(before.size(), "copy"),
                             why,
-                            cause.advice,
+                            ground.advice,
                             limit == null ? "set" : "raise",
                             Text.some(lost, MOST_NAMED))));
   }

@@ -82,7 +82,9 @@ final class Revocations {
   Optional<Problem> checkSelection(@Nullable SortedSet<String> before, Set<String> after)
       throws ApiFailure, InterruptedException {
     Optional<Problem> problem =
-        selectionChecked ? Optional.empty() : check(before, after, RevocationLimit.Cause.SELECTION);
+        selectionChecked
+            ? Optional.empty()
+            : check(before, after, RevocationLimit.Ground.SELECTION);
     if (problem.isPresent()) {
       // The cache may lack a namespace that was made or labelled a moment ago for this very edit.
       List<NamespaceView> fresh = new ArrayList<>();
@@ -95,7 +97,7 @@ final class Revocations {
           check(
               selectedBefore(fresh),
               SelectedNamespaces.of(next.outline(), fresh).selected(),
-              RevocationLimit.Cause.SELECTION);
+              RevocationLimit.Ground.SELECTION);
     }
     selectionChecked = true;
     return problem;
@@ -113,16 +115,16 @@ final class Revocations {
     if (unread
         ? wasWithoutSource() && (old == null || !old.policies().revokeWithoutSource())
         : data.revokes() && !storedData.revokes()) {
-      return check(before, Set.of(), RevocationLimit.Cause.SOURCE_GONE);
+      return check(before, Set.of(), RevocationLimit.Ground.SOURCE_GONE);
     }
     return unread && !wasWithoutSource() && needsANewSource()
-        ? check(before, Set.of(), RevocationLimit.Cause.SOURCE_UNSEEN)
+        ? check(before, Set.of(), RevocationLimit.Ground.SOURCE_UNSEEN)
         : Optional.empty();
   }
 
   private Optional<Problem> check(
-      @Nullable SortedSet<String> before, Set<String> after, RevocationLimit.Cause cause) {
-    return before == null ? Optional.empty() : RevocationLimit.check(next, before, after, cause);
+      @Nullable SortedSet<String> before, Set<String> after, RevocationLimit.Ground ground) {
+    return before == null ? Optional.empty() : RevocationLimit.check(next, before, after, ground);
   }
 
   private boolean wasWithoutSource() {

@@ -16,7 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the controller's decision into words. No I/O. */
-final class CauseWording {
+final class RulingWording {
   /**
    * Marks a plan that has no data because the plugin did not read a source: the caller may not, or
    * the source is in another cluster.
@@ -26,9 +26,9 @@ final class CauseWording {
   private static final String IF_IT_STAYS =
       "if this does not pass in a minute, see whether the controller runs, and its log";
 
-  private CauseWording() {}
+  private RulingWording() {}
 
-  static Diagnosis.Cause of(Case subject) {
+  static Diagnosis.Ruling of(Case subject) {
     Action action = subject.action();
     if (action instanceof Action.Skip skip) {
       return of(skip.why(), subject);
@@ -40,12 +40,12 @@ final class CauseWording {
           : of(blocked.why().reason().name(), blocked.why().cause(), blocked.why().remedy());
     }
     if (action instanceof Action.Delete && subject.desire() instanceof DesiredState.Absent absent) {
-      Diagnosis.Cause cause = of(absent.why(), subject);
-      return new Diagnosis.Cause(
+      Diagnosis.Ruling cause = of(absent.why(), subject);
+      return new Diagnosis.Ruling(
           cause.reason(), cause.why() + ", so the copy is about to be deleted", cause.remedy());
     }
     if (action instanceof Action.Synced || holdsTheData(subject)) {
-      return new Diagnosis.Cause(
+      return new Diagnosis.Ruling(
           "Synced",
           Selections.whySelected(subject)
               + ", and "
@@ -60,7 +60,7 @@ final class CauseWording {
     boolean mayBeUnnamed = Objects.requireNonNullElse(subject.status().failed(), 0) > named;
     return failure(subject)
         .orElse(
-            new Diagnosis.Cause(
+            new Diagnosis.Ruling(
                 "Syncing",
                 Selections.whySelected(subject)
                     + ", and the controller has yet to write the wanted data",
@@ -70,7 +70,7 @@ final class CauseWording {
   }
 
   /** For a selected namespace whose copy cannot be compared with what is wanted. */
-  static Diagnosis.Cause byStatus(Case subject) {
+  static Diagnosis.Ruling byStatus(Case subject) {
     String ready =
         subject
             .status()
@@ -79,7 +79,7 @@ final class CauseWording {
             .orElse("nothing yet");
     return failure(subject)
         .orElse(
-            new Diagnosis.Cause(
+            new Diagnosis.Ruling(
                 "Selected",
                 Selections.whySelected(subject)
                     + ". The data was not compared, and status says "
@@ -100,7 +100,7 @@ final class CauseWording {
         + (action instanceof Action.Delete ? "is about to be deleted" : "stays for now");
   }
 
-  private static Diagnosis.Cause of(SkipReason why, Case subject) {
+  private static Diagnosis.Ruling of(SkipReason why, Case subject) {
     String place = subject.facts().place().inWords();
     Explanation standstill = subject.plan().standstill();
     Explanation lack =
@@ -110,28 +110,28 @@ final class CauseWording {
       case NOT_MATCHED, AVOIDED, LABELS_DIFFER, NO_TERM_MATCHES, OPTED_OUT ->
           Selections.whyNot(why, subject);
       case OUT_OF_SCOPE ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "OutOfScope",
               requireNonNull(subject.outline()).scope().limitInWords()
                   + ", so nothing is written or deleted here",
               "add the namespace to the chart's value namespaces");
       case OWN_SOURCE ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "OwnSource",
               place + " is its source, which a ClusterSecret never writes",
               "use the source here, or give the copies another target.name");
       case PATTERN_TOO_COSTLY ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "PatternTooCostly",
               "a pattern takes too many steps on its name, so nothing is created or deleted here",
               "simplify the pattern: avoid a repeat inside a repeat, and many \".*\" in a row");
       case NAMESPACE_TERMINATING ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "NamespaceTerminating",
               "it is being deleted, so nothing is written to it. Kubernetes deletes any copy after the Pods",
               "wait until it is gone, and create it again");
       case NAMESPACE_ABANDONED ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "NamespaceAbandoned",
               "it is being deleted, and Kubernetes has finished with it",
               "wait until it is gone. If it stays, see its finalizers, and whether the controller runs");
@@ -139,46 +139,46 @@ final class CauseWording {
       case NO_DATA ->
           UNREAD.equals(lack)
               ? byStatus(subject)
-              : new Diagnosis.Cause(
+              : new Diagnosis.Ruling(
                   requireNonNull(lack).reason().name(),
                   "it is selected, but there is no data to write: " + problem,
                   "mend that, and the data goes out by itself");
       case SOURCE_GONE ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "SourceGone",
               problem + ", and missingSourcePolicy is Delete",
               "create the source again, and the copies come back");
       case STAGE_NOT_OPEN -> ofClosedStage(subject);
       case FROZEN ->
           requireNonNull(standstill).reason() == ReadyReason.Invalid
-              ? new Diagnosis.Cause(
+              ? new Diagnosis.Ruling(
                   "Invalid",
                   "the ClusterSecret is invalid, so nothing is written or deleted: " + problem,
                   "mend the ClusterSecret")
-              : new Diagnosis.Cause(
+              : new Diagnosis.Ruling(
                   "Deleting",
                   "the ClusterSecret is being deleted, so nothing is written",
                   "wait until it is gone, and create it again");
       case DELETED ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "NotFound",
               "there is no ClusterSecret of this name",
               "check the name with kubectl get clustersecrets");
       case ORPHANED ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "Orphaned",
               "the ClusterSecret was deleted and left "
                   + place
                   + " behind, which nothing updates now",
               "delete that, or create a ClusterSecret of the same name to adopt it");
       case OLD_NAME ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "OldName",
               place
                   + " is a copy under an earlier name or kind, and stays until the new one exists",
               null);
       case HANDED_OVER ->
-          new Diagnosis.Cause(
+          new Diagnosis.Ruling(
               "HandedOver",
               place
                   + " is a copy under an earlier name or kind, and the ClusterSecret "
@@ -188,30 +188,30 @@ final class CauseWording {
     };
   }
 
-  private static Diagnosis.Cause ofSuspension(Case subject) {
+  private static Diagnosis.Ruling ofSuspension(Case subject) {
     SkipReason objection = requireNonNull(subject.outline()).objection(subject.namespace());
     if (objection == null) {
-      return new Diagnosis.Cause(
+      return new Diagnosis.Ruling(
           "Suspended",
           "the ClusterSecret is suspended, so no copy is made, changed or revoked",
           "set suspend to false");
     }
-    Diagnosis.Cause cause = of(objection, subject);
-    return new Diagnosis.Cause(
+    Diagnosis.Ruling cause = of(objection, subject);
+    return new Diagnosis.Ruling(
         cause.reason(),
         cause.why()
             + ". The ClusterSecret is also suspended, so no copy is made or revoked until it is resumed",
         cause.remedy());
   }
 
-  private static Diagnosis.Cause ofClosedStage(Case subject) {
+  private static Diagnosis.Ruling ofClosedStage(Case subject) {
     ClusterSecretStatus.Staged rollout = requireNonNull(subject.status().rollout());
     String meanwhile =
         subject.facts().existing() == null ? "" : ", so it is left on an older revision";
     if (Objects.equals(rollout.undone(), true)) {
       return failure(subject)
           .orElse(
-              new Diagnosis.Cause(
+              new Diagnosis.Ruling(
                   "Undone",
                   "revision " + rollout.revision() + " was undone" + meanwhile,
                   "change the data to start a new revision"));
@@ -222,7 +222,7 @@ final class CauseWording {
         position < stages.size() ? "the stage " + stages.get(position).name() : "the last stage";
     return failure(subject)
         .orElse(
-            new Diagnosis.Cause(
+            new Diagnosis.Ruling(
                 "StageNotOpen",
                 "it is in "
                     + stage
@@ -247,7 +247,7 @@ final class CauseWording {
   }
 
   /** What status reports of this namespace. */
-  private static Optional<Diagnosis.Cause> failure(Case subject) {
+  private static Optional<Diagnosis.Ruling> failure(Case subject) {
     return causes(subject).stream()
         .filter(cause -> cause.namespaces().contains(subject.namespace().name()))
         .findFirst()
@@ -258,12 +258,12 @@ final class CauseWording {
     return Objects.requireNonNullElse(subject.status().causes(), List.of());
   }
 
-  private static Diagnosis.Cause of(String reason, String cause, @Nullable String remedy) {
+  private static Diagnosis.Ruling of(String reason, String cause, @Nullable String remedy) {
     String otherwise =
         reason.equals(ReadyReason.Conflict.name())
             ? "remove what is in the way, or give the copies another target.name"
             : "remove that cause. The controller tries again by itself";
-    return new Diagnosis.Cause(
+    return new Diagnosis.Ruling(
         reason,
         "it is selected, but "
             + (reason.equals(ReadyReason.WriteFailed.name()) ? "the copy cannot be written: " : "")
