@@ -88,7 +88,7 @@ record RolloutRecord(
    * @param older the last one that reached every stage, which an undo brings back; null if there is
    *     none
    * @param between later ones that never finished, and that some namespace may still hold
-   * @param lost the number of an older revision that was deleted or edited; otherwise 0
+   * @param lost the number of an older revision that can no longer be used; otherwise 0
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Revisions(Revision newest, @Nullable Revision older, List<Revision> between, long lost) {

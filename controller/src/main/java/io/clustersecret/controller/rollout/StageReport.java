@@ -162,7 +162,9 @@ public record StageReport(
   private static StageReport withoutOlder(
       ClusterSecretStatus.Staged status, @Nullable Explanation readiness, long number) {
     String lost =
-        "the stored revision " + number + " was deleted or edited, or needs a later release";
+        "the stored revision "
+            + number
+            + " was deleted or edited, needs a later release, or was restored beside copies with other data";
     if (readiness == null) {
       return new StageReport(
           true, status, null, "; warning: " + lost + ", so there is nothing to undo to");

@@ -115,6 +115,28 @@ class HeldBackIT extends RolloutScenario {
     awaitMessage("Halted", "in the stage first");
   }
 
+  @Test
+  void aRestoreTakesNoCopyBackFromDataThatTheBackupLacks() throws IOException {
+    applyReady(match("") + data(1) + "deletionPolicy: Orphan\n" + STAGES);
+    setToken(2);
+    cluster.awaitReason(name(), "RollingOut");
+    awaitQuiet();
+    Guide guide = new Guide("operations.md", cluster, dir);
+    guide.run("Backup and restore", 0);
+    setToken(3);
+    awaitApproval("3/canary");
+    steer("approve", "3").orThrow();
+    awaitToken(prod, 3);
+    deleteClusterSecret(name());
+    await()
+        .until(() -> revisions().isEmpty() && ownSecrets("clustersecret.io/record-of").isEmpty());
+
+    guide.run("Backup and restore", 1);
+
+    awaitMessage("RevisionLost", "was restored beside copies with other data");
+    assertToken(prod, 3);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"RollingOut", "Halted", "Undone"})
   void aRestoreByTheManualOpensNoStageThatWasClosed(String reason) throws IOException {
