@@ -30,12 +30,19 @@ record Backup(GenericKubernetesResource clusterSecret, List<Secret> rollout) {
     return backup;
   }
 
-  /** Waits until Kubernetes has collected what the deleted ClusterSecret owned. */
+  /**
+   * Waits until Kubernetes has collected what the deleted ClusterSecret owned. It deletes what an
+   * earlier restore brought and the controller never took over, since nothing owns that.
+   */
   void awaitLoss(KubernetesClient client) {
+    String name = clusterSecret.getMetadata().getName();
+    rolloutOf(client, name).stream()
+        .filter(secret -> secret.getMetadata().getOwnerReferences().isEmpty())
+        .forEach(secret -> client.resource(secret).delete());
     await("the revisions are gone")
         .atMost(World.PATIENCE)
         .pollInterval(Duration.ofMillis(400))
-        .until(() -> rolloutOf(client, clusterSecret.getMetadata().getName()).isEmpty());
+        .until(() -> rolloutOf(client, name).isEmpty());
   }
 
   private static List<Secret> rolloutOf(KubernetesClient client, String name) {

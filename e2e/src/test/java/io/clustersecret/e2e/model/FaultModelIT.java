@@ -45,7 +45,7 @@ class FaultModelIT {
   private static final int WORLDS_ON_A_CLUSTER = 100;
   private static final int ROUNDS = 5;
   private static final Map<String, String> SETTINGS =
-      Map.of("LEASE_DURATION", "6s", "WATCH_TIMEOUT", "10s");
+      Map.of("LEASE_DURATION", "10s", "WATCH_TIMEOUT", "10s");
 
   private final TestCluster cluster = TestCluster.isolated();
   @RegisterExtension final ProxiedControllers controllers = new ProxiedControllers(cluster);

@@ -33,6 +33,9 @@ final class RolloutEndState {
 
   /** Ready's reason, once the copies are right. */
   String reason() {
+    if (hasGivenUpTheOlder()) {
+      return "RevisionLost";
+    }
     if (isUndone()) {
       return "Undone";
     }
@@ -70,6 +73,13 @@ final class RolloutEndState {
       problems.add(of + " should go on: " + cluster.statusOf(spec).at("/conditions/0/message"));
     }
     return problems;
+  }
+
+  /** A damaged copy cannot be told from one with a revision that is newer than the backup. */
+  private boolean hasGivenUpTheOlder() {
+    return stages.backupWasContradicted()
+        && !rollout.has("previousRevision")
+        && cluster.statusOf(spec).at("/conditions/0/reason").asText().equals("RevisionLost");
   }
 
   private boolean ordersAreObeyed() {

@@ -34,6 +34,8 @@ final class Stages {
   /** Each list of names that the stages have had. */
   private final Set<List<String>> layouts = new HashSet<>();
 
+  private boolean backupWasContradicted;
+
   Stages(String name, Sightings seen, Consumers consumers) {
     this.name = name;
     this.seen = seen;
@@ -92,6 +94,26 @@ final class Stages {
                             copy ->
                                 copy.map(Stored::values).orElse(born.values).equals(born.values)));
     return true;
+  }
+
+  /** Whether a restore may have found a copy with data that no restored revision has. */
+  boolean backupWasContradicted() {
+    return backupWasContradicted;
+  }
+
+  /**
+   * Call it for as long as the controller has not reported on a restored ClusterSecret's rollout.
+   */
+  void compareBackupWithCopies(Past past) {
+    List<Map<String, String>> restored =
+        live().filter(revision -> revision.restored).map(revision -> revision.values).toList();
+    backupWasContradicted |=
+        !restored.isEmpty()
+            && past.specs(name)
+                .flatMap(spec -> past.now().namespaces().keySet().stream().map(spec::targetIn))
+                .flatMap(seen::lately)
+                .flatMap(Optional::stream)
+                .anyMatch(copy -> !restored.contains(copy.values()));
   }
 
   /** {@code before} is null for a create. */

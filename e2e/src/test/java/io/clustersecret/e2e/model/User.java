@@ -70,6 +70,14 @@ final class User {
     return deleted.contains(lastVersion.version());
   }
 
+  /** Whether the step can wait for time to pass, or for the controller. */
+  static boolean mayWait(Step step) {
+    return step instanceof Step.Pause
+        || step instanceof Step.AwaitReady
+        || step instanceof Step.Restore
+        || (step instanceof Step.Delete delete && delete.onceObserved());
+  }
+
   /** {@code past} ends with the state after this step. */
   void perform(Step step, Past past) throws InterruptedException {
     State after = past.now();
@@ -170,7 +178,7 @@ final class User {
   private void awaitObject(String name, Predicate<JsonNode> condition) {
     await(name)
         .atMost(World.PATIENCE)
-        .pollInterval(Duration.ofMillis(400))
+        .pollInterval((polls, last) -> Duration.ofMillis(Math.min(200L * polls, 2000)))
         .until(() -> cluster.clusterSecret(name), condition);
   }
 

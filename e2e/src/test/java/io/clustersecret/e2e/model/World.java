@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -23,6 +24,9 @@ final class World {
   static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private static final Pattern SEED = Pattern.compile("-s(\\d+)-");
+
+  /** A hundred requests at once would delay the Lease's until no leader gets anything done. */
+  private static final Semaphore TURNS = new Semaphore(8, true);
 
   private final long seed;
   private final Script script;
@@ -63,11 +67,24 @@ final class World {
   void playRound() throws InterruptedException {
     story.tell(Instant.now(), "A round begins");
     for (Step step : script.nextRound()) {
-      Instant now = Instant.now();
-      eras.add(new Era(until(now).now().after(step), now));
-      story.tell(now, "  " + step);
-      user.perform(step, until(now));
+      if (User.mayWait(step)) {
+        play(step);
+      } else {
+        TURNS.acquire();
+        try {
+          play(step);
+        } finally {
+          TURNS.release();
+        }
+      }
     }
+  }
+
+  private void play(Step step) throws InterruptedException {
+    Instant now = Instant.now();
+    eras.add(new Era(until(now).now().after(step), now));
+    story.tell(now, "  " + step);
+    user.perform(step, until(now));
   }
 
   /** The invariants that the change broke. No round may be under way. */
