@@ -52,7 +52,11 @@ public final class Sandbox implements AutoCloseable {
 
   /** Starts whatever is not running, and returns when admission and replication work. */
   public Sandbox up() {
-    install();
+    return install().startProcesses();
+  }
+
+  /** The second half of {@link #up}. */
+  public Sandbox startProcesses() {
     Probes probes = new Probes(client());
     String lease = probes.leaseVersion(controller());
     List<Replica> both = List.of(webhook(), controller());

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 
 /** Keeps the benchmark working. At this size its figures mean nothing, and none is checked. */
 @Tag("long")
+@Tag("extra")
 class BenchmarkIT {
   @Test
   void aTinyRunReportsEveryRow() {

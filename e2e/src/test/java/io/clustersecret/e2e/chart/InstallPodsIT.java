@@ -27,23 +27,14 @@ class InstallPodsIT {
 
   @ParameterizedTest
   @EnumSource
-  void theDefaultValuesWorkInARestrictedNamespace(Helm helm) {
-    assertThat(cluster.install(helm, "{}").err()).doesNotContain("PodSecurity");
-
-    cluster.assertWorks();
-    assertThat(cluster.pods(Role.WEBHOOK)).hasSize(2);
-    cluster.assertNoRestart();
-  }
-
-  @ParameterizedTest
-  @EnumSource
   void aFirstInstallCarriesAClusterSecretWhichOutlivesTheRelease(Helm helm) {
     String team = cluster.createNamespace("team-a");
     String doomed = cluster.createNamespace("team-b");
     String values = "extraObjects: [" + manifest("own", "first") + "]";
 
-    cluster.install(helm, values);
+    assertThat(cluster.install(helm, values).err()).doesNotContain("PodSecurity");
 
+    assertThat(cluster.pods(Role.WEBHOOK)).hasSize(2);
     cluster.awaitValues(team, "own", Map.of("token", "first"));
     assertThat(cluster.tryApply(manifest("own", "x").replace("${test}-team", "*-qa")).err())
         .as("the release's own ClusterSecrets are checked too, once the webhook is up")
@@ -77,7 +68,7 @@ class InstallPodsIT {
   }
 
   @Test
-  void thePackagedChartInstallsFromOutsideTheCheckout(@TempDir Path dir) {
+  void thePackagedChartInstallsFromOutsideTheCheckoutWithItsDefaultValues(@TempDir Path dir) {
     cluster
         .helm(Helm.V4)
         .run("package", Project.chart().toString(), "--destination=" + dir)
@@ -91,6 +82,7 @@ class InstallPodsIT {
         .orThrow();
 
     cluster.assertWorks();
+    cluster.assertNoRestart();
   }
 
   /** The sandbox's tests pin the same bytes on the build's JDK, which is older than the images'. */

@@ -17,7 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,14 +31,14 @@ class RegistryIT {
   private static final String LIST = "application/vnd.docker.distribution.manifest.list.v2+json";
   private static final String MANIFEST = "application/vnd.docker.distribution.manifest.v2+json";
 
-  @TempDir Path dir;
+  @TempDir static Path dir;
 
-  @AutoClose private LoopbackServer registry;
-  private Path checkout;
+  @AutoClose private static LoopbackServer registry;
+  private static Path checkout;
 
   /** The copy has no git history. The base is empty, so nothing is pulled. */
-  @BeforeEach
-  void startARegistry() throws Exception {
+  @BeforeAll
+  static void startARegistry() throws Exception {
     registry = new LoopbackServer(dir, "registry");
     Path config = dir.resolve("registry.yaml");
     Disk.write(

@@ -101,14 +101,14 @@ class TakeoverPodsIT {
         .containsEntry("clustersecret.io/created-by", "ClusterSecrets");
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void anInstallFromPlainManifestsIsTakenOver(Helm helm) throws IOException {
+  /** The next test takes the same steps with Helm 4. */
+  @Test
+  void anInstallFromPlainManifestsIsTakenOver() throws IOException {
     python.installManifests("Cluster");
     python.apply("applied");
     python.handle("applied", teams);
     List<String> before = identities("clustersecrets,secrets");
-    Guide guide = guide(helm, dir);
+    Guide guide = guide(Helm.V3, dir);
 
     guide.run("From plain manifests", 0);
     guide.run("Check the result", 0);

@@ -117,7 +117,7 @@ final class Installation implements AutoCloseable {
       sandbox.confineTo(namespaces);
       sandbox.controller().stop();
       sandbox.webhook().stop();
-      sandbox.up();
+      sandbox.startProcesses();
     }
   }
 

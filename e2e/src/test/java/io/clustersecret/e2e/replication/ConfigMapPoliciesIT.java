@@ -5,6 +5,7 @@ import org.junit.jupiter.api.Tag;
 
 /** The same tests, with ConfigMaps as the copies and the sources. */
 @Tag("long")
+@Tag("extra")
 class ConfigMapPoliciesIT extends PoliciesIT {
   ConfigMapPoliciesIT() {
     cluster.useKind(Kind.CONFIG_MAP);
