@@ -27,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * on the PATH.
  */
 @Tag("long")
+@Tag("extra")
 class RegistryIT {
   private static final String LIST = "application/vnd.docker.distribution.manifest.list.v2+json";
   private static final String MANIFEST = "application/vnd.docker.distribution.manifest.v2+json";

@@ -37,6 +37,7 @@ class TakeoverPodsIT {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("extra")
   void itsReleaseIsUpgradedAndLosesNothingThoughTheValuesForgetAClusterSecret(Helm helm)
       throws IOException {
     List<String> names = List.of("applied", "forgotten", "listed");
@@ -103,6 +104,7 @@ class TakeoverPodsIT {
 
   /** The next test takes the same steps with Helm 4. */
   @Test
+  @Tag("extra")
   void anInstallFromPlainManifestsIsTakenOver() throws IOException {
     python.installManifests("Cluster");
     python.apply("applied");
@@ -146,6 +148,7 @@ class TakeoverPodsIT {
   }
 
   @Test
+  @Tag("extra")
   void aReleaseThatHadTheCrdAmongItsTemplatesDoesNotTakeItAlong() throws IOException {
     python.installOldestChart(Helm.V3, dir.resolve("oldest"));
     python.apply("applied");

@@ -28,6 +28,7 @@ class UpgradePodsIT {
   @RegisterExtension final PodCluster cluster = new PodCluster();
 
   @Test
+  @Tag("extra")
   void anUpgradeRollsBothDeploymentsAndTheCrdUnnoticed(@TempDir Path dir)
       throws InterruptedException {
     cluster.install(Helm.V3, "{}");

@@ -40,6 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** We use the server, the identity and the namespace that the real kubectl uses, or both refuse. */
 @Tag("long")
+@Tag("extra")
 class KubectlAgreementIT {
   private static final String TOKEN = "token: abc";
   private static final String HELPER =

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** Loads that must fit in the chart's default memory limit, a restart included. */
 @Tag("long")
+@Tag("extra")
 class MemoryIT extends Scenario {
   private static final Duration PATIENCE = Duration.ofMinutes(6);
   private static final String LARGE = "x".repeat(1000 * 1024);
