@@ -86,9 +86,6 @@ final class Audit {
             (name, object) -> {
               if (object.has("rollout")) {
                 stagesOf(name).advance(past, now);
-                if (object.at("/status/rollout/revision").isMissingNode()) {
-                  stagesOf(name).compareBackupWithCopies(past);
-                }
                 if (isUrgent(object)
                     || past.specs(name).anyMatch(spec -> spec.rollout().isInWindow(now))) {
                   consumers.allowRestarts();

@@ -26,6 +26,10 @@ final class Revision {
 
   boolean stored = true;
   boolean restored;
+
+  /** Restored, and not yet touched by the controller. */
+  boolean awaitsTakeover;
+
   boolean finished;
   boolean mayBeUndone;
 

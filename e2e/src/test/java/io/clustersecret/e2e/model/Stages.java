@@ -78,6 +78,7 @@ final class Stages {
     if (known != null && known.values.equals(secret.values())) {
       known.stored = !change.deletion();
       known.restored |= byUser;
+      known.awaitsTakeover = byUser && known.stored;
       return false;
     }
     Revision born =
@@ -101,14 +102,11 @@ final class Stages {
     return backupWasContradicted;
   }
 
-  /**
-   * Call it for as long as the controller has not reported on a restored ClusterSecret's rollout.
-   */
-  void compareBackupWithCopies(Past past) {
+  private void compareBackupWithCopies(Past past) {
     List<Map<String, String>> restored =
         live().filter(revision -> revision.restored).map(revision -> revision.values).toList();
     backupWasContradicted |=
-        !restored.isEmpty()
+        live().anyMatch(revision -> revision.awaitsTakeover)
             && past.specs(name)
                 .flatMap(spec -> past.now().namespaces().keySet().stream().map(spec::targetIn))
                 .flatMap(seen::lately)
@@ -154,6 +152,7 @@ final class Stages {
 
   /** Passes the stages that may have passed by now. Call it before and after each change. */
   void advance(Past past, Instant now) {
+    compareBackupWithCopies(past);
     for (Spec spec : past.specs(name).toList()) {
       layouts.add(spec.rollout().stages().stream().map(Rollout.Stage::name).toList());
       live()
