@@ -37,7 +37,6 @@ class TakeoverPodsIT {
 
   @ParameterizedTest
   @EnumSource
-  @Tag("extra")
   void itsReleaseIsUpgradedAndLosesNothingThoughTheValuesForgetAClusterSecret(Helm helm)
       throws IOException {
     List<String> names = List.of("applied", "forgotten", "listed");
@@ -148,7 +147,6 @@ class TakeoverPodsIT {
   }
 
   @Test
-  @Tag("extra")
   void aReleaseThatHadTheCrdAmongItsTemplatesDoesNotTakeItAlong() throws IOException {
     python.installOldestChart(Helm.V3, dir.resolve("oldest"));
     python.apply("applied");
