@@ -17,18 +17,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PythonPattern {
   private final String source;
-  private final Pattern translation;
+  private final Prefix prefix;
 
-  private PythonPattern(String source, Pattern translation) {
+  /** Null if the prefix says it all. */
+  private final @Nullable Pattern translation;
+
+  private PythonPattern(String source, Prefix prefix, @Nullable Pattern translation) {
     this.source = source;
+    this.prefix = prefix;
     this.translation = translation;
   }
 
   public static PythonPattern compile(String source) throws InvalidPatternException {
     Parser.Result parsed = Parser.parse(source);
+    Prefix prefix = Prefix.of(parsed.tree());
+    if (prefix.rest() != Prefix.Rest.MORE) {
+      return new PythonPattern(source, prefix, null);
+    }
     try {
       return new PythonPattern(
-          source, Pattern.compile(Translator.translate(parsed.tree(), parsed.groups())));
+          source, prefix, Pattern.compile(Translator.translate(parsed.tree(), parsed.groups())));
     } catch (PatternSyntaxException e) {
       // This is how Pattern reports that it ran out of stack.
       throw new InvalidPatternException("too complex a pattern is not supported", 0);
@@ -50,6 +58,13 @@ public final class PythonPattern {
   }
 
   private Match run(String name, boolean whole) {
+    if (!name.startsWith(prefix.text())) {
+      return Match.NO;
+    }
+    if (translation == null) {
+      boolean mustEnd = whole || prefix.rest() == Prefix.Rest.END;
+      return mustEnd && name.length() > prefix.text().length() ? Match.NO : Match.YES;
+    }
     Matcher matcher = translation.matcher(new MeteredName(name));
     try {
       return (whole ? matcher.matches() : matcher.lookingAt()) ? Match.YES : Match.NO;

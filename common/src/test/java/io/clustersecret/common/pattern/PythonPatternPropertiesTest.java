@@ -42,6 +42,26 @@ class PythonPatternPropertiesTest {
     }
   }
 
+  @Property(seed = "311", tries = 3000)
+  void plainTextAndAnchorsMatchAsTheyDoInAGroupWhichHasNoPrefix(
+      @ForAll("nearlyPlain") String source, @ForAll("names") List<String> names) throws Exception {
+    PythonPattern pattern = PythonPattern.compile(source);
+    PythonPattern grouped = PythonPattern.compile("(" + source + ")");
+
+    for (String name : names) {
+      assertThat(pattern.match(name)).isEqualTo(grouped.match(name));
+      assertThat(pattern.matchesWhole(name)).isEqualTo(grouped.matchesWhole(name));
+    }
+  }
+
+  @Provide
+  Arbitrary<String> nearlyPlain() {
+    return Arbitraries.of("a", "a", "b", "-", "[a]", "A", "(?i:A)", "_", "^", "$", ".", "a?", "|")
+        .list()
+        .ofMaxSize(4)
+        .map(parts -> String.join("", parts));
+  }
+
   @Provide
   Arbitrary<List<String>> names() {
     return Arbitraries.strings().withChars("ab1-").ofMinLength(1).ofMaxLength(6).list().ofSize(8);
