@@ -1,5 +1,7 @@
 package io.clustersecret.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.clustersecret.cli.check.CheckCommand;
 import io.clustersecret.cli.holders.HoldersCommand;
 import io.clustersecret.cli.kubectl.CommandFailure;
@@ -60,7 +62,8 @@ public final class PluginCommand {
 
   /** Returns the exit code. */
   public static int run(Kubectl kubectl, String... arguments) {
-    CommandLine line = new PluginCommand(kubectl).commandLine();
+    CommandLine line =
+        new PluginCommand(kubectl).commandLine(arguments.length == 0 ? "" : arguments[0]);
     if (arguments.length > 0 && arguments[0].equals(Completion.COMMAND)) {
       Completion.of(line, kubectl, List.of(arguments).subList(1, arguments.length))
           .forEach(kubectl.console()::print);
@@ -69,15 +72,33 @@ public final class PluginCommand {
     return arguments.length == 0 ? line.execute("--help") : line.execute(arguments);
   }
 
-  private CommandLine commandLine() {
+  /**
+   * Only the one that is named, if one is, since reading every command's options slows the start.
+   */
+  private List<Object> subcommandsFor(String firstWord) {
+    List<Object> all =
+        List.of(
+            new CheckCommand(kubectl),
+            new WhyCommand(kubectl),
+            new HoldersCommand(kubectl),
+            new RolloutCommand(kubectl),
+            new ImportCommand(kubectl));
+    List<Object> named =
+        all.stream()
+            .filter(
+                each ->
+                    requireNonNull(each.getClass().getAnnotation(Command.class))
+                        .name()
+                        .equals(firstWord))
+            .toList();
+    return named.isEmpty() ? all : named;
+  }
+
+  private CommandLine commandLine(String firstWord) {
     Console console = kubectl.console();
-    return new CommandLine(this)
-        .addSubcommand(new CheckCommand(kubectl))
-        .addSubcommand(new WhyCommand(kubectl))
-        .addSubcommand(new HoldersCommand(kubectl))
-        .addSubcommand(new RolloutCommand(kubectl))
-        .addSubcommand(new ImportCommand(kubectl))
-        .setOut(console.out())
+    CommandLine line = new CommandLine(this);
+    subcommandsFor(firstWord).forEach(line::addSubcommand);
+    return line.setOut(console.out())
         .setErr(console.err())
         .setColorScheme(
             CommandLine.Help.defaultColorScheme(
