@@ -40,6 +40,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -170,16 +171,24 @@ class RemoteRepliesTest extends TermRig {
     awaitReady("SourceUnreachable", words);
   }
 
-  @Test
-  void largeHeadersAreRefusedSinceEachWatchWouldHoldThem() {
+  @ParameterizedTest
+  @CsvSource({
+    "1, 16000, Synced",
+    "100, 100, Synced",
+    "1, 17000, the headers of the API server's reply are too large",
+    "5, 4000, the headers of the API server's reply are too large"
+  })
+  void theHeadersTogetherAreLimitedSinceEachWatchHoldsThem(int count, int bytes, String words) {
     onWatch =
         exchange -> {
-          exchange.getResponseHeaders().set("Padding", "x".repeat(10_000));
+          for (int i = 0; i < count; i++) {
+            exchange.getResponseHeaders().set("Padding-" + i, "x".repeat(bytes));
+          }
           stayOpen(exchange);
         };
     apply("db", SOURCE.formatted("hub"));
 
-    awaitReady("SourceUnreachable", "MessageConstraintException");
+    awaitReady(words);
   }
 
   @Test

@@ -22,13 +22,12 @@ final class ConnectionPool extends PoolingHttpClientConnectionManager {
   /** A connection that was idle for longer is checked first, which costs a millisecond. */
   private static final Duration TRUSTED_IDLE = Duration.ofMillis(500);
 
-  /** The limits on a reply's headers, which stay in memory for as long as a watch lasts. */
-  record HeaderLimits(int count, int bytesEach) {}
+  /** Kubernetes sends no header after a body, and a watch would hold those too. */
+  private static final int MOST_TRAILERS = 2;
 
   private final AtomicBoolean sweeping = new AtomicBoolean();
 
-  ConnectionPool(
-      SSLContext tls, @Nullable String serverName, HeaderLimits headers, int bufferBytes) {
+  ConnectionPool(SSLContext tls, @Nullable String serverName, int headBytes, int bufferBytes) {
     super(
         new Connector(tls, serverName),
         // The callers' threads limit the number of connections.
@@ -46,9 +45,10 @@ final class ConnectionPool extends PoolingHttpClientConnectionManager {
                     .setBufferSize(bufferBytes)
                     // Puts a small request's head and body into one TLS record.
                     .setChunkSizeHint(bufferBytes)
-                    .setMaxLineLength(headers.bytesEach())
-                    .setMaxHeaderCount(headers.count())
+                    .setMaxLineLength(headBytes)
+                    .setMaxHeaderCount(MOST_TRAILERS + 1)
                     .build())
+            .responseParserFactory(config -> new HeadParser(headBytes))
             .build());
 
     setDefaultConnectionConfig(

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLHandshakeException;
+import org.apache.hc.core5.http.MessageConstraintException;
 
 /**
  * A request that did not succeed. Its message is made of our own words and of names: the server's
@@ -144,6 +145,10 @@ public final class ApiFailure extends IOException {
     }
     if (cause instanceof StreamConstraintsException) {
       return new ApiFailure(Reason.Unreachable, "the API server's reply is too large");
+    }
+    if (cause instanceof MessageConstraintException) {
+      return new ApiFailure(
+          Reason.Unreachable, "the headers of the API server's reply are too large");
     }
     if (cause instanceof TunnelRefusedException refusal) {
       return new ApiFailure(
