@@ -1,13 +1,15 @@
 package io.clustersecret.e2e.benchmark;
 
 import io.clustersecret.common.process.Launcher;
+import io.clustersecret.e2e.benchmark.Measurements.Part;
 import io.clustersecret.e2e.sandbox.Project;
-import io.clustersecret.e2e.sandbox.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -17,20 +19,6 @@ import picocli.CommandLine.Option;
     description =
         "Measures speed and memory on throw-away sandboxes, and prints a table. Linux only.")
 public final class BenchmarkCommand implements Callable<Integer> {
-  private static final Path DIR = Project.root().resolve("e2e/target/benchmark");
-
-  /** A part of the benchmark, with a cluster of its own. */
-  enum Part {
-    SPEED,
-    SCALE,
-    LARGE,
-    MANY,
-    HEAVY,
-    REFUSED,
-    UNUSED,
-    ROLLOUT,
-    CONFINED
-  }
 
   @Option(
       names = {"-h", "--help"},
@@ -63,8 +51,22 @@ public final class BenchmarkCommand implements Callable<Integer> {
   @Option(
       names = "--checkout",
       paramLabel = "DIR",
-      description = "Measure the jars and chart that were built there. Default: these.")
+      description = "Measure the jars, plugin and chart that were built there. Default: these.")
   Path checkout = Project.root();
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "DIR",
+      description =
+          "Run each part on the build there first, and print those rows to standard error.")
+  @Nullable Path baseline;
+
+  @Option(
+      names = "--not-in-baseline",
+      split = ",",
+      paramLabel = "PART",
+      description = "The parts that the baseline is too old for.")
+  List<Part> notInBaseline = List.of();
 
   public static void main(String[] arguments) {
     Launcher.run(BenchmarkCommand::new, arguments);
@@ -76,63 +78,18 @@ public final class BenchmarkCommand implements Callable<Integer> {
       throw new IOException("--namespaces must be at least 2, and --runs at least 1");
     }
 
-    Report report = new Report(System.out::println);
-    Samples rotation = null;
-    if (parts.contains(Part.SPEED)) {
-      try (Bench bench = bench("speed", namespaces);
-          Floor floor = new Floor(DIR.resolve("floor"), namespaces)) {
-        rotation = new SpeedPart(bench, floor, report, runs).run(rest);
+    Measurements measured =
+        new Measurements(checkout, new Report(System.out::println), namespaces, runs, rest);
+    Measurements earlier =
+        baseline == null
+            ? null
+            : new Measurements(baseline, new Report(System.err::println), namespaces, runs, rest);
+    for (Part part : EnumSet.copyOf(parts)) {
+      if (earlier != null && !notInBaseline.contains(part)) {
+        earlier.run(part);
       }
-    }
-    if (parts.contains(Part.SCALE)) {
-      try (Bench bench = bench("scale", 10 * namespaces);
-          Floor floor = new Floor(DIR.resolve("floor"), 10 * namespaces)) {
-        Samples tenfold = ScalePart.manyNamespaces(bench, floor, report, runs);
-        if (rotation != null) {
-          report.ratio("rotation, 10× the namespaces", tenfold, rotation, 12);
-        }
-      }
-    }
-    if (parts.contains(Part.LARGE)) {
-      try (Bench bench = bench("large", namespaces / 2)) {
-        LargePart.run(bench, report);
-      }
-    }
-    if (parts.contains(Part.MANY)) {
-      try (Bench bench = bench("many", 5 * namespaces)) {
-        LoadParts.manyClusterSecrets(bench, report, runs);
-      }
-    }
-    if (parts.contains(Part.HEAVY)) {
-      try (Bench bench = bench("heavy", namespaces / 2)) {
-        LoadParts.heavyClusterSecrets(bench, report, runs);
-      }
-    }
-    if (parts.contains(Part.REFUSED)) {
-      try (Bench bench = bench("refused", namespaces)) {
-        LoadParts.refusingNamespaces(bench, report, rest);
-      }
-    }
-    if (parts.contains(Part.UNUSED)) {
-      try (Bench bench = bench("unused", namespaces / 2)) {
-        UnusedPart.run(bench, report, 5 * namespaces);
-      }
-    }
-    if (parts.contains(Part.ROLLOUT)) {
-      int size = Math.max(1, namespaces / 10);
-      try (Bench bench = bench("rollout", Math.max(5, size))) {
-        new RolloutPart(bench, report, size).run(rest);
-      }
-    }
-    if (parts.contains(Part.CONFINED)) {
-      try (Bench bench = bench("confined", Math.max(1, Math.min(100, namespaces / 10)))) {
-        ConfinedPart.run(bench, report, rest);
-      }
+      measured.run(part);
     }
     return 0;
-  }
-
-  private Bench bench(String part, int size) throws Exception {
-    return new Bench(DIR.resolve(part), size, Settings.DEFAULT.withCheckout(checkout));
   }
 }

@@ -44,7 +44,8 @@ final class PluginRuns {
 
   private static Run run(Bench bench, String... arguments) throws Exception {
     Path output = bench.sandbox.dir().resolve("plugin.out");
-    Command plugin = bench.sandbox.kubeconfig().plugin().with(arguments);
+    Command plugin =
+        bench.sandbox.kubeconfig().plugin(bench.sandbox.settings().checkout()).with(arguments);
     ProcessBuilder builder =
         new ProcessBuilder(plugin.words())
             .redirectErrorStream(true)

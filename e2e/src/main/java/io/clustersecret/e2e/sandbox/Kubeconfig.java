@@ -50,7 +50,12 @@ public record Kubeconfig(Path file) {
 
   /** The built plugin, which finds the sandbox's kubectl before any other. */
   public Command plugin() {
-    return new Command(List.of(Project.plugin().toString()), kubectl().environment(), "")
+    return plugin(Project.root());
+  }
+
+  /** The plugin that was built in that checkout. */
+  public Command plugin(Path checkout) {
+    return new Command(List.of(Project.plugin(checkout).toString()), kubectl().environment(), "")
         .withEnvironment(
             "PATH", Tool.KUBECTL.path().getParent() + File.pathSeparator + System.getenv("PATH"));
   }

@@ -38,7 +38,11 @@ public final class Project {
 
   /** The kubectl plugin. */
   public static Path plugin() {
-    return root().resolve("cli/target/kubectl-clustersecret");
+    return plugin(root());
+  }
+
+  static Path plugin(Path checkout) {
+    return checkout.resolve("cli/target/kubectl-clustersecret");
   }
 
   /** The JVM flags of the images. */

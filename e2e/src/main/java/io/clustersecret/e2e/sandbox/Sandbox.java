@@ -171,7 +171,7 @@ public final class Sandbox implements AutoCloseable {
     return Files.exists(dir.resolve("borrowed"));
   }
 
-  Settings settings() {
+  public Settings settings() {
     return settings;
   }
 
