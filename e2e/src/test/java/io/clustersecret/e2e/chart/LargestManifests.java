@@ -36,6 +36,9 @@ final class LargestManifests {
         "large-sources",
         Map.of("sources", sources("large", Map.of("blob", "x".repeat(MEBIBYTE)), Map.of())));
     all.put("wide-sources", wideSources());
+    all.put("source-keys", Map.of("sources", sources("keys", heaviestKeys(), Map.of())));
+    cluster.putSecret(vault, "widest", entries(50_000, "x"));
+    all.put("copy-keys", Map.of("sources", List.of(source("widest", Map.of()))));
     all.put("templates", templates());
     all.put("bundles", bundles());
     all.put("stages", stages());
@@ -96,6 +99,13 @@ final class LargestManifests {
         Map.of("keys", keys),
         "safeguards",
         Map.of("requiredKeys", keys, "allowEmpty", keys));
+  }
+
+  /** In 32 sources, these come to nearly 50,000 keys of the greatest length, and 32 MiB. */
+  private static Map<String, String> heaviestKeys() {
+    return IntStream.range(0, 1562)
+        .boxed()
+        .collect(Collectors.toMap("%0253d"::formatted, i -> "x".repeat(671)));
   }
 
   /** 1,000 substitutions with 8 functions each, which process about 30 MiB. */

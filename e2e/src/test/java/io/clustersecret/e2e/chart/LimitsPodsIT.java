@@ -1,15 +1,29 @@
 package io.clustersecret.e2e.chart;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.clustersecret.certs.CertificateAuthority;
+import io.clustersecret.certs.Pem;
+import io.clustersecret.certs.ServingCertificate;
 import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.model.Kind;
+import io.clustersecret.common.text.Json;
+import io.clustersecret.e2e.harness.ObjectStore;
 import io.clustersecret.e2e.harness.Parallel;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
+import io.clustersecret.e2e.sandbox.Command;
 import io.clustersecret.e2e.sandbox.Role;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -24,6 +38,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("limits")
 class LimitsPodsIT {
   private static final Duration PATIENCE = Duration.ofMinutes(15);
+  private static final Duration DAY = Duration.ofDays(1);
   private static final int NAMESPACES = 100;
   private static final int REMOTE_SOURCES = 256;
   private static final int WAITING_REVIEWS = 384;
@@ -45,7 +60,7 @@ class LimitsPodsIT {
     List<String> teams = createTeams(NAMESPACES);
     Parallel.run(4, NAMESPACES, i -> fill(teams.get(i)));
     cluster.install(Helm.V4, "namespaces: " + teams);
-    registerItsOwnCluster();
+    registerItsOwnCluster("hub");
     String vault = cluster.createNamespace("vault");
 
     create(
@@ -131,6 +146,156 @@ class LimitsPodsIT {
     assertReadyThroughARestart(largest.size() + 20 + WAITING_REVIEWS, 0);
   }
 
+  @Test
+  void theLargestRepliesOfFourOtherClustersAtOnce() {
+    String team = createTeams(1).get(0);
+    cluster.install(Helm.V4, "{}");
+    String[] hubs = {"hub-a", "hub-b", "hub-c", "hub-d"};
+    registerItsOwnCluster(hubs);
+    String vault = cluster.createNamespace("vault");
+    // Nearly 4 MiB: a control character takes six bytes of JSON, and a request can have only 3 MiB.
+    ObjectStore configMaps = cluster.store(Kind.CONFIG_MAP);
+    configMaps.put(vault, "bytes", Map.of("a", "\1".repeat(349_000)));
+    cluster
+        .client()
+        .configMaps()
+        .inNamespace(vault)
+        .withName("bytes")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"data\": {\"b\": \"" + "\\u0001".repeat(349_000) + "\"}}");
+    // Nearly 200,000 tokens: two for each key, and three for its entry in managedFields.
+    configMaps.put(
+        vault, "tokens", IntStream.range(0, 39_900).boxed().collect(toMap(i -> "k" + i, i -> "x")));
+
+    for (String source : List.of("bytes", "tokens")) {
+      for (String hub : hubs) {
+        Map<String, String> place = Map.of("cluster", hub, "namespace", vault, "name", source);
+        create(
+            hub + "-" + source,
+            Map.of(
+                "matchNamespace",
+                List.of(team),
+                "sources",
+                List.of(Map.of("configMapRef", place))));
+      }
+    }
+
+    assertReadyThroughARestart(2 * hubs.length, 0);
+  }
+
+  @Test
+  void fullRecordsOfTheLargestCertificatesAndOfSmallOnes() {
+    String team = createTeams(1).get(0);
+    cluster.install(Helm.V4, "{}");
+    String vault = cluster.createNamespace("vault");
+    Map<String, List<X509Certificate>> bundles =
+        Map.of("largest", certificates(11, 1000), "smallest", certificates(1500, 1));
+    assertThat(Pem.of(bundles.get("largest").get(0))).hasSizeGreaterThan(63 * 1024 * 4 / 3);
+
+    bundles.forEach(
+        (name, certificates) -> {
+          cluster.putSecret(vault, name, Map.of("roots", Pem.of(certificates)));
+          create(
+              name,
+              Map.of(
+                  "matchNamespace", List.of(team),
+                  "sources", List.of(Map.of("secretRef", Map.of("namespace", vault, "name", name))),
+                  "computed",
+                      Map.of(
+                          "ca.crt",
+                          Map.of("bundle", Map.of("from", List.of("roots"), "retain", "24h"))),
+                  "target", Map.of("keys", List.of("ca.crt"))));
+          cluster.awaitReady(name);
+          cluster.putSecret(vault, name, Map.of("roots", Pem.of(certificates(1, 1))));
+          await()
+              .atMost(PodCluster.POD_TIME)
+              .until(() -> !cluster.clusterSecret(name).at("/status/retained").isEmpty());
+        });
+
+    assertReadyThroughARestart(bundles.size(), 0);
+    bundles.forEach(
+        (name, certificates) ->
+            assertThat(cluster.values(team, name).get("ca.crt").split("-----END"))
+                .hasSize(certificates.size() + 2));
+  }
+
+  @Test
+  void theLargestReviewsAndTheLargestMountedCertificateFile() throws Exception {
+    CertificateAuthority authority = CertificateAuthority.create("test", Instant.now(), DAY);
+    String service = cluster.release() + "-webhook";
+    ServingCertificate served =
+        authority.issue(List.of(service + "." + cluster.namespace() + ".svc"), Instant.now(), DAY);
+    cluster.putSecret(
+        cluster.namespace(),
+        "mine",
+        Map.of(
+            "tls.crt",
+            Pem.of(served.chain()) + Pem.of(certificates(1600, 1)),
+            "tls.key",
+            Pem.of(served.key())));
+    Map<String, String> certificate =
+        Map.of(
+            "mode",
+            "existingSecret",
+            "secretName",
+            "mine",
+            "caBundle",
+            Pem.of(authority.certificate()));
+    cluster.install(
+        Helm.V4,
+        Json.MAPPER.writeValueAsString(
+            Map.of("webhook", Map.of("replicas", 1, "certificate", certificate))));
+    // One character outside Latin-1 doubles the memory that Java needs for the string.
+    String value = "x".repeat((3 << 20) - 1000) + "€";
+    List<Object> objects =
+        List.of(
+            Map.of("stringData", Map.of("a", value, "b", value)),
+            Map.of("matchNamespace", Collections.nCopies(99_900, Map.of())));
+    List<String> routes = List.of("validate", "guard", "pull-secrets", "steering", "deletion");
+    String proxy =
+        "/api/v1/namespaces/" + cluster.namespace() + "/services/https:" + service + ":443/proxy/";
+
+    for (Object object : objects) {
+      String review =
+          Json.MAPPER.writeValueAsString(
+              Map.of(
+                  "apiVersion",
+                  "admission.k8s.io/v1",
+                  "request",
+                  Map.of("uid", "1", "object", object)));
+      Parallel.run(
+          routes.size(),
+          routes.size(),
+          i ->
+              // One that finds no room in time gets a 503.
+              await()
+                  .atMost(PodCluster.POD_TIME)
+                  .pollInSameThread()
+                  .untilAsserted(
+                      () -> {
+                        Command.Result reply =
+                            cluster.kubectlWithInput(
+                                review, "create", "--raw", proxy + routes.get(i), "-f", "-");
+                        assertThat(reply.out()).as(reply.err()).contains("\"allowed\"");
+                      }));
+    }
+
+    cluster.assertWorks();
+    assertReadyThroughARestart(1, 0);
+  }
+
+  private static List<X509Certificate> certificates(int count, int hostsInEach) {
+    CertificateAuthority authority = CertificateAuthority.create("test", Instant.now(), DAY);
+    List<String> hosts =
+        IntStream.range(0, hostsInEach)
+            .mapToObj(i -> hostsInEach == 1 ? "a" : "%063d".formatted(i))
+            .toList();
+    return IntStream.range(0, count)
+        .mapToObj(i -> authority.issue(hosts, Instant.now(), DAY).chain().get(0))
+        .toList();
+  }
+
   private void assertReadyThroughARestart(int ready, int refusedCopies) {
     for (int start = 0; start < 2; start++) {
       if (start > 0) {
@@ -187,7 +352,7 @@ class LimitsPodsIT {
   }
 
   /** By a kubeconfig of the largest size. */
-  private void registerItsOwnCluster() {
+  private void registerItsOwnCluster(String... names) {
     String home = cluster.namespace();
     cluster.kubectl("-n", home, "create", "serviceaccount", "hub").orThrow();
     cluster
@@ -224,11 +389,13 @@ class LimitsPodsIT {
                         .getData()
                         .get("ca.crt")),
                 cluster.kubectl("-n", home, "create", "token", "hub").orThrow().out().strip());
-    cluster.putSecret(
-        home, "hub", Map.of("value", kubeconfig + "#".repeat((256 << 10) - kubeconfig.length())));
-    cluster
-        .kubectl("-n", home, "label", "secret", "hub", "clustersecret.io/cluster=true")
-        .orThrow();
+    for (String name : names) {
+      cluster.putSecret(
+          home, name, Map.of("value", kubeconfig + "#".repeat((256 << 10) - kubeconfig.length())));
+      cluster
+          .kubectl("-n", home, "label", "secret", name, "clustersecret.io/cluster=true")
+          .orThrow();
+    }
   }
 
   private static List<String> exactly(List<String> teams, int... indexes) {
