@@ -2,6 +2,7 @@ package io.clustersecret.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Request;
 import java.time.Duration;
@@ -26,6 +27,21 @@ class PlanningTest extends TermRig {
   void aSourceMustStayGoneForTwoSecondsBeforeItsCopiesAreRevoked() {
     deleteSecret("home", "src");
     assertRevokedAfterTwoSeconds();
+  }
+
+  @Test
+  void aSourceWithTooManyKeysLeavesTheCopiesAsTheyAreUntilItShrinks() {
+    ObjectNode wide = secret("home", "src").deepCopy();
+    IntStream.range(0, 50_000).forEach(i -> wide.withObjectProperty("data").put("k" + i, ""));
+    changeSecret(wide);
+    runFor(Duration.ofSeconds(5));
+
+    assertThat(ready("db")).startsWith("Invalid: sources: together they have more than 50000 keys");
+    assertThat(secret("team", "db").path("data").size()).isOne();
+
+    putSecret("home", "src", "two");
+    settle();
+    assertThat(token("team", "db")).isEqualTo("two");
   }
 
   @Test

@@ -66,7 +66,9 @@ public sealed interface Composition {
    */
   static Composition of(
       ClusterSecret clusterSecret, Map<Place, SecretData> found, BundleContext context) {
-
+    if (SourcesSize.isTooLarge(found.values())) {
+      return SourcesSize.TOO_LARGE;
+    }
     List<Problem> missing = new ArrayList<>();
     List<Problem> skipped = new ArrayList<>();
     boolean sourceGone = false;
@@ -74,7 +76,6 @@ public sealed interface Composition {
       SecretData data = found.get(source.place());
       String named = source.place().inWords();
       if (data != null) {
-
         List<String> keys = source.missingKeys(data);
         if (!keys.isEmpty() && source.need() != Source.Need.NOTHING) {
           (source.need() == Source.Need.OBJECT ? skipped : missing)

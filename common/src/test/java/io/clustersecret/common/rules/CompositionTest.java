@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -44,6 +45,25 @@ class CompositionTest {
                 data("x", "b", "y", "b", "z", "b")));
 
     assertThat(result).isEqualTo(complete(data("w", "a", "x", "b", "y", "d", "z", "s")));
+  }
+
+  @Test
+  void theSourcesTogetherHaveALimitOfKeysAndOfBytesWhateverIsTaken() {
+    ClusterSecret one =
+        valid(
+            "sources: [{" + FROM_A + ", keys: ['k0']}, {secretRef: {namespace: 'ns', name: 'b'}}]");
+
+    Map<String, byte[]> wide = new HashMap<>();
+    IntStream.range(0, 49_999).forEach(i -> wide.put("k" + i, new byte[0]));
+    SecretData keys = new SecretData(wide);
+    SecretData bytes = new SecretData(Map.of("k0", new byte[0], "k1", new byte[(32 << 20) - 1]));
+
+    for (SecretData large : List.of(keys, bytes)) {
+      assertThat(compose(one, Map.of(A, large, B, data("x", "1"))))
+          .isEqualTo(complete(data("k0", "", "x", "1")));
+      assertThat(compose(one, Map.of(A, large, B, data("x", "1", "y", "2"))))
+          .isEqualTo(SourcesSize.TOO_LARGE);
+    }
   }
 
   @Test

@@ -76,6 +76,71 @@ public final class Remotes implements AutoCloseable {
     }
   }
 
+  /**
+   * Keeps its turn from one source of a cluster to the next. A job that must wait drops all it has
+   * read, so jobs that took turns source by source might never finish.
+   */
+  public final class Reader implements AutoCloseable {
+    private final String clusterSecret;
+    private @Nullable String turn;
+
+    private Reader(String clusterSecret) {
+      this.clusterSecret = clusterSecret;
+    }
+
+    /**
+     * Reads one source. Call it in the order of the clusters' names, so that some job always gets
+     * to its end.
+     *
+     * @param parser reads the whole object, and returns its metadata
+     * @throws ApiFailure only for a request to our own cluster
+     */
+    public Answer read(Place place, Api.Reader<JsonNode> parser) throws ApiFailure, NotYet {
+      String cluster = requireNonNull(place.cluster());
+      RemoteCluster connection = connect(clusterSecret, cluster);
+      if (connection.api() == null) {
+        return new Failed(connection.problem(), null);
+      }
+      RemoteSource source = follow(connection, place);
+      if (source == null) {
+        return new Failed(
+            "the limit of " + MOST_SOURCES + " sources in other clusters is reached; use fewer",
+            UNTIL_THERE_MAY_BE_ROOM);
+      }
+      try {
+        source.requireReadable();
+        takeTurn(cluster);
+        return new Read(source.read(parser));
+      } catch (ApiFailure e) {
+        return new Failed(
+            "cannot read " + place.inWords() + ": " + e.getMessage() + advice(e),
+            source.untilNextRead());
+      }
+    }
+
+    @Override
+    public void close() {
+      endTurn();
+      turns.wakeNext();
+    }
+
+    private void takeTurn(String cluster) throws NotYet {
+      if (!cluster.equals(turn)) {
+        endTurn();
+        turns.begin(cluster, clusterSecret);
+        turn = cluster;
+        turns.wakeNext();
+      }
+    }
+
+    private void endTurn() {
+      if (turn != null) {
+        turns.end(turn);
+        turn = null;
+      }
+    }
+  }
+
   private final Api local;
   private final Caches caches;
   private final Duration watchTimeout;
@@ -122,28 +187,9 @@ public final class Remotes implements AutoCloseable {
     }
   }
 
-  /**
-   * Reads one source for a ClusterSecret.
-   *
-   * @param parser reads the whole object, and returns its metadata
-   * @throws ApiFailure only for a request to our own cluster
-   */
-  public Answer read(String clusterSecret, Place place, Api.Reader<JsonNode> parser)
-      throws ApiFailure, NotYet {
-    try {
-      RemoteCluster connection = connect(clusterSecret, requireNonNull(place.cluster()));
-      if (connection.api() == null) {
-        return new Failed(connection.problem(), null);
-      }
-      RemoteSource source = follow(connection, place);
-      return source == null
-          ? new Failed(
-              "the limit of " + MOST_SOURCES + " sources in other clusters is reached; use fewer",
-              UNTIL_THERE_MAY_BE_ROOM)
-          : readInTurn(clusterSecret, place, source, parser);
-    } finally {
-      turns.wakeNext();
-    }
+  /** For one job's reads. Close it as soon as they are over. */
+  public Reader readerFor(String clusterSecret) {
+    return new Reader(clusterSecret);
   }
 
   /** Stops watching what nobody reads any more, and drops the connections of old registrations. */
@@ -182,24 +228,6 @@ public final class Remotes implements AutoCloseable {
     closed = true;
     connections.values().forEach(connection -> closeSources(connection, source -> true));
     connections.clear();
-  }
-
-  private Answer readInTurn(
-      String reader, Place place, RemoteSource source, Api.Reader<JsonNode> parser) throws NotYet {
-    String cluster = requireNonNull(place.cluster());
-    try {
-      source.requireReadable();
-      turns.begin(cluster, reader);
-      try {
-        return new Read(source.read(parser));
-      } finally {
-        turns.end(cluster);
-      }
-    } catch (ApiFailure e) {
-      return new Failed(
-          "cannot read " + place.inWords() + ": " + e.getMessage() + advice(e),
-          source.untilNextRead());
-    }
   }
 
   private RemoteCluster connect(String reader, String cluster) throws ApiFailure, NotYet {

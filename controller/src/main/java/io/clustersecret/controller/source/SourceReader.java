@@ -2,52 +2,32 @@ package io.clustersecret.controller.source;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import io.clustersecret.common.computed.BundleContext;
-import io.clustersecret.common.copy.DataAge;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
 import io.clustersecret.common.model.Explanation;
-import io.clustersecret.common.model.Kind;
-import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
 import io.clustersecret.common.model.ReadyReason;
-import io.clustersecret.common.model.ResourceVersion;
-import io.clustersecret.common.model.SecretData;
-import io.clustersecret.common.model.Section;
 import io.clustersecret.common.model.Source;
 import io.clustersecret.common.pki.Certificate;
 import io.clustersecret.common.rules.Bundles;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
-import io.clustersecret.common.rules.Problem;
-import io.clustersecret.common.rules.SecretRules;
 import io.clustersecret.common.rules.Settings;
-import io.clustersecret.common.rules.Syntax;
+import io.clustersecret.common.rules.SourcesSize;
 import io.clustersecret.common.rules.WantedData;
 import io.clustersecret.controller.cache.CachedClusterSecret;
 import io.clustersecret.controller.cache.Caches;
 import io.clustersecret.controller.cache.Edition;
-import io.clustersecret.controller.cache.MemoryUse;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.NotYet;
 import io.clustersecret.controller.remote.Remotes;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -61,9 +41,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SourceReader {
   private static final int BUDGET_BYTES = 20 << 20;
-
-  /** Parsing and encoding hold a Secret's worth of data this many times over. */
-  private static final int WORKING_COPIES = 5;
 
   private static final Duration SLOW_READ = Duration.ofSeconds(3);
   private static final Duration UNTIL_WATCH_CATCHES_UP = Duration.ofSeconds(1);
@@ -101,21 +78,31 @@ public final class SourceReader {
     long manifestBytes = cached.spec().manifestBytes();
     try (ByteBudget.Share share = reserve(cached)) {
       ClusterSecret clusterSecret = manifest(cached);
-      share.growTo(need(manifestBytes), manifestBytes);
-      Sources sources = new Sources(name, share, manifestBytes);
+      share.growTo(JobSources.need(manifestBytes), manifestBytes);
+      SourcesSize size = new SourcesSize();
+      JobSources sources = new JobSources(api, settings, name, share, manifestBytes, size);
       Instant now;
       WantedData wanted;
       try {
-        remotes.awaitWatches(name, cached.sources());
         // Remote sources come first, because a job that must wait for one drops all it has read.
-        for (Source source :
-            clusterSecret.sources().stream()
-                .sorted(Comparator.comparing(each -> !each.place().isRemote()))
-                .toList()) {
-          sources.read(source);
+        if (cached.sources().stream().anyMatch(Place::isRemote)) {
+          remotes.awaitWatches(name, cached.sources());
+          sources.readRemote(remotes, clusterSecret.sources());
+        }
+        for (Source source : clusterSecret.sources()) {
+          if (!source.place().isRemote()) {
+            sources.readLocal(source);
+          }
         }
         if (sources.unreachable != null) {
-          return sources.withoutData(clusterSecret, sources.unreachable);
+          // It never counts as missing, even if it is optional.
+          Explanation why =
+              new Explanation(ReadyReason.SourceUnreachable, sources.unreachable.why());
+          return sources.withoutData(clusterSecret, why, sources.unreachable.retryAfter());
+        }
+        if (size.isTooLarge()) {
+          return sources.withoutData(
+              clusterSecret, requireNonNull(SourcesSize.TOO_LARGE.lack()), null);
         }
         now = api.serverClock().instant();
         wanted =
@@ -148,9 +135,9 @@ public final class SourceReader {
     long manifestBytes = cached.spec().manifestBytes();
     try (ByteBudget.Share share = reserve(cached)) {
       ClusterSecret clusterSecret = manifest(cached);
-      Sources stored = new Sources(cached.name(), share, manifestBytes);
+      JobSources stored = new JobSources(api, settings, cached.name(), share, manifestBytes, null);
       try {
-        stored.read(new Source("", place, null, Map.of(), Source.Need.OBJECT));
+        stored.readLocal(new Source("", place, null, Map.of(), Source.Need.OBJECT));
       } catch (NotYet noRoom) {
         remember(cached.name(), Math.max(stored.held, lastHeld.getOrDefault(cached.name(), 0L)));
         throw noRoom;
@@ -167,19 +154,14 @@ public final class SourceReader {
   private void remember(String name, long held) {
     lastHeld.compute(
         name,
-        (key, last) -> need(held) > 0 && caches.clusterSecrets().get(name) != null ? held : null);
+        (key, last) ->
+            JobSources.need(held) > 0 && caches.clusterSecrets().get(name) != null ? held : null);
   }
 
   /** Waits for room before the request, since a reply that finds none has to be read again. */
   private ByteBudget.Share reserve(CachedClusterSecret cached) throws NotYet {
     long last = lastHeld.getOrDefault(cached.name(), 0L);
-    return budget.take(need(Math.max(cached.spec().manifestBytes(), last)));
-  }
-
-  private static long need(long held) {
-    return held <= ByteBudget.FREE_BYTES
-        ? 0
-        : held + WORKING_COPIES * Math.min(held, SecretRules.MAX_BYTES);
+    return budget.take(JobSources.need(Math.max(cached.spec().manifestBytes(), last)));
   }
 
   private ClusterSecret manifest(CachedClusterSecret cached) throws ApiFailure, NotYet {
@@ -202,7 +184,6 @@ public final class SourceReader {
       Supplier<Map<String, Set<Certificate>>> bundleInputs) {
     Composition composition = wanted.composition();
     if (composition instanceof Composition.Complete complete) {
-
       return new Reading.Data(
           new CopyBody(clusterSecret, complete.data(), wanted.sourceType()),
           requireNonNull(wanted.assessment()),
@@ -211,156 +192,5 @@ public final class SourceReader {
           null);
     }
     return new Reading.NoData(requireNonNull(composition.lack()), composition.lacksASource());
-  }
-
-  /** The sources that one job has read so far. */
-  private final class Sources {
-    final Map<Place, SecretData> found = new HashMap<>();
-    final Map<Place, ResourceVersion> versions = new HashMap<>();
-    final Map<Place, DataAge> ages = new HashMap<>();
-    final Set<String> types = new HashSet<>();
-    final List<Problem> ownCopies = new ArrayList<>();
-    long held;
-    Remotes.@Nullable Failed unreachable;
-
-    private final String reader;
-    private final ByteBudget.Share share;
-    private @Nullable NotYet noRoom;
-
-    Sources(String reader, ByteBudget.Share share, long held) {
-      this.reader = reader;
-      this.share = share;
-      this.held = held;
-    }
-
-    void read(Source source) throws ApiFailure, NotYet {
-      Place place = source.place();
-      if (found.containsKey(place) || (place.isRemote() && unreachable != null)) {
-        return;
-      }
-      Map<String, byte[]> values = new HashMap<>();
-      Api.Reader<JsonNode> parser = json -> readObject(place.kind(), json, values);
-      Optional<JsonNode> metadata =
-          place.isRemote() ? readRemote(place, parser) : readLocal(place, parser);
-      if (noRoom != null) {
-        throw noRoom;
-      }
-      if (metadata.isPresent()) {
-        found.put(place, new SecretData(values));
-        versions.put(place, ResourceVersion.ofMetadata(metadata.get()));
-        ages.put(place, DataAge.ofSource(metadata.get()));
-        // In another cluster, a ClusterSecret of our name is another ClusterSecret.
-        if (!place.isRemote() && reader.equals(Marks.ownerOf(place.kind(), metadata.get()))) {
-          ownCopies.add(ClusterSecretParser.ownCopy(source));
-        }
-      }
-    }
-
-    Map<Place, DataAge> agesFor(ClusterSecret clusterSecret) {
-      ages.keySet()
-          .removeIf(
-              place ->
-                  clusterSecret.rollout() == null
-                      || place.isRemote()
-                      || !place.objectName().equals(clusterSecret.target().objectName()));
-      return Map.copyOf(ages);
-    }
-
-    /** Reports a source that cannot be reached. It never counts as missing, even if optional. */
-    Reading withoutData(ClusterSecret clusterSecret, Remotes.Failed failure) {
-      Explanation why = new Explanation(ReadyReason.SourceUnreachable, failure.why());
-      return new Reading(
-          clusterSecret.sources(),
-          versions,
-          Map.of(),
-          ownCopies,
-          new Reading.NoData(why, false),
-          failure.retryAfter());
-    }
-
-    /** Templates can produce far more than they read, so the share grows before encoding. */
-    WantedData compose(ClusterSecret clusterSecret, BundleContext context) throws NotYet {
-      WantedData wanted = WantedData.of(clusterSecret, found, types, context);
-      if (wanted.composition() instanceof Composition.Complete complete
-          && complete.data().size() > held) {
-        held = complete.data().size();
-        share.growTo(need(held), held);
-      }
-      return wanted;
-    }
-
-    private Optional<JsonNode> readLocal(Place place, Api.Reader<JsonNode> parser)
-        throws ApiFailure {
-      try {
-        return api.find(Request.get(Paths.of(place)), parser);
-      } catch (ApiFailure e) {
-        throw e.isLackOfRights() && settings.scope().isConfined()
-            ? e.adding(
-                "run helm upgrade to make the Role in the namespace "
-                    + place.namespace()
-                    + " again")
-            : e;
-      }
-    }
-
-    private Optional<JsonNode> readRemote(Place place, Api.Reader<JsonNode> parser)
-        throws ApiFailure, NotYet {
-      Remotes.Answer answer = remotes.read(reader, place, parser);
-      if (answer instanceof Remotes.Read read) {
-        return read.metadata();
-      }
-      unreachable = (Remotes.Failed) answer;
-      return Optional.empty();
-    }
-
-    /** Puts the object's data into {@code values}, and returns its metadata. */
-    private JsonNode readObject(Kind kind, JsonParser json, Map<String, byte[]> values)
-        throws IOException {
-      JsonNode metadata = MissingNode.getInstance();
-      String type = "";
-      for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
-        json.nextToken();
-        Section section = kind.section(field);
-        if (field.equals("metadata")) {
-          metadata = Api.TREE.read(json);
-        } else if (field.equals("type") && json.hasToken(JsonToken.VALUE_STRING)) {
-          type = json.getText();
-        } else if (section != null && json.isExpectedStartObjectToken()) {
-          for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
-            // Keys go into our requests unescaped, and another cluster could send anything.
-            if (Syntax.DATA_KEY.objection("", key).isPresent()) {
-              throw new ApiFailure(
-                  ApiFailure.Reason.ServerError,
-                  "the reply has a key that no " + kind + " can have");
-            }
-            json.nextToken();
-            ByteArrayOutputStream value = new ByteArrayOutputStream();
-            section.read(json, value);
-            hold(key, value.toByteArray(), values);
-          }
-        } else {
-          json.skipChildren();
-        }
-      }
-      types.add(type);
-      return metadata;
-    }
-
-    /**
-     * Keeps a value if the budget has room. It counts the bytes either way, so that the next
-     * attempt reserves enough for the whole source.
-     */
-    private void hold(String key, byte[] value, Map<String, byte[]> values) {
-      // A key takes memory in each map that it passes through.
-      held += value.length + key.length() + 2L * MemoryUse.ENTRY_BYTES;
-      if (noRoom == null) {
-        try {
-          share.growTo(need(held), held);
-          values.put(key, value);
-        } catch (NotYet wait) {
-          noRoom = wait;
-        }
-      }
-    }
   }
 }

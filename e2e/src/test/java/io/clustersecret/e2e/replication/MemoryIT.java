@@ -80,6 +80,54 @@ class MemoryIT extends Scenario {
     assertAllReadyThroughARestart(1500);
   }
 
+  @Test
+  void sourcesWithFarTooManyKeysAreRefusedAndTheCopyStays() throws Exception {
+    String team = cluster.createNamespace("team");
+    String home = cluster.createNamespace("home");
+    List<Object> sources = new ArrayList<>();
+    for (int i = 0; i < 8; i++) {
+      cluster.putSecret(home, "s" + i, token(1));
+      // The API server would take many seconds to note who owns each key.
+      cluster
+          .kubectl(
+              "-n",
+              home,
+              "patch",
+              "secret",
+              "s" + i,
+              "--type=merge",
+              "-p",
+              "{\"metadata\":{\"managedFields\":[{}]}}")
+          .orThrow();
+      sources.add(Map.of("secretRef", Map.of("namespace", home, "name", "s" + i)));
+    }
+    create("wide", team, Map.of("sources", sources));
+    cluster.awaitValues(team, "wide", token(1));
+    // About as many as etcd stores in one object.
+    Map<String, String> keys =
+        IntStream.range(0, 140_000)
+            .boxed()
+            .collect(Collectors.toMap(i -> Integer.toString(i, 36), i -> ""));
+    long webhook = cluster.webhook().pid();
+
+    cluster.controller().stop();
+    Parallel.run(2, sources.size(), i -> cluster.putSecret(home, "s" + i, keys));
+    Parallel.run(4, 4, i -> create("wide-" + i, team, Map.of("sources", sources)));
+    cluster.controller().launch();
+
+    for (String name : List.of("wide", "wide-0", "wide-1", "wide-2", "wide-3")) {
+      await()
+          .atMost(PATIENCE)
+          .pollInterval(Duration.ofSeconds(1))
+          .failFast("the controller has ended", () -> !cluster.controller().isRunning())
+          .until(
+              () -> cluster.clusterSecret(name).at("/status/conditions/0/message").asText(),
+              message -> message.contains("together they have more than 50000 keys"));
+    }
+    assertThat(cluster.values(team, "wide")).isEqualTo(token(1));
+    assertThat(cluster.webhook().pid()).isEqualTo(webhook);
+  }
+
   private void assertAllReadyThroughARestart(int count) {
     for (int start = 0; start < 2; start++) {
       if (start > 0) {

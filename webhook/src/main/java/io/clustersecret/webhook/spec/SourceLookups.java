@@ -22,6 +22,7 @@ import io.clustersecret.common.rules.Assessment;
 import io.clustersecret.common.rules.ClusterSecretParser;
 import io.clustersecret.common.rules.Composition;
 import io.clustersecret.common.rules.SecretRules;
+import io.clustersecret.common.rules.SourcesSize;
 import io.clustersecret.common.rules.WantedData;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -117,6 +118,9 @@ final class SourceLookups {
       }
       types.put(source, object.path("type").asText());
       found.put(source.place(), source.place().kind().valuesOf(object));
+      if (SourcesSize.isTooLarge(found.values())) {
+        break;
+      }
       long held = found.values().stream().mapToLong(SecretData::size).sum();
       if (held > (long) MOST_MEBIBYTES * SecretRules.MAX_BYTES) {
         findings
