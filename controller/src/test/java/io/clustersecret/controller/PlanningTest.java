@@ -45,6 +45,22 @@ class PlanningTest extends TermRig {
   }
 
   @Test
+  void aSourceWithTooManyKeysDoesNotHideThatAnotherIsGone() {
+    ObjectNode wide = secret("home", "src").deepCopy();
+    wide.withObjectProperty("metadata").put("name", "wide");
+    IntStream.range(0, 50_001).forEach(i -> wide.withObjectProperty("data").put("k" + i, ""));
+    changeSecret(wide);
+    apply(
+        "db",
+        "matchNamespace: ['team'], missingSourcePolicy: 'Delete', sources: [{secretRef: {namespace: 'home', name: 'wide'}}, {secretRef: {namespace: 'home', name: 'src'}}]");
+    settle();
+    assertThat(token("team", "db")).isEqualTo("one");
+
+    deleteSecret("home", "src");
+    assertRevokedAfterTwoSeconds();
+  }
+
+  @Test
   void anAbsenceDoesNotCountAcrossAFailedRead() {
     deleteSecret("home", "src");
     run();

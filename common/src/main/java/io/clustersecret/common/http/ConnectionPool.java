@@ -22,12 +22,18 @@ final class ConnectionPool extends PoolingHttpClientConnectionManager {
   /** A connection that was idle for longer is checked first, which costs a millisecond. */
   private static final Duration TRUSTED_IDLE = Duration.ofMillis(500);
 
-  /** Kubernetes sends no header after a body, and a watch would hold those too. */
-  private static final int MOST_TRAILERS = 2;
+  /**
+   * A reply's headers stay in memory for as long as a watch lasts.
+   *
+   * @param bytes of all the headers before the body
+   * @param trailers how many may follow it; Kubernetes sends none
+   */
+  record HeaderLimits(int bytes, int trailers) {}
 
   private final AtomicBoolean sweeping = new AtomicBoolean();
 
-  ConnectionPool(SSLContext tls, @Nullable String serverName, int headBytes, int bufferBytes) {
+  ConnectionPool(
+      SSLContext tls, @Nullable String serverName, HeaderLimits headers, int bufferBytes) {
     super(
         new Connector(tls, serverName),
         // The callers' threads limit the number of connections.
@@ -45,10 +51,10 @@ final class ConnectionPool extends PoolingHttpClientConnectionManager {
                     .setBufferSize(bufferBytes)
                     // Puts a small request's head and body into one TLS record.
                     .setChunkSizeHint(bufferBytes)
-                    .setMaxLineLength(headBytes)
-                    .setMaxHeaderCount(MOST_TRAILERS + 1)
+                    .setMaxLineLength(headers.bytes())
+                    .setMaxHeaderCount(headers.trailers() + 1)
                     .build())
-            .responseParserFactory(config -> new HeadParser(headBytes))
+            .responseParserFactory(config -> new HeadParser(headers.bytes()))
             .build());
 
     setDefaultConnectionConfig(

@@ -29,9 +29,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Connections {
   /** An API server can send many long warnings. */
-  private static final int LOCAL_HEAD_BYTES = 1024 * 1024;
+  private static final ConnectionPool.HeaderLimits TRUSTED =
+      new ConnectionPool.HeaderLimits(1024 * 1024, 255);
 
-  private static final int REMOTE_HEAD_BYTES = 16 * 1024;
+  private static final ConnectionPool.HeaderLimits UNTRUSTED =
+      new ConnectionPool.HeaderLimits(16 * 1024, 2);
 
   /** Small, because each watch holds a connection with three such buffers. A body bypasses them. */
   private static final int READ_BUFFER_BYTES = 1024;
@@ -63,18 +65,21 @@ public final class Connections {
    * @param serverName the name that the server's certificate must have; null for the URL's host
    */
   public static Connections toRemote(SSLContext tls, @Nullable String serverName) {
-    return new Connections(tls, serverName, REMOTE_HEAD_BYTES, null);
+    return new Connections(tls, serverName, UNTRUSTED, null);
   }
 
   static Connections toLocal(SSLContext tls, @Nullable Proxy proxy) {
-    return new Connections(tls, null, LOCAL_HEAD_BYTES, proxy);
+    return new Connections(tls, null, TRUSTED, proxy);
   }
 
   private Connections(
-      SSLContext tls, @Nullable String serverName, int headBytes, @Nullable Proxy proxy) {
+      SSLContext tls,
+      @Nullable String serverName,
+      ConnectionPool.HeaderLimits limits,
+      @Nullable Proxy proxy) {
     this.proxy = proxy;
-    forReads = clientOn(new ConnectionPool(tls, serverName, headBytes, READ_BUFFER_BYTES), proxy);
-    forWrites = clientOn(new ConnectionPool(tls, serverName, headBytes, WRITE_BUFFER_BYTES), proxy);
+    forReads = clientOn(new ConnectionPool(tls, serverName, limits, READ_BUFFER_BYTES), proxy);
+    forWrites = clientOn(new ConnectionPool(tls, serverName, limits, WRITE_BUFFER_BYTES), proxy);
   }
 
   private static Client clientOn(ConnectionPool pool, @Nullable Proxy proxy) {

@@ -37,6 +37,10 @@ public final class SecretData {
     return values.values().stream().mapToLong(value -> value.length).sum();
   }
 
+  public long sizeOfKeys() {
+    return values.keySet().stream().mapToLong(String::length).sum();
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof SecretData that

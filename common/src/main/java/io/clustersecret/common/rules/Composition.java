@@ -67,23 +67,25 @@ public sealed interface Composition {
   static Composition of(
       ClusterSecret clusterSecret, Map<Place, SecretData> found, BundleContext context) {
     if (SourcesSize.isTooLarge(found.values())) {
-      return SourcesSize.TOO_LARGE;
+      return ofTooLarge(clusterSecret, found.keySet());
     }
     List<Problem> missing = new ArrayList<>();
     List<Problem> skipped = new ArrayList<>();
     boolean sourceGone = false;
     for (Source source : clusterSecret.sources()) {
       SecretData data = found.get(source.place());
-      String named = source.place().inWords();
+
       if (data != null) {
         List<String> keys = source.missingKeys(data);
         if (!keys.isEmpty() && source.need() != Source.Need.NOTHING) {
           (source.need() == Source.Need.OBJECT ? skipped : missing)
-              .add(new Problem(source.field(), named + " has no key " + Text.some(keys)));
+              .add(
+                  new Problem(
+                      source.field(), source.place().inWords() + " has no key " + Text.some(keys)));
         }
       } else if (source.need() != Source.Need.NOTHING) {
         sourceGone = true;
-        missing.add(new Problem(source.field(), named + " does not exist"));
+        missing.add(absent(source));
       }
     }
     if (!missing.isEmpty()) {
@@ -137,6 +139,25 @@ public sealed interface Composition {
               }
             });
     return problems.isEmpty() ? new Complete(output.data(), skipped) : new Unfit(problems);
+  }
+
+  /**
+   * For sources that are past the limit of {@link SourcesSize}. Deleting one of them must still
+   * revoke.
+   */
+  static Composition ofTooLarge(ClusterSecret clusterSecret, Set<Place> existing) {
+    List<Problem> gone =
+        clusterSecret.sources().stream()
+            .filter(
+                source ->
+                    source.need() != Source.Need.NOTHING && !existing.contains(source.place()))
+            .map(Composition::absent)
+            .toList();
+    return gone.isEmpty() ? new Unfit(List.of(SourcesSize.TOO_LARGE)) : new Missing(gone, true);
+  }
+
+  private static Problem absent(Source source) {
+    return new Problem(source.field(), source.place().inWords() + " does not exist");
   }
 
   /** What is wrong with the values, whatever the sources may hold. Admission refuses these. */

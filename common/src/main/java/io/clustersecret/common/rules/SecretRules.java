@@ -21,6 +21,7 @@ public final class SecretRules {
   public static final List<String> REFUSED_TYPES =
       List.of("kubernetes.io/service-account-token", "bootstrap.kubernetes.io/token");
   public static final int MAX_BYTES = 1 << 20;
+  private static final int MAX_REQUEST_BYTES = 3 << 20;
 
   private SecretRules() {}
 
@@ -30,6 +31,14 @@ public final class SecretRules {
   }
 
   static List<Problem> checkSize(SecretData data, Kind kind) {
+    if (data.sizeOfKeys() > MAX_REQUEST_BYTES) {
+      return List.of(
+          new Problem(
+              "data",
+              "its keys alone come to "
+                  + data.sizeOfKeys()
+                  + " bytes, and the API server takes at most 3 MiB; split it up"));
+    }
     if (data.size() <= MAX_BYTES) {
       return List.of();
     }

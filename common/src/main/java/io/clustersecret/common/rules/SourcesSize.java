@@ -2,7 +2,6 @@ package io.clustersecret.common.rules;
 
 import io.clustersecret.common.model.SecretData;
 import java.util.Collection;
-import java.util.List;
 
 /**
  * Counts what one ClusterSecret's sources hold together. All of it is in memory at once, and
@@ -12,16 +11,14 @@ public final class SourcesSize {
   private static final int MOST_KEYS = 50_000;
   private static final int MOST_MEBIBYTES = 32;
 
-  public static final Composition TOO_LARGE =
-      new Composition.Unfit(
-          List.of(
-              new Problem(
-                  "sources",
-                  "together they have more than "
-                      + MOST_KEYS
-                      + " keys or "
-                      + MOST_MEBIBYTES
-                      + " MiB, including the keys that are not taken; use fewer or smaller sources")));
+  public static final Problem TOO_LARGE =
+      new Problem(
+          "sources",
+          "together they have more than "
+              + MOST_KEYS
+              + " keys or "
+              + MOST_MEBIBYTES
+              + " MiB, including the keys that are not taken; use fewer or smaller sources");
 
   private long keys;
   private long bytes;

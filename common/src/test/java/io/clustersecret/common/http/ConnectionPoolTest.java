@@ -21,7 +21,9 @@ class ConnectionPoolTest {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     try (ServerSocketChannel server =
             ServerSocketChannel.open().bind(new InetSocketAddress(loopback, 0));
-        ConnectionPool pool = new ConnectionPool(SSLContext.getDefault(), null, 4096, 1024)) {
+        ConnectionPool pool =
+            new ConnectionPool(
+                SSLContext.getDefault(), null, new ConnectionPool.HeaderLimits(100, 0), 1024)) {
       server.configureBlocking(false);
       HttpRoute route = new HttpRoute(new HttpHost(loopback, server.socket().getLocalPort()));
       ConnectionEndpoint endpoint = pool.lease("test", route, null).get(Timeout.ofMinutes(1));

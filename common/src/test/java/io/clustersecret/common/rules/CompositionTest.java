@@ -62,8 +62,17 @@ class CompositionTest {
       assertThat(compose(one, Map.of(A, large, B, data("x", "1"))))
           .isEqualTo(complete(data("k0", "", "x", "1")));
       assertThat(compose(one, Map.of(A, large, B, data("x", "1", "y", "2"))))
-          .isEqualTo(SourcesSize.TOO_LARGE);
+          .isEqualTo(new Composition.Unfit(List.of(SourcesSize.TOO_LARGE)));
     }
+  }
+
+  @Test
+  void dataWhoseKeysNoRequestCouldCarryIsUnfit() {
+    Map<String, byte[]> keys = new HashMap<>();
+    IntStream.range(0, 13_000).forEach(i -> keys.put("%0250d".formatted(i), new byte[0]));
+
+    assertThat(compose(valid(BOTH), Map.of(A, new SecretData(keys), B, data())).lack().message())
+        .contains("its keys alone come to 3250000 bytes");
   }
 
   @Test

@@ -13,7 +13,6 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
 import io.clustersecret.common.kube.Request;
 import io.clustersecret.common.model.ClusterSecret;
-import io.clustersecret.common.model.Explanation;
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
 import io.clustersecret.common.model.Place;
@@ -145,14 +144,9 @@ final class JobSources {
     return Map.copyOf(ages);
   }
 
-  Reading withoutData(ClusterSecret clusterSecret, Explanation why, @Nullable Duration retryAfter) {
-    return new Reading(
-        clusterSecret.sources(),
-        versions,
-        Map.of(),
-        ownCopies,
-        new Reading.NoData(why, false),
-        retryAfter);
+  Reading withoutData(
+      ClusterSecret clusterSecret, Reading.NoData result, @Nullable Duration retryAfter) {
+    return new Reading(clusterSecret.sources(), versions, Map.of(), ownCopies, result, retryAfter);
   }
 
   /** Templates can produce far more than they read, so the share grows before encoding. */

@@ -98,11 +98,14 @@ public final class SourceReader {
           // It never counts as missing, even if it is optional.
           Explanation why =
               new Explanation(ReadyReason.SourceUnreachable, sources.unreachable.why());
-          return sources.withoutData(clusterSecret, why, sources.unreachable.retryAfter());
+          return sources.withoutData(
+              clusterSecret, new Reading.NoData(why, false), sources.unreachable.retryAfter());
         }
         if (size.isTooLarge()) {
           return sources.withoutData(
-              clusterSecret, requireNonNull(SourcesSize.TOO_LARGE.lack()), null);
+              clusterSecret,
+              noData(Composition.ofTooLarge(clusterSecret, sources.found.keySet())),
+              null);
         }
         now = api.serverClock().instant();
         wanted =
@@ -191,6 +194,10 @@ public final class SourceReader {
           bundleInputs.get(),
           null);
     }
+    return noData(composition);
+  }
+
+  private static Reading.NoData noData(Composition composition) {
     return new Reading.NoData(requireNonNull(composition.lack()), composition.lacksASource());
   }
 }

@@ -79,11 +79,13 @@ public final class BenchmarkCommand implements Callable<Integer> {
     }
 
     Measurements measured =
-        new Measurements(checkout, new Report(System.out::println), namespaces, runs, rest);
+        new Measurements(
+            "benchmark", checkout, new Report(System.out::println), namespaces, runs, rest);
     Measurements earlier =
         baseline == null
             ? null
-            : new Measurements(baseline, new Report(System.err::println), namespaces, runs, rest);
+            : new Measurements(
+                "baseline", baseline, new Report(System.err::println), namespaces, runs, rest);
     for (Part part : EnumSet.copyOf(parts)) {
       if (earlier != null && !notInBaseline.contains(part)) {
         earlier.run(part);

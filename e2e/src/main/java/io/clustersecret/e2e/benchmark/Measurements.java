@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the benchmark's parts on one build. */
 final class Measurements {
-  private static final Path DIR = Project.root().resolve("e2e/target/benchmark");
 
   /** A part of the benchmark, with a cluster of its own. */
   enum Part {
@@ -24,6 +23,7 @@ final class Measurements {
     CONFINED
   }
 
+  private final Path dir;
   private final Path checkout;
   private final Report report;
   private final int namespaces;
@@ -31,7 +31,9 @@ final class Measurements {
   private final Duration rest;
   private @Nullable Samples rotation;
 
-  Measurements(Path checkout, Report report, int namespaces, int runs, Duration rest) {
+  /** {@code name} is that of the directory for its clusters' logs. */
+  Measurements(String name, Path checkout, Report report, int namespaces, int runs, Duration rest) {
+    this.dir = Project.root().resolve("e2e/target").resolve(name);
     this.checkout = checkout;
     this.report = report;
     this.namespaces = namespaces;
@@ -40,9 +42,9 @@ final class Measurements {
   }
 
   void run(Part part) throws Exception {
-    Path dir = DIR.resolve(part.name().toLowerCase(Locale.ROOT));
+    Path own = dir.resolve(part.name().toLowerCase(Locale.ROOT));
     try (Bench bench =
-        new Bench(dir, namespacesFor(part), Settings.DEFAULT.withCheckout(checkout))) {
+        new Bench(own, namespacesFor(part), Settings.DEFAULT.withCheckout(checkout))) {
       switch (part) {
         case SPEED -> speed(bench);
         case SCALE -> scale(bench);
@@ -69,13 +71,13 @@ final class Measurements {
   }
 
   private void speed(Bench bench) throws Exception {
-    try (Floor floor = new Floor(DIR.resolve("floor"), bench.namespaces)) {
+    try (Floor floor = new Floor(dir.resolve("floor"), bench.namespaces)) {
       rotation = new SpeedPart(bench, floor, report, runs).run(rest);
     }
   }
 
   private void scale(Bench bench) throws Exception {
-    try (Floor floor = new Floor(DIR.resolve("floor"), bench.namespaces)) {
+    try (Floor floor = new Floor(dir.resolve("floor"), bench.namespaces)) {
       Samples tenfold = ScalePart.manyNamespaces(bench, floor, report, runs);
       if (rotation != null) {
         report.ratio("rotation, 10× the namespaces", tenfold, rotation, 12);

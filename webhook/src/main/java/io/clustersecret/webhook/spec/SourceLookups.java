@@ -27,6 +27,7 @@ import io.clustersecret.common.rules.WantedData;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -119,9 +120,15 @@ final class SourceLookups {
       types.put(source, object.path("type").asText());
       found.put(source.place(), source.place().kind().valuesOf(object));
       if (SourcesSize.isTooLarge(found.values())) {
-        break;
+        findings
+            .warnings()
+            .addAll(
+                SourceAdvice.onData(
+                    new Composition.Unfit(List.of(SourcesSize.TOO_LARGE)),
+                    clusterSecret.policies()));
+        return Result.UNKNOWN;
       }
-      long held = found.values().stream().mapToLong(SecretData::size).sum();
+      long held = found.values().stream().mapToLong(data -> data.size() + data.sizeOfKeys()).sum();
       if (held > (long) MOST_MEBIBYTES * SecretRules.MAX_BYTES) {
         findings
             .warnings()
