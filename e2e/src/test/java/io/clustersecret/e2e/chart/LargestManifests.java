@@ -36,7 +36,9 @@ final class LargestManifests {
         "large-sources",
         Map.of("sources", sources("large", Map.of("blob", "x".repeat(MEBIBYTE)), Map.of())));
     all.put("wide-sources", wideSources());
-    all.put("source-keys", Map.of("sources", sources("keys", heaviestKeys(), Map.of())));
+    all.put(
+        "source-keys",
+        Map.of("sources", heaviestSources(), "target", Map.of("keys", List.of(longKey(0)))));
     cluster.putSecret(vault, "widest", entries(50_000, "x"));
     all.put("copy-keys", Map.of("sources", List.of(source("widest", Map.of()))));
     all.put("templates", templates());
@@ -72,12 +74,19 @@ final class LargestManifests {
   }
 
   private Map<String, Object> selection() {
-    List<String> patterns = IntStream.range(0, 500).mapToObj(i -> "%040d".formatted(i)).toList();
+    // Not plain text, so that each needs a matcher.
+    List<String> patterns = IntStream.range(0, 500).mapToObj(i -> ".*%038d".formatted(i)).toList();
     List<Object> expressions = new ArrayList<>();
+    // With more values, the review of an edit would be past its limit of tokens.
     for (String key : names(500)) {
       expressions.add(
           Map.of(
-              "key", key, "operator", "NotIn", "values", names(expressions.size() < 10 ? 500 : 1)));
+              "key",
+              key,
+              "operator",
+              "NotIn",
+              "values",
+              names(expressions.size() < 170 ? 500 : 1)));
     }
     return Map.of(
         "stringData",
@@ -101,11 +110,23 @@ final class LargestManifests {
         Map.of("requiredKeys", keys, "allowEmpty", keys));
   }
 
-  /** In 32 sources, these come to nearly 50,000 keys of the greatest length, and 32 MiB. */
-  private static Map<String, String> heaviestKeys() {
-    return IntStream.range(0, 1562)
-        .boxed()
-        .collect(Collectors.toMap("%0253d"::formatted, i -> "x".repeat(671)));
+  /** Nearly 50,000 distinct keys of the greatest length, and 32 MiB. */
+  private List<Map<String, Object>> heaviestSources() {
+    List<Map<String, Object>> sources = new ArrayList<>();
+    for (int i = 0; i < 32; i++) {
+      cluster.putSecret(
+          vault,
+          "heavy" + i,
+          IntStream.range(1562 * i, 1562 * (i + 1))
+              .boxed()
+              .collect(Collectors.toMap(LargestManifests::longKey, key -> "x".repeat(671))));
+      sources.add(source("heavy" + i, Map.of()));
+    }
+    return sources;
+  }
+
+  private static String longKey(int number) {
+    return "%0253d".formatted(number);
   }
 
   /** 1,000 substitutions with 8 functions each, which process about 30 MiB. */

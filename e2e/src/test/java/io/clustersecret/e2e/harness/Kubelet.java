@@ -14,13 +14,13 @@ import java.util.function.Predicate;
  * them. It reports each as running and ready, unless the test holds it back.
  */
 public final class Kubelet implements AutoCloseable {
-  private final TestCluster cluster;
+  private final ClusterAccess cluster;
   private final SharedIndexInformer<Pod> pods;
   private final Set<String> started = ConcurrentHashMap.newKeySet();
   private volatile Predicate<Pod> held = pod -> false;
   private volatile Predicate<Pod> broken = pod -> false;
 
-  public Kubelet(TestCluster cluster) {
+  public Kubelet(ClusterAccess cluster) {
     this.cluster = cluster;
     pods =
         cluster

@@ -2,10 +2,14 @@ package io.clustersecret.e2e.replication;
 
 import static org.awaitility.Awaitility.await;
 
+import io.clustersecret.e2e.harness.PaddingCluster;
+import io.clustersecret.e2e.harness.PaddingServer;
 import io.clustersecret.e2e.harness.TestCluster;
 import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.clustersecret.e2e.sandbox.Sandbox;
 import io.clustersecret.e2e.sandbox.SandboxException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +29,12 @@ class ManyRemoteSourcesIT {
   @Test
   void eachGetsToReadAllOfItsOwnAlsoAfterARestart() throws Exception {
     String team = cluster.createNamespace("team");
-    try (PaddingCluster hub = new PaddingCluster()) {
-      cluster.putSecret(Sandbox.NAMESPACE, "hub", Map.of("value", hub.kubeconfig()));
+    PaddingCluster hub = new PaddingCluster();
+    InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
+    try (PaddingServer server =
+        new PaddingServer(hub.keyStore(), new InetSocketAddress(loopback, 0))) {
+      cluster.putSecret(
+          Sandbox.NAMESPACE, "hub", Map.of("value", hub.kubeconfig("127.0.0.1:" + server.port())));
       cluster
           .kubectl(
               "-n", Sandbox.NAMESPACE, "label", "secret", "hub", "clustersecret.io/cluster=true")
