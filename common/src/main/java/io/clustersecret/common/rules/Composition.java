@@ -74,7 +74,6 @@ public sealed interface Composition {
     boolean sourceGone = false;
     for (Source source : clusterSecret.sources()) {
       SecretData data = found.get(source.place());
-
       if (data != null) {
         List<String> keys = source.missingKeys(data);
         if (!keys.isEmpty() && source.need() != Source.Need.NOTHING) {

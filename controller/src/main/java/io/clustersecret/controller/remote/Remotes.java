@@ -2,7 +2,6 @@ package io.clustersecret.controller.remote;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.common.http.Connections;
 import io.clustersecret.common.kube.Api;
 import io.clustersecret.common.kube.ApiFailure;
@@ -22,124 +21,23 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads sources in other clusters. It connects and watches only for those that are read. */
+/** The connections to other clusters. It connects and watches only for sources that are read. */
 public final class Remotes implements AutoCloseable {
   /** Each remote source costs a thread and a connection. */
-  private static final int MOST_SOURCES = 256;
+  static final int MOST_SOURCES = 256;
 
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
-  private static final Duration UNTIL_THERE_MAY_BE_ROOM = Duration.ofSeconds(30);
   private static final Duration UNTIL_WATCH_CATCHES_UP = Duration.ofSeconds(1);
-
-  /** What came of a read. */
-  public sealed interface Answer {}
-
-  /** {@code metadata} is empty if the other cluster says that the object does not exist. */
-  public record Read(Optional<JsonNode> metadata) implements Answer {}
-
-  /** {@code retryAfter} is null if a watch will tell when to try again. */
-  public record Failed(String why, @Nullable Duration retryAfter) implements Answer {}
-
-  /**
-   * The client and the watches for one version of a cluster's registration.
-   *
-   * @param version null if there is no registration
-   * @param api null if it cannot be used, and then {@code problem} says why
-   */
-  private record RemoteCluster(
-      @Nullable ResourceVersion version,
-      @Nullable Api api,
-      String problem,
-      Map<Place, RemoteSource> sources,
-      Set<Place> pastTheLimit) {
-    RemoteCluster(@Nullable ResourceVersion version, @Nullable Api api, String problem) {
-      this(version, api, problem, new HashMap<>(), new HashSet<>());
-    }
-
-    boolean isUp() {
-      return api != null
-          && pastTheLimit.isEmpty()
-          && sources.values().stream().noneMatch(RemoteSource::isFailing);
-    }
-  }
-
-  /**
-   * Keeps its turn from one source of a cluster to the next. A job that must wait drops all it has
-   * read, so jobs that took turns source by source might never finish.
-   */
-  public final class Reader implements AutoCloseable {
-    private final String clusterSecret;
-    private @Nullable String turn;
-
-    private Reader(String clusterSecret) {
-      this.clusterSecret = clusterSecret;
-    }
-
-    /**
-     * Reads one source. Call it in the order of the clusters' names, so that some job always gets
-     * to its end.
-     *
-     * @param parser reads the whole object, and returns its metadata
-     * @throws ApiFailure only for a request to our own cluster
-     */
-    public Answer read(Place place, Api.Reader<JsonNode> parser) throws ApiFailure, NotYet {
-      String cluster = requireNonNull(place.cluster());
-      RemoteCluster connection = connect(clusterSecret, cluster);
-      if (connection.api() == null) {
-        return new Failed(connection.problem(), null);
-      }
-      RemoteSource source = follow(connection, place);
-      if (source == null) {
-        return new Failed(
-            "the limit of " + MOST_SOURCES + " sources in other clusters is reached; use fewer",
-            UNTIL_THERE_MAY_BE_ROOM);
-      }
-      try {
-        source.requireReadable();
-        takeTurn(cluster);
-        return new Read(source.read(parser));
-      } catch (ApiFailure e) {
-        return new Failed(
-            "cannot read " + place.inWords() + ": " + e.getMessage() + advice(e),
-            source.untilNextRead());
-      }
-    }
-
-    @Override
-    public void close() {
-      endTurn();
-      turns.wakeNext();
-    }
-
-    private void takeTurn(String cluster) throws NotYet {
-      if (!cluster.equals(turn)) {
-        endTurn();
-        turns.begin(cluster, clusterSecret);
-        turn = cluster;
-        turns.wakeNext();
-      }
-    }
-
-    private void endTurn() {
-      if (turn != null) {
-        turns.end(turn);
-        turn = null;
-      }
-    }
-  }
 
   private final Api local;
   private final Caches caches;
@@ -188,8 +86,8 @@ public final class Remotes implements AutoCloseable {
   }
 
   /** For one job's reads. Close it as soon as they are over. */
-  public Reader readerFor(String clusterSecret) {
-    return new Reader(clusterSecret);
+  public RemoteReader readerFor(String clusterSecret) {
+    return new RemoteReader(this, turns, clusterSecret);
   }
 
   /** Stops watching what nobody reads any more, and drops the connections of old registrations. */
@@ -211,7 +109,7 @@ public final class Remotes implements AutoCloseable {
             entry -> {
               boolean current =
                   clusters.contains(entry.getKey()) && isCurrent(entry.getKey(), entry.getValue());
-              closeSources(entry.getValue(), source -> !current || !wanted.contains(source));
+              entry.getValue().closeSources(source -> !current || !wanted.contains(source));
               return !current;
             });
   }
@@ -226,11 +124,11 @@ public final class Remotes implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    connections.values().forEach(connection -> closeSources(connection, source -> true));
+    connections.values().forEach(connection -> connection.closeSources(source -> true));
     connections.clear();
   }
 
-  private RemoteCluster connect(String reader, String cluster) throws ApiFailure, NotYet {
+  RemoteCluster connect(String reader, String cluster) throws ApiFailure, NotYet {
     synchronized (this) {
       RemoteCluster known = connections.get(cluster);
       if (known != null && isCurrent(cluster, known)) {
@@ -281,8 +179,7 @@ public final class Remotes implements AutoCloseable {
   }
 
   /** The watch of this source, started if need be. Null if the limit on sources is reached. */
-  private synchronized @Nullable RemoteSource follow(RemoteCluster connection, Place place)
-      throws NotYet {
+  synchronized @Nullable RemoteSource follow(RemoteCluster connection, Place place) throws NotYet {
     if (!connection.equals(connections.get(place.cluster())) || !hasValidReader(place)) {
       // tidy() has dropped the connection or the source, so nothing would close a new watch.
       throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
@@ -317,21 +214,5 @@ public final class Remotes implements AutoCloseable {
 
   private boolean isCurrent(String cluster, RemoteCluster connection) {
     return Objects.equals(connection.version(), caches.registrations().versionOf(cluster));
-  }
-
-  private static void closeSources(RemoteCluster connection, Predicate<Place> which) {
-    connection.pastTheLimit().removeIf(which);
-    for (Place place : connection.sources().keySet().stream().filter(which).toList()) {
-      requireNonNull(connection.sources().remove(place)).close();
-    }
-  }
-
-  private static String advice(ApiFailure failure) {
-    if (failure.reason() != ApiFailure.Reason.Forbidden) {
-      return "";
-    }
-    return failure.isLackOfRights()
-        ? "; grant get, list and watch on it there"
-        : "; renew them in the registration";
   }
 }

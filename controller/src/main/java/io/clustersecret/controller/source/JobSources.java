@@ -31,6 +31,7 @@ import io.clustersecret.common.rules.WantedData;
 import io.clustersecret.controller.cache.MemoryUse;
 import io.clustersecret.controller.queue.ByteBudget;
 import io.clustersecret.controller.queue.NotYet;
+import io.clustersecret.controller.remote.RemoteReader;
 import io.clustersecret.controller.remote.Remotes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -61,7 +62,7 @@ final class JobSources {
   final Set<String> types = new HashSet<>();
   final List<Problem> ownCopies = new ArrayList<>();
   long held;
-  Remotes.@Nullable Failed unreachable;
+  RemoteReader.@Nullable Failed unreachable;
 
   private final Api api;
   private final Settings settings;
@@ -104,7 +105,7 @@ final class JobSources {
             .filter(source -> source.place().isRemote())
             .sorted(Comparator.comparing(source -> requireNonNull(source.place().cluster())))
             .toList();
-    try (Remotes.Reader remote = remotes.readerFor(reader)) {
+    try (RemoteReader remote = remotes.readerFor(reader)) {
       for (Source source : byCluster) {
         if (unreachable == null) {
           read(source, (place, parser) -> metadataOf(remote.read(place, parser)));
@@ -172,11 +173,11 @@ final class JobSources {
     }
   }
 
-  private Optional<JsonNode> metadataOf(Remotes.Answer answer) {
-    if (answer instanceof Remotes.Read read) {
+  private Optional<JsonNode> metadataOf(RemoteReader.Answer answer) {
+    if (answer instanceof RemoteReader.Read read) {
       return read.metadata();
     }
-    unreachable = (Remotes.Failed) answer;
+    unreachable = (RemoteReader.Failed) answer;
     return Optional.empty();
   }
 
