@@ -14,6 +14,7 @@ import io.clustersecret.e2e.harness.Parallel;
 import io.clustersecret.e2e.sandbox.Command;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -100,31 +101,16 @@ class LimitsPodsIT extends LimitsScenario {
   }
 
   @Test
+  void theLargestMountedKeyFile() throws Exception {
+    installWithLargestFile("tls.key");
+
+    cluster.assertWorks();
+    cluster.assertNoRestart();
+  }
+
+  @Test
   void theLargestReviewsAndTheLargestMountedCertificateFile() throws Exception {
-    CertificateAuthority authority = CertificateAuthority.create("test", Instant.now(), DAY);
-    String service = cluster.release() + "-webhook";
-    ServingCertificate served =
-        authority.issue(List.of(service + "." + cluster.namespace() + ".svc"), Instant.now(), DAY);
-    String others = Pem.of(certificates(2000, 1));
-    // The Secret that holds both files has room for 1 MiB.
-    others = others.substring(0, others.lastIndexOf("-----BEGIN", (1 << 20) - 2000));
-    assertThat(others.length()).isGreaterThan((1 << 20) - 3000);
-    cluster.putSecret(
-        cluster.namespace(),
-        "mine",
-        Map.of("tls.crt", Pem.of(served.chain()) + others, "tls.key", Pem.of(served.key())));
-    Map<String, String> certificate =
-        Map.of(
-            "mode",
-            "existingSecret",
-            "secretName",
-            "mine",
-            "caBundle",
-            Pem.of(authority.certificate()));
-    cluster.install(
-        Helm.V4,
-        Json.MAPPER.writeValueAsString(
-            Map.of("webhook", Map.of("replicas", 1, "certificate", certificate))));
+    installWithLargestFile("tls.crt");
     // One character outside Latin-1 doubles the memory that Java needs for the string.
     String value = "x".repeat((3 << 20) - 1000) + "€";
     List<Object> objects =
@@ -133,7 +119,11 @@ class LimitsPodsIT extends LimitsScenario {
             Map.of("matchNamespace", Collections.nCopies(99_900, Map.of())));
     List<String> routes = List.of("validate", "guard", "pull-secrets", "steering", "deletion");
     String proxy =
-        "/api/v1/namespaces/" + cluster.namespace() + "/services/https:" + service + ":443/proxy/";
+        "/api/v1/namespaces/"
+            + cluster.namespace()
+            + "/services/https:"
+            + service()
+            + ":443/proxy/";
 
     for (Object object : objects) {
       String review =
@@ -162,5 +152,39 @@ class LimitsPodsIT extends LimitsScenario {
 
     cluster.assertWorks();
     assertReadyThroughARestart(1, 0);
+  }
+
+  /**
+   * Installs with a mounted certificate, and fills one of its two files with other certificates.
+   */
+  private void installWithLargestFile(String file) throws Exception {
+    CertificateAuthority authority = CertificateAuthority.create("test", Instant.now(), DAY);
+    ServingCertificate served =
+        authority.issue(
+            List.of(service() + "." + cluster.namespace() + ".svc"), Instant.now(), DAY);
+    String others = Pem.of(certificates(2000, 1));
+    // The Secret that holds both files has room for 1 MiB.
+    others = others.substring(0, others.lastIndexOf("-----BEGIN", (1 << 20) - 2000));
+    assertThat(others.length()).isGreaterThan((1 << 20) - 3000);
+    Map<String, String> files =
+        new HashMap<>(Map.of("tls.crt", Pem.of(served.chain()), "tls.key", Pem.of(served.key())));
+    files.merge(file, others, String::concat);
+    cluster.putSecret(cluster.namespace(), "mine", files);
+    Map<String, String> certificate =
+        Map.of(
+            "mode",
+            "existingSecret",
+            "secretName",
+            "mine",
+            "caBundle",
+            Pem.of(authority.certificate()));
+    cluster.install(
+        Helm.V4,
+        Json.MAPPER.writeValueAsString(
+            Map.of("webhook", Map.of("replicas", 1, "certificate", certificate))));
+  }
+
+  private String service() {
+    return cluster.release() + "-webhook";
   }
 }
