@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.stream.IntStream;
 
-/** The controller's memory with the most watches that it can have. */
+/** The controller's memory with hundreds of watches. The namespaces have no workloads. */
 final class ConfinedPart {
   private static final int MOST_REMOTE_SOURCES = 256;
 

@@ -89,12 +89,12 @@ final class LoadParts {
           rate <= 10);
 
       began = System.nanoTime();
-      bench.delete(quotas(0) + "/none");
+      bench.api.send(raiseQuota(0));
       observer.awaitIn(Bench.namespace(0));
       report.duration("one quota is raised, until its copy exists", Samples.secondsSince(began), 5);
       began = System.nanoTime();
       for (int i = 1; i < bench.namespaces; i++) {
-        bench.delete(quotas(i) + "/none");
+        bench.api.send(raiseQuota(i));
       }
       bench.awaitReady("refused");
       report.note("the rest are raised, until it is Ready", seconds(began));
@@ -122,6 +122,12 @@ final class LoadParts {
     }
     Duration spent = controller.info().totalCpuDuration().orElseThrow().minus(before);
     return spent.toNanos() / 1e9 / EVENTS_IN_A_RUN;
+  }
+
+  private static Request raiseQuota(int namespace) {
+    ObjectNode patch = Json.object();
+    patch.putObject("spec").putObject("hard").put("secrets", "1");
+    return Request.patch(quotas(namespace) + "/none", Request.MERGE_PATCH, patch);
   }
 
   private static String quotas(int namespace) {
