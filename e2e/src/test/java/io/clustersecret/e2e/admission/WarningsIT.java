@@ -155,6 +155,29 @@ class WarningsIT {
   }
 
   @Test
+  void theSameIsToldOfMoreNamespacesThanAreListedSinglyAndNothingOfOthers() {
+    cluster.putSecret(team, "theirs", Map.of("user", "app"));
+    IntStream.rangeClosed(1, 9)
+        .mapToObj(i -> cluster.createNamespace("b" + i))
+        .forEach(namespace -> cluster.putSecret(namespace, "theirs", Map.of("user", "app")));
+    String manifest =
+        clusterSecret(
+            "matchNamespace: ['${test}-b.*']",
+            DATA,
+            "target: {name: theirs}",
+            "conflictPolicy: Adopt");
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(warnings(cluster.apply(manifest, DRY_RUN)))
+                    .filteredOn(warning -> warning.contains("in the way"))
+                    .singleElement()
+                    .asString()
+                    .contains("in 9 namespaces", "will be adopted, unless"));
+  }
+
+  @Test
   void thePreviewCountsWhoGainsAndLosesAndARealUpdateTellsOfTheLoss() {
     IntStream.rangeClosed(1, 7).forEach(i -> cluster.createNamespace("b" + i));
     cluster.apply(clusterSecret("matchNamespace: [${test}-a$]", DATA));

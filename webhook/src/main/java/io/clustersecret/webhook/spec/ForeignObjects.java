@@ -43,6 +43,9 @@ final class ForeignObjects {
    */
   private static final int MOST_QUESTIONS = 20;
 
+  /** To list by name in the whole cluster, the API server goes through every object of the kind. */
+  private static final int MOST_LISTED_SINGLY = 8;
+
   private static final int PAGE = 500;
 
   /** Whole objects can be large. */
@@ -151,8 +154,9 @@ final class ForeignObjects {
   }
 
   /**
-   * Lists the objects that have the copies' name. A confined installation lists each of these
-   * namespaces. Any other lists the whole cluster, so the caller must filter.
+   * Lists the objects that have the copies' name. It lists each of these namespaces if they are
+   * few, or the installation is confined. Otherwise it lists the whole cluster, so the caller must
+   * filter.
    */
   private void list(
       Collection<String> namespaces,
@@ -161,7 +165,7 @@ final class ForeignObjects {
       Consumer<JsonNode> objects)
       throws ApiFailure, InterruptedException {
     each.all(
-        scope.isConfined() ? namespaces : scope.parts(),
+        scope.isConfined() || namespaces.size() <= MOST_LISTED_SINGLY ? namespaces : scope.parts(),
         part -> {
           try {
             api.list(options.apply(Request.named(name, part)), firstPage, Api.TREE, objects);

@@ -81,6 +81,16 @@ class SpecReviewerTest {
   }
 
   @Test
+  void aFewNamespacesAreSearchedWithoutGoingThroughEverySecretOfTheCluster() throws Exception {
+    create(TEAMS + DATA);
+
+    assertThat(server.requests)
+        .filteredOn(request -> request.contains("/secrets"))
+        .hasSize(2)
+        .allMatch(request -> request.contains("/namespaces/team-"));
+  }
+
+  @Test
   void anUpdateThatCannotReachTheCopiesPassesUnaskedEvenIfItIsInvalid() throws Exception {
     String invalid = "matchNamespace: ['*'], " + SOURCE;
 
