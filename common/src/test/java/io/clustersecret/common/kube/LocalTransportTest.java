@@ -16,6 +16,8 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -37,6 +39,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -172,6 +175,17 @@ class LocalTransportTest {
   }
 
   @Test
+  void aReplyThatStopsHalfWayTimesOut() throws Exception {
+    serve(
+        connection -> {
+          readHead(connection);
+          write(connection, "HTTP/1.1 200 X\r\nContent-Length: 2\r\n\r\n{");
+        });
+
+    assertUnreachable(() -> api(SHORT).send(GET), "Timeout");
+  }
+
+  @Test
   void aWatchGoesByItsPatienceAndNotByTheTimeout() throws Exception {
     serve(
         connection -> {
@@ -242,6 +256,38 @@ class LocalTransportTest {
 
     assertThat(api(LONG).send(large).path("value").asText()).hasSize(200_000);
     assertThat(heads).hasSize(2).first().asString().contains("Authorization: Bearer old");
+  }
+
+  @Test
+  void aPodsTokenFileIsReadAgainOnceItsTokenHasExpired(@TempDir Path dir) throws Exception {
+    Path file = Files.writeString(dir.resolve("token"), "old");
+    ScriptedServer server =
+        serve(
+            connection -> {
+              String head = readHead(connection);
+              heads.add(head);
+              Files.writeString(file, "new");
+              reply(connection, head.contains("Bearer new") ? 200 : 401, "{}");
+            });
+    Map<String, String> properties =
+        Map.of(
+            "kubeconfig", dir.resolve("none").toString(),
+            "kubernetes.auth.serviceAccount.token", file.toString());
+    properties.forEach(System::setProperty);
+    try {
+      Config pod =
+          ClusterConfig.load(
+              Map.of(
+                  "KUBERNETES_SERVICE_HOST", "127.0.0.1",
+                  "KUBERNETES_SERVICE_PORT", Integer.toString(server.port()),
+                  "NO_PROXY", "*"));
+      pod.setCaCertData(config.getCaCertData());
+
+      assertThat(Api.connect(pod, "test", LONG).find(GET)).isPresent();
+      assertThat(heads).hasSize(2).first().asString().contains("Authorization: Bearer old");
+    } finally {
+      properties.keySet().forEach(System::clearProperty);
+    }
   }
 
   @Test

@@ -98,12 +98,14 @@ class ReplicasIT {
 
     late.end();
     var resumed = frozen.log().mark();
+    int writes = frozen.proxy().calls(call -> call.writes("secrets")).size();
     frozen.replica().signal("CONT");
 
     await().untilAsserted(() -> assertThat(resumed.text()).contains("Lost the Lease"));
     stall.end();
     rotation.awaitDelivery();
     assertThat(rotation.versions()).isEqualTo(versions);
+    assertThat(frozen.proxy().calls(call -> call.writes("secrets"))).hasSize(writes);
 
     controllers.all().stream()
         .filter(other -> !other.equals(frozen))

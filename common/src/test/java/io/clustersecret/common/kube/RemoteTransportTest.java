@@ -13,11 +13,40 @@ import javax.net.ServerSocketFactory;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.core5.http.MessageConstraintException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Another cluster must not be able to fill our memory with headers that follow the body. */
-class RemoteTrailersTest {
+/** Another cluster's reply must not hold a job for long, nor fill our memory after its body. */
+@Timeout(120)
+class RemoteTransportTest {
+  @Test
+  void aReplyThatTricklesForEverTimesOut() throws Exception {
+    try (ScriptedServer server =
+        new ScriptedServer(
+            ServerSocketFactory.getDefault(),
+            connection -> {
+              ScriptedServer.readHead(connection);
+              ScriptedServer.write(connection, "HTTP/1.1 200 OK\r\n\r\n{");
+              while (!connection.isClosed()) {
+                ScriptedServer.write(connection, " ");
+                Thread.sleep(20);
+              }
+            })) {
+      Api api =
+          Api.connectRemote(
+              URI.create("http://127.0.0.1:" + server.port()),
+              Connections.toRemote(SSLContext.getDefault(), null),
+              null,
+              "test",
+              Duration.ofMillis(500));
+
+      assertThatThrownBy(() -> api.send(Request.get(Paths.NAMESPACES)))
+          .isInstanceOf(ApiFailure.class)
+          .hasMessageContaining("Timeout");
+    }
+  }
+
   @Test
   void twoLongTrailersPass() throws Exception {
     assertThat(bodyBefore(2, 16_000)).isEqualTo("{}");
@@ -25,7 +54,7 @@ class RemoteTrailersTest {
 
   @ParameterizedTest
   @CsvSource({"3, 1", "1, 17000"})
-  void moreOrLongerOnesEndTheReply(int count, int bytes) {
+  void moreOrLongerTrailersEndTheReply(int count, int bytes) {
     assertThatThrownBy(() -> bodyBefore(count, bytes))
         .isInstanceOf(MessageConstraintException.class);
   }
