@@ -29,6 +29,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -254,6 +255,31 @@ class RemoteRepliesTest extends TermRig {
     assertThat(token("other", "db")).isNull();
   }
 
+  @Test
+  void aRegistrationForWhichTheOthersLeaveNoRoomWaitsUntilOneIsNoLongerUsed() {
+    String root = Pem.of(authority.certificate());
+    String authorities = root.repeat(190_000 / root.length());
+    List<String> others = IntStream.range(0, 11).mapToObj(i -> "other-" + i).toList();
+    for (String other : others) {
+      register(other, authorities, "hub.example", "token: " + CREDENTIAL);
+      apply(other, SOURCE.formatted(other));
+      awaitReadyOf(other, "Synced");
+    }
+
+    register("hub", authorities, "hub.example", "token: " + CREDENTIAL);
+    apply("db", SOURCE.formatted("hub"));
+    awaitReady("SourceUnreachable", "the registrations in use would come to more than 2 MiB");
+
+    // A renewal takes the room of the registration that it replaces.
+    register("other-0", authorities, "hub.example", "token: renewed");
+    runFor(Duration.ofMinutes(1));
+    awaitReadyOf("other-0", "Synced");
+    awaitReady("SourceUnreachable");
+
+    others.forEach(this::deleteClusterSecret);
+    awaitReady("Synced");
+  }
+
   private void answer(HttpExchange exchange) throws IOException {
     paths.add(exchange.getRequestURI().getPath());
     String query = Objects.requireNonNullElse(exchange.getRequestURI().getQuery(), "");
@@ -286,26 +312,33 @@ class RemoteRepliesTest extends TermRig {
   }
 
   private void register(String serverName, String user) {
+    register("hub", Pem.of(authority.certificate()), serverName, user);
+  }
+
+  private void register(String cluster, String authorities, String serverName, String user) {
     String kubeconfig =
         """
         contexts: [{name: c, context: {cluster: c, user: u}}]
         clusters: [{name: c, cluster: {server: 'https://127.0.0.1:%d', tls-server-name: '%s', certificate-authority-data: %s}}]
         users: [{name: u, user: {%s}}]
         """
-            .formatted(
-                server.getAddress().getPort(),
-                serverName,
-                base64(Pem.of(authority.certificate())),
-                user);
+            .formatted(server.getAddress().getPort(), serverName, base64(authorities), user);
     ObjectNode secret =
         Manifests.json(
-            "metadata: {namespace: 'home', name: 'hub', labels: {'clustersecret.io/cluster': 'true'}}");
+            "metadata: {namespace: 'home', name: '%s', labels: {'clustersecret.io/cluster': 'true'}}"
+                .formatted(cluster));
     secret.putObject("data").put("value", base64(kubeconfig));
-    caches.registrations().put(api.store(Paths.of(caches.registrations().placeOf("hub")), secret));
+    caches
+        .registrations()
+        .put(api.store(Paths.of(caches.registrations().placeOf(cluster)), secret));
+  }
+
+  private void awaitReady(String... parts) {
+    awaitReadyOf("db", parts);
   }
 
   /** The watch runs on a thread of its own, and the jobs on this one. */
-  private void awaitReady(String... parts) {
+  private void awaitReadyOf(String clusterSecret, String... parts) {
     await()
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(10))
@@ -313,7 +346,7 @@ class RemoteRepliesTest extends TermRig {
         .untilAsserted(
             () -> {
               settle();
-              assertThat(ready("db")).contains(parts);
+              assertThat(ready(clusterSecret)).contains(parts);
             });
   }
 

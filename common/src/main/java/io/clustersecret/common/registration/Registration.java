@@ -1,6 +1,7 @@
 package io.clustersecret.common.registration;
 
 import java.net.URI;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,15 @@ public record Registration(
     public String toString() {
       return "(a client certificate)";
     }
+  }
+
+  /** The length of what a client keeps of it. */
+  public int bytes() {
+    int credentials = client == null ? 0 : client.chain().length() + client.key().length();
+    return credentials
+        + Stream.of(server.toString(), authorities, token)
+            .mapToInt(text -> text == null ? 0 : text.length())
+            .sum();
   }
 
   @Override

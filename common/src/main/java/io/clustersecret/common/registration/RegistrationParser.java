@@ -30,6 +30,12 @@ public final class RegistrationParser {
   private static final List<String> KEYS = List.of("kubeconfig", "value", "config");
 
   private static final int LONGEST = 256 * 1024;
+
+  /** Each watch keeps its request, which has the token and the server's URL. */
+  private static final int LONGEST_TOKEN = 16 * 1024;
+
+  private static final int LONGEST_SERVER = 1024;
+
   private static final Set<String> CLUSTER_FIELDS =
       Set.of(
           "server",
@@ -104,6 +110,8 @@ public final class RegistrationParser {
     String serverName =
         matching(cluster, "tls-server-name", "[-.:a-zA-Z0-9]{1,253}", "is not a host's name");
     String token = matching(user, "token", "[!-~]+", "has a character that no token has");
+    refuseLongerThan(LONGEST_SERVER, cluster, "server");
+    refuseLongerThan(LONGEST_TOKEN, user, "token");
     String chain = decoded(user, "client-certificate-data");
     String key = decoded(user, "client-key-data");
     // Like kubectl, we ignore a key that has no certificate.
@@ -178,6 +186,12 @@ public final class RegistrationParser {
             problems.add(name + " is not text");
           }
         });
+  }
+
+  private void refuseLongerThan(int bytes, JsonNode fields, String name) {
+    if (fields.path(name).asText().strip().length() > bytes) {
+      problems.add(name + " is longer than " + bytes / 1024 + " KiB");
+    }
   }
 
   private static String objection(String field) {

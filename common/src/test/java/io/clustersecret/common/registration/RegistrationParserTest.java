@@ -92,6 +92,11 @@ class RegistrationParserTest {
     assertRefused(base64(good), "base64-encoded twice");
     assertRefused("", "it is not a kubeconfig");
     assertRefused(good + "#".repeat(300_000), "larger than 256 KiB");
+    assertRefused(
+        kubeconfig(SERVER, "token: " + "x".repeat(16_385)), "token is longer than 16 KiB");
+    assertRefused(
+        kubeconfig("server: 'https://hub/" + "x".repeat(1024) + "'", TOKEN),
+        "server is longer than 1 KiB");
   }
 
   @Test

@@ -18,15 +18,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version null if there is no registration
  * @param api null if it cannot be used, and then {@code problem} says why
+ * @param bytes the size of the registration; 0 if it is missing or refused
  */
 record RemoteCluster(
     @Nullable ResourceVersion version,
     @Nullable Api api,
     String problem,
+    int bytes,
     Map<Place, RemoteSource> sources,
     Set<Place> pastTheLimit) {
-  RemoteCluster(@Nullable ResourceVersion version, @Nullable Api api, String problem) {
-    this(version, api, problem, new HashMap<>(), new HashSet<>());
+  RemoteCluster(@Nullable ResourceVersion version, @Nullable Api api, String problem, int bytes) {
+    this(version, api, problem, bytes, new HashMap<>(), new HashSet<>());
+  }
+
+  /** Whether its registration is good, but the others that are in use leave no room for it. */
+  boolean awaitsRoom() {
+    return api == null && bytes > 0;
   }
 
   boolean isUp() {

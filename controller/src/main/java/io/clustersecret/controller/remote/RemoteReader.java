@@ -12,9 +12,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one job's sources in other clusters. It keeps its turn from one source of a cluster to the
- * next. A job that must wait drops all it has read, so jobs that took turns source by source might
- * never finish.
+ * Reads one job's sources in other clusters. It keeps its {@linkplain ReadTurns turn} from one
+ * source of a cluster to the next. A job that must wait drops all it has read, so jobs that took
+ * turns source by source might never finish.
  */
 public final class RemoteReader implements AutoCloseable {
   private static final Duration UNTIL_THERE_MAY_BE_ROOM = Duration.ofSeconds(30);
@@ -31,7 +31,9 @@ public final class RemoteReader implements AutoCloseable {
   private final Remotes remotes;
   private final ReadTurns turns;
   private final String clusterSecret;
-  private @Nullable String turn;
+
+  /** The cluster at which it has a turn. */
+  private @Nullable String turnAt;
 
   RemoteReader(Remotes remotes, ReadTurns turns, String clusterSecret) {
     this.remotes = remotes;
@@ -50,7 +52,8 @@ public final class RemoteReader implements AutoCloseable {
     String cluster = requireNonNull(place.cluster());
     RemoteCluster connection = remotes.connect(clusterSecret, cluster);
     if (connection.api() == null) {
-      return new Failed(connection.problem(), null);
+      return new Failed(
+          connection.problem(), connection.awaitsRoom() ? UNTIL_THERE_MAY_BE_ROOM : null);
     }
     RemoteSource source = remotes.follow(connection, place);
     if (source == null) {
@@ -78,18 +81,18 @@ public final class RemoteReader implements AutoCloseable {
   }
 
   private void takeTurn(String cluster) throws NotYet {
-    if (!cluster.equals(turn)) {
+    if (!cluster.equals(turnAt)) {
       endTurn();
       turns.begin(cluster, clusterSecret);
-      turn = cluster;
+      turnAt = cluster;
       turns.wakeNext();
     }
   }
 
   private void endTurn() {
-    if (turn != null) {
-      turns.end(turn);
-      turn = null;
+    if (turnAt != null) {
+      turns.end(turnAt);
+      turnAt = null;
     }
   }
 

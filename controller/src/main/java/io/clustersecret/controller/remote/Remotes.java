@@ -36,6 +36,14 @@ public final class Remotes implements AutoCloseable {
   /** Each remote source costs a thread and a connection. */
   static final int MOST_SOURCES = 256;
 
+  /** For all registrations in use. Parsed certificates take several times their size. */
+  private static final int MOST_MEBIBYTES = 2;
+
+  private static final String NO_ROOM =
+      "the registrations in use would come to more than "
+          + MOST_MEBIBYTES
+          + " MiB; use fewer, or keep only the cluster's own CA in certificate-authority-data";
+
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
   private static final Duration UNTIL_WATCH_CATCHES_UP = Duration.ofSeconds(1);
 
@@ -149,7 +157,9 @@ public final class Remotes implements AutoCloseable {
       throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
     }
     tidy();
-    connections.putIfAbsent(cluster, made);
+    connections.putIfAbsent(
+        cluster,
+        hasRoomFor(made) ? made : new RemoteCluster(made.version(), null, NO_ROOM, made.bytes()));
     return requireNonNull(connections.get(cluster));
   }
 
@@ -169,13 +179,13 @@ public final class Remotes implements AutoCloseable {
               registration.token(),
               Marks.MANAGER + "/" + Version.NUMBER,
               TIMEOUT);
-      return new RemoteCluster(version, api, "");
+      return new RemoteCluster(version, api, "", registration.bytes());
     } catch (Unreachable e) {
       problem = e;
     } catch (GeneralSecurityException e) {
       problem = RegistrationParser.refused(place, String.valueOf(e.getMessage()));
     }
-    return new RemoteCluster(version, null, problem.getMessage());
+    return new RemoteCluster(version, null, problem.getMessage(), 0);
   }
 
   /** The watch of this source, started if need be. Null if the limit on sources is reached. */
@@ -212,7 +222,18 @@ public final class Remotes implements AutoCloseable {
         .anyMatch(reader -> reader != null && reader.outline() != null);
   }
 
+  /** False if it must be made again from its registration. */
   private boolean isCurrent(String cluster, RemoteCluster connection) {
-    return Objects.equals(connection.version(), caches.registrations().versionOf(cluster));
+    return Objects.equals(connection.version(), caches.registrations().versionOf(cluster))
+        && !(connection.awaitsRoom() && hasRoomFor(connection));
+  }
+
+  private boolean hasRoomFor(RemoteCluster another) {
+    int used =
+        connections.values().stream()
+            .filter(connection -> !connection.awaitsRoom())
+            .mapToInt(RemoteCluster::bytes)
+            .sum();
+    return used + another.bytes() <= MOST_MEBIBYTES << 20;
   }
 }

@@ -13,6 +13,7 @@ import io.clustersecret.common.text.Json;
 import io.clustersecret.e2e.harness.Parallel;
 import io.clustersecret.e2e.sandbox.Command;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -73,6 +74,27 @@ class LimitsPodsIT extends LimitsScenario {
                     Map.of("a", "x".repeat(i % 2 == 0 ? 1 : 30_000)))));
 
     assertReadyThroughARestart(largest.size() + 20 + WAITING_REVIEWS, 0);
+  }
+
+  @Test
+  void theLongestKeyNamesWhichTheApiServerRefuses() {
+    String team = createTeams(1).get(0);
+    cluster.install(Helm.V4, "{}");
+    String vault = cluster.createNamespace("vault");
+    List<Object> sources = new ArrayList<>();
+    for (String source : List.of("a", "b", "c")) {
+      cluster.putSecret(
+          vault,
+          source,
+          IntStream.range(0, 4096)
+              .boxed()
+              .collect(toMap(i -> source + "%0252d".formatted(i), i -> "x".repeat(85))));
+      sources.add(Map.of("secretRef", Map.of("namespace", vault, "name", source)));
+    }
+
+    create("names", Map.of("matchNamespace", List.of(team), "sources", sources));
+
+    assertReadyThroughARestart(0, 1);
   }
 
   @Test
@@ -146,7 +168,10 @@ class LimitsPodsIT extends LimitsScenario {
                         Command.Result reply =
                             cluster.kubectlWithInput(
                                 review, "create", "--raw", proxy + routes.get(i), "-f", "-");
-                        assertThat(reply.out()).as(reply.err()).contains("\"allowed\"");
+                        assertThat(reply.out())
+                            .as(reply.err())
+                            .contains("\"allowed\"")
+                            .doesNotContain("too complex");
                       }));
     }
 

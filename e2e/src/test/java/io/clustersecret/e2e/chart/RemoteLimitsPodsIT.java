@@ -1,6 +1,7 @@
 package io.clustersecret.e2e.chart;
 
 import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.common.model.Kind;
 import io.clustersecret.common.model.Marks;
@@ -135,6 +136,30 @@ class RemoteLimitsPodsIT extends LimitsScenario {
     }
 
     assertReadyThroughARestart(REMOTE_SOURCES / 32, 0);
+  }
+
+  @Test
+  void moreOfTheLargestRegistrationsThanFitAndTheLongestTokenOnEveryWatch() throws Exception {
+    String team = createTeams(1).get(0);
+    cluster.install(Helm.V4, "{}");
+    PaddingCluster hub = new PaddingCluster();
+    String address = runInAPod(hub);
+    int thatFit = 11;
+
+    for (int i = 0; i < 100; i++) {
+      String name = "hub-" + i;
+      register(name, hub.largestKubeconfig(address));
+      List<?> sources =
+          IntStream.range(0, REMOTE_SOURCES / thatFit)
+              .mapToObj(j -> Map.of("cluster", name, "namespace", "vault", "name", "small-" + j))
+              .map(place -> Map.of("secretRef", place))
+              .toList();
+      create(name, Map.of("matchNamespace", List.of(team), "sources", sources));
+    }
+
+    assertReadyThroughARestart(thatFit, 0);
+    assertThat(cluster.kubectl("get", "clustersecrets", "-o", "yaml").orThrow().out())
+        .contains("the registrations in use would come to");
   }
 
   /** On the controller's image, which has a JVM. Returns its address. */
