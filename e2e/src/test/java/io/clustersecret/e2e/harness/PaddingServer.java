@@ -15,6 +15,7 @@ import java.security.KeyStore;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
@@ -67,9 +68,7 @@ public final class PaddingServer implements AutoCloseable {
       for (int i = 0; i < 4; i++) {
         exchange.getResponseHeaders().set("Padding-" + i, "x".repeat(4000));
       }
-      // It stays open until the server stops.
-      exchange.sendResponseHeaders(200, 0);
-      exchange.getResponseBody().flush();
+      stayOpen(exchange, Long.parseLong(query.replaceFirst(".*timeoutSeconds=(\\d+).*", "$1")));
       return;
     }
     String name = exchange.getRequestURI().getPath().replaceFirst(".*/", "");
@@ -86,6 +85,17 @@ public final class PaddingServer implements AutoCloseable {
     try (exchange) {
       exchange.sendResponseHeaders(200, 0);
       exchange.getResponseBody().write((query.isEmpty() ? secret : list).getBytes(UTF_8));
+    }
+  }
+
+  /** Ends the watch on time, as an API server does. One that outlives its time counts as silent. */
+  private static void stayOpen(HttpExchange watch, long seconds) throws IOException {
+    try (watch) {
+      watch.sendResponseHeaders(200, 0);
+      watch.getResponseBody().flush();
+      TimeUnit.SECONDS.sleep(seconds);
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
     }
   }
 }
