@@ -6,6 +6,7 @@ import io.clustersecret.common.kube.ApiFailure;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -41,6 +42,52 @@ class ReportingTest extends TermRig {
 
     assertThat(sent("/status")).hasSizeBetween(3, 4);
     assertThat(ready("db")).isEqualTo("Synced: 62 of 62 namespaces synced");
+  }
+
+  @Test
+  void manyNewClusterSecretsDoNotAllReportTheirProgress() {
+    sent("");
+    List<String> names = manyThatWait();
+    settle();
+    assertThat(sent("/status")).hasSizeBetween(10, 15);
+
+    names.forEach(name -> apply(name, TOKEN));
+    runFor(Duration.ofMillis(2500));
+    assertThat(names).map(this::ready).containsOnly("Synced: 2 of 2 namespaces synced");
+  }
+
+  @Test
+  void progressThatWasPutOffIsReportedWithinTenSeconds() {
+    List<String> names = manyThatWait();
+    runFor(Duration.ofMillis(10_200));
+
+    assertThat(names).map(this::ready).containsOnly("Syncing: 0 of 2 namespaces synced");
+  }
+
+  @Test
+  void amongManyAYesIsStillTakenBackAndAFailureToldAtOnce() {
+    manyThatWait();
+    api.always("POST /api/v1/namespaces/a/secrets", ApiFailure.Reason.Denied);
+    runFor(Duration.ofMillis(150));
+
+    waitsForAnEdit("db", "stringData: {token: 'two'}");
+    apply("refused", TOKEN);
+    runFor(Duration.ofMillis(150));
+
+    assertThat(ready("db")).startsWith("Syncing");
+    assertThat(ready("refused")).startsWith("WriteFailed");
+  }
+
+  private List<String> manyThatWait() {
+    List<String> names = IntStream.range(0, 100).mapToObj(i -> "many-" + i).toList();
+    names.forEach(name -> waitsForAnEdit(name, TOKEN));
+    return names;
+  }
+
+  /** No copy is written while the stored ClusterSecret is newer than the cached one. */
+  private void waitsForAnEdit(String name, String fields) {
+    apply(name, fields);
+    applyUnseen(name, fields);
   }
 
   @Test

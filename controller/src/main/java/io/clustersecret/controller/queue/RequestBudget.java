@@ -5,14 +5,14 @@ import java.time.Instant;
 import java.time.InstantSource;
 
 /** A token bucket of requests, which never blocks. It can go into debt. */
-final class RequestBudget {
+public final class RequestBudget {
   private final Duration interval;
   private final Duration saved;
   private final InstantSource clock;
   private Instant nextTurn;
 
   /** {@code burst} requests may go at once after a rest. */
-  RequestBudget(double perSecond, int burst, InstantSource clock) {
+  public RequestBudget(double perSecond, int burst, InstantSource clock) {
     this.interval = Duration.ofNanos((long) (1e9 / perSecond));
     this.saved = interval.multipliedBy(burst - 1L);
     this.clock = clock;
@@ -20,7 +20,7 @@ final class RequestBudget {
   }
 
   /** Takes one request and returns zero, or takes none and returns how long to wait. */
-  synchronized Duration tryTake() {
+  public synchronized Duration tryTake() {
     Duration wait = Duration.between(clock.instant(), nextTurn);
     if (wait.compareTo(Duration.ZERO) > 0) {
       return wait;

@@ -43,6 +43,7 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -103,6 +104,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
   private final Metrics metrics;
   private final InstantSource uptime;
   private final InstantSource wallClock;
+  private final ProgressWrites progress;
   private final Map<String, ReportState> reportStates = new ConcurrentHashMap<>();
 
   public Reporter(
@@ -128,6 +130,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     this.metrics = metrics;
     this.uptime = uptime;
     this.wallClock = wallClock;
+    this.progress = new ProgressWrites(uptime);
   }
 
   @Override
@@ -292,8 +295,12 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
         Objects.requireNonNullElse(
             planned.plan().copySpec().target(), new ObjectName(Kind.SECRET, cached.name()));
     state.tenants.tellOfFailures(copy, tally);
-    boolean changed = !status.equals(stored);
-    if (changed) {
+    Optional<Duration> delay = progress.delay(cached.name(), stored, status, tally);
+    if (delay.isPresent()) {
+      queue.addAfter(cached.name(), delay.get());
+      return;
+    }
+    if (!status.equals(stored)) {
       state.unannounced = totals != null ? totals : state.unannounced;
       state.quietUntil = uptime.instant().plus(INTERVAL);
       state.writtenAs = write(cached, status, job);
@@ -339,6 +346,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     if (state != null && (cached == null || !state.uid.equals(cached.edition().uid()))) {
       reportStates.remove(name);
       metrics.forget(name);
+      progress.forget(name);
       state.tenants.withdrawAll();
     }
     return cached == null
