@@ -73,6 +73,41 @@ class NamespaceChecksTest extends TermRig {
   }
 
   @Test
+  void theValuesOfANewManifestNeedNoListButThatForItsSelection() {
+    sent("");
+    apply("new", TOKEN);
+    settle();
+
+    assertThat(token("a", "new")).isEqualTo("one");
+    assertThat(sent(LIST)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anEditOfTheValuesIsCheckedEvenBeforeTheFirstPlan(boolean planned) {
+    apply("new", TOKEN);
+    if (planned) {
+      settle();
+    }
+    namespaceUnseen("a", ", annotations: {'clustersecret.io/exclude': 'new'}");
+    apply("new", "stringData: {token: 'two'}");
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(token("a", "new")).isNotEqualTo("two");
+    assertThat(token("b", "new")).isEqualTo("two");
+  }
+
+  @Test
+  void theSourcesOfANewManifestAreChecked() {
+    namespaceUnseen("a", ", annotations: {'clustersecret.io/exclude': 'new'}");
+    apply("new", Manifests.source("home", "src"));
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(token("a", "new")).isNull();
+    assertThat(token("b", "new")).isEqualTo("one");
+  }
+
+  @Test
   void aNewNamespaceAndARepairNeedNoFurtherList() {
     sent("");
     namespaces("new");

@@ -136,6 +136,13 @@ public final class NamespaceChecks {
     }
   }
 
+  /**
+   * Lets the plans made so far pass, since the cache holds a list that is newer than their data.
+   */
+  synchronized void waive(String name) {
+    checks.put(name, new Check(Moment.now(), ResourceVersion.NONE, null, Map.of()));
+  }
+
   synchronized void forget(String name) {
     checks.remove(name);
     pausedUntil.remove(name);

@@ -328,7 +328,9 @@ public final class Planner implements Reconciler<String> {
                         cached, unjudged, payload -> staging.stillServes(cached, payload))));
     VersionedPlan planned =
         cleared(PlanFactory.of(cached.edition(), outline, reading, last, clock.instant()));
-    if (last != null
+    if (last == null && isDataAsOldAsSelection(cached) && !provisional.contains(name)) {
+      namespaceChecks.waive(name);
+    } else if (last != null
         && !last.plan().isProvisional()
         && cached.edition().equals(last.edition())
         && !last.wantsSameAs(planned)) {
@@ -341,6 +343,11 @@ public final class Planner implements Reconciler<String> {
     }
     bodies.keep(name, reading);
     return planned;
+  }
+
+  /** If so, the list that {@link #awaitNamespaces} waited for is newer than both. */
+  private static boolean isDataAsOldAsSelection(CachedClusterSecret cached) {
+    return cached.edition().generation() == 1 && cached.sources().isEmpty();
   }
 
   private VersionedPlan cleared(VersionedPlan planned) {
