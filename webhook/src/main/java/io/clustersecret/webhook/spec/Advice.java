@@ -62,10 +62,9 @@ final class Advice {
       ClusterSecret clusterSecret, Collection<NamespaceView> namespaces, boolean dryRun) {
     Selection selection = clusterSecret.selection();
     Scope scope = clusterSecret.scope();
-    if (!dryRun
-        && selection.match() == null
-        && selection.labels().isEmpty()
-        && selection.anyOf().isEmpty()) {
+    boolean selectsAll =
+        selection.match() == null && selection.labels().isEmpty() && selection.anyOf().isEmpty();
+    if (!scope.isConfined() || (selectsAll && !dryRun)) {
       return List.of();
     }
     List<String> outside = new ArrayList<>();
