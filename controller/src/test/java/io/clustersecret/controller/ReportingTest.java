@@ -3,6 +3,7 @@ package io.clustersecret.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.clustersecret.common.kube.ApiFailure;
+import io.clustersecret.common.kube.Paths;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -76,6 +77,31 @@ class ReportingTest extends TermRig {
 
     assertThat(ready("db")).startsWith("Syncing");
     assertThat(ready("refused")).startsWith("WriteFailed");
+  }
+
+  @Test
+  void amongManyAWriteThatFailedIsNotPutOffAgain() {
+    List<String> names = manyThatWait();
+    runFor(Duration.ofMillis(9_900));
+    api.always("PATCH " + Paths.CLUSTER_SECRETS, ApiFailure.Reason.ServerError);
+    runFor(Duration.ofMillis(500));
+    api.endFaults();
+    runFor(Duration.ofSeconds(9));
+
+    assertThat(names).map(this::ready).containsOnly("Syncing: 0 of 2 namespaces synced");
+  }
+
+  @Test
+  void amongManyTheEndOfAnErrorIsToldAtOnce() {
+    listFailure = new ApiFailure(ApiFailure.Reason.ServerError, "down");
+    List<String> names = manyThatWait();
+    settle();
+    assertThat(names).map(this::ready).allMatch(ready -> ready.contains("cannot list"));
+
+    listFailure = null;
+    runFor(Duration.ofSeconds(10));
+
+    assertThat(names).map(this::ready).containsOnly("Syncing: 0 of 2 namespaces synced");
   }
 
   private List<String> manyThatWait() {

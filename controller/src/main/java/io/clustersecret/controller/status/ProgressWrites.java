@@ -1,10 +1,8 @@
 package io.clustersecret.controller.status;
 
 import io.clustersecret.common.kube.ClusterSecretStatus;
-import io.clustersecret.common.model.ReadyReason;
-import io.clustersecret.controller.outcome.Tally;
+import io.clustersecret.controller.queue.Job;
 import io.clustersecret.controller.queue.RequestBudget;
-import io.clustersecret.controller.rollout.ConsumerReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -32,15 +30,16 @@ final class ProgressWrites {
   }
 
   /** How long {@code next} should wait. Empty if it is to be written now, or needs no write. */
-  Optional<Duration> delay(
-      String name, ClusterSecretStatus stored, ClusterSecretStatus next, Tally tally) {
+  Optional<Duration> delay(Job<String> job, ClusterSecretStatus stored, ClusterSecretStatus next) {
     Instant now = uptime.instant();
-    Instant due = dueAt.getOrDefault(name, now.plus(LONGEST_DELAY));
-    if (isOnlyProgress(stored, next, tally) && now.isBefore(due) && !budget.tryTake().isZero()) {
-      dueAt.put(name, due);
+    Instant due = dueAt.getOrDefault(job.key(), now.plus(LONGEST_DELAY));
+    // A write that failed has waited already, and may have been stored all the same.
+    boolean mayWait = job.failures() == 0 && now.isBefore(due) && isOnlyProgress(stored, next);
+    if (mayWait && !budget.tryTake().isZero()) {
+      dueAt.put(job.key(), due);
       return Optional.of(Duration.between(now, due));
     }
-    forget(name);
+    forget(job.key());
     return Optional.empty();
   }
 
@@ -48,22 +47,9 @@ final class ProgressWrites {
     dueAt.remove(name);
   }
 
-  /** Not if it takes back a yes, ends a failure or tells of one. */
-  private static boolean isOnlyProgress(
-      ClusterSecretStatus stored, ClusterSecretStatus next, Tally tally) {
-    return tally.pending() > 0
-        && tally.failures().isEmpty()
-        && saysAtMostSyncing(stored)
-        && saysAtMostSyncing(next)
+  private static boolean isOnlyProgress(ClusterSecretStatus stored, ClusterSecretStatus next) {
+    return (stored.readyCondition().isEmpty() || Statuses.showsOnlyProgress(stored))
+        && Statuses.showsOnlyProgress(next)
         && !next.equals(stored);
-  }
-
-  private static boolean saysAtMostSyncing(ClusterSecretStatus status) {
-    return status.rollout() == null
-        && status.condition(ConsumerReport.TYPE).isEmpty()
-        && status
-            .readyCondition()
-            .filter(ready -> !ready.getReason().equals(ReadyReason.Syncing.name()))
-            .isEmpty();
   }
 }

@@ -295,7 +295,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
         Objects.requireNonNullElse(
             planned.plan().copySpec().target(), new ObjectName(Kind.SECRET, cached.name()));
     state.tenants.tellOfFailures(copy, tally);
-    Optional<Duration> delay = progress.delay(cached.name(), stored, status, tally);
+    Optional<Duration> delay = progress.delay(job, stored, status);
     if (delay.isPresent()) {
       queue.addAfter(cached.name(), delay.get());
       return;

@@ -77,11 +77,23 @@ final class Statuses {
   }
 
   static String counts(Tally tally) {
-    return tally.synced()
-        + " of "
-        + Text.count(tally.matched(), "namespace")
-        + " synced"
+    return counts(tally.synced(), tally.matched())
         + (tally.heldBack() == 0 ? "" : ", " + tally.heldBack() + " on an older revision");
+  }
+
+  private static String counts(int synced, int matched) {
+    return synced + " of " + Text.count(matched, "namespace") + " synced";
+  }
+
+  /** Whether it says how far the copies have come, and nothing of an error or a rollout. */
+  static boolean showsOnlyProgress(ClusterSecretStatus status) {
+    Condition ready = status.readyCondition().orElse(null);
+    return ready != null
+        && status.condition(ConsumerReport.TYPE).isEmpty()
+        && status.synced() != null
+        && status.matched() != null
+        && ready.getReason().equals(ReadyReason.Syncing.name())
+        && counts(status.synced(), status.matched()).equals(ready.getMessage());
   }
 
   /**
