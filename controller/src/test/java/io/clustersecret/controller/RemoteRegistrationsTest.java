@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpsExchange;
 import io.clustersecret.certs.Pem;
 import io.clustersecret.certs.ServingCertificate;
+import io.clustersecret.common.kube.ApiFailure;
 import java.security.cert.Certificate;
 import java.time.Duration;
 import java.util.List;
@@ -74,8 +75,11 @@ class RemoteRegistrationsTest extends RemoteRig {
     apply("db", SOURCE.formatted("hub"));
     awaitReady("SourceUnreachable", "the registrations in use would come to more than 2 MiB");
 
-    // A renewal takes the room of the registration that it replaces.
+    // A renewal keeps the room of the registration that it replaces, however long it takes to read.
+    api.always("GET /api/v1/namespaces/home/secrets/other-0", ApiFailure.Reason.ServerError);
     register("other-0", authorities, "hub.example", "token: renewed");
+    runFor(Duration.ofMinutes(1));
+    api.endFaults();
     runFor(Duration.ofMinutes(1));
     awaitReadyOf("other-0", "Synced");
     awaitReady("SourceUnreachable");

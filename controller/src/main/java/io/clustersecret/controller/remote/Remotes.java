@@ -53,6 +53,10 @@ public final class Remotes implements AutoCloseable {
   private final InstantSource clock;
   private final ReadTurns turns = new ReadTurns();
   private final Map<String, RemoteCluster> connections = new HashMap<>();
+
+  /** The bytes kept for each cluster whose changed registration has yet to be read. */
+  private final Map<String, Integer> reserved = new HashMap<>();
+
   private volatile Consumer<Place> listener = source -> {};
   private boolean closed;
 
@@ -100,7 +104,7 @@ public final class Remotes implements AutoCloseable {
 
   /** Stops watching what nobody reads any more, and drops the connections of old registrations. */
   public synchronized void tidy() {
-    if (connections.isEmpty()) {
+    if (connections.isEmpty() && reserved.isEmpty()) {
       return;
     }
     Set<Place> wanted =
@@ -118,8 +122,12 @@ public final class Remotes implements AutoCloseable {
               boolean current =
                   clusters.contains(entry.getKey()) && isCurrent(entry.getKey(), entry.getValue());
               entry.getValue().closeSources(source -> !current || !wanted.contains(source));
+              if (!current && !entry.getValue().awaitsRoom()) {
+                reserved.put(entry.getKey(), entry.getValue().bytes());
+              }
               return !current;
             });
+    reserved.keySet().retainAll(clusters);
   }
 
   /** For each cluster in use, whether all its sources can be read. */
@@ -157,6 +165,7 @@ public final class Remotes implements AutoCloseable {
       throw NotYet.before(UNTIL_WATCH_CATCHES_UP).forItsGroup();
     }
     tidy();
+    reserved.remove(cluster);
     connections.putIfAbsent(
         cluster,
         hasRoomFor(made) ? made : new RemoteCluster(made.version(), null, NO_ROOM, made.bytes()));
@@ -234,6 +243,7 @@ public final class Remotes implements AutoCloseable {
             .filter(connection -> !connection.awaitsRoom())
             .mapToInt(RemoteCluster::bytes)
             .sum();
-    return used + another.bytes() <= MOST_MEBIBYTES << 20;
+    int kept = reserved.values().stream().mapToInt(Integer::intValue).sum();
+    return used + kept + another.bytes() <= MOST_MEBIBYTES << 20;
   }
 }
