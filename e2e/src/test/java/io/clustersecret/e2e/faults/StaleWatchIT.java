@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.clustersecret.e2e.harness.TestCluster;
+import io.clustersecret.e2e.sandbox.ClusterSecrets;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
@@ -92,6 +93,33 @@ class StaleWatchIT {
                         && call.namespace().equals(excluded)))
         .extracting(Call::method)
         .containsExactly("DELETE");
+  }
+
+  @Test
+  void aNamespaceThatWasExcludedBeforeACreateNeverGetsItsInlineValue() {
+    FaultProxy proxy = controllers.start(Map.of()).proxy();
+    String excluded = Rotation.delivered(cluster, 2).namespaces().get(0);
+    String name = cluster.name("inline");
+
+    proxy.stall("namespaces");
+    cluster
+        .kubectl("annotate", "namespace", excluded, "clustersecret.io/exclude=" + name)
+        .orThrow();
+    long since = System.nanoTime();
+    Map<String, Object> fields =
+        Map.of(
+            "matchNamespace", List.of(cluster.name("team-")),
+            "stringData", Map.of("password", Canary.value("inline")));
+    ClusterSecrets.in(cluster.client()).resource(ClusterSecrets.of(name, fields)).create();
+
+    assertThat(cluster.awaitReady(name).path("matched").asInt()).isEqualTo(1);
+    assertThat(
+            proxy.calls(
+                call ->
+                    call.nanos() > since
+                        && call.writes("secrets")
+                        && call.namespace().equals(excluded)))
+        .isEmpty();
   }
 
   @Test
