@@ -131,6 +131,9 @@ public final class Slips {
    * in which it repeats the author's file still shows the line.
    */
   private List<Problem> keysWithoutValue() {
+    if (!stored.isObject()) {
+      return List.of();
+    }
     JsonNode applied;
     try {
       applied =
