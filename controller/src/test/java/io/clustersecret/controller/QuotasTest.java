@@ -7,6 +7,8 @@ import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Store;
 import io.clustersecret.common.model.Scope;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +65,27 @@ class QuotasTest extends TermRig {
     }
 
     assertThat(token("team", "db")).isEqualTo("one");
+  }
+
+  @Test
+  void roomInAQuotaLeavesTheStatusOfSyncedCopiesAlone() {
+    List<String> others = IntStream.range(0, 20).mapToObj(i -> "other-" + i).toList();
+    others.forEach(this::namespaces);
+    apply("well", TOKEN + ", matchNamespace: ['other-']");
+    settle();
+    settle();
+    assertThat(ready("well")).isEqualTo("Synced: 20 of 20 namespaces synced");
+    api.requests.clear();
+
+    for (String namespace : others) {
+      quotas.put(quota(namespace, "secrets: '2'", "secrets: '2'"));
+      quotas.put(quota(namespace, "secrets: '3'", "secrets: '2'"));
+    }
+    // The workers are busy elsewhere until status is due.
+    clock.pass(Duration.ofSeconds(1));
+    settle();
+
+    assertThat(sent("well")).isEmpty();
   }
 
   private static ObjectNode quota(String namespace, String hard, String used) {

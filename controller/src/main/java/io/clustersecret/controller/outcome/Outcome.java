@@ -41,6 +41,10 @@ public record Outcome(
     IDLE
   }
 
+  boolean isUnfinished() {
+    return state == State.PENDING || state == State.FAILED;
+  }
+
   /**
    * The placeholder for a namespace that will be checked again. A failure stays until then. It is
    * always a new object, because {@link Outcomes#settle} compares by identity.

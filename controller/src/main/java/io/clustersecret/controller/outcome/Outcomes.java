@@ -172,6 +172,18 @@ public final class Outcomes {
         .toList();
   }
 
+  /** The ClusterSecrets that have a request to make in the namespace, or whose last one failed. */
+  public synchronized List<String> unfinishedIn(String namespace) {
+    return ledgers.entrySet().stream()
+        .filter(
+            ledger -> {
+              Outcome outcome = ledger.getValue().byNamespace.get(namespace);
+              return outcome != null && outcome.isUnfinished();
+            })
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
   /** A plan with each of its outcomes. {@code asOf} is as in a tally. */
   public record Snapshot(VersionedPlan planned, Moment asOf, Map<String, Outcome> byNamespace) {}
 

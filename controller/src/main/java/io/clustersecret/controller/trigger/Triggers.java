@@ -63,7 +63,8 @@ public final class Triggers {
     } else if (change instanceof Change.OfRights rights) {
       rights(rights.namespace(), tasks);
     } else if (change instanceof Change.OfQuota quota) {
-      syncAllIn(quota.namespace(), tasks);
+      // A synced copy would count as pending meanwhile, and its ClusterSecret as not Ready.
+      syncIn(quota.namespace(), outcomes.unfinishedIn(quota.namespace()), tasks);
     } else if (change instanceof Change.OfRegistration registration) {
       caches.interests().sources().stream()
           .filter(source -> registration.cluster().equals(source.cluster()))
@@ -166,12 +167,12 @@ public final class Triggers {
   private void rights(String namespace, List<Task> tasks) {
     tasks.addAll(of(new Change.OfConsumerWatch()));
     tasks.add(checkFinalizer(namespace, Task.When.AFTER_THE_COPIES));
-    syncAllIn(namespace, tasks);
+    syncIn(namespace, outcomes.clusterSecretsIn(namespace), tasks);
     sourcesIn(namespace).forEach(source -> replanReaders(source, tasks));
   }
 
-  private void syncAllIn(String namespace, List<Task> tasks) {
-    for (String name : outcomes.clusterSecretsIn(namespace)) {
+  private static void syncIn(String namespace, List<String> clusterSecrets, List<Task> tasks) {
+    for (String name : clusterSecrets) {
       tasks.add(new Task.SyncCopy(new CopyKey(name, namespace), true));
     }
   }
