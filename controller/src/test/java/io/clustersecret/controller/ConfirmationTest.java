@@ -92,6 +92,26 @@ class ConfirmationTest extends TermRig {
     assertThat(ready("db")).startsWith("WriteFailed");
   }
 
+  /** Neither watch shows anything, and the list finds the namespace as the cache has it. */
+  @Test
+  void aRotationMissesANamespaceThatOptsInAgainOnlyOnceItIsExcluded() {
+    putSecret("a", "src", "old");
+    apply("db", Manifests.source("a", "src"));
+    settle();
+    namespaceUnseen("b", ", annotations: {'clustersecret.io/exclude': 'db'}");
+    api.once(
+        "GET " + Paths.NAMESPACES + "?",
+        () -> {
+          applyUnseen("db", Manifests.source("a", "src") + ", avoidNamespaces: ['b']");
+          namespaceUnseen("b", "");
+        });
+
+    putSecret("a", "src", "new");
+    settle();
+
+    assertThat(token("b", "db")).isEqualTo("old");
+  }
+
   @Test
   void aSourceThatChangesDuringEveryReadStillReachesTheCopies() {
     putSecret("a", "src", "0");

@@ -335,11 +335,12 @@ public final class Planner implements Reconciler<String> {
         && cached.edition().equals(last.edition())
         && !last.wantsSameAs(planned)) {
       // The planner confirms new data itself. If the workers did, a source that keeps changing
-      // would keep them waiting for confirmations.
-      confirmations.readAhead(name);
+      // would keep them waiting for confirmations. The list goes first, so that the edition is
+      // known to have been the stored one when the namespaces were as listed.
       if (planned.plan().standstill() == null) {
         namespaceChecks.readAhead(name);
       }
+      confirmations.readAhead(name);
     }
     bodies.keep(name, reading);
     return planned;
