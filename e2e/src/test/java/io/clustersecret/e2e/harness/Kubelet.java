@@ -8,6 +8,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Plays the kubelet for one test's Pods, so that Kubernetes' own workload controllers can roll
@@ -93,10 +94,20 @@ public final class Kubelet implements AutoCloseable {
     return Instant.now().truncatedTo(ChronoUnit.SECONDS);
   }
 
+  /** An init container without a status would count as one that has yet to read its Secrets. */
+  private static String initStatuses(Pod pod) {
+    return pod.getSpec().getInitContainers().stream()
+        .map(
+            container ->
+                "{'name':'%s','ready':true,'image':'app','imageID':'','restartCount':0,'state':{'terminated':{'exitCode':0,'reason':'Completed','startedAt':'%s','finishedAt':'%2$s'}}}"
+                    .formatted(container.getName(), pod.getMetadata().getCreationTimestamp()))
+        .collect(Collectors.joining(","));
+  }
+
   private void report(Pod pod, boolean ready, int restarts, String state) {
     String status =
-        "{'status':{'phase':'Running','conditions':[{'type':'Ready','status':'%s','lastTransitionTime':'%s'}],'containerStatuses':[{'name':'app','ready':%s,'image':'app','imageID':'','restartCount':%d,%s}]}}"
-            .formatted(ready ? "True" : "False", now(), ready, restarts, state);
+        "{'status':{'phase':'Running','conditions':[{'type':'Ready','status':'%s','lastTransitionTime':'%s'}],'initContainerStatuses':[%s],'containerStatuses':[{'name':'app','ready':%s,'image':'app','imageID':'','restartCount':%d,%s}]}}"
+            .formatted(ready ? "True" : "False", now(), initStatuses(pod), ready, restarts, state);
     var http = cluster.client().getHttpClient();
     String path =
         "/api/v1/namespaces/%s/pods/%s/status"
