@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -165,23 +166,24 @@ public final class Outcomes {
     return ledger == null ? List.of() : List.copyOf(ledger.byNamespace.keySet());
   }
 
-  public synchronized List<String> clusterSecretsIn(String namespace) {
+  public List<String> clusterSecretsIn(String namespace) {
+    return clusterSecretsIn(namespace, outcome -> true);
+  }
+
+  private synchronized List<String> clusterSecretsIn(String namespace, Predicate<Outcome> which) {
     return ledgers.entrySet().stream()
-        .filter(ledger -> ledger.getValue().byNamespace.containsKey(namespace))
+        .filter(
+            ledger -> {
+              Outcome outcome = ledger.getValue().byNamespace.get(namespace);
+              return outcome != null && which.test(outcome);
+            })
         .map(Map.Entry::getKey)
         .toList();
   }
 
   /** The ClusterSecrets that have a request to make in the namespace, or whose last one failed. */
-  public synchronized List<String> unfinishedIn(String namespace) {
-    return ledgers.entrySet().stream()
-        .filter(
-            ledger -> {
-              Outcome outcome = ledger.getValue().byNamespace.get(namespace);
-              return outcome != null && outcome.isUnfinished();
-            })
-        .map(Map.Entry::getKey)
-        .toList();
+  public List<String> unfinishedIn(String namespace) {
+    return clusterSecretsIn(namespace, Outcome::isUnfinished);
   }
 
   /** A plan with each of its outcomes. {@code asOf} is as in a tally. */

@@ -85,12 +85,7 @@ class StaleWatchIT {
 
     cluster.awaitValues(rotation.namespaces().get(1), rotation.name(), rotation.values());
     await().until(() -> !old.equals(cluster.values(excluded, rotation.name())));
-    assertThat(
-            proxy.calls(
-                call ->
-                    call.nanos() > since
-                        && call.writes("secrets")
-                        && call.namespace().equals(excluded)))
+    assertThat(secretWrites(proxy, excluded, since))
         .extracting(Call::method)
         .containsExactly("DELETE");
   }
@@ -113,13 +108,7 @@ class StaleWatchIT {
     ClusterSecrets.in(cluster.client()).resource(ClusterSecrets.of(name, fields)).create();
 
     assertThat(cluster.awaitReady(name).path("matched").asInt()).isEqualTo(1);
-    assertThat(
-            proxy.calls(
-                call ->
-                    call.nanos() > since
-                        && call.writes("secrets")
-                        && call.namespace().equals(excluded)))
-        .isEmpty();
+    assertThat(secretWrites(proxy, excluded, since)).isEmpty();
   }
 
   @Test
@@ -152,6 +141,12 @@ class StaleWatchIT {
     loss.end();
     assertThat(cluster.awaitReason(name, "WriteFailed").path("failed").asInt()).isEqualTo(1);
     assertThat(cluster.secret(unseen, name).getMetadata().getOwnerReferences()).isEmpty();
+  }
+
+  private static List<Call> secretWrites(FaultProxy proxy, String namespace, long since) {
+    return proxy.calls(
+        call ->
+            call.nanos() > since && call.writes("secrets") && call.namespace().equals(namespace));
   }
 
   private void label(String namespace, String env) {
