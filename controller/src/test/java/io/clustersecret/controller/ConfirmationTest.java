@@ -10,9 +10,15 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfirmationTest extends TermRig {
   private static final String CONFIRM = "GET " + Paths.clusterSecret("db");
+  private static final String LIST = "GET " + Paths.NAMESPACES + "?";
+  private static final String NEW_TOKEN = "stringData: {token: 'two'}";
+  private static final String OPTED_OUT = ", annotations: {'clustersecret.io/exclude': 'db'}";
 
   @BeforeEach
   void deliver() {
@@ -25,13 +31,13 @@ class ConfirmationTest extends TermRig {
 
   @Test
   void oneReadAndOneListServeAWholeRollout() {
-    apply("db", "stringData: {token: 'two'}");
+    apply("db", NEW_TOKEN);
     run();
 
     assertThat(sent(""))
         .containsExactly(
-            "GET /api/v1/namespaces?labelSelector=kubernetes.io%2Fmetadata.name+in+%28a%2Cb%2Cc%29&limit=500",
             "GET clustersecrets/db",
+            "GET /api/v1/namespaces?labelSelector=kubernetes.io%2Fmetadata.name+in+%28a%2Cb%2Cc%29&limit=500",
             "PATCH a/secrets/db",
             "PATCH b/secrets/db",
             "PATCH c/secrets/db");
@@ -72,7 +78,7 @@ class ConfirmationTest extends TermRig {
   @Test
   void oneFailedReadFailsOneJobAndShowsInNoStatus() {
     api.once(CONFIRM, () -> ScriptedApi.fail(ApiFailure.Reason.ServerError));
-    apply("db", "stringData: {token: 'two'}");
+    apply("db", NEW_TOKEN);
     runFor(Duration.ofMillis(950));
     assertThat(sent("GET /apis")).containsExactly("GET clustersecrets/db");
     assertThat(ready("db")).startsWith("Syncing");
@@ -86,30 +92,58 @@ class ConfirmationTest extends TermRig {
   @Test
   void readsThatKeepFailingShowInStatus() {
     api.always(CONFIRM, ApiFailure.Reason.ServerError);
-    apply("db", "stringData: {token: 'two'}");
+    apply("db", NEW_TOKEN);
     runFor(Duration.ofSeconds(5));
 
     assertThat(ready("db")).startsWith("WriteFailed");
   }
 
-  /** Neither watch shows anything, and the list finds the namespace as the cache has it. */
-  @Test
-  void aRotationMissesANamespaceThatOptsInAgainOnlyOnceItIsExcluded() {
+  /** A list that fails moves the next one behind the confirmation. */
+  @ParameterizedTest
+  @CsvSource({"false, false", "true, false", "true, true"})
+  void aRotationMissesANamespaceThatOptsInAgainOnlyOnceItIsExcluded(
+      boolean firstListFails, boolean optInIsSeen) {
     putSecret("a", "src", "old");
     apply("db", Manifests.source("a", "src"));
     settle();
-    namespaceUnseen("b", ", annotations: {'clustersecret.io/exclude': 'db'}");
-    api.once(
-        "GET " + Paths.NAMESPACES + "?",
-        () -> {
-          applyUnseen("db", Manifests.source("a", "src") + ", avoidNamespaces: ['b']");
-          namespaceUnseen("b", "");
-        });
+    namespaceUnseen("b", OPTED_OUT);
+    if (firstListFails) {
+      api.once(LIST, () -> ScriptedApi.fail(ApiFailure.Reason.ServerError));
+      putSecret("a", "src", "new");
+      run();
+    }
+    excludeAndOptInDuringTheList(Manifests.source("a", "src"), optInIsSeen);
 
-    putSecret("a", "src", "new");
-    settle();
+    if (!firstListFails) {
+      putSecret("a", "src", "new");
+    }
+    runFor(Duration.ofSeconds(3));
 
     assertThat(token("b", "db")).isEqualTo("old");
+  }
+
+  /** The confirmation is sent alongside the list, and here is answered first. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anEditMissesANamespaceThatOptsInAgainOnlyOnceItIsExcluded(boolean optInIsSeen) {
+    namespaceUnseen("b", OPTED_OUT);
+    excludeAndOptInDuringTheList(NEW_TOKEN, optInIsSeen);
+
+    apply("db", NEW_TOKEN);
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(token("b", "db")).isEqualTo("one");
+  }
+
+  @Test
+  void aChangeOfANamespaceThatMeansNothingCostsOneReadAndHoldsNothingUp() {
+    namespaceUnseen("b", ", annotations: {owner: 'ops'}");
+    namespaceUnseen("c", ", annotations: {owner: 'ops'}");
+    apply("db", NEW_TOKEN);
+    run();
+
+    assertThat(List.of("a", "b", "c")).allMatch(namespace -> token(namespace, "db").equals("two"));
+    assertThat(sent(CONFIRM)).hasSize(2);
   }
 
   @Test
@@ -131,5 +165,18 @@ class ConfirmationTest extends TermRig {
     }
 
     assertThat(List.of("a", "b", "c")).noneMatch(namespace -> token(namespace, "db").equals("0"));
+  }
+
+  /** The cache never shows "b" opted out. A relist may show it the opt-in, which looks the same. */
+  private void excludeAndOptInDuringTheList(String fields, boolean optInIsSeen) {
+    api.once(
+        LIST,
+        () -> {
+          applyUnseen("db", fields + ", avoidNamespaces: ['b']");
+          ObjectNode optedIn = namespaceUnseen("b", "");
+          if (optInIsSeen) {
+            caches.namespaces().put(optedIn);
+          }
+        });
   }
 }

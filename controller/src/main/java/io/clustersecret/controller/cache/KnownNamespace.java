@@ -9,18 +9,22 @@ import org.jspecify.annotations.Nullable;
  * A namespace in the cache.
  *
  * @param seenAt when we learnt of the last change that bears on its copies
+ * @param versionSeenAt when we learnt of this resourceVersion. It may be later, and a list may have
+ *     skipped a change and its reversal in between
  */
-public record KnownNamespace(NamespaceView view, Moment seenAt) {
+public record KnownNamespace(NamespaceView view, Moment seenAt, Moment versionSeenAt) {
   static KnownNamespace of(JsonNode object, @Nullable KnownNamespace previous) {
     NamespaceView view = NamespaceView.of(object);
+    Moment now = Moment.now();
     if (previous != null
         && previous.view.uid().equals(view.uid())
         && previous.view.phase() == view.phase()
         && previous.view.labels().equals(view.labels())
         && previous.view.exclusions().equals(view.exclusions())) {
-      return new KnownNamespace(view, previous.seenAt);
+      boolean same = previous.view.version().equals(view.version());
+      return new KnownNamespace(view, previous.seenAt, same ? previous.versionSeenAt : now);
     }
-    return new KnownNamespace(view, Moment.now());
+    return new KnownNamespace(view, now, now);
   }
 
   public String name() {

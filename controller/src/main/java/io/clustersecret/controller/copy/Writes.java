@@ -75,10 +75,11 @@ final class Writes {
       // Get the body before confirming. Otherwise a source that keeps changing could replace it
       // during every confirmation.
       CopyBody body = payload == null ? null : bodyOf(planned, payload);
-      if (body != null) {
-        pipeline.namespaceChecks().require(planned, situation.namespace());
-      }
-      confirm(planned, situation, step.facts());
+      Moment namespaceSeenAt =
+          body == null
+              ? situation.namespace().seenAt()
+              : pipeline.namespaceChecks().require(planned, situation.namespace());
+      confirm(planned, situation, step.facts(), namespaceSeenAt);
       if (body != null && write instanceof Action.Recreate recreate) {
         refuseIfFutile(key, step, recreate, body);
       }
@@ -117,14 +118,15 @@ final class Writes {
     }
   }
 
-  private void confirm(VersionedPlan planned, Situation situation, PlaceFacts facts)
+  private void confirm(
+      VersionedPlan planned, Situation situation, PlaceFacts facts, Moment namespaceSeenAt)
       throws ApiFailure, NotYet {
     CachedObject existing = facts.existing();
     Moment objectSeenAt =
         existing == null
             ? pipeline.caches().objects().removalSeenAt(facts.place())
             : existing.seenAt();
-    Moment cause = objectSeenAt.orLater(situation.namespace().seenAt());
+    Moment cause = objectSeenAt.orLater(namespaceSeenAt);
     pipeline.confirmations().require(planned, cause);
     if (planned.name().equals(facts.heir())) {
       NamespaceView namespace = situation.namespace().view();

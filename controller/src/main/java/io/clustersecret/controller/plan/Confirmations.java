@@ -87,6 +87,15 @@ public final class Confirmations {
     read(name);
   }
 
+  /** Confirms a plan that the workers have already, while they list its namespaces. */
+  void readAlongside(VersionedPlan planned) throws ApiFailure {
+    try {
+      require(planned, Moment.NEVER);
+    } catch (NotYet unconfirmed) {
+      // The workers ask too, and do the waiting.
+    }
+  }
+
   /** Call when the cache has learnt of a new edition. */
   public synchronized void forget(String name) {
     answers.remove(name);

@@ -57,13 +57,14 @@ public final class NamespaceChecks {
    * The result of one check.
    *
    * @param named the namespaces that it asked for; null for all
-   * @param lagging those that the cache showed wrongly, with the version that it must reach
+   * @param newer those that it showed in a newer version than the cache did
    */
   private record Check(
       Moment askedAt,
+      Moment answeredAt,
       ResourceVersion version,
       @Nullable Set<String> named,
-      Map<String, ResourceVersion> lagging) {
+      Map<String, NamespaceView> newer) {
     /**
      * A state that the cache learnt of after the list, and that is older than the list, proves
      * nothing: the watch may still be catching up.
@@ -98,8 +99,14 @@ public final class NamespaceChecks {
     this.clock = clock;
   }
 
-  /** Returns only if this plan's data may go to the namespace as the caller saw it. */
-  public void require(VersionedPlan planned, KnownNamespace namespace) throws ApiFailure, NotYet {
+  /**
+   * Returns only if this plan's data may go to the namespace as the caller saw it.
+   *
+   * <p>The ClusterSecret must be confirmed after the moment that this returns. Otherwise the
+   * namespace may have been opted out at the confirmation, and excluded by an edit at the list. If
+   * its version has not changed in between, the two reads may come in either order.
+   */
+  public Moment require(VersionedPlan planned, KnownNamespace namespace) throws ApiFailure, NotYet {
     Check check = usableCheck(planned, namespace);
     if (check == null) {
       // A head start finds its namespaces one by one, and asking for a single one is cheap.
@@ -109,19 +116,23 @@ public final class NamespaceChecks {
       wanted.add(namespace.name());
       check = list(planned.name(), wanted);
     }
-    ResourceVersion awaited = check.lagging().get(namespace.name());
-    if (awaited != null && awaited.isAfter(namespace.view().version())) {
+    KnownNamespace now = cache.get(namespace.name());
+    if (now == null || !now.seenAt().equals(namespace.seenAt())) {
+      // It changed during the list, and must be decided again.
+      throw NotYet.before(Duration.ZERO);
+    }
+    NamespaceView listed = check.newer().get(namespace.name());
+    if (listed == null || !listed.version().isAfter(now.view().version())) {
+      return now.versionSeenAt();
+    }
+    if (!isAlike(now.view(), listed)) {
       // A watch that has stalled would not bring the change.
       throw lists
           .requestListAfter(check.askedAt())
           .map(signal -> NotYet.before(signal, PAUSE))
           .orElseGet(() -> NotYet.before(PAUSE));
     }
-    KnownNamespace now = cache.get(namespace.name());
-    if (now == null || !now.seenAt().equals(namespace.seenAt())) {
-      // It changed during the list, and must be decided again.
-      throw NotYet.before(Duration.ZERO);
-    }
+    return check.answeredAt();
   }
 
   /** Checks for a new plan before the workers ask. */
@@ -140,7 +151,8 @@ public final class NamespaceChecks {
    * Lets the plans made so far pass, since the cache holds a list that is newer than their data.
    */
   synchronized void waive(String name) {
-    checks.put(name, new Check(Moment.now(), ResourceVersion.NONE, null, Map.of()));
+    Moment now = Moment.now();
+    checks.put(name, new Check(now, now, ResourceVersion.NONE, null, Map.of()));
   }
 
   synchronized void forget(String name) {
@@ -203,15 +215,15 @@ public final class NamespaceChecks {
 
   private Check send(@Nullable Set<String> named) throws ApiFailure {
     Moment askedAt = Moment.now();
-    Map<String, ResourceVersion> lagging = new HashMap<>();
+    Map<String, NamespaceView> newer = new HashMap<>();
     ResourceVersion version = ResourceVersion.NONE;
     for (Request request : requestsFor(named)) {
       String at =
           api.list(
-              request, FIRST_PAGE, Api.TREE, object -> compare(NamespaceView.of(object), lagging));
+              request, FIRST_PAGE, Api.TREE, object -> compare(NamespaceView.of(object), newer));
       version = version.orLater(new ResourceVersion(Long.parseLong(at)));
     }
-    return new Check(askedAt, version, named, Map.copyOf(lagging));
+    return new Check(askedAt, Moment.now(), version, named, Map.copyOf(newer));
   }
 
   private int mostOneByOne() {
@@ -232,10 +244,10 @@ public final class NamespaceChecks {
                 "kubernetes.io/metadata.name in (" + String.join(",", names) + ")"));
   }
 
-  private void compare(NamespaceView listed, Map<String, ResourceVersion> lagging) {
+  private void compare(NamespaceView listed, Map<String, NamespaceView> newer) {
     KnownNamespace cached = cache.get(listed.name());
-    if (cached != null && !isAlike(cached.view(), listed)) {
-      lagging.put(listed.name(), listed.version());
+    if (cached != null && listed.version().isAfter(cached.view().version())) {
+      newer.put(listed.name(), listed);
     }
   }
 

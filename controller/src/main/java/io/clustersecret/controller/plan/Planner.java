@@ -230,6 +230,9 @@ public final class Planner implements Reconciler<String> {
     Optional<Instant> nextLook = PlanFactory.nextLook(planned);
     nextLook.ifPresent(at -> queue.addAfter(name, Duration.between(clock.instant(), at)));
     records.sweep(name, cached);
+    if (isEdit(last, planned)) {
+      confirmations.readAlongside(requireNonNull(plans.latest(name)));
+    }
     return nextLook.isEmpty();
   }
 
@@ -335,8 +338,8 @@ public final class Planner implements Reconciler<String> {
         && cached.edition().equals(last.edition())
         && !last.wantsSameAs(planned)) {
       // The planner confirms new data itself. If the workers did, a source that keeps changing
-      // would keep them waiting for confirmations. The list goes first, so that the edition is
-      // known to have been the stored one when the namespaces were as listed.
+      // would keep them waiting for confirmations. The list goes first, so that this confirmation
+      // also serves the namespaces that the list shows to have changed.
       if (planned.plan().standstill() == null) {
         namespaceChecks.readAhead(name);
       }
@@ -344,6 +347,12 @@ public final class Planner implements Reconciler<String> {
     }
     bodies.keep(name, reading);
     return planned;
+  }
+
+  private static boolean isEdit(@Nullable VersionedPlan last, VersionedPlan planned) {
+    return last != null
+        && planned.plan().standstill() == null
+        && !Objects.equals(last.edition(), planned.edition());
   }
 
   /** If so, the list that {@link #awaitNamespaces} waited for is newer than both. */
