@@ -75,10 +75,19 @@ class ConfirmationTest extends TermRig {
     assertThat(added).allMatch(name -> token(name, "db") != null);
   }
 
-  @Test
-  void oneFailedReadFailsOneJobAndShowsInNoStatus() {
+  /** The planner sends the first read for an edit, and a worker does for a new namespace. */
+  @ParameterizedTest
+  @CsvSource({"true, 0", "false, 1"})
+  void oneFailedReadFailsAtMostOneJobAndShowsInNoStatus(boolean edit, int failedJobs) {
     api.once(CONFIRM, () -> ScriptedApi.fail(ApiFailure.Reason.ServerError));
-    apply("db", NEW_TOKEN);
+    if (edit) {
+      apply("db", NEW_TOKEN);
+    } else {
+      deleteClusterSecret("other");
+      settle();
+      sent("");
+      namespaces("d", "e", "f");
+    }
     runFor(Duration.ofMillis(950));
     assertThat(sent("GET /apis")).containsExactly("GET clustersecrets/db");
     assertThat(ready("db")).startsWith("Syncing");
@@ -86,7 +95,7 @@ class ConfirmationTest extends TermRig {
     settle();
 
     assertThat(ready("db")).startsWith("Synced");
-    assertThat(errors("ServerError")).isEqualTo(1);
+    assertThat(errors("ServerError")).isEqualTo(failedJobs);
   }
 
   @Test
@@ -98,7 +107,7 @@ class ConfirmationTest extends TermRig {
     assertThat(ready("db")).startsWith("WriteFailed");
   }
 
-  /** A list that fails moves the next one behind the confirmation. */
+  /** If the planner's list fails, a worker lists after the confirmation. */
   @ParameterizedTest
   @CsvSource({"false, false", "true, false", "true, true"})
   void aRotationMissesANamespaceThatOptsInAgainOnlyOnceItIsExcluded(
@@ -143,6 +152,27 @@ class ConfirmationTest extends TermRig {
     run();
 
     assertThat(List.of("a", "b", "c")).allMatch(namespace -> token(namespace, "db").equals("two"));
+    assertThat(sent(CONFIRM)).hasSize(2);
+  }
+
+  /** As when the finalizer is set because another ClusterSecret's copy got there first. */
+  @Test
+  void namespacesThatChangeJustAheadOfARolloutCostOneReadInAll() {
+    List<String> teams = IntStream.range(0, 20).mapToObj(i -> "team-" + (char) ('a' + i)).toList();
+    teams.forEach(this::namespaces);
+    settle();
+    sent("");
+    for (int i = 1; i < teams.size(); i++) {
+      String next = teams.get(i);
+      api.once(
+          "PATCH " + Paths.namespace(teams.get(i - 1)) + "/secrets/db",
+          () -> namespace(next, ", annotations: {owner: 'ops'}"));
+    }
+
+    apply("db", NEW_TOKEN);
+    run();
+
+    assertThat(teams).allMatch(namespace -> token(namespace, "db").equals("two"));
     assertThat(sent(CONFIRM)).hasSize(2);
   }
 

@@ -59,6 +59,29 @@ class NamespaceChecksTest extends TermRig {
   }
 
   @ParameterizedTest
+  @ValueSource(ints = {0, 150})
+  void aNamespaceThatWasGoneAtTheListAndComesBackOptedOutGetsNothing(int others) {
+    IntStream.range(0, others).forEach(i -> namespaces("other-" + i));
+    settle();
+    api.objects.remove(Paths.namespace("b"));
+    api.once(
+        "GET " + Paths.clusterSecret("db"),
+        () -> {
+          namespaceUnseen("b", EXCLUDED);
+          deleteSecret("b", "db");
+        });
+
+    putSecret("home", "src", "two");
+    runFor(Duration.ofSeconds(3));
+
+    assertThat(token("a", "db")).isEqualTo("two");
+    assertThat(token("b", "db")).isNull();
+    namespace("b", "");
+    settle();
+    assertThat(token("b", "db")).isEqualTo("two");
+  }
+
+  @ParameterizedTest
   @CsvSource({"3, 3, fieldSelector", "50, 1, labelSelector", "150, 1, namespaces?limit"})
   void aLargeClusterIsAskedInTheWayThatCostsItLeast(int teams, int requests, String how) {
     apply("db", Manifests.source("home", "src") + ", matchNamespace: ['team-']");

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * A namespace in the cache.
  *
  * @param seenAt when we learnt of the last change that bears on its copies
- * @param versionSeenAt when we learnt of this resourceVersion. It may be later, and a list may have
- *     skipped a change and its reversal in between
+ * @param versionSeenAt when we learnt of this resourceVersion. A new version that looks the same
+ *     still counts, because a relist may have skipped an opt-out and its removal
  */
 public record KnownNamespace(NamespaceView view, Moment seenAt, Moment versionSeenAt) {
   static KnownNamespace of(JsonNode object, @Nullable KnownNamespace previous) {

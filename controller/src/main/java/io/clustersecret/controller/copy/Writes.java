@@ -75,11 +75,11 @@ final class Writes {
       // Get the body before confirming. Otherwise a source that keeps changing could replace it
       // during every confirmation.
       CopyBody body = payload == null ? null : bodyOf(planned, payload);
-      Moment namespaceSeenAt =
+      Moment confirmAfter =
           body == null
               ? situation.namespace().seenAt()
               : pipeline.namespaceChecks().require(planned, situation.namespace());
-      confirm(planned, situation, step.facts(), namespaceSeenAt);
+      confirm(planned, situation, step.facts(), confirmAfter);
       if (body != null && write instanceof Action.Recreate recreate) {
         refuseIfFutile(key, step, recreate, body);
       }
@@ -119,14 +119,14 @@ final class Writes {
   }
 
   private void confirm(
-      VersionedPlan planned, Situation situation, PlaceFacts facts, Moment namespaceSeenAt)
+      VersionedPlan planned, Situation situation, PlaceFacts facts, Moment confirmAfter)
       throws ApiFailure, NotYet {
     CachedObject existing = facts.existing();
     Moment objectSeenAt =
         existing == null
             ? pipeline.caches().objects().removalSeenAt(facts.place())
             : existing.seenAt();
-    Moment cause = objectSeenAt.orLater(namespaceSeenAt);
+    Moment cause = objectSeenAt.orLater(confirmAfter);
     pipeline.confirmations().require(planned, cause);
     if (planned.name().equals(facts.heir())) {
       NamespaceView namespace = situation.namespace().view();

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each watch lags on its own, so the controller can see a new namespace before it sees the edit
  * that excludes it. A repair could likewise put back the owner that {@code --cascade=orphan} has
- * just removed. One read serves all the work that was known when it began, so a rollout costs one
- * request more.
+ * just removed. One read serves all the work that was known when it began, so a rollout usually
+ * costs one request more.
  */
 public final class Confirmations {
   /** The wait before the next read, after one that failed or contradicted the cache. */
@@ -87,12 +87,12 @@ public final class Confirmations {
     read(name);
   }
 
-  /** Confirms a plan that the workers have already, while they list its namespaces. */
-  void readAlongside(VersionedPlan planned) throws ApiFailure {
+  /** Confirms a published plan while the workers list its namespaces. */
+  void readAlongside(VersionedPlan planned) {
     try {
       require(planned, Moment.NEVER);
-    } catch (NotYet unconfirmed) {
-      // The workers ask too, and do the waiting.
+    } catch (ApiFailure | NotYet later) {
+      // A worker sends the next read, and reports its failure.
     }
   }
 

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -53,35 +54,12 @@ public final class NamespaceChecks {
 
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
-  /**
-   * The result of one check.
-   *
-   * @param named the namespaces that it asked for; null for all
-   * @param newer those that it showed in a newer version than the cache did
-   */
-  private record Check(
-      Moment askedAt,
-      Moment answeredAt,
-      ResourceVersion version,
-      @Nullable Set<String> named,
-      Map<String, NamespaceView> newer) {
-    /**
-     * A state that the cache learnt of after the list, and that is older than the list, proves
-     * nothing: the watch may still be catching up.
-     */
-    boolean covers(KnownNamespace namespace) {
-      return namespace.view().version().isAfter(version)
-          || (askedAt.isAfter(namespace.seenAt())
-              && (named == null || named.contains(namespace.name())));
-    }
-  }
-
   private final Api api;
   private final Cache<KnownNamespace> cache;
   private final FreshLists lists;
   private final Function<String, List<String>> involved;
   private final InstantSource clock;
-  private final Map<String, Check> checks = new HashMap<>();
+  private final Map<String, NamespaceCheck> checks = new HashMap<>();
   private final Map<String, Signal> beingListed = new HashMap<>();
   private final Map<String, Instant> pausedUntil = new HashMap<>();
 
@@ -100,14 +78,11 @@ public final class NamespaceChecks {
   }
 
   /**
-   * Returns only if this plan's data may go to the namespace as the caller saw it.
-   *
-   * <p>The ClusterSecret must be confirmed after the moment that this returns. Otherwise the
-   * namespace may have been opted out at the confirmation, and excluded by an edit at the list. If
-   * its version has not changed in between, the two reads may come in either order.
+   * Returns only if this plan's data may go to the namespace as the caller saw it. The caller must
+   * confirm the ClusterSecret after the moment that this returns.
    */
   public Moment require(VersionedPlan planned, KnownNamespace namespace) throws ApiFailure, NotYet {
-    Check check = usableCheck(planned, namespace);
+    NamespaceCheck check = usableCheck(planned, namespace);
     if (check == null) {
       // A head start finds its namespaces one by one, and asking for a single one is cheap.
       Set<String> wanted =
@@ -121,18 +96,15 @@ public final class NamespaceChecks {
       // It changed during the list, and must be decided again.
       throw NotYet.before(Duration.ZERO);
     }
-    NamespaceView listed = check.newer().get(namespace.name());
-    if (listed == null || !listed.version().isAfter(now.view().version())) {
-      return now.versionSeenAt();
-    }
-    if (!isAlike(now.view(), listed)) {
+    Optional<Moment> confirmAfter = check.confirmAfter(now);
+    if (confirmAfter.isEmpty()) {
       // A watch that has stalled would not bring the change.
       throw lists
           .requestListAfter(check.askedAt())
           .map(signal -> NotYet.before(signal, PAUSE))
           .orElseGet(() -> NotYet.before(PAUSE));
     }
-    return check.answeredAt();
+    return confirmAfter.get();
   }
 
   /** Checks for a new plan before the workers ask. */
@@ -151,8 +123,7 @@ public final class NamespaceChecks {
    * Lets the plans made so far pass, since the cache holds a list that is newer than their data.
    */
   synchronized void waive(String name) {
-    Moment now = Moment.now();
-    checks.put(name, new Check(now, now, ResourceVersion.NONE, null, Map.of()));
+    checks.put(name, NamespaceCheck.waived());
   }
 
   synchronized void forget(String name) {
@@ -160,7 +131,7 @@ public final class NamespaceChecks {
     pausedUntil.remove(name);
   }
 
-  private synchronized @Nullable Check usableCheck(
+  private synchronized @Nullable NamespaceCheck usableCheck(
       VersionedPlan planned, KnownNamespace namespace) {
     return Stream.of(checks.get(planned.name()), checks.get(ALL))
         .filter(
@@ -172,11 +143,11 @@ public final class NamespaceChecks {
         .orElse(null);
   }
 
-  private Check list(String name, Set<String> wanted) throws ApiFailure, NotYet {
+  private NamespaceCheck list(String name, Set<String> wanted) throws ApiFailure, NotYet {
     boolean all = wanted.size() > Math.max(MOST_NAMED, mostOneByOne());
     String key = all ? ALL : name;
     Signal ours = begin(key);
-    Check check = null;
+    NamespaceCheck check = null;
     try {
       check = send(all ? null : Set.copyOf(wanted));
       return check;
@@ -203,7 +174,7 @@ public final class NamespaceChecks {
   }
 
   /** {@code check} is null if the list failed. */
-  private synchronized void end(String key, @Nullable Check check) {
+  private synchronized void end(String key, @Nullable NamespaceCheck check) {
     beingListed.remove(key);
     if (check == null) {
       pausedUntil.put(key, clock.instant().plus(PAUSE));
@@ -213,17 +184,16 @@ public final class NamespaceChecks {
     }
   }
 
-  private Check send(@Nullable Set<String> named) throws ApiFailure {
-    Moment askedAt = Moment.now();
-    Map<String, NamespaceView> newer = new HashMap<>();
+  private NamespaceCheck send(@Nullable Set<String> named) throws ApiFailure {
+    NamespaceCheck.Comparison comparison = new NamespaceCheck.Comparison(cache, named);
     ResourceVersion version = ResourceVersion.NONE;
     for (Request request : requestsFor(named)) {
       String at =
           api.list(
-              request, FIRST_PAGE, Api.TREE, object -> compare(NamespaceView.of(object), newer));
+              request, FIRST_PAGE, Api.TREE, object -> comparison.add(NamespaceView.of(object)));
       version = version.orLater(new ResourceVersion(Long.parseLong(at)));
     }
-    return new Check(askedAt, Moment.now(), version, named, Map.copyOf(newer));
+    return comparison.end(version);
   }
 
   private int mostOneByOne() {
@@ -242,19 +212,5 @@ public final class NamespaceChecks {
             all.with(
                 "labelSelector",
                 "kubernetes.io/metadata.name in (" + String.join(",", names) + ")"));
-  }
-
-  private void compare(NamespaceView listed, Map<String, NamespaceView> newer) {
-    KnownNamespace cached = cache.get(listed.name());
-    if (cached != null && listed.version().isAfter(cached.view().version())) {
-      newer.put(listed.name(), listed);
-    }
-  }
-
-  private static boolean isAlike(NamespaceView one, NamespaceView other) {
-    return one.uid().equals(other.uid())
-        && one.isTerminating() == other.isTerminating()
-        && one.labels().equals(other.labels())
-        && one.exclusions().equals(other.exclusions());
   }
 }
