@@ -16,15 +16,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * A refused copy is tried again at once when its quota has room, and not for other changes. The
- * clock stands still, so that no ordinary retry comes due.
+ * clock hardly moves, so that no ordinary retry comes due.
  */
 class QuotasTest extends TermRig {
+  private static final String CREATE = "POST /api/v1/namespaces/team/secrets";
+
   private final Store quotas = caches.quotas().part(Scope.EVERYWHERE);
 
   @BeforeEach
   void refuseTheCopy() {
     namespaces("team");
-    api.always("POST /api/v1/namespaces/team/secrets", ApiFailure.Reason.Quota);
+    api.always(CREATE, ApiFailure.Reason.Quota);
     apply("db", "stringData: {token: 'one'}");
     runFor(Duration.ofMinutes(1));
     api.endFaults();
@@ -67,6 +69,26 @@ class QuotasTest extends TermRig {
     assertThat(token("team", "db")).isEqualTo("one");
   }
 
+  /** The API server's quota admission has a cache of its own, which may be behind ours. */
+  @Test
+  void aRefusalJustAfterThereIsRoomIsTriedAgainSoon() {
+    api.once(CREATE, () -> ScriptedApi.fail(ApiFailure.Reason.Quota));
+    makeRoom();
+    runFor(Duration.ofMillis(200));
+
+    assertThat(token("team", "db")).isEqualTo("one");
+  }
+
+  @Test
+  void refusalsThatGoOnDespiteTheRoomReturnToTheLongBackoff() {
+    api.always(CREATE, ApiFailure.Reason.Quota);
+    sent("");
+    makeRoom();
+    runFor(Duration.ofSeconds(15));
+
+    assertThat(sent(CREATE)).hasSize(7);
+  }
+
   @Test
   void roomInAQuotaLeavesTheStatusOfSyncedCopiesAlone() {
     List<String> others = IntStream.range(0, 20).mapToObj(i -> "other-" + i).toList();
@@ -86,6 +108,11 @@ class QuotasTest extends TermRig {
     settle();
 
     assertThat(sent("well")).isEmpty();
+  }
+
+  private void makeRoom() {
+    quotas.put(quota("team", "secrets: '0'", "secrets: '0'"));
+    quotas.put(quota("team", "secrets: '1'", "secrets: '0'"));
   }
 
   private static ObjectNode quota(String namespace, String hard, String used) {

@@ -1,5 +1,7 @@
 package io.clustersecret.controller.queue;
 
+import io.clustersecret.common.kube.Backoff;
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * What a {@link WorkQueue} knows of one key. It is read and changed only under the queue's lock.
  */
 final class QueuedKey<K> {
+  /** Together they span two or three seconds. */
+  private static final int PROMPT_RETRIES = 6;
+
   final K key;
 
   /** The lane that it waits in, if it does. */
@@ -33,9 +38,35 @@ final class QueuedKey<K> {
   Instant notBefore = Instant.MIN;
 
   int failures;
-  String lastFailure = "";
+
+  /** Tells the retry lines of its group apart. */
+  String retryLine = "";
+
+  private int promptRetriesLeft;
 
   QueuedKey(K key) {
     this.key = key;
+  }
+
+  /**
+   * Counts a failure, and returns the wait before the retry.
+   *
+   * <p>Admission has its own caches, so it may still refuse a write just after we saw the cause go,
+   * as when a quota is raised. The first retries of an urgent key therefore come soon, and have
+   * their own lines.
+   */
+  Duration fail(String kind, Duration retryAfter) {
+    failures++;
+    if (takenFrom == Lane.URGENT) {
+      promptRetriesLeft = PROMPT_RETRIES;
+    }
+    if (promptRetriesLeft > 0) {
+      promptRetriesLeft--;
+      int retry = PROMPT_RETRIES - promptRetriesLeft;
+      retryLine = kind + " " + retry;
+      return Backoff.WRITES.after(retry, retryAfter);
+    }
+    retryLine = kind;
+    return Backoff.WRITES.after(failures, retryAfter);
   }
 }

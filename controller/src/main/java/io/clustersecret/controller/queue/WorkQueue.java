@@ -2,7 +2,6 @@ package io.clustersecret.controller.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import io.clustersecret.common.kube.Backoff;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -186,10 +185,8 @@ public final class WorkQueue<K> {
         () -> {
           QueuedKey<K> entry = entryOf(key);
           Instant now = clock.instant();
-          entry.failures++;
-          entry.lastFailure = kind;
           entry.notBefore = now.plus(retryAfter);
-          schedule(entry, now.plus(Backoff.WRITES.after(entry.failures, retryAfter)));
+          schedule(entry, now.plus(entry.fail(kind, retryAfter)));
           release(entry, true);
         });
   }
@@ -345,7 +342,7 @@ public final class WorkQueue<K> {
 
   private String lineOf(QueuedKey<K> entry, Lane lane) {
     String name = group.apply(entry.key);
-    return lane == Lane.RETRY ? name + " " + entry.lastFailure : name;
+    return lane == Lane.RETRY ? name + " " + entry.retryLine : name;
   }
 
   private Lines<QueuedKey<K>> linesOf(Lane lane) {

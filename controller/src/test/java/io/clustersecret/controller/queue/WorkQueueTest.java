@@ -177,7 +177,7 @@ class WorkQueueTest {
 
   @Test
   void aPausedLineGoesOnIfTheKeyThatPausedItIsTakenFromAnOldPlace() {
-    List.of("a0", "a1", "a2").forEach(queue::add);
+    List.of("a0", "a1", "a2").forEach(queue::addUrgent);
     takeAll();
     failAndWait("a0", "first");
     failAndWait("a1", "first");
@@ -210,12 +210,23 @@ class WorkQueueTest {
   void aRetryOfAnotherKindOrGroupIsNotBehindAThousandRefusals() {
     IntStream.range(0, 1000).forEach(i -> queue.add("a" + i));
     failFor(Duration.ofSeconds(60));
-    List.of("ax", "by").forEach(queue::addUrgent);
+    List.of("ax", "by").forEach(queue::add);
     takeAll()
         .forEach(key -> queue.failed(key, key.equals("ax") ? "timeout" : "refusal", Duration.ZERO));
     pass(Duration.ofSeconds(1));
 
     assertThat(drain().subList(0, 3)).contains("ax", "by");
+  }
+
+  @Test
+  void aKeyThatIsRefusedJustAfterUrgentNewsIsNotBehindAThousandRefusals() {
+    IntStream.range(0, 1000).forEach(i -> queue.add("a" + i));
+    failFor(Duration.ofMinutes(30));
+    queue.addUrgent("a500");
+    assertThat(queue.poll().key()).isEqualTo("a500");
+    failAndWait("a500", "refusal");
+
+    assertThat(drain().subList(0, 2)).contains("a500");
   }
 
   @Test
