@@ -46,6 +46,34 @@ class ReportingTest extends TermRig {
   }
 
   @Test
+  void theEndOfARolloutIsToldWithoutWaitingForThatSecond() {
+    api.always("POST /api/v1/namespaces/c/secrets", ApiFailure.Reason.Denied);
+    namespaces("c");
+    runFor(Duration.ofMillis(150));
+    assertThat(ready("db")).startsWith("WriteFailed");
+
+    api.endFaults();
+    runFor(Duration.ofMillis(500));
+
+    assertThat(ready("db")).isEqualTo("Synced: 3 of 3 namespaces synced");
+  }
+
+  @Test
+  void copiesThatKeepFailingAndRecoveringCostAtMostTwoWritesOfStatusASecond() {
+    sent("");
+    for (int i = 0; i < 25; i++) {
+      api.always("POST /api/v1/namespaces/new-" + i + "/", ApiFailure.Reason.Denied);
+      namespaces("new-" + i);
+      runFor(Duration.ofMillis(150));
+      api.endFaults();
+      namespace("new-" + i, ", annotations: {'clustersecret.io/exclude': 'db'}");
+      runFor(Duration.ofMillis(150));
+    }
+
+    assertThat(sent("/status")).hasSizeBetween(7, 15);
+  }
+
+  @Test
   void manyNewClusterSecretsDoNotAllReportTheirProgress() {
     sent("");
     List<String> names = manyThatWait();

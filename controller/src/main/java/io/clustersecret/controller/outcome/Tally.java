@@ -78,4 +78,9 @@ public record Tally(
         strays,
         opaque);
   }
+
+  /** Whether no copy is pending or failing. */
+  public boolean isFinished() {
+    return pending == 0 && failures.isEmpty();
+  }
 }

@@ -47,7 +47,10 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reports on each ClusterSecret when its tally has changed, and at most once a second. */
+/**
+ * Reports on each ClusterSecret when its tally has changed. Writes of status are a second apart,
+ * except the one that says that the copies are done, since users wait for it.
+ */
 public final class Reporter implements Reconciler<String>, RolloutListener {
   private static final Duration INTERVAL = Duration.ofSeconds(1);
 
@@ -72,7 +75,10 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     final ClusterSecretEvents events;
     final TenantEvents tenants;
     final DataChanges data = new DataChanges();
-    volatile Instant quietUntil = Instant.MIN;
+    Instant quietUntil = Instant.MIN;
+
+    /** Whether the last write of status showed copies that were pending or failing. */
+    boolean showedUnfinished;
 
     /** Until when status waits for the rollout loop; null if that has settled. */
     @Nullable Instant holdUntil;
@@ -135,11 +141,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
 
   @Override
   public void changed(String name) {
-    ReportState state = reportStates.get(name);
-    Instant now = uptime.instant();
-    boolean quiet = state != null && state.quietUntil.isAfter(now.plus(GATHERING));
-    queue.addAfter(
-        name, quiet ? Duration.between(now, requireNonNull(state).quietUntil) : GATHERING);
+    queue.addAfter(name, GATHERING);
   }
 
   @Override
@@ -179,11 +181,14 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     String name = job.key();
     CachedClusterSecret cached = clusterSecrets.get(name);
     ReportState state = stateOf(name, cached);
-    if (state != null && state.quietUntil.isAfter(uptime.instant())) {
-      changed(name);
+    Tally tally = outcomes.tally(name).orElse(null);
+    Instant now = uptime.instant();
+    if (state != null
+        && state.quietUntil.isAfter(now)
+        && !(state.showedUnfinished && tally != null && tally.isFinished())) {
+      queue.addAfter(name, Duration.between(now, state.quietUntil));
       return;
     }
-    Tally tally = outcomes.tally(name).orElse(null);
     VersionedPlan planned = tally == null ? null : tally.planned();
     Edition edition = cached == null ? null : cached.edition();
     if (tally == null || !Objects.equals(edition, planned == null ? null : planned.edition())) {
@@ -303,6 +308,7 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     if (!status.equals(stored)) {
       state.unannounced = totals != null ? totals : state.unannounced;
       state.quietUntil = uptime.instant().plus(INTERVAL);
+      state.showedUnfinished = !tally.isFinished();
       state.writtenAs = write(cached, status, job);
       state.written = status;
     }
