@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What a {@link WorkQueue} knows of one key. It is read and changed only under the queue's lock.
  */
 final class QueuedKey<K> {
-  /** Together they span two or three seconds. */
+  /** How many retries use a fresh backoff after urgent news. They take up to 3 s in all. */
   private static final int PROMPT_RETRIES = 6;
 
   final K key;
@@ -39,7 +39,7 @@ final class QueuedKey<K> {
 
   int failures;
 
-  /** Tells the retry lines of its group apart. */
+  /** The cause of its last failure, and whether the retry is prompt. Each has its own line. */
   String retryLine = "";
 
   private int promptRetriesLeft;
@@ -51,20 +51,21 @@ final class QueuedKey<K> {
   /**
    * Counts a failure, and returns the wait before the retry.
    *
-   * <p>Admission has its own caches, so it may still refuse a write just after we saw the cause go,
-   * as when a quota is raised. The first retries of an urgent key therefore come soon, and have
-   * their own lines.
+   * <p>Admission has its own caches, so it may refuse a write once more just after we saw the cause
+   * go, as when a quota is raised. So after urgent news of a failing key, a few retries use a fresh
+   * backoff, and do not queue behind the keys that have had no news.
    */
   Duration fail(String kind, Duration retryAfter) {
-    failures++;
-    if (takenFrom == Lane.URGENT) {
+    if (failures == 0) {
+      promptRetriesLeft = 0;
+    } else if (takenFrom == Lane.URGENT) {
       promptRetriesLeft = PROMPT_RETRIES;
     }
+    failures++;
     if (promptRetriesLeft > 0) {
       promptRetriesLeft--;
-      int retry = PROMPT_RETRIES - promptRetriesLeft;
-      retryLine = kind + " " + retry;
-      return Backoff.WRITES.after(retry, retryAfter);
+      retryLine = kind + " after news";
+      return Backoff.WRITES.after(PROMPT_RETRIES - promptRetriesLeft, retryAfter);
     }
     retryLine = kind;
     return Backoff.WRITES.after(failures, retryAfter);

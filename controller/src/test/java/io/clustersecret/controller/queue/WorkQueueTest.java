@@ -177,8 +177,11 @@ class WorkQueueTest {
 
   @Test
   void aPausedLineGoesOnIfTheKeyThatPausedItIsTakenFromAnOldPlace() {
-    List.of("a0", "a1", "a2").forEach(queue::addUrgent);
+    List.of("a0", "a1", "a2").forEach(queue::add);
     takeAll();
+    failAndWait("a2", "first");
+    queue.addUrgent("a2");
+    assertThat(queue.poll().key()).isEqualTo("a2");
     failAndWait("a0", "first");
     failAndWait("a1", "first");
     queue.addUrgent("b9");
@@ -227,6 +230,19 @@ class WorkQueueTest {
     failAndWait("a500", "refusal");
 
     assertThat(drain().subList(0, 2)).contains("a500");
+  }
+
+  @Test
+  void aThousandNewUrgentKeysThatFailAllGetARetryBeforeAnyGetsMany() {
+    IntStream.range(0, 1000).forEach(i -> queue.addUrgent("a" + i));
+    failFor(Duration.ofSeconds(130));
+    pass(Duration.ofMinutes(1));
+
+    for (Job<String> job = queue.poll(); job != null; job = queue.poll()) {
+      assertThat(job.failures()).isBetween(2, 3);
+      queue.succeeded(job.key());
+    }
+    assertThat(queue.depth()).isZero();
   }
 
   @Test
