@@ -59,6 +59,21 @@ class ReportingTest extends TermRig {
   }
 
   @Test
+  void anEarlyWriteOfStatusDoesNotDelayTheNext() {
+    api.always("POST /api/v1/namespaces/c/secrets", ApiFailure.Reason.Denied);
+    namespaces("c");
+    runFor(Duration.ofMillis(700));
+    namespace("c", ", annotations: {'clustersecret.io/exclude': 'db'}");
+    runFor(Duration.ofMillis(150));
+    assertThat(ready("db")).startsWith("Synced");
+
+    namespaces("c");
+    runFor(Duration.ofMillis(300));
+
+    assertThat(ready("db")).startsWith("WriteFailed");
+  }
+
+  @Test
   void copiesThatKeepFailingAndRecoveringCostAtMostTwoWritesOfStatusASecond() {
     sent("");
     for (int i = 0; i < 25; i++) {
@@ -70,7 +85,7 @@ class ReportingTest extends TermRig {
       runFor(Duration.ofMillis(150));
     }
 
-    assertThat(sent("/status")).hasSizeBetween(7, 15);
+    assertThat(sent("/status")).hasSizeBetween(7, 16);
   }
 
   @Test

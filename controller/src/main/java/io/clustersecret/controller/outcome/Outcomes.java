@@ -25,10 +25,24 @@ public final class Outcomes {
     /** Null for a ClusterSecret that is gone or has no plan yet. */
     @Nullable VersionedPlan planned;
 
+    /** How many of the outcomes are pending or failed. */
+    int unfinished;
+
     boolean surveyed = true;
     Moment changedAt = Moment.NEVER;
     @Nullable WriteTotals totals;
     final List<Place> overwritten = new ArrayList<>(0);
+
+    /** Stores the outcome, or with null removes it. Returns the one before. */
+    @Nullable Outcome put(String namespace, @Nullable Outcome outcome) {
+      Outcome before =
+          outcome == null
+              ? byNamespace.remove(namespace)
+              : byNamespace.put(namespace.intern(), outcome);
+      unfinished += outcome != null && outcome.isUnfinished() ? 1 : 0;
+      unfinished -= before != null && before.isUnfinished() ? 1 : 0;
+      return before;
+    }
 
     /** A provisional plan keeps every namespace, since no later one would look for it again. */
     @Nullable Outcome orKept(@Nullable Outcome outcome) {
@@ -84,9 +98,9 @@ public final class Outcomes {
   public synchronized Outcome expect(CopyKey key) {
     Ledger ledger = ledgerOf(key.clusterSecret());
     ledger.changedAt = Moment.now();
-    Map<String, Outcome> outcomes = ledger.byNamespace;
-    Outcome placeholder = outcomes.getOrDefault(key.namespace(), Outcome.UNKNOWN).outdated();
-    outcomes.put(key.namespace().intern(), placeholder);
+    Outcome placeholder =
+        ledger.byNamespace.getOrDefault(key.namespace(), Outcome.UNKNOWN).outdated();
+    ledger.put(key.namespace(), placeholder);
     return placeholder;
   }
 
@@ -97,8 +111,9 @@ public final class Outcomes {
   @SuppressWarnings("ReferenceEquality") // An equal placeholder would be somebody else's.
   public synchronized void settle(CopyKey key, Outcome placeholder, @Nullable Outcome outcome) {
     Ledger ledger = ledgerOf(key.clusterSecret());
-    ledger.byNamespace.computeIfPresent(
-        key.namespace(), (namespace, now) -> now == placeholder ? ledger.orKept(outcome) : now);
+    if (ledger.byNamespace.get(key.namespace()) == placeholder) {
+      ledger.put(key.namespace(), ledger.orKept(outcome));
+    }
   }
 
   /**
@@ -115,11 +130,7 @@ public final class Outcomes {
       current = ledger.isFor(planned);
       if (!current) {
         expect(key);
-      } else if (!Objects.equals(
-          outcome,
-          outcome == null
-              ? ledger.byNamespace.remove(key.namespace())
-              : ledger.byNamespace.put(key.namespace().intern(), outcome))) {
+      } else if (!Objects.equals(outcome, ledger.put(key.namespace(), outcome))) {
         ledger.changedAt = Moment.now();
       }
     }
@@ -159,6 +170,12 @@ public final class Outcomes {
   public synchronized boolean isInvolved(CopyKey key) {
     Ledger ledger = ledgers.get(key.clusterSecret());
     return ledger != null && ledger.byNamespace.containsKey(key.namespace());
+  }
+
+  /** Whether no copy is pending or has failed. Unlike a tally, it is cheap. */
+  public synchronized boolean isFinished(String clusterSecret) {
+    Ledger ledger = ledgers.get(clusterSecret);
+    return ledger != null && ledger.surveyed && ledger.unfinished == 0;
   }
 
   public synchronized List<String> namespacesOf(String clusterSecret) {

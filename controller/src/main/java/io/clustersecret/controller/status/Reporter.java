@@ -49,7 +49,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reports on each ClusterSecret when its tally has changed. Writes of status are a second apart,
- * except the one that says that the copies are done, since users wait for it.
+ * with one exception: if status shows pending or failing copies and none is left, it is written at
+ * once, since users wait for that.
  */
 public final class Reporter implements Reconciler<String>, RolloutListener {
   private static final Duration INTERVAL = Duration.ofSeconds(1);
@@ -75,10 +76,10 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     final ClusterSecretEvents events;
     final TenantEvents tenants;
     final DataChanges data = new DataChanges();
-    Instant quietUntil = Instant.MIN;
+    volatile Instant quietUntil = Instant.MIN;
 
     /** Whether the last write of status showed copies that were pending or failing. */
-    boolean showedUnfinished;
+    volatile boolean showedUnfinished;
 
     /** Until when status waits for the rollout loop; null if that has settled. */
     @Nullable Instant holdUntil;
@@ -141,7 +142,14 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
 
   @Override
   public void changed(String name) {
-    queue.addAfter(name, GATHERING);
+    ReportState state = reportStates.get(name);
+    Instant now = uptime.instant();
+    boolean quiet =
+        state != null
+            && state.quietUntil.isAfter(now.plus(GATHERING))
+            && !(state.showedUnfinished && outcomes.isFinished(name));
+    queue.addAfter(
+        name, quiet ? Duration.between(now, requireNonNull(state).quietUntil) : GATHERING);
   }
 
   @Override
@@ -307,8 +315,11 @@ public final class Reporter implements Reconciler<String>, RolloutListener {
     }
     if (!status.equals(stored)) {
       state.unannounced = totals != null ? totals : state.unannounced;
-      state.quietUntil = uptime.instant().plus(INTERVAL);
       state.showedUnfinished = !tally.isFinished();
+      // An early write does not start the second again, so it delays no later one.
+      if (!state.quietUntil.isAfter(uptime.instant())) {
+        state.quietUntil = uptime.instant().plus(INTERVAL);
+      }
       state.writtenAs = write(cached, status, job);
       state.written = status;
     }
