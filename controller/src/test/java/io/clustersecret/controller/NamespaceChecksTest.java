@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.clustersecret.common.kube.ApiFailure;
 import io.clustersecret.common.kube.Paths;
+import io.clustersecret.common.time.Moment;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -33,6 +34,7 @@ class NamespaceChecksTest extends TermRig {
     IntStream.range(0, others).forEach(i -> namespaces("other-" + i));
     settle();
     sent("");
+    lastRelist = Moment.now();
     ObjectNode excluded = namespaceUnseen("a", EXCLUDED);
     putSecret("home", "src", "two");
     runFor(Duration.ofSeconds(3));
@@ -78,6 +80,21 @@ class NamespaceChecksTest extends TermRig {
     assertThat(token("b", "db")).isNull();
     namespace("b", "");
     settle();
+    assertThat(token("b", "db")).isEqualTo("two");
+  }
+
+  /** As after a restore of etcd, which brings the old version back. */
+  @Test
+  void aChangeThatNoRelistShowsIsNotAwaitedForEver() {
+    ObjectNode before = api.objects.get(Paths.namespace("b"));
+    namespaceUnseen("b", EXCLUDED);
+    putSecret("home", "src", "two");
+    settle();
+    assertThat(token("b", "db")).isEqualTo("one");
+
+    api.objects.put(Paths.namespace("b"), before);
+    runFor(Duration.ofSeconds(3));
+
     assertThat(token("b", "db")).isEqualTo("two");
   }
 

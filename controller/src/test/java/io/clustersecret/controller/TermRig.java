@@ -42,6 +42,9 @@ abstract class TermRig implements FreshLists {
   /** Set it to have every list of the namespaces fail. */
   ApiFailure listFailure;
 
+  /** If set, a request for a later relist of the namespaces stays unanswered. */
+  Moment lastRelist;
+
   private final Metrics metrics = new Metrics(registry);
   private Workers workers = newTerm();
 
@@ -79,7 +82,8 @@ abstract class TermRig implements FreshLists {
 
   @Override
   public Optional<Signal> requestListAfter(Moment moment) {
-    return listFailure == null ? Optional.empty() : Optional.of(new Signal());
+    boolean pending = listFailure != null || (lastRelist != null && moment.isAfter(lastRelist));
+    return pending ? Optional.of(new Signal()) : Optional.empty();
   }
 
   @Override

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version the list's resourceVersion
  * @param named the namespaces that it asked for; null for all
- * @param lagging those in which the cache was behind the list
+ * @param lagging those that it showed in a newer version than the cache did, or did not show
  */
 record NamespaceCheck(
     Moment askedAt,
@@ -85,15 +85,16 @@ record NamespaceCheck(
   }
 
   /**
-   * The moment after which a read of the ClusterSecret proves that its edition and this state of
-   * the namespace held together. Empty if the cache must catch up first.
+   * The moment after which the ClusterSecret must be read, to prove that it and this state of the
+   * namespace were stored at the same time. Empty if the cache must catch up first.
    *
-   * <p>If the namespace has not changed at all, the read may come before the list. Otherwise it
-   * could have been opted out during an earlier read, and have opted in only after an edit excluded
-   * it.
+   * <p>If the namespace has not changed at all, that read may come before the list. Otherwise the
+   * namespace could have been opted out during the read, and have opted in again only after an edit
+   * excluded it.
    */
   Optional<Moment> confirmAfter(KnownNamespace namespace) {
     Lag lag = lagging.get(namespace.name());
+    // Whether the namespace was as the cache shows it at some time between askedAt and answeredAt.
     boolean listedAlike = compared(namespace) && (lag == null || lag.harmless());
     if (lag != null && lag.version().isAfter(namespace.view().version())) {
       return listedAlike ? Optional.of(answeredAt) : Optional.empty();

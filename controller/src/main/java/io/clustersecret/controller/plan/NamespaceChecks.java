@@ -98,11 +98,7 @@ public final class NamespaceChecks {
     }
     Optional<Moment> confirmAfter = check.confirmAfter(now);
     if (confirmAfter.isEmpty()) {
-      // A watch that has stalled would not bring the change.
-      throw lists
-          .requestListAfter(check.askedAt())
-          .map(signal -> NotYet.before(signal, PAUSE))
-          .orElseGet(() -> NotYet.before(PAUSE));
+      throw untilCacheCatchesUp(check);
     }
     return confirmAfter.get();
   }
@@ -129,6 +125,19 @@ public final class NamespaceChecks {
   synchronized void forget(String name) {
     checks.remove(name);
     pausedUntil.remove(name);
+  }
+
+  /** Asks for a relist, because a watch that has stalled would not bring the change. */
+  private NotYet untilCacheCatchesUp(NamespaceCheck check) {
+    Optional<Signal> relist = lists.requestListAfter(check.answeredAt());
+    if (relist.isPresent()) {
+      return NotYet.before(relist.get(), PAUSE);
+    }
+    // The cache is newer than the check and still differs, as after a restore of etcd.
+    synchronized (this) {
+      checks.values().remove(check);
+    }
+    return NotYet.before(PAUSE);
   }
 
   private synchronized @Nullable NamespaceCheck usableCheck(
