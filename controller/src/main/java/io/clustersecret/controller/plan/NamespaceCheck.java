@@ -33,14 +33,14 @@ record NamespaceCheck(
   record Lag(ResourceVersion version, boolean harmless) {}
 
   /** Compares a list with the cache as it arrives. Create it before the first request. */
-  static final class Comparison {
+  static final class Builder {
     private final Moment askedAt = Moment.now();
     private final Cache<KnownNamespace> cache;
     private final @Nullable Set<String> named;
     private final Set<String> unlisted;
     private final Map<String, Lag> lagging = new HashMap<>();
 
-    Comparison(Cache<KnownNamespace> cache, @Nullable Set<String> named) {
+    Builder(Cache<KnownNamespace> cache, @Nullable Set<String> named) {
       this.cache = cache;
       this.named = named;
       unlisted =

@@ -194,15 +194,14 @@ public final class NamespaceChecks {
   }
 
   private NamespaceCheck send(@Nullable Set<String> named) throws ApiFailure {
-    NamespaceCheck.Comparison comparison = new NamespaceCheck.Comparison(cache, named);
+    NamespaceCheck.Builder check = new NamespaceCheck.Builder(cache, named);
     ResourceVersion version = ResourceVersion.NONE;
     for (Request request : requestsFor(named)) {
       String at =
-          api.list(
-              request, FIRST_PAGE, Api.TREE, object -> comparison.add(NamespaceView.of(object)));
+          api.list(request, FIRST_PAGE, Api.TREE, object -> check.add(NamespaceView.of(object)));
       version = version.orLater(new ResourceVersion(Long.parseLong(at)));
     }
-    return comparison.end(version);
+    return check.end(version);
   }
 
   private int mostOneByOne() {
