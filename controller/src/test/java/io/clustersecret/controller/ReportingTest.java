@@ -33,7 +33,7 @@ class ReportingTest extends TermRig {
   }
 
   @Test
-  void statusIsWrittenAtMostOnceASecondAndEndsWithTheLastChange() {
+  void steadyChangesAreReportedOnceASecondAndTheLastIsNotLost() {
     sent("");
     for (int i = 0; i < 60; i++) {
       namespaces("new-" + i);
@@ -46,7 +46,7 @@ class ReportingTest extends TermRig {
   }
 
   @Test
-  void theEndOfARolloutIsToldWithoutWaitingForThatSecond() {
+  void theEndOfARolloutIsReportedAtOnce() {
     api.always("POST /api/v1/namespaces/c/secrets", ApiFailure.Reason.Denied);
     namespaces("c");
     runFor(Duration.ofMillis(150));

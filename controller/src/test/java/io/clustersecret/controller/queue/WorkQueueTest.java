@@ -213,7 +213,7 @@ class WorkQueueTest {
   void aRetryOfAnotherKindOrGroupIsNotBehindAThousandRefusals() {
     IntStream.range(0, 1000).forEach(i -> queue.add("a" + i));
     failFor(Duration.ofSeconds(60));
-    List.of("ax", "by").forEach(queue::add);
+    List.of("ax", "by").forEach(queue::addUrgent);
     takeAll()
         .forEach(key -> queue.failed(key, key.equals("ax") ? "timeout" : "refusal", Duration.ZERO));
     pass(Duration.ofSeconds(1));
